@@ -1,0 +1,29 @@
+import { renameSync } from "node:fs";
+import { join } from "node:path";
+
+const root = join(import.meta.dir, "../..");
+
+/** Compiles one standalone executable, for this machine unless a target is named. */
+export async function compile(outfile: string, target?: Bun.Build.CompileTarget): Promise<void> {
+  await Bun.build({
+    entrypoints: [join(root, "src/main.ts")],
+    format: "esm",
+    minify: true,
+    bytecode: true,
+    splitting: true,
+    compile: {
+      outfile,
+      ...(target && { target }),
+      // Otherwise any cloned repository could run code, or set our environment, through these files.
+      autoloadBunfig: false,
+      autoloadDotenv: false,
+    },
+  });
+}
+
+if (import.meta.main) {
+  // Renamed into place, so that a running copy is never overwritten.
+  const fresh = join(root, `dist/ultragit-${process.pid}`);
+  await compile(fresh);
+  renameSync(fresh, join(root, "dist/ultragit"));
+}

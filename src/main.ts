@@ -1,3 +1,10 @@
-import { version } from "../package.json";
+import { VERSION } from "./support/build.ts";
 
-console.log(`ultragit ${version}`);
+const argv = process.argv.slice(2);
+
+if (argv[0] === "--version" || argv[0] === "-V") {
+  console.log(`ultragit ${VERSION}`);
+} else {
+  const { runCli } = await import("./cli/run.ts");
+  process.exit(await runCli(argv, process.env));
+}

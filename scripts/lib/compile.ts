@@ -1,4 +1,4 @@
-import { renameSync } from "node:fs";
+import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 
 const root = join(import.meta.dir, "../..");
@@ -11,6 +11,7 @@ export async function compile(outfile: string, target?: Bun.Build.CompileTarget)
     minify: true,
     bytecode: true,
     splitting: true,
+    define: { "process.env.ULTRAGIT_BUILD_ID": JSON.stringify(hashOfSources()) },
     compile: {
       outfile,
       ...(target && { target }),
@@ -19,6 +20,14 @@ export async function compile(outfile: string, target?: Bun.Build.CompileTarget)
       autoloadDotenv: false,
     },
   });
+}
+
+function hashOfSources(): string {
+  const hasher = new Bun.CryptoHasher("sha256");
+  for (const path of ["bun.lock", ...new Bun.Glob("src/**/*.ts").scanSync(root)].sort()) {
+    hasher.update(readFileSync(join(root, path)));
+  }
+  return hasher.digest("hex").slice(0, 12);
 }
 
 if (import.meta.main) {

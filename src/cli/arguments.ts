@@ -1,0 +1,100 @@
+import { cac } from "cac";
+import * as v from "valibot";
+import { flagOf, type InputOf, type Parameter, type Parameters } from "../commands/parameters.ts";
+import { likelyMeant } from "../support/closest.ts";
+import { inputError, type UltragitError } from "../support/errors.ts";
+import { NUMBER, SWITCH } from "../support/values.ts";
+
+/**
+ * Goes before every value that cac sees. Left to itself, cac turns `0012345` and `1234e56` into numbers, takes
+ * `--x=false` for true, and lets a switch swallow the next argument. No real argument can hold a NUL.
+ */
+const ARMOR = "\0";
+
+/** Parses and validates what follows a command's name. */
+export function parseArguments(name: string, parameters: Parameters, args: readonly string[]): InputOf<Parameters> {
+  const cli = cac("ultragit");
+  for (const [key, { position }] of Object.entries(parameters)) {
+    if (!position) cli.option(`${flagOf(key)} <value>`, "");
+  }
+  const parsed = cli.parse(["", "", ...armored(name, parameters, args)], { run: false });
+  const positionals = parsed.args.map(unarmored);
+
+  const input: Record<string, unknown> = {};
+  for (const [key, parameter] of Object.entries(parameters)) {
+    const given = parameter.position
+      ? positionals.splice(0, parameter.position === "one" ? 1 : positionals.length)
+      : [parsed.options[camelCase(key)] ?? []].flat().map(unarmored);
+    input[key] = validated(name, key, parameter, given);
+  }
+  if (positionals.length > 0) throw usageError(name, `unexpected argument "${positionals[0]}"`);
+  return input;
+}
+
+/** Spells every flag as `--flag=VALUE`, the one form that cac reads reliably. */
+function armored(name: string, parameters: Parameters, args: readonly string[]): string[] {
+  const flags = new Map(Object.entries(parameters).flatMap(([key, p]) => (p.position ? [] : [[flagOf(key), p]])));
+  const rest = [...args];
+  const result: string[] = [];
+  for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
+    if (arg === "--") return [...result, ...rest.map((value) => ARMOR + value)];
+    if (!arg.startsWith("-") || arg === "-") {
+      result.push(ARMOR + arg);
+      continue;
+    }
+    const [flag = "", attached] = arg.split(/=(.*)/s);
+    const positive = flag.replace(/^--no-/, "--");
+    const kind = flags.get(flag)?.kind;
+    if (kind === undefined && flags.get(positive)?.kind === "switch" && attached === undefined) {
+      result.push(`${positive}=${ARMOR}false`);
+    } else if (kind === undefined) {
+      throw unknownFlag(name, flag, flags);
+    } else {
+      // A following flag means that the value was forgotten; other text may well start with a dash.
+      const forgotten = rest[0] === undefined || flags.has(rest[0].split("=")[0] ?? "");
+      const value = attached ?? (kind === "switch" ? "true" : forgotten ? undefined : rest.shift());
+      if (value === undefined) throw usageError(name, `${flag} needs a value`);
+      result.push(`${flag}=${ARMOR}${value}`);
+    }
+  }
+  return result;
+}
+
+function unarmored(value: string): string {
+  return value.slice(ARMOR.length);
+}
+
+function camelCase(key: string): string {
+  return key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+}
+
+function validated(name: string, key: string, parameter: Parameter, given: readonly string[]): unknown {
+  const label = parameter.position ? parameter.placeholder : flagOf(key);
+  if (parameter.required && given.length === 0) throw usageError(name, `${label} is missing`);
+  const result = v.safeParse(parameter.schema, typedValue(parameter, given));
+  if (result.success) return result.output;
+  throw usageError(name, `${label} ${result.issues[0].message}, but got "${given.at(-1)}"`);
+}
+
+/** Text that is not of the right kind stays text, for the schema to refuse. As in git, the last flag wins. */
+function typedValue({ kind, position }: Parameter, given: readonly string[]): unknown {
+  const last = given.at(-1);
+  if (last === undefined) return undefined;
+  if (kind === "list") return given;
+  if (kind === "number") return NUMBER.parse(last) ?? last;
+  if (kind === "switch") return SWITCH.parse(last) ?? last;
+  return position === "words" ? given.join(" ") : last;
+}
+
+function unknownFlag(name: string, flag: string, flags: ReadonlyMap<string, Parameter>): UltragitError {
+  const spellings = [...flags].map(([known, { negated }]) => (negated ? known.replace("--", "--no-") : known));
+  const meant = likelyMeant(flag, spellings);
+  const hint = meant
+    ? `Did you mean ${meant}?`
+    : `See \`ultragit ${name} --help\`. Put -- before an argument that starts with a dash.`;
+  return inputError("usage", `${name} has no flag ${flag}`, hint);
+}
+
+function usageError(name: string, message: string): UltragitError {
+  return inputError("usage", message, `See \`ultragit ${name} --help\`.`);
+}

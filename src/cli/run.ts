@@ -1,0 +1,54 @@
+import { schemaNameOf } from "../commands/command.ts";
+import { openContext } from "../commands/context.ts";
+import { bad, dim, field } from "../pipeline/render/document.ts";
+import { renderPretty } from "../pipeline/render/pretty.ts";
+import type { Environment } from "../support/environment.ts";
+import { asUltragitError } from "../support/errors.ts";
+import { debug } from "../support/log.ts";
+import { Warnings } from "../support/reporter.ts";
+import { parseArguments } from "./arguments.ts";
+import { execute, printMessages } from "./execute.ts";
+import { formatIn, parametersOf, readInvocation } from "./invocation.ts";
+import { CLI_COMMANDS } from "./table.ts";
+import { ClosedPipe, systemTerminal, type Terminal } from "./terminal.ts";
+
+/** Runs one command line, and returns the exit status. */
+export async function runCli(argv: readonly string[], env: Environment): Promise<number> {
+  const terminal = systemTerminal(env);
+  const defaultFormat = terminal.out.isTerminal ? "pretty" : "json";
+  try {
+    const { cwd, name, args, wantsHelp } = readInvocation(argv, process.cwd(), CLI_COMMANDS);
+    const command = name === undefined ? undefined : (await CLI_COMMANDS[name]?.load())?.command;
+    if (wantsHelp || !name || !command) {
+      const { commandHelp, overviewHelp } = await import("./help.ts");
+      const help = name && command ? commandHelp(name, command) : await overviewHelp(CLI_COMMANDS);
+      terminal.out.write(renderPretty(help, terminal.out));
+      return 0;
+    }
+    const { format, ...input } = parseArguments(name, parametersOf(command), args);
+    const warnings = new Warnings(terminal.progress);
+    const { interactive, stdin } = terminal;
+    using context = openContext({ cwd, env, report: warnings, interactive, stdin, now: () => new Date() });
+    return await execute(command, {
+      name,
+      input,
+      format: String(format ?? defaultFormat),
+      context,
+      warnings,
+      terminal,
+    });
+  } catch (error) {
+    return error instanceof ClosedPipe ? 0 : printError(error, formatIn(argv) ?? defaultFormat, terminal);
+  }
+}
+
+function printError(thrown: unknown, format: string, terminal: Terminal): number {
+  const { kind, code, message, hint, cause } = asUltragitError(thrown);
+  for (const error of new Set([thrown, cause])) if (error instanceof Error) debug(error.stack ?? error.message);
+  if (format === "pretty" || format === "markdown") {
+    printMessages([field(bad("error:"), message), field(dim("hint:"), hint)], terminal);
+  } else {
+    terminal.err.write(`${JSON.stringify({ $schema: schemaNameOf("error"), error: { code, message, hint } })}\n`);
+  }
+  return kind === "input" ? 2 : 1;
+}

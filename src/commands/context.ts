@@ -1,0 +1,67 @@
+import { join } from "node:path";
+import { readConfig } from "../git/config.ts";
+import { Git } from "../git/git.ts";
+import { findRepository } from "../git/repository.ts";
+import type { Environment } from "../support/environment.ts";
+import { inputError } from "../support/errors.ts";
+import { lazy } from "../support/lazy.ts";
+import type { Reporter } from "../support/reporter.ts";
+import { Cache } from "../workspace/cache.ts";
+import { loadSettings, type Settings } from "../workspace/settings.ts";
+import { repositoryCacheDir, type Workspace } from "../workspace/workspace.ts";
+
+/** What a front end gives a command. */
+export interface Surroundings {
+  readonly cwd: string;
+  readonly env: Environment;
+  readonly report: Reporter;
+  /** Whether a person is there to use an editor. */
+  readonly interactive: boolean;
+  now(): Date;
+  stdin(): AsyncIterable<Uint8Array>;
+}
+
+/** One run of one command. Declare it with `using`. */
+export interface Context extends Surroundings, Disposable {
+  /** The repository around `cwd`, or an error. */
+  workspace(): Promise<Workspace>;
+  /** Also works outside a repository, and without git. */
+  settings(): Promise<Settings>;
+}
+
+export function openContext(surroundings: Surroundings): Context {
+  const { cwd, env, report } = surroundings;
+  const here = new Git(cwd, env);
+  const config = lazy(() => readConfig(here));
+  let opened: Workspace | undefined;
+
+  const findWorkspace = lazy(async (): Promise<Workspace | undefined> => {
+    const [repo, gitConfig] = await Promise.all([findRepository(here), config()]);
+    if (!repo) return undefined;
+    const settings = loadSettings({ env, config: gitConfig, root: repo.root }, report);
+    const cache = new Cache(join(repositoryCacheDir(repo), "cache.sqlite"));
+    opened = { repo, config: gitConfig, settings, cache, report };
+    return opened;
+  });
+
+  return {
+    ...surroundings,
+    async workspace() {
+      const workspace = await findWorkspace();
+      if (workspace) return workspace;
+      throw inputError("not_a_repository", `${cwd} is not in a git repository`, "Run it in one, or pass -C DIR.");
+    },
+    async settings() {
+      if (!Bun.which("git", { PATH: env.PATH ?? "" })) {
+        return loadSettings({ env, config: new Map(), root: undefined }, report);
+      }
+      return (
+        (await findWorkspace())?.settings ?? loadSettings({ env, config: await config(), root: undefined }, report)
+      );
+    },
+    [Symbol.dispose]() {
+      opened?.repo.objects.close();
+      opened?.cache.close();
+    },
+  };
+}

@@ -1,0 +1,83 @@
+import * as v from "valibot";
+
+/** One argument or flag. Its key is in snake case: `max_results` is `--max-results`, and `max_results` over MCP. */
+export interface Parameter<T = unknown> {
+  readonly schema: v.GenericSchema<unknown, T>;
+  /** How the command line spells its value. */
+  readonly kind: "text" | "number" | "switch" | "list";
+  readonly help: string;
+  /** Stands for the value in help. `PATH`, `ANCHOR`, `FILE` and `REV` also choose how it is completed. */
+  readonly placeholder?: string;
+  readonly choices?: readonly string[];
+  /** An argument rather than a flag. Arguments come in the order of their keys; `words` takes all that remain. */
+  readonly position?: "one" | "words";
+  readonly required?: boolean;
+  /** A switch that is on unless turned off, and so is shown as `--no-…`. */
+  readonly negated?: boolean;
+}
+
+export type Parameters = Readonly<Record<string, Parameter>>;
+
+export type InputOf<P extends Parameters> = { readonly [Key in keyof P]: v.InferOutput<P[Key]["schema"]> };
+
+const someText = v.pipe(v.string("must be text"), v.regex(/\S/, "must not be empty"));
+
+export function argument(placeholder: string, help: string): Parameter<string> {
+  return { schema: someText, kind: "text", help, placeholder, position: "one", required: true };
+}
+
+export function optionalArgument(placeholder: string, help: string): Parameter<string | undefined> {
+  return { ...text(placeholder, help), position: "one" };
+}
+
+/** Free text that needs no quotes on the command line. */
+export function words(placeholder: string, help: string): Parameter<string> {
+  return { ...argument(placeholder, help), position: "words" };
+}
+
+export function text(placeholder: string, help: string): Parameter<string | undefined> {
+  return { schema: v.optional(someText), kind: "text", help, placeholder };
+}
+
+/** A flag that may be repeated. */
+export function list(placeholder: string, help: string): Parameter<string[]> {
+  return { schema: v.optional(v.array(someText), []), kind: "list", help, placeholder };
+}
+
+export function choice<const T extends string>(choices: readonly T[], help: string): Parameter<T | undefined> {
+  const schema = v.optional(v.picklist(choices, `must be one of ${choices.join(", ")}`));
+  return { schema, kind: "text", help, placeholder: choices.join("|"), choices };
+}
+
+/** A whole number; 0 or more unless `min` says otherwise. */
+export function count(help: string, min = 0, max?: number): Parameter<number | undefined> {
+  const message = `must be a whole number${max === undefined ? `, ${min} or more` : ` from ${min} to ${max}`}`;
+  const atLeast = v.pipe(v.number(message), v.integer(message), v.minValue(min, message));
+  const schema = max === undefined ? atLeast : v.pipe(atLeast, v.maxValue(max, message));
+  return { schema: v.optional(schema), kind: "number", help, placeholder: "N" };
+}
+
+export function fraction(help: string): Parameter<number | undefined> {
+  const message = "must be a number from 0 to 1";
+  const schema = v.pipe(v.number(message), v.minValue(0, message), v.maxValue(1, message));
+  return { schema: v.optional(schema), kind: "number", help, placeholder: "0..1" };
+}
+
+/** Off unless given. */
+export function toggle(help: string): Parameter<boolean> {
+  return { schema: v.optional(v.boolean("must be true or false"), false), kind: "switch", help };
+}
+
+/** On unless turned off. `help` says what `--no-…` does. */
+export function offSwitch(help: string): Parameter<boolean | undefined> {
+  return { schema: v.optional(v.boolean("must be true or false")), kind: "switch", help, negated: true };
+}
+
+export function withDefault<T extends string | number>(parameter: Parameter<T | undefined>, value: T): Parameter<T> {
+  const schema = v.optional(parameter.schema, value) as v.GenericSchema<unknown, T>;
+  return { ...parameter, schema, help: `${parameter.help} (default: ${value})` };
+}
+
+export function flagOf(key: string): string {
+  return `--${key.replaceAll("_", "-")}`;
+}

@@ -1,0 +1,40 @@
+import * as v from "valibot";
+import { likelyMeant } from "../support/closest.ts";
+import { inputError } from "../support/errors.ts";
+import { defineTextCommand, resultSchemaOf, schemaNameOf } from "./command.ts";
+import { words } from "./parameters.ts";
+import { COMMANDS } from "./table.ts";
+
+const ErrorSchema = v.object({
+  $schema: v.literal(schemaNameOf("error")),
+  error: v.object({ code: v.string(), message: v.string(), hint: v.string() }),
+});
+
+export const command = defineTextCommand({
+  summary: "Print the JSON Schema of the note or of a result",
+  examples: [
+    ["schema note", "The stored note"],
+    ["schema read", "The result of read"],
+  ],
+  parameters: { name: words("NAME", "note, error, or a command") },
+  async *write({ name }) {
+    const schemas = await allSchemas();
+    const schema = schemas.get(name.replaceAll(" ", "-"));
+    if (!schema) {
+      const meant = likelyMeant(name, schemas.keys());
+      const hint = meant ? `Did you mean ${meant}?` : `Choose from: ${[...schemas.keys()].join(", ")}.`;
+      throw inputError("unknown_schema", `no schema is named "${name}"`, hint);
+    }
+    const { toJsonSchema } = await import("@valibot/to-json-schema");
+    yield `${JSON.stringify(toJsonSchema(schema, { errorMode: "ignore" }), null, 2)}\n`;
+  },
+});
+
+async function allSchemas(): Promise<Map<string, v.GenericSchema>> {
+  const schemas = new Map<string, v.GenericSchema>([["error", ErrorSchema]]);
+  for (const [name, { group, load }] of Object.entries(COMMANDS)) {
+    const { command } = await load();
+    if (group && "run" in command) schemas.set(name.replaceAll(" ", "-"), resultSchemaOf(name, command));
+  }
+  return schemas;
+}

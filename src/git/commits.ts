@@ -1,0 +1,55 @@
+import type { Repository } from "./repository.ts";
+
+export interface Commit {
+  readonly id: string;
+  readonly tree: string;
+  readonly parents: readonly string[];
+  readonly author: string;
+  /** When it was authored, in ISO 8601. A rebase keeps this. */
+  readonly timestamp: string;
+  /** When it was committed, in seconds. */
+  readonly committedAt: number;
+  readonly subject: string;
+  readonly body: string;
+}
+
+/** Undefined if this clone lacks the commit. */
+export async function readCommit(repo: Repository, id: string): Promise<Commit | undefined> {
+  const object = await repo.objects.read(id);
+  return object?.type === "commit" && object.bytes ? parseCommit(object.id, object.bytes) : undefined;
+}
+
+/** Reads in one batch, and leaves out the commits that this clone lacks. */
+export async function readCommits(repo: Repository, ids: Iterable<string>): Promise<Map<string, Commit>> {
+  const commits = await Promise.all([...new Set(ids)].map((id) => readCommit(repo, id)));
+  return new Map(commits.flatMap((commit) => (commit ? [[commit.id, commit]] : [])));
+}
+
+function parseCommit(id: string, bytes: Buffer): Commit {
+  const text = decode(bytes);
+  const cut = text.indexOf("\n\n");
+  const header = cut < 0 ? text : text.slice(0, cut);
+  const message = cut < 0 ? "" : text.slice(cut + 2).replaceAll("\r\n", "\n");
+  const [subject = "", ...paragraphs] = message.trim().split("\n\n");
+  const [, author = "", authoredAt] = /^author (.*?) ?<.*> (\d{1,11})\b/m.exec(header) ?? [];
+  return {
+    id,
+    tree: /^tree (\w+)/.exec(header)?.[1] ?? "",
+    parents: [...header.matchAll(/^parent (\w+)$/gm)].flatMap((match) => match[1] ?? []),
+    author,
+    timestamp: new Date(Number(authoredAt ?? 0) * 1000).toISOString().replace(".000Z", "Z"),
+    committedAt: Number(/^committer .*> (\d+)/m.exec(header)?.[1] ?? 0),
+    subject: subject.replaceAll("\n", " "),
+    body: paragraphs.join("\n\n").trim(),
+  };
+}
+
+function decode(bytes: Buffer): string {
+  const text = bytes.toString();
+  const encoding = /^encoding (.+)$/m.exec(text.slice(0, text.indexOf("\n\n")))?.[1];
+  try {
+    return encoding ? new TextDecoder(encoding as Bun.Encoding).decode(bytes) : text;
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,127 @@
+import type { Environment } from "../support/environment.ts";
+import { failure, systemCodeOf, type UltragitError } from "../support/errors.ts";
+import { timed } from "../support/log.ts";
+import { splitRecords } from "../support/streams.ts";
+
+export interface GitOptions {
+  readonly stdin?: string | Uint8Array;
+  readonly env?: Environment;
+  readonly timeoutMs?: number;
+}
+
+export interface GitResult {
+  readonly status: number;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+/** Personal settings that would change what we parse. Diffs also need {@link PLAIN_DIFF}. */
+const NEUTRAL_CONFIG = [
+  "color.ui=false",
+  "core.quotePath=false",
+  "core.warnAmbiguousRefs=false",
+  "diff.algorithm=myers",
+  "diff.indentHeuristic=true",
+  "diff.interHunkContext=0",
+  "diff.mnemonicPrefix=false",
+  "diff.noprefix=false",
+  "diff.relative=false",
+  "grep.patternType=basic",
+  "i18n.logOutputEncoding=UTF-8",
+  "log.follow=false",
+  "log.showRoot=true",
+  "log.showSignature=false",
+].flatMap((setting) => ["-c", setting]);
+
+export const PLAIN_DIFF = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
+
+const NEUTRAL_ENV: Environment = {
+  LC_ALL: "C",
+  GIT_DIFF_OPTS: undefined,
+  GIT_LITERAL_PATHSPECS: "1",
+  // A partial clone would otherwise fetch missing objects one at a time, without bound.
+  GIT_NO_LAZY_FETCH: "1",
+  GIT_OPTIONAL_LOCKS: "0",
+};
+
+/** Starts git in one directory. Nothing passes through a shell. */
+export class Git {
+  constructor(
+    readonly cwd: string,
+    readonly env: Environment,
+  ) {}
+
+  /** Runs to the end, whatever the exit status. */
+  attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    return timed(`git ${args.slice(0, 6).join(" ")}`, async () => {
+      const child = this.#start(args, options, inputOf(options));
+      const [stdout, stderr, status] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+      return { status, stdout, stderr };
+    });
+  }
+
+  /** The output, or an error if git fails. */
+  async text(args: readonly string[], options: GitOptions = {}): Promise<string> {
+    const { status, stdout, stderr } = await this.attempt(args, options);
+    if (status !== 0) throw gitFailure(args, stderr);
+    return stdout;
+  }
+
+  /** A one-line answer, or undefined if git says no. */
+  async line(args: readonly string[], options: GitOptions = {}): Promise<string | undefined> {
+    const { status, stdout } = await this.attempt(args, options);
+    return status === 0 ? stdout.replace(/\n$/, "") : undefined;
+  }
+
+  /** The whole output as a list. */
+  async list(args: readonly string[], separator: "\n" | "\0", options: GitOptions = {}): Promise<string[]> {
+    return (await this.text(args, options)).split(separator).filter((record) => record !== "");
+  }
+
+  /** The output as it arrives. Git is stopped when the reader stops. */
+  async *stream(args: readonly string[], separator: string, options: GitOptions = {}): AsyncGenerator<string> {
+    const child = this.#start(args, options, inputOf(options));
+    const stderr = child.stderr.text();
+    try {
+      yield* splitRecords(child.stdout, separator);
+      if ((await child.exited) !== 0) throw gitFailure(args, await stderr);
+    } finally {
+      child.kill();
+    }
+  }
+
+  /** A process that is fed while it runs. */
+  converse(args: readonly string[]): Bun.Subprocess<"pipe", "pipe", "pipe"> {
+    return this.#start(args, {}, "pipe");
+  }
+
+  #start<In extends Bun.Spawn.Writable>(
+    args: readonly string[],
+    options: GitOptions,
+    stdin: In,
+  ): Bun.Subprocess<In, "pipe", "pipe"> {
+    try {
+      return Bun.spawn(["git", ...NEUTRAL_CONFIG, ...args], {
+        cwd: this.cwd,
+        env: { ...this.env, ...NEUTRAL_ENV, ...options.env },
+        stdin,
+        stdout: "pipe",
+        stderr: "pipe",
+        timeout: options.timeoutMs,
+      });
+    } catch (error) {
+      if (systemCodeOf(error) !== "ENOENT") throw error;
+      throw failure("git_missing", "git was not found", "Install git and put it on PATH.", error);
+    }
+  }
+}
+
+function inputOf({ stdin }: GitOptions): Uint8Array | "ignore" {
+  if (stdin === undefined || stdin.length === 0) return "ignore";
+  return typeof stdin === "string" ? Buffer.from(stdin) : stdin;
+}
+
+export function gitFailure(args: readonly string[], stderr: string): UltragitError {
+  const reason = stderr.trim().replace(/^(fatal|error): /, "") || "it was stopped";
+  return failure("git_failed", `git ${args[0]} failed: ${reason}`, "Run `ultragit doctor` to check the repository.");
+}

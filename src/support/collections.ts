@@ -1,0 +1,35 @@
+/** The first item for each key, in order. */
+export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
+  const firsts = new Map<string, T>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!firsts.has(key)) firsts.set(key, item);
+  }
+  return [...firsts.values()];
+}
+
+export function unique<T>(items: Iterable<T>): T[] {
+  return [...new Set(items)];
+}
+
+export function isDefined<T>(value: T | null | undefined): value is T {
+  return value !== undefined && value !== null;
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** By code unit, so that no locale can change an answer. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+/** The first `cap` items. As for every cap, 0 means none. */
+export function takeFirst<T>(items: readonly T[], cap: number): T[] {
+  return cap === 0 ? [...items] : items.slice(0, cap);
+}
+
+export function takeLast<T>(items: readonly T[], cap: number): T[] {
+  return cap === 0 ? [...items] : items.slice(-cap);
+}

@@ -1,0 +1,44 @@
+export type Source<T> = Iterable<T> | AsyncIterable<T>;
+
+/** Maps with at most `limit` calls under way, and yields the results in the order of their inputs. */
+export async function* mapConcurrently<T, R>(
+  items: Source<T>,
+  limit: number,
+  map: (item: T) => Promise<R>,
+): AsyncGenerator<R> {
+  const running: Promise<R>[] = [];
+  for await (const item of items) {
+    const result = map(item);
+    // A later failure is thrown in its turn; until then it must not count as unhandled.
+    result.catch(() => {});
+    running.push(result);
+    if (running.length >= limit) yield await (running.shift() as Promise<R>);
+  }
+  for (const result of running) yield await result;
+}
+
+export async function* inBatches<T>(items: Source<T>, size: number): AsyncGenerator<T[]> {
+  let batch: T[] = [];
+  for await (const item of items) {
+    batch.push(item);
+    if (batch.length === size) {
+      yield batch;
+      batch = [];
+    }
+  }
+  if (batch.length > 0) yield batch;
+}
+
+/** Decodes UTF-8 chunks and cuts them at a one-character separator. */
+export async function* splitRecords(chunks: AsyncIterable<Uint8Array>, separator: string): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  let rest = "";
+  for await (const chunk of chunks) {
+    const records = decoder.decode(chunk, { stream: true }).split(separator);
+    records[0] = rest + records[0];
+    rest = records.pop() ?? "";
+    yield* records;
+  }
+  rest += decoder.decode();
+  if (rest !== "") yield rest;
+}

@@ -1,0 +1,18 @@
+/** "1 note", "2 notes". */
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count.toLocaleString("en-US")} ${count === 1 ? noun : plural}`;
+}
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, 8);
+}
+
+/** The date of an ISO 8601 time. */
+export function dayOf(timestamp: string): string {
+  return timestamp.slice(0, 10);
+}
+
+/** A tokenizer-free estimate, at about four characters a token. */
+export function estimateTokens(text: string): number {
+  return Math.ceil(text.length / 4);
+}

@@ -1,0 +1,129 @@
+import { Database } from "bun:sqlite";
+import { mkdirSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { BUILD_ID } from "../support/build.ts";
+import { messageOf, systemCodeOf } from "../support/errors.ts";
+import { debug } from "../support/log.ts";
+
+const MAX_BYTES = 256 * 1024 * 1024;
+const FLUSH_BYTES = 4 * 1024 * 1024;
+
+interface Row {
+  readonly value: Uint8Array;
+  readonly checksum: number;
+}
+
+/**
+ * Results that can be computed again, by key. A key must name everything that its value depends on.
+ * A cache that is missing, corrupt, busy or read-only only costs time.
+ */
+export class Cache {
+  readonly #path: string;
+  readonly #maxBytes: number;
+  readonly #unwritten = new Map<string, Uint8Array>();
+  #unwrittenBytes = 0;
+  #database: Database | "unusable" | undefined;
+
+  constructor(path: string, maxBytes = MAX_BYTES) {
+    this.#path = path;
+    this.#maxBytes = maxBytes;
+  }
+
+  getBytes(key: string): Uint8Array | undefined {
+    const unwritten = this.#unwritten.get(key);
+    if (unwritten) return unwritten;
+    const row = this.#use((db) =>
+      db.query<Row, [string]>("SELECT value, checksum FROM entries WHERE key = ?").get(`${BUILD_ID} ${key}`),
+    );
+    return row?.value instanceof Uint8Array && row.checksum === checksumOf(key, row.value) ? row.value : undefined;
+  }
+
+  setBytes(key: string, value: Uint8Array): void {
+    this.#unwritten.set(key, value);
+    this.#unwrittenBytes += value.length;
+    if (this.#unwrittenBytes > FLUSH_BYTES) this.#flush();
+  }
+
+  get<T>(key: string): T | undefined {
+    const bytes = this.getBytes(key);
+    return bytes && JSON.parse(new TextDecoder().decode(bytes));
+  }
+
+  set(key: string, value: NonNullable<unknown> | null): void {
+    this.setBytes(key, Buffer.from(JSON.stringify(value)));
+  }
+
+  /** The cached value, or the computed one. `undefined` is returned but not kept. */
+  async remember<T>(key: string, compute: () => Promise<T>): Promise<T> {
+    const cached = this.get<T>(key);
+    if (cached !== undefined) return cached;
+    const value = await compute();
+    if (value !== undefined) this.set(key, value);
+    return value;
+  }
+
+  close(): void {
+    this.#flush();
+    if (this.#database instanceof Database) this.#database.close();
+    this.#database = "unusable";
+  }
+
+  #flush(): void {
+    const entries = [...this.#unwritten];
+    this.#unwritten.clear();
+    this.#unwrittenBytes = 0;
+    if (entries.length === 0) return;
+    this.#use((db) => {
+      const insert = db.query("INSERT OR REPLACE INTO entries (key, value, checksum) VALUES (?, ?, ?)");
+      const write = db.transaction(() => {
+        for (const [key, value] of entries) insert.run(`${BUILD_ID} ${key}`, value, checksumOf(key, value));
+        while (usedBytes(db) > this.#maxBytes && db.run(EVICT_OLDEST_HALF).changes > 0);
+      });
+      write.immediate();
+    });
+  }
+
+  #use<T>(work: (db: Database) => T): T | undefined {
+    if (this.#database === "unusable") return undefined;
+    try {
+      this.#database ??= open(this.#path);
+      return work(this.#database);
+    } catch (error) {
+      debug(`cache ${this.#path}: ${messageOf(error)}`);
+      if (this.#database instanceof Database) this.#database.close();
+      this.#database = "unusable";
+      if (/CORRUPT|NOTADB|SQLITE_ERROR/.test(systemCodeOf(error) ?? "")) removeDatabase(this.#path);
+      return undefined;
+    }
+  }
+}
+
+const EVICT_OLDEST_HALF = "DELETE FROM entries WHERE rowid <= (SELECT (min(rowid) + max(rowid)) / 2 FROM entries)";
+
+function open(path: string): Database {
+  mkdirSync(dirname(path), { recursive: true });
+  const db = new Database(path);
+  db.run(`PRAGMA busy_timeout = 1000; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
+    CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL, checksum INTEGER NOT NULL)`);
+  return db;
+}
+
+function usedBytes(db: Database): number {
+  const sql = `SELECT (page_count - freelist_count) * page_size AS bytes
+    FROM pragma_page_count, pragma_freelist_count, pragma_page_size`;
+  return db.query<{ bytes: number }, []>(sql).get()?.bytes ?? 0;
+}
+
+/** SQLite notices a damaged page, but not a damaged value. */
+function checksumOf(key: string, value: Uint8Array): number {
+  return Bun.hash.xxHash32(value, Bun.hash.xxHash32(key));
+}
+
+/** Deletes a damaged SQLite file, so that the next run starts a new one. */
+export function removeDatabase(path: string): void {
+  try {
+    for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
+  } catch (error) {
+    debug(`cannot remove ${path}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,100 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { GitConfig } from "../git/config.ts";
+import { likelyMeant } from "../support/closest.ts";
+import { isRecord } from "../support/collections.ts";
+import type { Environment } from "../support/environment.ts";
+import { inputError, messageOf, systemCodeOf } from "../support/errors.ts";
+import type { Reporter } from "../support/reporter.ts";
+import { COUNT, decodeText, SWITCH, type ValueKind } from "../support/values.ts";
+
+export const CONFIG_FILE = ".ultragit-config.toml";
+
+interface Setting<T> {
+  readonly help: string;
+  readonly kind: ValueKind<T>;
+  readonly fallback: T;
+  readonly env: string;
+  /** Its key in the committed file. A host, a model or anything that runs must have none. */
+  readonly toml?: string;
+}
+
+/** Each is `ultragit.NAME` in git config. */
+export const SETTINGS = {
+  depsScanLimit: {
+    help: "Annotated commits that a linear `deps` scan reads",
+    kind: COUNT,
+    fallback: 500,
+    env: "ULTRAGIT_DEPS_SCAN_LIMIT",
+    toml: "ultragit.queries.deps_scan_limit",
+  },
+  depsUseReverseIndex: {
+    help: "Whether `deps` uses the reverse index",
+    kind: SWITCH,
+    fallback: true,
+    env: "ULTRAGIT_DEPS_USE_REVERSE_INDEX",
+    toml: "ultragit.queries.deps_use_reverse_index",
+  },
+  historyDefaultLimit: {
+    help: "Entries that `history` keeps",
+    kind: COUNT,
+    fallback: 10,
+    env: "ULTRAGIT_HISTORY_DEFAULT_LIMIT",
+    toml: "ultragit.queries.history_default_limit",
+  },
+} satisfies Record<string, Setting<unknown>>;
+
+type SettingName = keyof typeof SETTINGS;
+
+export type Settings = {
+  readonly [Name in SettingName]: (typeof SETTINGS)[Name]["kind"] extends ValueKind<infer T> ? T : never;
+};
+
+export interface SettingSources {
+  readonly env: Environment;
+  readonly config: GitConfig;
+  /** The work tree, which may hold the committed file. */
+  readonly root: string | undefined;
+}
+
+/** The environment wins, then git config, then the committed file. A command's flag overrides them all. */
+export function loadSettings({ env, config, root }: SettingSources, report: Reporter): Settings {
+  const committed = root === undefined ? new Map<string, unknown>() : readCommittedFile(root, report);
+  const resolve = (name: string, setting: Setting<unknown>): unknown => {
+    const sources: [string, unknown][] = [
+      [`the environment variable ${setting.env}`, env[setting.env] || undefined],
+      [`git config ultragit.${name}`, config.get(`ultragit.${name.toLowerCase()}`)],
+      [`${setting.toml} in ${CONFIG_FILE}`, committed.get(setting.toml ?? "")],
+    ];
+    const [source, raw] = sources.find(([, value]) => value !== undefined) ?? [];
+    if (raw === undefined) return setting.fallback;
+    const value = setting.kind.parse(typeof raw === "string" ? raw : JSON.stringify(raw));
+    if (value !== undefined) return value;
+    throw inputError("bad_setting", `${source} is ${JSON.stringify(raw)}`, `Set it to ${setting.kind.expects}.`);
+  };
+  return Object.fromEntries(Object.entries(SETTINGS).map(([name, each]) => [name, resolve(name, each)])) as Settings;
+}
+
+function readCommittedFile(root: string, report: Reporter): Map<string, unknown> {
+  let table: object;
+  try {
+    table = Bun.TOML.parse(decodeText(readFileSync(join(root, CONFIG_FILE))));
+  } catch (error) {
+    if (systemCodeOf(error) === "ENOENT") return new Map();
+    throw inputError("bad_setting", `cannot read ${CONFIG_FILE}: ${messageOf(error)}`, "Mend or remove the file.");
+  }
+  const values = new Map(flatten(table, ""));
+  const known = Object.values<Setting<unknown>>(SETTINGS).flatMap(({ toml }) => toml ?? []);
+  for (const key of values.keys()) {
+    if (known.includes(key)) continue;
+    const meant = likelyMeant(key, known) ?? known.find((name) => name.endsWith(`.${key.split(".").at(-1)}`));
+    report.advise(`${CONFIG_FILE} cannot set ${key}, so it is ignored${meant ? `; did you mean ${meant}?` : ""}`);
+  }
+  return values;
+}
+
+function flatten(table: object, prefix: string): [string, unknown][] {
+  return Object.entries(table).flatMap(([key, value]): [string, unknown][] =>
+    isRecord(value) ? flatten(value, `${prefix}${key}.`) : [[prefix + key, value]],
+  );
+}

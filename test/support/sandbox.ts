@@ -1,0 +1,153 @@
+import { afterAll } from "bun:test";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { openContext } from "../../src/commands/context.ts";
+import { Warnings } from "../../src/support/reporter.ts";
+
+export const BINARY = join(import.meta.dir, "../../dist/ultragit");
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), "ultragit-test-")));
+
+/** Owned by the tests and hanging up on everyone, so that no test can reach a real Ollama by accident. */
+const deadOllama = Bun.listen({
+  hostname: "127.0.0.1",
+  port: 0,
+  socket: { open: (socket) => void socket.terminate(), data() {} },
+});
+deadOllama.unref();
+
+// This file is preloaded, so the hook runs once, after the last test file.
+afterAll(() => rmSync(scratch, { recursive: true, force: true }), 60_000);
+
+export function scratchDir() {
+  return mkdtempSync(join(scratch, "t"));
+}
+
+let clock = Date.parse("2024-01-01T00:00:00Z") / 1000;
+
+/** A directory with an empty home and environment, in which real git and the compiled binary run. */
+export class Sandbox {
+  readonly dir: string;
+  readonly home = scratchDir();
+  readonly env: Record<string, string | undefined>;
+
+  constructor(dir = scratchDir()) {
+    this.dir = dir;
+    this.env = {
+      PATH: process.env.PATH,
+      HOME: this.home,
+      OLLAMA_HOST: `127.0.0.1:${deadOllama.port}`,
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_EDITOR: "true",
+      GIT_AUTHOR_NAME: "Test",
+      GIT_AUTHOR_EMAIL: "test@example.com",
+      GIT_COMMITTER_NAME: "Test",
+      GIT_COMMITTER_EMAIL: "test@example.com",
+    };
+  }
+
+  /** A new repository; with `files`, they are its first commit. */
+  static repo(files?, ...initArgs) {
+    const sandbox = new Sandbox();
+    sandbox.git("init", "-q", "-b", "main", ...initArgs);
+    if (files) sandbox.commit("Start", files);
+    return sandbox;
+  }
+
+  clone(...cloneArgs) {
+    const copy = new Sandbox();
+    copy.git("clone", "-q", ...cloneArgs, `file://${this.dir}`, ".");
+    return copy;
+  }
+
+  path(file) {
+    return join(this.dir, file);
+  }
+
+  read(file) {
+    return readFileSync(this.path(file), "utf8");
+  }
+
+  /** Writes each file; `null` deletes it. */
+  write(files) {
+    for (const [file, content] of Object.entries<string | Uint8Array | null>(files)) {
+      mkdirSync(dirname(this.path(file)), { recursive: true });
+      if (content === null) rmSync(this.path(file));
+      else writeFileSync(this.path(file), content);
+    }
+  }
+
+  /** Commits everything, and returns the commit's id. */
+  commit(message, files = {}) {
+    this.write(files);
+    this.git("add", "-A");
+    this.git("commit", "-q", "--allow-empty", "-m", message);
+    return this.git("rev-parse", "HEAD");
+  }
+
+  /** Runs any program. Options are `stdin`, `env` and `cwd`. Git's clock steps an hour each time. */
+  exec(command, options: RunOptions = {}) {
+    const { exitCode, stdout, stderr } = Bun.spawnSync(command, this.#spawnOptions(options));
+    return { status: exitCode, stdout: stdout.toString(), stderr: stderr.toString() };
+  }
+
+  git(...args) {
+    const { status, stdout, stderr } = this.exec(["git", ...args]);
+    if (status !== 0) throw new Error(`git ${args.join(" ")} failed: ${stderr}`);
+    return stdout.trim();
+  }
+
+  run(args, options: RunOptions = {}) {
+    return this.exec([BINARY, ...args], options);
+  }
+
+  /** Starts the binary without blocking, for parallel runs and for servers in the test's own process. */
+  start(args, options: RunOptions = {}) {
+    const child = Bun.spawn([BINARY, ...args], this.#spawnOptions(options));
+    const outcome = Promise.all([child.exited, child.stdout.text(), child.stderr.text()]);
+    return { child, done: outcome.then(([status, stdout, stderr]) => ({ status, stdout, stderr })) };
+  }
+
+  /** The JSON result of a run that must succeed. */
+  json(...args) {
+    const { status, stdout, stderr } = this.run(args);
+    if (status !== 0) throw new Error(`ultragit ${args.join(" ")} exited ${status}: ${stderr}`);
+    return JSON.parse(stdout);
+  }
+
+  /** The status and error of a run that must fail, with nothing on stdout. */
+  error(args, options: RunOptions = {}) {
+    const { status, stdout, stderr } = this.run(args, options);
+    if (status === 0 || stdout !== "") throw new Error(`ultragit ${args.join(" ")} did not fail cleanly: ${stdout}`);
+    return { status, ...JSON.parse(stderr).error };
+  }
+
+  /** For testing a layer in this process. Declare it with `using`. */
+  context() {
+    const report = new Warnings();
+    const stdin = async function* () {};
+    return {
+      ...openContext({ cwd: this.dir, env: this.env, report, interactive: false, now: () => new Date(), stdin }),
+      report,
+    };
+  }
+
+  #spawnOptions({ stdin, env, cwd }: RunOptions) {
+    clock += 3600;
+    const date = `${clock} +0000`;
+    return {
+      cwd: this.path(cwd ?? "."),
+      env: { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date, ...this.env, ...env },
+      stdin: stdin?.length ? Buffer.from(stdin) : "ignore",
+      stdout: "pipe",
+      stderr: "pipe",
+    } as const;
+  }
+}
+
+interface RunOptions {
+  stdin?: string | Uint8Array;
+  env?: Record<string, string | undefined>;
+  cwd?: string;
+}

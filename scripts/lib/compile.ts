@@ -1,5 +1,6 @@
 import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { embedLanceDb } from "./lancedb.ts";
 
 const root = join(import.meta.dir, "../..");
 
@@ -11,6 +12,7 @@ export async function compile(outfile: string, target?: Bun.Build.CompileTarget)
     minify: true,
     bytecode: true,
     splitting: true,
+    plugins: [embedLanceDb(target)],
     define: { "process.env.ULTRAGIT_BUILD_ID": JSON.stringify(hashOfSources()) },
     compile: {
       outfile,

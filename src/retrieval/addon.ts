@@ -1,0 +1,65 @@
+import { lstatSync, readdirSync, readFileSync, renameSync, utimesSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { failure, messageOf } from "../support/errors.ts";
+import { debug } from "../support/log.ts";
+import { userCacheDir } from "../workspace/workspace.ts";
+import { cacheFolders, removeIfPossible } from "./folders.ts";
+
+/** LanceDB's native addon, as the build embeds it. */
+export interface PackedAddon {
+  /** The file, compressed with zstd. */
+  readonly path: string;
+  /** These two describe it once unpacked. */
+  readonly size: number;
+  readonly sha256: string;
+}
+
+/** A verified copy gets this modification time, which any later write undoes. Hashing on every run would take 0.1 s. */
+const SEAL = new Date("2020-02-02T00:00:00Z");
+const HOUR = 60 * 60 * 1000;
+
+/** Takes the place of LanceDB's own loader in the compiled binary. */
+export function loadAddon(packed: PackedAddon): unknown {
+  let cause: unknown;
+  for (const folder of cacheFolders(join(userCacheDir(process.env), "addon"))) {
+    try {
+      const addon = { exports: {} };
+      process.dlopen(addon, unpackedIn(folder, packed));
+      return addon.exports;
+    } catch (error) {
+      debug(`cannot load LanceDB from ${folder}: ${messageOf(error)}`);
+      cause ??= error;
+    }
+  }
+  const hint = `Set XDG_CACHE_HOME to a folder with ${Math.ceil(packed.size / 1e6)} MB free, from which programs may run.`;
+  throw failure("lancedb_unavailable", `cannot load LanceDB: ${messageOf(cause)}`, hint, cause);
+}
+
+/** The path of a whole copy in the folder, which is unpacked unless one is there. */
+export function unpackedIn(folder: string, packed: PackedAddon): string {
+  const path = join(folder, `lancedb-${packed.sha256.slice(0, 16)}.node`);
+  const found = lstatSync(path, { throwIfNoEntry: false });
+  if (found?.isFile() && found.size === packed.size && found.mtimeMs === SEAL.getTime()) return path;
+
+  const bytes = Bun.zstdDecompressSync(readFileSync(packed.path));
+  if (Bun.SHA256.hash(bytes, "hex") !== packed.sha256) throw new Error("this copy of ultragit is damaged");
+  const draft = `${path}.${crypto.randomUUID()}`;
+  try {
+    writeFileSync(draft, bytes, { flag: "wx", mode: 0o700, flush: true });
+    utimesSync(draft, SEAL, SEAL);
+    renameSync(draft, path);
+  } finally {
+    removeIfPossible(draft);
+  }
+  removeLeftovers(path);
+  return path;
+}
+
+/** Other versions, and the drafts of killed runs. A recent one may be in use. */
+function removeLeftovers(kept: string): void {
+  for (const name of readdirSync(dirname(kept))) {
+    const path = join(dirname(kept), name);
+    const changed = lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? Date.now();
+    if (name !== basename(kept) && Date.now() - changed > HOUR) removeIfPossible(path);
+  }
+}

@@ -1,0 +1,41 @@
+import { lstatSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { messageOf } from "../support/errors.ts";
+import { debug } from "../support/log.ts";
+
+/**
+ * Where to keep derived files, best first: the folder asked for, a lasting one of this user's in the temporary
+ * folder, and one for this run alone. Each exists by the time it is yielded, and no other user can write to it.
+ */
+export function* cacheFolders(preferred: string): Generator<string> {
+  if (makePrivate(preferred)) yield preferred;
+
+  const ours = join(tmpdir(), `ultragit-${process.getuid?.() ?? "cache"}`);
+  const standIn = join(ours, Bun.hash(preferred).toString(16));
+  if (makePrivate(ours) && makePrivate(standIn)) yield standIn;
+
+  const passing = mkdtempSync(join(tmpdir(), "ultragit-"));
+  process.once("exit", () => removeIfPossible(passing));
+  yield passing;
+}
+
+function makePrivate(folder: string): boolean {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const status = lstatSync(folder);
+    // Windows has no such owners or modes, and gives each user their own cache and temporary folders.
+    return status.isDirectory() && (!process.getuid || (status.uid === process.getuid() && !(status.mode & 0o022)));
+  } catch (error) {
+    debug(`cannot use ${folder}: ${messageOf(error)}`);
+    return false;
+  }
+}
+
+export function removeIfPossible(path: string): void {
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch (error) {
+    debug(`cannot remove ${path}: ${messageOf(error)}`);
+  }
+}

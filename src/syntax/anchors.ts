@@ -1,0 +1,96 @@
+import type { Unit } from "./unit.ts";
+
+/** As much of a unit as it takes to find it by name or line. */
+export type Anchored = Pick<Unit, "name" | "lines"> & Partial<Pick<Unit, "nameLine" | "docLines">>;
+
+const SEPARATOR = "::";
+
+/** `name` of `Owner::name`. */
+export function bareName(name: string): string {
+  const separator = name.lastIndexOf(SEPARATOR);
+  return separator < 0 ? name : name.slice(separator + SEPARATOR.length);
+}
+
+/** Whether the anchor spells the last segments of the name. A leading `::` asks for the whole name. */
+export function anchorMatches(name: string, anchor: string): boolean {
+  return spellingsOf(anchor).some((spelling) => coverage(name, spelling) !== "none");
+}
+
+/** Every unit that the anchor can mean. `name@LINE` picks one of several. */
+export function findUnits<U extends Anchored>(units: readonly U[], anchor: string): U[] {
+  const named = unitsNamed(units, anchor);
+  const [, name, digits] = /^(.+)@(\d+)$/s.exec(anchor) ?? [];
+  if (named.length > 0 || name === undefined) return named;
+
+  const line = Number(digits);
+  const candidates = units.filter((unit) => anchorMatches(unit.name, name));
+  const starting = candidates.filter((unit) => unit.lines.start === line || unit.nameLine === line);
+  if (starting.length > 0) return unitsNamed(starting, name);
+  const enclosing = unitAtLine(candidates, line);
+  return enclosing ? [enclosing] : [];
+}
+
+/** The innermost unit at a line. A doc comment belongs to its unit; of units that share a line, the first is meant. */
+export function unitAtLine<U extends Anchored>(units: readonly U[], line: number): U | undefined {
+  let innermost: U | undefined;
+  for (const unit of units) {
+    if (line < firstLineOf(unit) || line > unit.lines.end) continue;
+    if (!innermost || heightOf(unit) < heightOf(innermost)) innermost = unit;
+  }
+  return innermost;
+}
+
+/** The unit's name, with `@LINE` if another unit of the file has the same. */
+export function anchorOf(unit: Anchored, units: readonly Anchored[]): string {
+  const namesakes = units.filter((other) => other.name === unit.name);
+  return namesakes.length > 1 ? `${unit.name}@${unit.lines.start}` : unit.name;
+}
+
+function firstLineOf({ lines, docLines }: Anchored): number {
+  return Math.min(lines.start, docLines?.start ?? lines.start);
+}
+
+function heightOf(unit: Anchored): number {
+  return unit.lines.end - firstLineOf(unit);
+}
+
+function unitsNamed<U extends Anchored>(units: readonly U[], anchor: string): U[] {
+  for (const spelling of spellingsOf(anchor)) {
+    const matches = units.filter((unit) => coverage(unit.name, spelling) !== "none");
+    if (matches.length === 0) continue;
+    const whole = matches.filter((unit) => coverage(unit.name, spelling) === "whole");
+    const qualified = whole.some((unit) => unit.name.includes(SEPARATOR));
+    return qualified ? whole : withoutConstructors(matches);
+  }
+  return [];
+}
+
+/** `Foo` means the class and not its constructors, which are `Foo::Foo`. */
+function withoutConstructors<U extends Anchored>(matches: U[]): U[] {
+  const constructors = new Set(matches.map(({ name }) => name + SEPARATOR + bareName(name)));
+  return matches.filter(({ name }) => !constructors.has(name));
+}
+
+/** The anchor as typed, which a test's title needs, and then as plain segments: `Stack<T>#push()` is `Stack::push`. */
+function spellingsOf(anchor: string): string[] {
+  let plain = anchor.trim().replace(/^\(\*?([^()]+)\)\./, "$1.");
+  for (let previous = ""; previous !== plain; ) {
+    previous = plain;
+    plain = plain.replace(/(?<=\w)(?:::)?(?:<[^<>]*>|\[[^[\]]*\])/g, "");
+  }
+  plain = plain.replace(/(?<=\S)\([^()]*\)$/, "").replace(/(?<=\w)(?:#|->|\.prototype\.)(?=\w)/g, SEPARATOR);
+  return plain === anchor ? [anchor] : [anchor, plain];
+}
+
+/** How much of the name the anchor spells, read from the end. A dot may stand for itself or for the separator. */
+function coverage(name: string, anchor: string): "whole" | "tail" | "none" {
+  const rooted = anchor.startsWith(SEPARATOR);
+  let rest = name.length;
+  for (let index = anchor.length - 1; index >= (rooted ? SEPARATOR.length : 0); index--) {
+    if (anchor[index] === name[rest - 1]) rest--;
+    else if (anchor[index] === "." && name.endsWith(SEPARATOR, rest)) rest -= SEPARATOR.length;
+    else return "none";
+  }
+  if (rest === 0) return "whole";
+  return !rooted && name.endsWith(SEPARATOR, rest) ? "tail" : "none";
+}

@@ -1,0 +1,114 @@
+import { bareName } from "./anchors.ts";
+import type { Declared, Language, Scope } from "./languages/language.ts";
+import type { SyntaxNode, SyntaxTree } from "./tree.ts";
+
+/** Units nested deeper are generated code, whose names would grow without bound. */
+const MAX_NESTING = 32;
+
+/** A declaration in its place among the others. */
+export interface Placed extends Declared {
+  readonly name: string;
+  /** The first decorator, where decorators stand beside the node and not within it. Otherwise the node. */
+  readonly first: SyntaxNode;
+  readonly parent: Placed | undefined;
+}
+
+interface Frame extends Scope {
+  /** The offset at which the scope ends. */
+  readonly end: number;
+  readonly prefix: string;
+  readonly depth: number;
+  readonly unit: Placed | undefined;
+  /** Whether a public declaration here can be reached from outside the file. */
+  readonly visible: boolean;
+}
+
+const FILE: Frame = {
+  end: Infinity,
+  prefix: "",
+  depth: 0,
+  unit: undefined,
+  type: undefined,
+  local: false,
+  visible: true,
+};
+
+/** Applies a language's rules to every node, and qualifies each name by its owners. */
+export function collectDeclarations(language: Language, tree: SyntaxTree): Placed[] {
+  const rules = new Map(Object.entries(language.rules));
+  const owners = new Map(Object.entries(language.owners ?? {}));
+  const functions = new Set(language.functions);
+  const placed: Placed[] = [];
+  const frames: Frame[] = [];
+
+  for (const node of tree.nodes) {
+    if (!node.named || node.children.length === 0) continue;
+    while (node.start >= (frames.at(-1) ?? FILE).end) frames.pop();
+    const outer = frames.at(-1) ?? FILE;
+    if (outer.depth >= MAX_NESTING) continue;
+
+    let frame = outer;
+    const found = rules.get(node.type)?.(node, outer);
+    if (found) {
+      const units = [found]
+        .flat()
+        .map((declared) => place(declared, outer, language))
+        .filter((unit) => unit.name !== outer.prefix);
+      for (const unit of units) placed.push(unit);
+      if (units[0]) frame = frameOf(units[0], node, outer);
+    }
+    const owner = owners.get(node.type)?.(node);
+    // An object literal that is itself a unit has given its name already.
+    if (
+      owner &&
+      !(
+        frame.unit?.body &&
+        frame.unit.body.start <= node.start &&
+        frame.prefix === `${frame.unit.name}::` &&
+        bareName(frame.unit.name) === owner &&
+        !frame.local &&
+        frame.type !== "module"
+      )
+    ) {
+      frame = { ...frame, end: node.end, prefix: `${frame.prefix}${owner}::`, depth: frame.depth + 1 };
+    }
+    if (!frame.local && functions.has(node.type)) frame = { ...frame, end: node.end, local: true, visible: false };
+    if (frame !== outer) frames.push(frame);
+  }
+  return withoutStubs(placed);
+}
+
+function place(declared: Declared, frame: Frame, language: Language): Placed {
+  return {
+    ...declared,
+    name: frame.prefix + (declared.name ?? declared.nameNode.text),
+    exported: declared.exported && frame.visible,
+    first: firstDecorator(declared.node, language.decorators ?? []),
+    parent: frame.unit,
+  };
+}
+
+function frameOf(unit: Placed, node: SyntaxNode, outer: Frame): Frame {
+  const { type, name, exported } = unit;
+  const local = outer.local && ["function", "method", "constant", "field"].includes(type);
+  return { end: node.end, prefix: `${name}::`, depth: outer.depth + 1, unit, type, local, visible: exported };
+}
+
+function firstDecorator(node: SyntaxNode, decorators: readonly string[]): SyntaxNode {
+  let first = node;
+  for (let above = node.previous; above; above = above.previous) {
+    if (decorators.includes(above.type)) first = above;
+    else if (!above.isComment) break;
+  }
+  return first;
+}
+
+function keyOf({ name, overload }: Placed): string {
+  return `${name}\0${overload ?? ""}`;
+}
+
+/** A stub gives way to its implementation. */
+function withoutStubs(placed: Placed[]): Placed[] {
+  const implemented = new Set(placed.filter((unit) => !unit.stub).map(keyOf));
+  return placed.filter((unit) => !unit.stub || !implemented.has(keyOf(unit)));
+}

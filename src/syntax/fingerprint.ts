@@ -1,0 +1,79 @@
+import type { Language } from "./languages/language.ts";
+import type { SyntaxNode, SyntaxTree } from "./tree.ts";
+
+// Notes keep fingerprints for ever. Whatever changes one for unchanged code needs a new version.
+const VERSION = "v1";
+const HEX_DIGITS = 16;
+const CLOSERS = new Set([")", "]", "}", ">"]);
+
+/** The fingerprint of a run of siblings. */
+export type Fingerprinter = (first: SyntaxNode, last: SyntaxNode) => string;
+
+interface Visit {
+  readonly node: SyntaxNode;
+  readonly parts: readonly (SyntaxNode | string)[];
+  next: number;
+  /** How many parts wrote something. */
+  written: number;
+}
+
+/**
+ * Writes the tree once in postfix order: each token, and after a node's parts their number. So the shape counts, while
+ * the grammar's names for nodes and its wrappers around a single node do not. A unit is a stretch of that sequence.
+ */
+export function fingerprinter(language: Language, tree: SyntaxTree): Fingerprinter {
+  const canonical = new Map(Object.entries(language.canonical));
+  const words: string[] = [];
+  const starts = new Int32Array(tree.nodes.length);
+  const ends = new Int32Array(tree.nodes.length);
+  const visits: Visit[] = [];
+
+  function enter(node: SyntaxNode): void {
+    starts[node.id] = words.length;
+    const form = node.named ? (canonical.get(node.type)?.(node) ?? plainForm(node)) : node.type;
+    visits.push({ node, parts: typeof form === "string" ? [form] : form, next: 0, written: 0 });
+  }
+
+  function isLayout(node: SyntaxNode, visit: Visit): boolean {
+    if (node.named) return node.isComment;
+    if (node.type === ",") return isTrailing(visit);
+    return node.type === ";" ? language.optionalSemicolons === true : node.type === "\n" || node.start === node.end;
+  }
+
+  if (tree.nodes[0]) enter(tree.nodes[0]);
+  for (let visit = visits.at(-1); visit; visit = visits.at(-1)) {
+    const part = visit.parts[visit.next++];
+    if (part === undefined) {
+      if (visit.written > 1) words.push(`\x01${visit.written}`);
+      ends[visit.node.id] = words.length;
+      visits.pop();
+      const outer = visits.at(-1);
+      if (outer && visit.written > 0) outer.written++;
+    } else if (typeof part === "string") {
+      words.push(part);
+      visit.written++;
+    } else if (!isLayout(part, visit)) {
+      enter(part);
+    }
+  }
+
+  return (first, last) => {
+    const sequence = words.slice(starts[first.id], ends[last.id]).join("\0");
+    return `${VERSION}:${Bun.SHA256.hash(sequence, "hex").slice(0, HEX_DIGITS)}`;
+  };
+}
+
+/** A leaf's text, or a node's children with any text that the grammar left between them. */
+function plainForm(node: SyntaxNode): string | readonly (SyntaxNode | string)[] {
+  if (node.children.length === 0) return node.start === node.end ? [] : node.text;
+  return node.children;
+}
+
+function isTrailing({ parts, next }: Visit): boolean {
+  for (let index = next; ; index++) {
+    const part = parts[index];
+    if (part === undefined) return true;
+    if (typeof part === "string") return false;
+    if (!part.isComment) return CLOSERS.has(part.type);
+  }
+}

@@ -1,0 +1,140 @@
+import grammar from "tree-sitter-c/tree-sitter-c.wasm" with { type: "file" };
+import type { SyntaxNode } from "../tree.ts";
+import type { UnitType } from "../unit.ts";
+import { declared, eachDeclared, innermost, withoutParentheses } from "./common.ts";
+import type { Canonical, Declared, Language, Rule, Scope } from "./language.ts";
+
+const RECORD_TYPES: Readonly<Record<string, UnitType>> = {
+  struct_specifier: "struct",
+  union_specifier: "struct",
+  enum_specifier: "enum",
+  class_specifier: "class",
+};
+const KEYWORDS = /^(?:if|else|for|while|do|switch|return|sizeof|void|int|char|struct|namespace|class)$/;
+
+function innerDeclarator(node: SyntaxNode): SyntaxNode | undefined {
+  if (!node.type.endsWith("_declarator")) return undefined;
+  return node.field("declarator") ?? node.operands.find((child) => /declarator$|identifier$|_name$/.test(child.type));
+}
+
+/** The name within `*const (*name[4])(void)`. */
+export function nameIn(declarator: SyntaxNode): SyntaxNode {
+  return innermost(declarator, innerDeclarator);
+}
+
+/** The parameters, if the name is a function's and not that of a pointer to one. */
+export function parametersOf(name: SyntaxNode): SyntaxNode | undefined {
+  const outer = innermost(name, (node) => node.within("parenthesized_declarator"));
+  return outer.within("function_declarator")?.field("parameters");
+}
+
+function hasSpecifier(node: SyntaxNode, keyword: string): boolean {
+  return node.children.some((child) => child.type === "storage_class_specifier" && child.text === keyword);
+}
+
+function functionDefinition(node: SyntaxNode, { local }: Scope): Declared | undefined {
+  const declarator = node.field("declarator");
+  // Within a function, this shape is a loop macro: `for_each(item, list) { … }`.
+  if (!declarator || local) return undefined;
+  const nameNode = nameIn(declarator);
+  if (KEYWORDS.test(nameNode.text)) return undefined;
+  const exported = !hasSpecifier(node, "static");
+  const isBare = declarator.type === "parenthesized_declarator";
+  const macro = isBare
+    ? node.field("type")
+    : !node.field("type") && /^[A-Z][A-Z\d_]+$/.test(nameNode.text) && !node.within("field_declaration_list")
+      ? nameNode
+      : undefined;
+  if (macro) {
+    // `TEST(Suite, name) { … }` goes by its arguments.
+    const words = (isBare ? declarator : parametersOf(nameNode))?.text.match(/\w+/g) ?? [];
+    const name = words.length === 0 || words[0] === "void" ? macro.text : words.slice(0, 2).join("::");
+    return declared(node, "function", false, { nameNode: macro, name });
+  }
+  if (!parametersOf(nameNode) && nameNode.type !== "operator_cast" && nameNode.type !== "qualified_identifier")
+    return undefined;
+  return declared(node, "function", exported, { nameNode });
+}
+
+/** Prototypes, globals and fields. */
+function declaration(node: SyntaxNode, scope: Scope): Declared[] {
+  if (scope.local) return [];
+  return eachDeclared(node.fields("declarator"), (declarator) => {
+    const nameNode = nameIn(declarator);
+    if (KEYWORDS.test(nameNode.text)) return undefined;
+    const exported = !hasSpecifier(node, "static");
+    if (parametersOf(nameNode)) {
+      // `static DEFINE_LOCK(name);` calls a macro.
+      return /^[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(nameNode.text)
+        ? undefined
+        : { type: "function", nameNode, node, exported, stub: true };
+    }
+    const body = declarator.field("value") ?? node.field("default_value");
+    if (node.type === "field_declaration") return { type: "field", nameNode, node, body, exported };
+    if (declarator.type === "parenthesized_declarator") return undefined;
+    return { type: "constant", nameNode, node, body, exported, stub: !body };
+  });
+}
+
+/** A struct, union or enum. `typedef struct tag { … } name;` is one unit, under the name that code uses. */
+function record(node: SyntaxNode): Declared | undefined {
+  const type = RECORD_TYPES[node.type];
+  if (!type || !node.field("body") || node.within("type_definition")) return undefined;
+  return declared(node, type, true);
+}
+
+function typeDefinition(node: SyntaxNode): Declared[] {
+  const definition = node.field("type");
+  const body = definition?.field("body");
+  return node.fields("declarator").map((declarator, index): Declared => {
+    const type = (index === 0 && body && RECORD_TYPES[definition?.type ?? ""]) || "type";
+    // `typedef struct a a;` only announces the struct.
+    return { type, nameNode: nameIn(declarator), node, body, exported: true, stub: !body };
+  });
+}
+
+/** The fields of `struct { … } name;` belong to the name. */
+function anonymousRecord(fields: SyntaxNode): string | undefined {
+  const declarator = fields.parent?.field("name") ? undefined : fields.parent?.parent?.field("declarator");
+  return declarator && nameIn(declarator).text;
+}
+
+function macro(type: UnitType): Rule {
+  // A macro with no value is a flag or an include guard.
+  return (node, { local }) =>
+    local || (type === "constant" && !node.field("value")) ? undefined : declared(node, type, true);
+}
+
+/** The grammar leaves a macro's body as one piece of text. */
+function macroTokens(node: SyntaxNode): Canonical {
+  const tokens = node.text
+    .replace(/\\\r?\n/g, " ")
+    .match(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\/\/.*|\/\*.*?\*\/|\w+|\+\+|--|&&|\S/gs);
+  return tokens?.filter((token) => !/^\/[/*]/.test(token)) ?? [];
+}
+
+export const c: Language = {
+  id: "c",
+  grammar,
+  extensions: ["c", "h"],
+  rules: {
+    function_definition: functionDefinition,
+    declaration,
+    field_declaration: declaration,
+    struct_specifier: record,
+    union_specifier: record,
+    enum_specifier: record,
+    class_specifier: record,
+    type_definition: typeDefinition,
+    preproc_def: macro("constant"),
+    preproc_function_def: macro("function"),
+  },
+  owners: { field_declaration_list: anonymousRecord },
+  functions: ["compound_statement"],
+  decorators: ["attribute_declaration", "attribute_specifier"],
+  canonical: {
+    parenthesized_expression: withoutParentheses,
+    preproc_arg: macroTokens,
+    preproc_directive: (node) => node.text.replace(/\s+/g, ""),
+  },
+};

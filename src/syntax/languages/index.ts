@@ -1,0 +1,34 @@
+import { c } from "./c.ts";
+import { go } from "./go.ts";
+import { java } from "./java.ts";
+import { javascript } from "./javascript.ts";
+import type { Language } from "./language.ts";
+import { python } from "./python.ts";
+import { rust } from "./rust.ts";
+import { tsx, typescript } from "./typescript.ts";
+
+export type { Language, LanguageId } from "./language.ts";
+
+export const LANGUAGES: readonly Language[] = [typescript, tsx, javascript, python, rust, go, java, c];
+
+const BY_EXTENSION = indexBy((language) => language.extensions);
+const BY_FILENAME = indexBy((language) => language.filenames);
+const BY_INTERPRETER = indexBy((language) => language.interpreters);
+
+/** The language of a file, by its name and, if the text is given, by its shebang. */
+export function languageOf(path: string, text?: string): Language | undefined {
+  const filename = path.slice(path.lastIndexOf("/") + 1);
+  const extension = /.\.([^.]+)$/.exec(filename)?.[1] ?? "";
+  return BY_FILENAME.get(filename) ?? BY_EXTENSION.get(extension) ?? BY_INTERPRETER.get(interpreterOf(text ?? ""));
+}
+
+function indexBy(keysOf: (language: Language) => readonly string[] | undefined): ReadonlyMap<string, Language> {
+  return new Map(LANGUAGES.flatMap((language) => keysOf(language)?.map((key) => [key, language] as const) ?? []));
+}
+
+/** `python` of `#!/usr/bin/env -S python3.12 -u`. */
+function interpreterOf(text: string): string {
+  const words = /^#!(.{1,200})/.exec(text)?.[1]?.trim().split(/\s+/) ?? [];
+  const programs = words.filter((word) => !/^-|=/.test(word)).map((word) => word.slice(word.lastIndexOf("/") + 1));
+  return programs.find((program) => program !== "env")?.replace(/[\d.]+$/, "") ?? "";
+}

@@ -1,0 +1,20 @@
+/** How many of the sorted items pass a test that, once failed, fails for all later items. */
+export function countWhile<T>(sorted: readonly T[], passes: (item: T) => boolean): number {
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (passes(sorted[middle] as T)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The line, counted from 1, of an offset in a text. */
+export type LineOf = (offset: number) => number;
+
+export function lineIndex(text: string): LineOf {
+  const starts = [0];
+  for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) starts.push(end + 1);
+  return (offset) => countWhile(starts, (start) => start <= offset);
+}

@@ -1,0 +1,86 @@
+import type { Node } from "web-tree-sitter";
+import { collectDeclarations, type Placed } from "./collect.ts";
+import { docOf } from "./doc.ts";
+import { fingerprinter } from "./fingerprint.ts";
+import type { Language } from "./languages/index.ts";
+import { type LineOf, lineIndex } from "./lines.ts";
+import { withTree } from "./parser.ts";
+import { signatureOf } from "./signature.ts";
+import { copyTree, type SyntaxNode, type SyntaxTree } from "./tree.ts";
+import type { Outline, Unit } from "./unit.ts";
+
+/** A unit and where its syntax lies, in the offsets of tree-sitter's nodes. */
+export interface Declaration {
+  readonly unit: Omit<Unit, "fingerprint">;
+  /** The span of the whole declaration, with its decorators and any `export`. */
+  readonly startIndex: number;
+  readonly endIndex: number;
+  /** Where the node of the name starts. */
+  readonly nameIndex: number;
+  /** A prototype or signature whose implementation is not in this file. */
+  readonly stub: boolean;
+}
+
+export function outlineOf(language: Language, text: string): Promise<Outline> {
+  return withTree(language, text, (root) => outlineOfTree(language, root, text));
+}
+
+export function outlineOfTree(language: Language, root: Node, text: string): Outline {
+  const tree = copyTree(root, text);
+  const lineOf = lineIndex(text);
+  const placed = collectDeclarations(language, tree);
+  const describe = describer(language, tree, placed, lineOf);
+  const fingerprintOf = fingerprinter(language, tree);
+  return {
+    units: placed.map((unit) => ({ ...describe(unit), fingerprint: fingerprintOf(unit.first, unit.node) })),
+    errorLines: [...new Set(tree.errors.map((error) => lineOf(error.start)))],
+  };
+}
+
+/** The units of the outline, in the same order, without the cost of their fingerprints. */
+export function declarationsOf(language: Language, root: Node, text: string): Declaration[] {
+  const tree = copyTree(root, text);
+  const placed = collectDeclarations(language, tree);
+  const describe = describer(language, tree, placed, lineIndex(text));
+  return placed.map((unit) => ({
+    unit: describe(unit),
+    startIndex: unit.first.start,
+    endIndex: unit.node.end,
+    nameIndex: unit.nameNode.start,
+    stub: unit.stub ?? false,
+  }));
+}
+
+function describer(
+  language: Language,
+  tree: SyntaxTree,
+  placed: readonly Placed[],
+  lineOf: LineOf,
+): (unit: Placed) => Declaration["unit"] {
+  const indexes = new Map(placed.map((unit, index) => [unit, index]));
+  return (unit) => {
+    const doc = docOf(unit, tree.comments);
+    return {
+      name: unit.name,
+      type: unit.type,
+      signature: signatureOf(unit, language.decorators ?? []),
+      lines: { start: lineOf(unit.first.start), end: lineOf(lastOffsetOf(unit.node)) },
+      nameLine: lineOf(unit.nameNode.start),
+      doc: doc?.sentence || null,
+      docLines: doc ? { start: lineOf(doc.start), end: lineOf(doc.end - 1) } : null,
+      exported: unit.exported,
+      parent: (unit.parent && indexes.get(unit.parent)) ?? null,
+    };
+  };
+}
+
+/** The last character of code. Some grammars let a node run on over the comments and line breaks after it. */
+function lastOffsetOf(node: SyntaxNode): number {
+  let last = node;
+  for (let child: SyntaxNode | undefined = node; child; child = child.children.findLast(isCode)) last = child;
+  return last.start + Math.max(last.text.trimEnd().length - 1, 0);
+}
+
+function isCode(node: SyntaxNode): boolean {
+  return !node.isComment && node.end > node.start;
+}

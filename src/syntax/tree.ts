@@ -1,0 +1,125 @@
+import type { Node } from "web-tree-sitter";
+
+const NO_CHILDREN: readonly SyntaxNode[] = [];
+
+/** A node of a syntax tree copied out of WebAssembly, where every look at a node costs a call. */
+export class SyntaxNode {
+  children: readonly SyntaxNode[] = NO_CHILDREN;
+
+  constructor(
+    readonly source: string,
+    /** The place in `SyntaxTree.nodes`. */
+    readonly id: number,
+    readonly type: string,
+    /** False for keywords and punctuation. */
+    readonly named: boolean,
+    readonly isComment: boolean,
+    /** The name under which the parent holds this node. */
+    readonly role: string | undefined,
+    readonly start: number,
+    readonly end: number,
+    readonly parent: SyntaxNode | undefined,
+    readonly previous: SyntaxNode | undefined,
+  ) {}
+
+  get text(): string {
+    return this.source.slice(this.start, this.end);
+  }
+
+  /** The children that are neither punctuation, keywords nor comments. */
+  get operands(): SyntaxNode[] {
+    return this.children.filter((child) => child.named && !child.isComment);
+  }
+
+  field(role: string): SyntaxNode | undefined {
+    return this.children.find((child) => child.role === role);
+  }
+
+  fields(role: string): SyntaxNode[] {
+    return this.children.filter((child) => child.role === role && child.named);
+  }
+
+  child(type: string): SyntaxNode | undefined {
+    return this.children.find((child) => child.type === type);
+  }
+
+  /** The parent, if it has one of these types. */
+  within(...types: string[]): SyntaxNode | undefined {
+    return this.parent && types.includes(this.parent.type) ? this.parent : undefined;
+  }
+
+  adopt(child: SyntaxNode): void {
+    if (this.children === NO_CHILDREN) this.children = [child];
+    else (this.children as SyntaxNode[]).push(child);
+  }
+}
+
+export interface SyntaxTree {
+  /** In source order, a parent before its children. */
+  readonly nodes: readonly SyntaxNode[];
+  readonly comments: readonly SyntaxNode[];
+  /** What the grammar skipped, and the tokens that it had to make up. */
+  readonly errors: readonly SyntaxNode[];
+}
+
+interface Kind {
+  readonly type: string;
+  readonly named: boolean;
+  readonly isComment: boolean;
+}
+
+/** Copies a tree in one pass, without recursion. */
+export function copyTree(root: Node, source: string): SyntaxTree {
+  const roles = root.tree.language.fields;
+  const kinds = new Map<number, Kind>();
+  const nodes: SyntaxNode[] = [];
+  const comments: SyntaxNode[] = [];
+  const errors: SyntaxNode[] = [];
+  const cursor = root.walk();
+  let parent: SyntaxNode | undefined;
+  let previous: SyntaxNode | undefined;
+  try {
+    for (;;) {
+      const typeId = cursor.nodeTypeId;
+      let kind = kinds.get(typeId);
+      if (!kind) {
+        const { nodeType: type, nodeIsNamed: named } = cursor;
+        kind = { type, named, isComment: named && /^(?:\w+_)?comment$/.test(type) };
+        kinds.set(typeId, kind);
+      }
+      const { type, named, isComment } = kind;
+      const role = named ? (roles[cursor.currentFieldId] ?? undefined) : undefined;
+      const { startIndex: start, endIndex: end } = cursor;
+      const node: SyntaxNode = new SyntaxNode(
+        source,
+        nodes.length,
+        type,
+        named,
+        isComment,
+        role,
+        start,
+        end,
+        parent,
+        previous,
+      );
+      nodes.push(node);
+      parent?.adopt(node);
+      if (isComment) comments.push(node);
+      else if (type === "ERROR" || (start === end && cursor.nodeIsMissing)) errors.push(node);
+
+      if (named && !isComment && cursor.gotoFirstChild()) {
+        parent = node;
+        previous = undefined;
+        continue;
+      }
+      previous = node;
+      while (!cursor.gotoNextSibling()) {
+        if (!parent || !cursor.gotoParent()) return { nodes, comments, errors };
+        previous = parent;
+        parent = parent.parent;
+      }
+    }
+  } finally {
+    cursor.delete();
+  }
+}

@@ -1,0 +1,38 @@
+import * as v from "valibot";
+import type { Scope } from "../pipeline/scope.ts";
+import { argument, optionalArgument, text } from "./parameters.ts";
+
+/** The parameters and result fields that commands with a TARGET share. */
+
+export const TARGET = {
+  path: argument("PATH", "A file or directory; or PATH::ANCHOR, or PATH:LINE"),
+  anchor: optionalArgument("ANCHOR", "A unit in the file, such as connect or Client::connect"),
+};
+
+export const LINES = { lines: text("A:B", "Only these lines") };
+
+export const REV = { rev: text("REV", "Look at this commit, not at the working tree") };
+
+export const LineRangeSchema = v.object({ start: v.number(), end: v.number() });
+
+export const QUERY_FIELDS = {
+  query: v.object({
+    file: v.string(),
+    anchor: v.optional(v.string()),
+    lines: v.optional(LineRangeSchema),
+    ambiguous_anchor: v.optional(v.boolean()),
+  }),
+  ambiguous_anchor: v.optional(v.boolean()),
+};
+
+export type QueryFields = v.InferOutput<v.ObjectSchema<typeof QUERY_FIELDS, undefined>>;
+
+/** Echoes the target, with the anchor in full when it names one unit. */
+export function queryFieldsOf(scope: Scope): QueryFields {
+  const file = scope.path;
+  if (scope.kind === "lines") return { query: { file, lines: scope.lines } };
+  if (scope.kind !== "units") return { query: { file } };
+  const [unit, ...others] = scope.units;
+  if (others.length === 0) return { query: { file, anchor: unit.name, lines: unit.lines } };
+  return { query: { file, anchor: scope.anchor, ambiguous_anchor: true }, ambiguous_anchor: true };
+}

@@ -1,0 +1,98 @@
+import { contentId } from "../support/json.ts";
+import { type Correction, compareTimes, type Dependency, type Region } from "./format.ts";
+
+/** A constraint or a dependency. Its id comes from its original wording, so it outlives amendments and renames. */
+export interface Claim {
+  readonly id: string;
+  /** As amended. For a dependency, its nature. */
+  readonly text: string;
+}
+
+export interface DependencyClaim extends Claim {
+  readonly file: string;
+  readonly anchor: string;
+}
+
+/** A region as it reads once its corrections are applied. */
+export interface Reading {
+  readonly retired: boolean;
+  /** Why it was flagged, unless it has been confirmed or amended since. */
+  readonly dispute: string | undefined;
+  readonly fingerprint: string | undefined;
+  /** When it was last known to hold. */
+  readonly affirmedAt: string;
+  readonly intent: string;
+  readonly reasoning: string | null;
+  readonly riskNotes: string | null;
+  readonly constraints: readonly Claim[];
+  readonly dependencies: readonly DependencyClaim[];
+}
+
+const CLAIM_ID_LENGTH = 7;
+
+export function constraintId(text: string): string {
+  return contentId(["constraint", oneLine(text)], CLAIM_ID_LENGTH);
+}
+
+export function dependencyId({ file, anchor, nature }: Dependency): string {
+  return contentId(["dependency", file, anchor, oneLine(nature)], CLAIM_ID_LENGTH);
+}
+
+/**
+ * `siblings` are the unit's other regions. A constraint or dependency that was retired or reworded in one of them
+ * is so here too, unless this region stated it again afterwards.
+ */
+export function readRegion(region: Region, siblings: readonly Region[] = []): Reading {
+  const own = inOrder(region.corrections ?? []);
+  const later = siblings
+    .flatMap((sibling) => sibling.corrections ?? [])
+    .filter(({ target_value, timestamp }) => target_value && compareTimes(timestamp, region.timestamp) >= 0);
+  const ofClaims = inOrder([...own, ...later]);
+  const prose = (field: string, text: string | null | undefined): string | null =>
+    corrected(
+      text ?? null,
+      own.filter((correction) => correction.field === field),
+    );
+  const claim = (field: string, id: string, text: string, ...aliases: string[]): Claim[] => {
+    const names = [id, text, ...aliases];
+    const about = ofClaims.filter((c) => c.field === field && (!c.target_value || names.includes(c.target_value)));
+    const wording = corrected(text, about);
+    return wording === null ? [] : [{ id, text: wording }];
+  };
+
+  const verdict = own.findLast(({ correction_type }) => correction_type !== "remove");
+  const confirmation = own.findLast(({ correction_type }) => correction_type === "confirm");
+  const intent = corrected(
+    region.intent,
+    own.filter(({ field }) => field === "region" || field === "intent"),
+  );
+  return {
+    retired: intent === null,
+    dispute: verdict?.correction_type === "flag" ? verdict.reason : undefined,
+    fingerprint: confirmation?.fingerprint ?? region.fingerprint ?? undefined,
+    affirmedAt: confirmation?.timestamp ?? region.timestamp,
+    intent: intent ?? region.intent,
+    reasoning: prose("reasoning", region.reasoning),
+    riskNotes: prose("risk_notes", region.risk_notes),
+    constraints: (region.constraints ?? []).flatMap(({ text }) => claim("constraints", constraintId(text), text)),
+    dependencies: (region.semantic_dependencies ?? []).flatMap((dependency) => {
+      const { file, anchor, nature } = dependency;
+      const claims = claim("semantic_dependencies", dependencyId(dependency), nature, `${file}:${anchor}`);
+      return claims.map((each) => ({ ...each, file, anchor }));
+    }),
+  };
+}
+
+/** Null once removed, which is final; otherwise the latest wording. */
+function corrected(text: string | null, corrections: readonly Correction[]): string | null {
+  if (corrections.some(({ correction_type }) => correction_type === "remove")) return null;
+  return corrections.findLast((c) => c.correction_type === "amend" && c.replacement)?.replacement ?? text;
+}
+
+function inOrder(corrections: readonly Correction[]): Correction[] {
+  return corrections.toSorted((a, b) => compareTimes(a.timestamp, b.timestamp));
+}
+
+function oneLine(text: string): string {
+  return text.trim().replace(/\s+/g, " ");
+}

@@ -1,0 +1,146 @@
+import type { Repository } from "../git/repository.ts";
+import { messageOf } from "../support/errors.ts";
+import { debug, timed } from "../support/log.ts";
+import type { Source } from "../support/streams.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { type Catalog, catalogOf, combined, type Mention, mentionsIn } from "./catalog.ts";
+import { CorruptIndex, type IndexHeader, StoredIndex, shardPathOf, writeIndex } from "./index-shards.ts";
+import { type NoteEntry, NoteTree, readNotes } from "./tree.ts";
+
+export type IndexState = "current" | "behind" | "missing" | "corrupt";
+
+/** What the notes have gained and lost since the index was written. */
+interface Difference {
+  readonly header: IndexHeader;
+  readonly changed: ReadonlySet<string>;
+  readonly removed: readonly Mention[];
+  readonly added: readonly Mention[];
+}
+
+/**
+ * The stored index with the newer notes applied, so that it never gives an old answer. Undefined if there is none.
+ * This and its lookups throw {@link CorruptIndex}.
+ */
+export async function openIndex(workspace: Workspace, notes: NoteTree): Promise<Catalog | undefined> {
+  const stored = await openStored(workspace.repo);
+  if (!stored || !notes.tip || stored.header.covers === notes.tip) return stored;
+  const difference = await differenceFrom(stored, workspace, notes.tip);
+  await ifWritable(() => applyDifference(workspace.repo, stored, difference));
+  const unchanged: Catalog = {
+    mentions: async (role, file) =>
+      (await stored.mentions(role, file)).filter((m) => !difference.changed.has(m.commit)),
+    files: (role) => stored.files(role),
+  };
+  return combined(unchanged, catalogOf(difference.added));
+}
+
+/** Reads every note and stores a new index, if the repository can be written to. */
+export async function rebuildIndex(workspace: Workspace, notes: NoteTree): Promise<Catalog> {
+  const { mentions, store } = await scanAll(workspace, notes);
+  await ifWritable(store);
+  return catalogOf(mentions);
+}
+
+/** Like {@link rebuildIndex}, but a failure to store it is an error. */
+export async function buildIndex(workspace: Workspace): Promise<void> {
+  await (await scanAll(workspace, await NoteTree.open(workspace.repo))).store();
+}
+
+/** Follows a write. It never fails: the note is already safe, and readers cope with any state of the index. */
+export function refreshIndex(workspace: Workspace, notes: NoteTree): Promise<void> {
+  return ifWritable(async () => {
+    const index = await openIndex(workspace, notes).catch(unlessCorrupt);
+    if (!index) await rebuildIndex(workspace, notes);
+  });
+}
+
+/** Reads the whole index, so it finds any damage. */
+export async function indexStatus(
+  repo: Repository,
+): Promise<{ state: IndexState; notes: number; covers: string | null }> {
+  const notes = await NoteTree.open(repo);
+  const count = async (): Promise<number> => (await Array.fromAsync(notes.entries())).length;
+  try {
+    const stored = await openStored(repo);
+    if (!stored) return { state: notes.tip ? "missing" : "current", notes: await count(), covers: null };
+    await stored.files("describes");
+    const { covers } = stored.header;
+    if (covers === notes.tip) return { state: "current", notes: stored.header.notes, covers };
+    return { state: "behind", notes: await count(), covers };
+  } catch (error) {
+    unlessCorrupt(error);
+    return { state: "corrupt", notes: await count(), covers: null };
+  }
+}
+
+export function unlessCorrupt(error: unknown): undefined {
+  if (error instanceof CorruptIndex) return undefined;
+  throw error;
+}
+
+export async function mentionsOfNotes(
+  workspace: Workspace,
+  entries: Source<NoteEntry>,
+): Promise<{ mentions: Mention[]; count: number }> {
+  using progress = workspace.report.progress("Reading notes");
+  const mentions: Mention[] = [];
+  let count = 0;
+  for await (const parsed of readNotes(workspace.repo, entries)) {
+    for (const mention of mentionsIn(parsed.commit, parsed)) mentions.push(mention);
+    count++;
+    progress.advance();
+  }
+  return { mentions, count };
+}
+
+/** An index of a notes commit that is no longer here cannot be brought up to date, so it counts as missing. */
+async function openStored(repo: Repository): Promise<StoredIndex | undefined> {
+  const stored = await StoredIndex.open(repo);
+  return stored && (await repo.objects.idOf(`${stored.header.covers}^{tree}`)) ? stored : undefined;
+}
+
+async function scanAll(
+  workspace: Workspace,
+  notes: NoteTree,
+): Promise<{ mentions: Mention[]; store(): Promise<void> }> {
+  const { mentions, count } = await timed("read every note", () => mentionsOfNotes(workspace, notes.entries()));
+  const covers = notes.tip;
+  const store = async (): Promise<void> => {
+    if (covers) await writeIndex(workspace.repo, { covers, notes: count }, Map.groupBy(mentions, shardPathOf));
+  };
+  return { mentions, store };
+}
+
+async function differenceFrom(stored: StoredIndex, workspace: Workspace, tip: string): Promise<Difference> {
+  const { repo } = workspace;
+  const changes = await new NoteTree(repo, tip).changesSince(new NoteTree(repo, stored.header.covers));
+  const side = (which: "before" | "after"): NoteEntry[] =>
+    changes.flatMap(({ commit, [which]: blob }) => (blob ? [{ commit, blob }] : []));
+  const before = await mentionsOfNotes(workspace, side("before"));
+  const after = await mentionsOfNotes(workspace, side("after"));
+  return {
+    header: { covers: tip, notes: stored.header.notes - before.count + after.count },
+    changed: new Set(changes.map(({ commit }) => commit)),
+    removed: before.mentions,
+    added: after.mentions,
+  };
+}
+
+async function applyDifference(repo: Repository, stored: StoredIndex, difference: Difference): Promise<void> {
+  const { header, changed, removed, added } = difference;
+  const additions = Map.groupBy(added, shardPathOf);
+  const shards = [...new Set([...removed.map(shardPathOf), ...additions.keys()])].map(async (path) => {
+    const kept = (await stored.mentionsInShard(path)).filter(({ commit }) => !changed.has(commit));
+    return [path, kept.concat(additions.get(path) ?? [])] as const;
+  });
+  await writeIndex(repo, header, new Map(await Promise.all(shards)), stored);
+}
+
+async function ifWritable(write: () => Promise<void>): Promise<void> {
+  try {
+    await write();
+  } catch (error) {
+    if (error instanceof CorruptIndex) throw error;
+    debug(`the reverse index was not stored: ${messageOf(error)}`);
+  }
+}

@@ -1,4 +1,3 @@
-import { bareName } from "./anchors.ts";
 import type { Declared, Language, Scope } from "./languages/language.ts";
 import type { SyntaxNode, SyntaxTree } from "./tree.ts";
 
@@ -58,24 +57,19 @@ export function collectDeclarations(language: Language, tree: SyntaxTree): Place
       if (units[0]) frame = frameOf(units[0], node, outer);
     }
     const owner = owners.get(node.type)?.(node);
-    // An object literal that is itself a unit has given its name already.
-    if (
-      owner &&
-      !(
-        frame.unit?.body &&
-        frame.unit.body.start <= node.start &&
-        frame.prefix === `${frame.unit.name}::` &&
-        bareName(frame.unit.name) === owner &&
-        !frame.local &&
-        frame.type !== "module"
-      )
-    ) {
+    if (owner && !isValueOf(frame.unit, node)) {
       frame = { ...frame, end: node.end, prefix: `${frame.prefix}${owner}::`, depth: frame.depth + 1 };
     }
     if (!frame.local && functions.has(node.type)) frame = { ...frame, end: node.end, local: true, visible: false };
     if (frame !== outer) frames.push(frame);
   }
   return withoutStubs(placed);
+}
+
+/** A literal or record that is the body of a unit has the unit's name already. */
+function isValueOf(unit: Placed | undefined, node: SyntaxNode): boolean {
+  const body = unit?.type === "function" || unit?.type === "method" ? undefined : unit?.body;
+  return body !== undefined && /^[(\s]*$/.test(node.source.slice(body.start, node.start));
 }
 
 function place(declared: Declared, frame: Frame, language: Language): Placed {

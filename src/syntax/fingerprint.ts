@@ -17,12 +17,28 @@ interface Visit {
   written: number;
 }
 
+/** `faults` are the offsets at which the tree shows repaired code, and not what the file says. */
+export function fingerprinter(
+  language: Language,
+  tree: SyntaxTree,
+  text: string,
+  faults: readonly number[],
+): Fingerprinter {
+  const { preprocessor } = language;
+  if (preprocessor) return (first, last) => hashOf(preprocessor.tokens(text.slice(first.start, last.end)));
+  const ofTree = treeFingerprinter(language, tree);
+  return (first, last) => {
+    const isRepaired = faults.some((offset) => offset >= first.start && offset < last.end);
+    return isRepaired ? hashOf(text.slice(first.start, last.end).match(/\w+|\S/g) ?? []) : ofTree(first, last);
+  };
+}
+
 /**
  * Writes the tree once in postfix order: each token, and after a node's parts their number. So the shape counts, while
  * the grammar's names for nodes and its wrappers around a single node do not. A unit is a stretch of that sequence.
  */
-export function fingerprinter(language: Language, tree: SyntaxTree): Fingerprinter {
-  const canonical = new Map(Object.entries(language.canonical));
+function treeFingerprinter(language: Language, tree: SyntaxTree): Fingerprinter {
+  const canonical = new Map(Object.entries(language.canonical ?? {}));
   const words: string[] = [];
   const starts = new Int32Array(tree.nodes.length);
   const ends = new Int32Array(tree.nodes.length);
@@ -57,13 +73,13 @@ export function fingerprinter(language: Language, tree: SyntaxTree): Fingerprint
     }
   }
 
-  return (first, last) => {
-    const sequence = words.slice(starts[first.id], ends[last.id]).join("\0");
-    return `${VERSION}:${Bun.SHA256.hash(sequence, "hex").slice(0, HEX_DIGITS)}`;
-  };
+  return (first, last) => hashOf(words.slice(starts[first.id], ends[last.id]));
 }
 
-/** A leaf's text, or a node's children with any text that the grammar left between them. */
+function hashOf(words: readonly string[]): string {
+  return `${VERSION}:${Bun.SHA256.hash(words.join("\0"), "hex").slice(0, HEX_DIGITS)}`;
+}
+
 function plainForm(node: SyntaxNode): string | readonly (SyntaxNode | string)[] {
   if (node.children.length === 0) return node.start === node.end ? [] : node.text;
   return node.children;

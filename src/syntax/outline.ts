@@ -4,10 +4,12 @@ import { docOf } from "./doc.ts";
 import { fingerprinter } from "./fingerprint.ts";
 import type { Language } from "./languages/index.ts";
 import { type LineOf, lineIndex } from "./lines.ts";
-import { withTree } from "./parser.ts";
+import { readingOf, withTree } from "./parser.ts";
 import { signatureOf } from "./signature.ts";
 import { copyTree, type SyntaxNode, type SyntaxTree } from "./tree.ts";
 import type { Outline, Unit } from "./unit.ts";
+
+const STATEMENT_REACH = 300;
 
 /** A unit and where its syntax lies, in the offsets of tree-sitter's nodes. */
 export interface Declaration {
@@ -26,20 +28,23 @@ export function outlineOf(language: Language, text: string): Promise<Outline> {
 }
 
 export function outlineOfTree(language: Language, root: Node, text: string): Outline {
-  const tree = copyTree(root, text);
+  const { text: read, faults } = readingOf(root) ?? { text, faults: [] };
+  const tree = copyTree(root, read);
   const lineOf = lineIndex(text);
   const placed = collectDeclarations(language, tree);
   const describe = describer(language, tree, placed, lineOf);
-  const fingerprintOf = fingerprinter(language, tree);
+  const fingerprintOf = fingerprinter(language, tree, text, faults);
+  const errors = tree.errors.filter((error) => !language.preprocessor?.excuses(linesOf(error, text)));
+  const errorLines = [...faults, ...errors.map((error) => error.start)].map(lineOf);
   return {
     units: placed.map((unit) => ({ ...describe(unit), fingerprint: fingerprintOf(unit.first, unit.node) })),
-    errorLines: [...new Set(tree.errors.map((error) => lineOf(error.start)))],
+    errorLines: [...new Set(errorLines)].sort((a, b) => a - b),
   };
 }
 
 /** The units of the outline, in the same order, without the cost of their fingerprints. */
 export function declarationsOf(language: Language, root: Node, text: string): Declaration[] {
-  const tree = copyTree(root, text);
+  const tree = copyTree(root, readingOf(root)?.text ?? text);
   const placed = collectDeclarations(language, tree);
   const describe = describer(language, tree, placed, lineIndex(text));
   return placed.map((unit) => ({
@@ -72,6 +77,13 @@ function describer(
       parent: (unit.parent && indexes.get(unit.parent)) ?? null,
     };
   };
+}
+
+/** The statement in which an error begins, as far as a look at the text can tell. */
+function linesOf({ start }: SyntaxNode, text: string): string {
+  const before = text.slice(Math.max(start - STATEMENT_REACH, 0), start);
+  const after = text.slice(start, start + STATEMENT_REACH);
+  return before.slice(before.lastIndexOf(";") + 1).replace(/^.*\)\s*\{/s, "") + after.split("\n", 1)[0];
 }
 
 /** The last character of code. Some grammars let a node run on over the comments and line breaks after it. */

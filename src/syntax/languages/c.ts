@@ -1,8 +1,10 @@
 import grammar from "tree-sitter-c/tree-sitter-c.wasm" with { type: "file" };
 import type { SyntaxNode } from "../tree.ts";
 import type { UnitType } from "../unit.ts";
-import { declared, eachDeclared, innermost, withoutParentheses } from "./common.ts";
-import type { Canonical, Declared, Language, Rule, Scope } from "./language.ts";
+import { hideMacros, isBalanced, mayExpand } from "./c-macros.ts";
+import { significantTokens } from "./c-tokens.ts";
+import { declared, eachDeclared, innermost, isUpperCase } from "./common.ts";
+import type { Declared, Language, Rule, Scope } from "./language.ts";
 
 const RECORD_TYPES: Readonly<Record<string, UnitType>> = {
   struct_specifier: "struct",
@@ -37,23 +39,21 @@ function functionDefinition(node: SyntaxNode, { local }: Scope): Declared | unde
   // Within a function, this shape is a loop macro: `for_each(item, list) { … }`.
   if (!declarator || local) return undefined;
   const nameNode = nameIn(declarator);
+  const type = node.field("type");
   if (KEYWORDS.test(nameNode.text)) return undefined;
-  const exported = !hasSpecifier(node, "static");
-  const isBare = declarator.type === "parenthesized_declarator";
-  const macro = isBare
-    ? node.field("type")
-    : !node.field("type") && /^[A-Z][A-Z\d_]+$/.test(nameNode.text) && !node.within("field_declaration_list")
-      ? nameNode
-      : undefined;
-  if (macro) {
-    // `TEST(Suite, name) { … }` goes by its arguments.
-    const words = (isBare ? declarator : parametersOf(nameNode))?.text.match(/\w+/g) ?? [];
-    const name = words.length === 0 || words[0] === "void" ? macro.text : words.slice(0, 2).join("::");
-    return declared(node, "function", false, { nameNode: macro, name });
+  if (type && declarator.type === "parenthesized_declarator") return definedByMacro(node, type, declarator);
+  if (!type && isUpperCase(nameNode.text) && !node.within("field_declaration_list")) {
+    return definedByMacro(node, nameNode, parametersOf(nameNode));
   }
-  if (!parametersOf(nameNode) && nameNode.type !== "operator_cast" && nameNode.type !== "qualified_identifier")
-    return undefined;
-  return declared(node, "function", exported, { nameNode });
+  const isFunction = parametersOf(nameNode) ?? nameNode.text.includes("operator");
+  return isFunction ? declared(node, "function", !hasSpecifier(node, "static"), { nameNode }) : undefined;
+}
+
+/** `TEST(Suite, name) { … }` goes by its arguments. `main(void) { … }` merely lacks a return type. */
+function definedByMacro(node: SyntaxNode, macro: SyntaxNode, list: SyntaxNode | undefined): Declared | undefined {
+  const words = isUpperCase(macro.text) ? (list?.text.match(/"[^"]*"|\w+/g) ?? []) : [];
+  const title = words[0]?.startsWith('"') ? words[0].slice(1, -1) : words.slice(0, 2).join("::");
+  return declared(node, "function", false, { nameNode: macro, name: title || macro.text });
 }
 
 /** Prototypes, globals and fields. */
@@ -105,14 +105,6 @@ function macro(type: UnitType): Rule {
     local || (type === "constant" && !node.field("value")) ? undefined : declared(node, type, true);
 }
 
-/** The grammar leaves a macro's body as one piece of text. */
-function macroTokens(node: SyntaxNode): Canonical {
-  const tokens = node.text
-    .replace(/\\\r?\n/g, " ")
-    .match(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\/\/.*|\/\*.*?\*\/|\w+|\+\+|--|&&|\S/gs);
-  return tokens?.filter((token) => !/^\/[/*]/.test(token)) ?? [];
-}
-
 export const c: Language = {
   id: "c",
   grammar,
@@ -132,9 +124,5 @@ export const c: Language = {
   owners: { field_declaration_list: anonymousRecord },
   functions: ["compound_statement"],
   decorators: ["attribute_declaration", "attribute_specifier"],
-  canonical: {
-    parenthesized_expression: withoutParentheses,
-    preproc_arg: macroTokens,
-    preproc_directive: (node) => node.text.replace(/\s+/g, ""),
-  },
+  preprocessor: { hide: hideMacros, isBalanced, excuses: mayExpand, tokens: significantTokens },
 };

@@ -1,25 +1,47 @@
+import { bash } from "./bash.ts";
 import { c } from "./c.ts";
+import { cpp } from "./cpp.ts";
+import { csharp } from "./csharp.ts";
 import { go } from "./go.ts";
 import { java } from "./java.ts";
 import { javascript } from "./javascript.ts";
 import type { Language } from "./language.ts";
+import { php } from "./php.ts";
 import { python } from "./python.ts";
+import { ruby } from "./ruby.ts";
 import { rust } from "./rust.ts";
 import { tsx, typescript } from "./typescript.ts";
 
 export type { Language, LanguageId } from "./language.ts";
 
-export const LANGUAGES: readonly Language[] = [typescript, tsx, javascript, python, rust, go, java, c];
+export const LANGUAGES: readonly Language[] = [
+  typescript,
+  tsx,
+  javascript,
+  python,
+  rust,
+  go,
+  java,
+  c,
+  cpp,
+  csharp,
+  ruby,
+  php,
+  bash,
+];
 
 const BY_EXTENSION = indexBy((language) => language.extensions);
 const BY_FILENAME = indexBy((language) => language.filenames);
 const BY_INTERPRETER = indexBy((language) => language.interpreters);
 
-/** The language of a file, by its name and, if the text is given, by its shebang. */
-export function languageOf(path: string, text?: string): Language | undefined {
+/** The language of a file, by its name and, if the text is given, by its shebang or content. */
+export function languageOf(path: string, text = ""): Language | undefined {
   const filename = path.slice(path.lastIndexOf("/") + 1);
   const extension = /.\.([^.]+)$/.exec(filename)?.[1] ?? "";
-  return BY_FILENAME.get(filename) ?? BY_EXTENSION.get(extension) ?? BY_INTERPRETER.get(interpreterOf(text ?? ""));
+  const claimant = LANGUAGES.find((language) => language.claims?.(extension, text));
+  return (
+    claimant ?? BY_FILENAME.get(filename) ?? BY_EXTENSION.get(extension) ?? BY_INTERPRETER.get(interpreterOf(text))
+  );
 }
 
 function indexBy(keysOf: (language: Language) => readonly string[] | undefined): ReadonlyMap<string, Language> {

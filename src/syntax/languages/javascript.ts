@@ -54,7 +54,7 @@ export function statement(type: UnitType, stub = false): Rule {
   return (node) => {
     const whole = statementOf(node);
     const nameNode = node.field("name");
-    const name = nameNode && propertyName(nameNode).replaceAll(".", "::");
+    const name = nameNode?.type === "string" ? titleOf(nameNode) : nameNode?.text.replaceAll(".", "::");
     return declared(node, type, isExported(whole, name), { node: whole, name, stub });
   };
 }

@@ -56,6 +56,8 @@ export interface Language {
   readonly filenames?: readonly string[];
   /** Programs named in a shebang, without a version. */
   readonly interpreters?: readonly string[];
+  /** Takes a file from the language that its extension suggests. */
+  readonly claims?: (extension: string, text: string) => boolean;
   /** By node type: the units that such a node declares. */
   readonly rules: Readonly<Record<string, Rule>>;
   /** By node type: the name of an owner that is not itself a unit, such as a Rust `impl`. */
@@ -65,7 +67,22 @@ export interface Language {
   /** The node types of decorators, annotations and attributes. */
   readonly decorators?: readonly string[];
   /** By node type: how to see past the choices that a formatter makes. */
-  readonly canonical: Readonly<Record<string, (node: SyntaxNode) => Canonical>>;
+  readonly canonical?: Readonly<Record<string, (node: SyntaxNode) => Canonical>>;
   /** Semicolons only separate statements, so a line break does as well. */
   readonly optionalSemicolons?: boolean;
+  /** Keywords that open a block, each with the keyword that closes it. */
+  readonly keywordPairs?: Readonly<Record<string, string>>;
+  readonly preprocessor?: Preprocessor;
+}
+
+/** For a language whose text is not quite what its grammar describes. */
+export interface Preprocessor {
+  /** The text with spaces in place of whatever would derail the grammar. */
+  readonly hide: (text: string) => string;
+  /** A quick look at the brackets of the hidden text, since most errors in valid code need no repair. */
+  readonly isBalanced: (text: string) => boolean;
+  /** Whether lines that the grammar rejects may well be valid. */
+  readonly excuses: (lines: string) => boolean;
+  /** What a unit's fingerprint is made of, instead of its tree. */
+  readonly tokens: (code: string) => string[];
 }

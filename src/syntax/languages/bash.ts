@@ -1,0 +1,41 @@
+import grammar from "tree-sitter-bash/tree-sitter-bash.wasm" with { type: "file" };
+import type { SyntaxNode } from "../tree.ts";
+import { declared, isUpperCase } from "./common.ts";
+import type { Canonical, Declared, Language, Scope } from "./language.ts";
+
+/** A variable at the top of a script that is in capitals or `readonly`. */
+function constant(node: SyntaxNode, { local }: Scope): Declared | undefined {
+  const whole = node.within("declaration_command") ?? node;
+  const isConstant = isUpperCase(node.field("name")?.text ?? "") || /^(?:readonly|declare -\w*r)/.test(whole.text);
+  return !local && isConstant && whole.within("program")
+    ? declared(node, "constant", true, { node: whole })
+    : undefined;
+}
+
+/** Quotes matter only where there is something to expand. */
+function quoted({ text }: SyntaxNode): Canonical {
+  return /[$`\\]/.test(text) ? text : `"${text.slice(1, -1)}`;
+}
+
+export const bash: Language = {
+  id: "bash",
+  grammar,
+  extensions: ["sh", "bash", "ksh", "zsh"],
+  filenames: [".bashrc", ".bash_profile", ".bash_aliases", ".profile", ".zshrc", "PKGBUILD"],
+  interpreters: ["sh", "bash", "dash", "ash", "ksh", "zsh"],
+  rules: {
+    function_definition: (node) => declared(node, "function", !node.field("name")?.text.startsWith("_")),
+    variable_assignment: constant,
+  },
+  functions: ["function_definition"],
+  keywordPairs: { if: "fi", do: "done", case: "esac" },
+  optionalSemicolons: true,
+  canonical: {
+    function_definition: (node) => node.operands,
+    string: (node) => (node.child("command_substitution") ? undefined : quoted(node)),
+    raw_string: quoted,
+    command_substitution: (node) => ["$(", ...node.operands],
+    case_item: (node) => node.children.filter((child) => child.type !== ";;" && child.type !== "("),
+    heredoc_body: (node) => node.text.replace(/^\t+/gm, ""),
+  },
+};

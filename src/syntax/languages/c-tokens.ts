@@ -1,0 +1,26 @@
+const COMMENT = String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$(?![^]))`;
+const LITERAL = String.raw`R"(\w*)\([^]*?(?:\)\1"|$(?![^]))|"(?:\\[^]|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?`;
+const WORD = String.raw`\d[\w']*|[\w$]+`;
+
+const TOKEN = new RegExp(String.raw`${COMMENT}|${LITERAL}|${WORD}|\+\+|--|&&|[^\s\\]`, "g");
+const DIRECTIVE = String.raw`#(?:\\\r?\n|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|.)*`;
+/** As `TOKEN`, but a preprocessor directive is one piece. */
+export const PIECE = new RegExp(String.raw`${COMMENT}|${LITERAL}|${WORD}|${DIRECTIVE}|::|\S`, "g");
+
+export function isComment(token: string): boolean {
+  return token.startsWith("//") || token.startsWith("/*");
+}
+
+/** The tokens that count in C and C++. Macros make the shape of the tree a guess, and braces tell the blocks anyway. */
+export function significantTokens(code: string): string[] {
+  const tokens: string[] = [];
+  for (const token of code.match(TOKEN) ?? []) {
+    if (isComment(token)) continue;
+    const previous = tokens.at(-1);
+    if (token === "}" && previous === ",") tokens.pop();
+    // Formatters split a long string into adjacent ones.
+    if (token[0] === '"' && previous?.[0] === '"') tokens[tokens.length - 1] = previous.slice(0, -1) + token.slice(1);
+    else tokens.push(token);
+  }
+  return tokens;
+}

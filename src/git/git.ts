@@ -7,6 +7,8 @@ export interface GitOptions {
   readonly stdin?: string | Uint8Array;
   readonly env?: Environment;
   readonly timeoutMs?: number;
+  /** Stops git at once. */
+  readonly signal?: AbortSignal;
 }
 
 export interface GitResult {
@@ -108,6 +110,7 @@ export class Git {
         stdout: "pipe",
         stderr: "pipe",
         timeout: options.timeoutMs,
+        signal: options.signal,
       });
     } catch (error) {
       if (systemCodeOf(error) !== "ENOENT") throw error;

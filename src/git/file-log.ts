@@ -11,46 +11,56 @@ export interface FileRevision {
 
 const LOG = ["log", "--format=%x01%H %P", "--parents", "--raw", "-c", "--no-abbrev", "--no-renames", "--no-notes"];
 
-/** The history of one path, read only as far as it is asked for. Git walks on while the reader works. */
+/** The history of one path. Git walks on while the reader works, until the log is disposed of. */
 export class FileLog implements Disposable {
-  readonly #records: AsyncGenerator<string>;
   readonly #read = new Map<string, FileRevision>();
   readonly #stop = new AbortController();
-  #reading: Promise<boolean> | undefined;
+  /** Settles with whether the log goes on, once there is news. */
+  #news = Promise.withResolvers<boolean>();
 
   constructor(
     repo: Repository,
     start: string,
     readonly file: string,
   ) {
-    this.#records = repo.git.stream([...LOG, start, "--", file], "\x01", { signal: this.#stop.signal });
+    void this.#receive(repo.git.stream([...LOG, start, "--", file], "\x01", { signal: this.#stop.signal }));
   }
 
   async newest(): Promise<FileRevision | undefined> {
-    while (this.#read.size === 0 && (await this.#readMore()));
+    while (this.#read.size === 0 && (await this.#news.promise));
     return this.#read.values().next().value;
   }
 
   async at(commit: string): Promise<FileRevision | undefined> {
-    while (!this.#read.has(commit) && (await this.#readMore()));
+    while (!this.#read.has(commit) && (await this.#news.promise));
     return this.#read.get(commit);
+  }
+
+  /** The blobs before a revision along its first parents, as far as git has told them yet. */
+  *blobsBefore(revision: FileRevision): Generator<string> {
+    const before = ({ previous }: FileRevision): FileRevision | undefined => this.#read.get(previous[0] ?? "");
+    for (let older = before(revision); older?.blob; older = before(older)) yield older.blob;
   }
 
   [Symbol.dispose](): void {
     this.#stop.abort();
   }
 
-  /** Readers that wait together share one step, so none reads past what it needs. */
-  #readMore(): Promise<boolean> {
-    this.#reading ??= this.#records.next().then(({ done, value }) => {
-      this.#reading = undefined;
-      if (value) {
-        const revision = parseRevision(value);
+  async #receive(records: AsyncIterable<string>): Promise<void> {
+    try {
+      for await (const record of records) {
+        if (record === "") continue;
+        const revision = parseRevision(record);
         this.#read.set(revision.commit, revision);
+        this.#news.resolve(true);
+        this.#news = Promise.withResolvers();
       }
-      return !done;
-    });
-    return this.#reading;
+      this.#news.resolve(false);
+    } catch (error) {
+      // It only concerns a reader who needs more than has arrived.
+      this.#news.promise.catch(() => {});
+      this.#news.reject(error);
+    }
   }
 }
 

@@ -35,6 +35,19 @@ export function offsetsOfLine(text: string, line: string): number[] {
   return offsets;
 }
 
+/** The lines that hold `word` and are indented like `model`: where units of that name would be declared. */
+export function linesNaming(text: string, word: string, model: string): string[] {
+  const { indent } = lineAt(model, 0);
+  const lines: string[] = [];
+  for (let at = text.indexOf(word); at >= 0 && word !== ""; at = text.indexOf(word, at + word.length)) {
+    if (/\w/.test((text[at - 1] ?? "") + (text[at + word.length] ?? ""))) continue;
+    const line = lineAt(text, text.lastIndexOf("\n", at) + 1);
+    if (line.indent === indent && !ASIDE.test(line.text)) lines.push(text.slice(line.start, line.end));
+    at = line.end - word.length;
+  }
+  return lines;
+}
+
 /** The excerpt around the declaration whose line starts at `offset`. */
 export function excerptAround(text: string, offset: number): Excerpt {
   const declaration = lineAt(text, offset);

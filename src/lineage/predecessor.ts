@@ -152,11 +152,11 @@ async function rank(
 /** A move takes the unit out of its source. A copy does not, and is a new unit. */
 async function matchFrom(versions: Versions, from: Source, appeared: Outlined, unit: Unit): Promise<Match | undefined> {
   const before = await versions.outlined(from);
-  const findIn = (units: readonly Unit[]): Match | undefined => {
-    const pair = matchMovedUnits({ text: before.text, units }, appeared).find(({ after }) => after === unit);
-    return pair && { from, text: before.text, unit: pair.before, score: pair.score };
-  };
-  const match = findIn(before.units);
-  if (!match || from.after === undefined) return match;
-  return findIn(matchUnits(before, await versions.outlined({ file: from.file, blob: from.after })).removed);
+  const move = matchMovedUnits(before, appeared).find(({ after }) => after === unit);
+  if (!move) return undefined;
+  if (from.after) {
+    const { pairs } = matchUnits(before, await versions.outlined({ file: from.file, blob: from.after }));
+    if (pairs.some((stay) => stay.before === move.before && stay.score >= move.score)) return undefined;
+  }
+  return { from, text: before.text, unit: move.before, score: move.score };
 }

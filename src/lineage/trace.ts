@@ -103,6 +103,7 @@ class Tracer implements Disposable {
 
   #walk(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trail> {
     return this.#orCutShort([{ revision, version }], async () => {
+      this.#versions.readAhead(log.blobsBefore(revision));
       for (const commit of revision.previous) {
         const previous = await log.at(commit);
         const older = previous?.blob && (await this.#versions.inPlace(version, previous.blob));

@@ -1,14 +1,19 @@
+import type { GitObject } from "../git/objects.ts";
+import { discarding } from "../support/garbage.ts";
 import { MAX_SOURCE_BYTES } from "../support/limits.ts";
+import { bareName } from "../syntax/anchors.ts";
 import type { Language } from "../syntax/languages/index.ts";
 import { languageOf } from "../syntax/languages/index.ts";
 import { lineIndex } from "../syntax/lines.ts";
 import { outlineOf } from "../syntax/outline.ts";
+import { cachedOutline } from "../syntax/source-file.ts";
 import { decodeSource } from "../syntax/text.ts";
 import type { Outline, Unit } from "../syntax/unit.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type UnitText, unitTextOf } from "./changes.ts";
-import { excerptAround, offsetsOfLine } from "./excerpt.ts";
+import { excerptAround, linesNaming, offsetsOfLine } from "./excerpt.ts";
 import type { Outlined } from "./match.ts";
+import { profileOf, similarity } from "./similarity.ts";
 
 export interface FileVersion {
   readonly file: string;
@@ -34,6 +39,11 @@ interface Site {
   readonly errors: number;
 }
 
+const READ_AHEAD_BYTES = 4 * 1024 * 1024;
+const MAX_HELD = 48;
+/** With less in common, a unit whose signature changed is weighed against the rest of its file. */
+const PLAINLY_ALIKE = 0.5;
+
 /** This clone lacks an object, or it is too large to read. */
 export class Unreadable extends Error {}
 
@@ -41,6 +51,8 @@ export class Unreadable extends Error {}
 export class Versions {
   readonly #workspace: Workspace;
   readonly #excerpts = new Map<string, Promise<Outline>>();
+  readonly #held = new Map<string, Promise<GitObject | undefined>>();
+  #typicalSize = 0;
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
@@ -48,18 +60,28 @@ export class Versions {
 
   /** A binary file reads as empty. */
   async textOf({ file, blob }: FileVersion, leniency?: "skip if large"): Promise<string> {
-    const object = await this.#workspace.repo.objects.read(blob, MAX_SOURCE_BYTES);
+    const object = await this.#read(blob);
     if (!object) throw new Unreadable(`this clone lacks an older version of ${file}`);
     if (!object.bytes && !leniency) throw new Unreadable(`an older version of ${file} is too large to read`);
+    this.#typicalSize = object.size;
+    discarding(object.size);
     return (object.bytes && decodeSource(object.bytes)) ?? "";
+  }
+
+  /** Asks git for the blobs that will probably be needed next, so that it unpacks them while we work. */
+  readAhead(blobs: Iterable<string>): void {
+    const count = Math.min(MAX_HELD / 2, Math.ceil(READ_AHEAD_BYTES / (this.#typicalSize + 1)));
+    const next = Iterator.from(blobs).take(count).toArray();
+    // One request for many costs less than many for one.
+    if (next.slice(0, Math.ceil(count / 2)).every((blob) => this.#held.has(blob))) return;
+    for (const blob of next) this.#read(blob).catch(() => {});
   }
 
   async outlined(version: FileVersion): Promise<Outlined> {
     const text = await this.textOf(version);
     const language = languageOf(version.file, text);
     if (!language) return { text, units: [] };
-    const key = `outline ${language.id} ${version.blob}`;
-    const { units } = await this.#workspace.cache.remember(key, () => outlineOf(language, text));
+    const { units } = await cachedOutline(this.#workspace, language, version.blob, text);
     return { text, units };
   }
 
@@ -72,7 +94,7 @@ export class Versions {
     const offsets = offsetsOfLine(text, declaration);
     const lineOf = lineIndex(text);
     const ordinal = offsets.findIndex((offset) => lineOf(offset) === unit.nameLine);
-    const seen = language && (await this.#unitAt(language, text, offsets[ordinal], whole));
+    const seen = language && (await this.#unitAt(language, text, offsets[ordinal], unit.name));
     const isRight = seen?.unit.code === whole.code && seen.unit.doc === whole.doc;
     const site =
       language && isRight
@@ -81,25 +103,43 @@ export class Versions {
     return { file, blob, unit: whole, site };
   }
 
-  /** The unit in another blob of its file, if its owner, name and signature plainly stayed. Undefined proves nothing. */
+  /** The unit in another blob of its file, if its owner and name plainly stayed. Undefined proves nothing. */
   async inPlace(known: UnitVersion, blob: string): Promise<UnitVersion | undefined> {
-    const { file, site, unit } = known;
+    const { file, unit } = known;
     if (blob === known.blob) return known;
-    if (!site) return undefined;
+    if (!known.site) return undefined;
     const text = await this.textOf({ file, blob });
-    const offsets = offsetsOfLine(text, site.declaration);
+    let site: Site | undefined = known.site;
+    let offsets = offsetsOfLine(text, site.declaration);
+    if (offsets.length === 0) {
+      site = rewordedSite(site, await this.textOf(known), text);
+      if (!site) return undefined;
+      offsets = offsetsOfLine(text, site.declaration);
+    }
     if (offsets.length !== site.count) return undefined;
-    const seen = await this.#unitAt(site.language, text, offsets[site.ordinal], unit);
+
+    const seen = await this.#unitAt(site.language, text, offsets[site.ordinal], unit.name);
     if (seen?.unit.name !== site.name || seen.errors > site.errors) return undefined;
-    const isSame = seen.unit.code === unit.code && seen.unit.doc === unit.doc;
-    return { file, blob, site, unit: isSame ? unit : { ...seen.unit, name: unit.name } };
+    if (seen.unit.code === unit.code && seen.unit.doc === unit.doc) return { file, blob, site, unit };
+    const isPlain =
+      seen.unit.signature === unit.signature ||
+      (site.count === 1 && similarity(profileOf(seen.unit.code), profileOf(unit.code)) >= PLAINLY_ALIKE);
+    return isPlain ? { file, blob, site, unit: { ...seen.unit, name: unit.name } } : undefined;
+  }
+
+  #read(blob: string): Promise<GitObject | undefined> {
+    const object = this.#held.get(blob) ?? this.#workspace.repo.objects.read(blob, MAX_SOURCE_BYTES);
+    this.#held.set(blob, object);
+    const room = Math.min(MAX_HELD, 2 * Math.ceil(READ_AHEAD_BYTES / (this.#typicalSize + 1)));
+    for (const oldest of this.#held.keys().take(Math.max(this.#held.size - room, 0))) this.#held.delete(oldest);
+    return object;
   }
 
   async #unitAt(
     language: Language,
     text: string,
     offset: number | undefined,
-    { signature }: UnitText,
+    name: string,
   ): Promise<{ unit: UnitText; errors: number } | undefined> {
     if (offset === undefined) return undefined;
     const excerpt = excerptAround(text, offset);
@@ -108,7 +148,17 @@ export class Versions {
     const outline = this.#excerpts.get(key) ?? outlineOf(language, excerpt.text);
     this.#excerpts.set(key, outline);
     const { units, errorLines } = await outline;
-    const unit = units.find((candidate) => candidate.nameLine === excerpt.line && candidate.signature === signature);
-    return unit && { unit: unitTextOf(unit, excerpt.text.split("\n")), errors: errorLines.length };
+    const [unit, twin] = units.filter(
+      (each) => each.nameLine === excerpt.line && bareName(each.name) === bareName(name),
+    );
+    return unit && !twin ? { unit: unitTextOf(unit, excerpt.text.split("\n")), errors: errorLines.length } : undefined;
   }
+}
+
+/** The declaration's other wording, if it is the only line of that name to differ between the two texts. */
+function rewordedSite(site: Site, known: string, other: string): Site | undefined {
+  const namingIn = (text: string): Set<string> => new Set(linesNaming(text, bareName(site.name), site.declaration));
+  const [here, there] = [namingIn(known), namingIn(other)];
+  const [declaration, rival] = there.difference(here);
+  return declaration && !rival && here.difference(there).size === 1 ? { ...site, declaration } : undefined;
 }

@@ -9,6 +9,10 @@ export interface Placed extends Declared {
   readonly name: string;
   /** The first decorator, where decorators stand beside the node and not within it. Otherwise the node. */
   readonly first: SyntaxNode;
+  /** Where the unit ends: usually the node, or the last of a run of overload signatures. */
+  readonly last: SyntaxNode;
+  /** The prototype or first overload signature that was folded into this implementation. */
+  readonly announcement?: Placed;
   readonly parent: Placed | undefined;
 }
 
@@ -44,7 +48,7 @@ export function collectDeclarations(language: Language, tree: SyntaxTree): Place
     if (!node.named || node.children.length === 0) continue;
     while (node.start >= (frames.at(-1) ?? FILE).end) frames.pop();
     const outer = frames.at(-1) ?? FILE;
-    if (outer.depth >= MAX_NESTING) continue;
+    if (outer.depth >= MAX_NESTING || (outer.local && language.opaque)) continue;
 
     let frame = outer;
     const found = rules.get(node.type)?.(node, outer);
@@ -54,7 +58,7 @@ export function collectDeclarations(language: Language, tree: SyntaxTree): Place
         .map((declared) => place(declared, outer, language))
         .filter((unit) => unit.name !== outer.prefix);
       for (const unit of units) placed.push(unit);
-      if (units[0]) frame = frameOf(units[0], node, outer);
+      if (units[0] && !units[0].ownsNothing) frame = frameOf(units[0], node, outer);
     }
     const owner = owners.get(node.type)?.(node);
     if (owner && !isValueOf(frame.unit, node)) {
@@ -63,7 +67,7 @@ export function collectDeclarations(language: Language, tree: SyntaxTree): Place
     if (!frame.local && functions.has(node.type)) frame = { ...frame, end: node.end, local: true, visible: false };
     if (frame !== outer) frames.push(frame);
   }
-  return withoutStubs(placed);
+  return foldStubs(placed);
 }
 
 /** A literal or record that is the body of a unit has the unit's name already. */
@@ -78,6 +82,7 @@ function place(declared: Declared, frame: Frame, language: Language): Placed {
     name: frame.prefix + (declared.name ?? declared.nameNode.text),
     exported: declared.exported && frame.visible,
     first: firstDecorator(declared.node, language.decorators ?? []),
+    last: declared.last ?? declared.node,
     parent: frame.unit,
   };
 }
@@ -97,12 +102,28 @@ function firstDecorator(node: SyntaxNode, decorators: readonly string[]): Syntax
   return first;
 }
 
-function keyOf({ name, overload }: Placed): string {
-  return `${name}\0${overload ?? ""}`;
+function keyOf({ name, type, overload }: Placed): string {
+  return `${name}\0${type === "function" || type === "method"}\0${overload ?? ""}`;
 }
 
-/** A stub gives way to its implementation. */
-function withoutStubs(placed: Placed[]): Placed[] {
+/** A stub gives way to its implementation. A run of stubs that have none becomes one unit. */
+function foldStubs(placed: readonly Placed[]): Placed[] {
   const implemented = new Set(placed.filter((unit) => !unit.stub).map(keyOf));
-  return placed.filter((unit) => !unit.stub || !implemented.has(keyOf(unit)));
+  const announcements = new Map<string, Placed>();
+  const units: Placed[] = [];
+  for (const unit of placed) {
+    const key = keyOf(unit);
+    const previous = units.at(-1);
+    if (!unit.stub) {
+      const announcement = announcements.get(key);
+      units.push(announcement ? { ...unit, announcement, exported: unit.exported && announcement.exported } : unit);
+    } else if (implemented.has(key)) {
+      if (!announcements.has(key)) announcements.set(key, unit);
+    } else if (previous?.stub && keyOf(previous) === key && previous.node.parent === unit.node.parent) {
+      units[units.length - 1] = { ...previous, last: unit.node };
+    } else {
+      units.push(unit);
+    }
+  }
+  return units;
 }

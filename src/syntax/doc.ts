@@ -74,7 +74,9 @@ function firstSentence(text: string): string {
     .replace(/<\/summary>|<p>/g, "\n\n")
     .replace(/<summary>|[@\\](?:brief|description|desc|summary)\b/g, "");
   for (const line of prose.split("\n").map((raw) => raw.trim())) {
-    const isProse = /[\p{L}\d]/u.test(line) && !/^(?:@\w|:\w+.*:|```|<(?:param|returns|inheritdoc)\b)/.test(line);
+    const isProse =
+      /[\p{L}\d]/u.test(line) &&
+      !/^(?:@\w|:\w+.*:|```|<(?:param|typeparam|returns|inheritdoc|exception|remarks)\b)/.test(line);
     if (isProse) paragraph.push(line);
     else if (paragraph.length > 0 || /^[@<`]/.test(line)) break;
   }

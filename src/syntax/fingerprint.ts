@@ -24,12 +24,15 @@ export function fingerprinter(
   text: string,
   faults: readonly number[],
 ): Fingerprinter {
-  const { preprocessor } = language;
-  if (preprocessor) return (first, last) => hashOf(preprocessor.tokens(text.slice(first.start, last.end)));
-  const ofTree = treeFingerprinter(language, tree);
+  const { lexer } = language;
+  let ofTree: Fingerprinter | undefined;
   return (first, last) => {
-    const isRepaired = faults.some((offset) => offset >= first.start && offset < last.end);
-    return isRepaired ? hashOf(text.slice(first.start, last.end).match(/\w+|\S/g) ?? []) : ofTree(first, last);
+    const code = text.slice(first.start, last.end);
+    if (lexer && (lexer.always || code !== first.source.slice(first.start, last.end)))
+      return hashOf(lexer.tokens(code));
+    if (faults.some((offset) => offset >= first.start && offset < last.end)) return hashOf(code.match(/\w+|\S/g) ?? []);
+    ofTree ??= treeFingerprinter(language, tree);
+    return ofTree(first, last);
   };
 }
 
@@ -46,12 +49,21 @@ function treeFingerprinter(language: Language, tree: SyntaxTree): Fingerprinter 
 
   function enter(node: SyntaxNode): void {
     starts[node.id] = words.length;
-    const form = node.named ? (canonical.get(node.type)?.(node) ?? plainForm(node)) : node.type;
-    visits.push({ node, parts: typeof form === "string" ? [form] : form, next: 0, written: 0 });
+    const form = canonical.get(node.type)?.(node) ?? plainForm(node);
+    if (typeof form !== "string") {
+      visits.push({ node, parts: form, next: 0, written: 0 });
+      return;
+    }
+    ends[node.id] = words.push(form);
+    countPart();
+  }
+
+  function countPart(): void {
+    const visit = visits.at(-1);
+    if (visit) visit.written++;
   }
 
   function isLayout(node: SyntaxNode, visit: Visit): boolean {
-    if (node.named) return node.isComment;
     if (node.type === ",") return isTrailing(visit);
     return node.type === ";" ? language.optionalSemicolons === true : node.type === "\n" || node.start === node.end;
   }
@@ -63,13 +75,12 @@ function treeFingerprinter(language: Language, tree: SyntaxTree): Fingerprinter 
       if (visit.written > 1) words.push(`\x01${visit.written}`);
       ends[visit.node.id] = words.length;
       visits.pop();
-      const outer = visits.at(-1);
-      if (outer && visit.written > 0) outer.written++;
-    } else if (typeof part === "string") {
-      words.push(part);
+      if (visit.written > 0) countPart();
+    } else if (typeof part !== "string" && part.named) {
+      if (!part.isComment) enter(part);
+    } else if (typeof part === "string" || !isLayout(part, visit)) {
+      words.push(typeof part === "string" ? part : part.type);
       visit.written++;
-    } else if (!isLayout(part, visit)) {
-      enter(part);
     }
   }
 

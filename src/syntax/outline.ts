@@ -29,28 +29,27 @@ export function outlineOf(language: Language, text: string): Promise<Outline> {
 
 export function outlineOfTree(language: Language, root: Node, text: string): Outline {
   const { text: read, faults } = readingOf(root) ?? { text, faults: [] };
-  const tree = copyTree(root, read);
+  const tree = copyTree(root, read, language.opaque);
   const lineOf = lineIndex(text);
   const placed = collectDeclarations(language, tree);
   const describe = describer(language, tree, placed, lineOf);
   const fingerprintOf = fingerprinter(language, tree, text, faults);
-  const errors = tree.errors.filter((error) => !language.preprocessor?.excuses(linesOf(error, text)));
-  const errorLines = [...faults, ...errors.map((error) => error.start)].map(lineOf);
+  const errorLines = [...faults, ...trueErrors(language, tree, text).map((error) => error.start)].map(lineOf);
   return {
-    units: placed.map((unit) => ({ ...describe(unit), fingerprint: fingerprintOf(unit.first, unit.node) })),
+    units: placed.map((unit) => ({ ...describe(unit), fingerprint: fingerprintOf(unit.first, unit.last) })),
     errorLines: [...new Set(errorLines)].sort((a, b) => a - b),
   };
 }
 
 /** The units of the outline, in the same order, without the cost of their fingerprints. */
 export function declarationsOf(language: Language, root: Node, text: string): Declaration[] {
-  const tree = copyTree(root, readingOf(root)?.text ?? text);
+  const tree = copyTree(root, readingOf(root)?.text ?? text, language.opaque);
   const placed = collectDeclarations(language, tree);
   const describe = describer(language, tree, placed, lineIndex(text));
   return placed.map((unit) => ({
     unit: describe(unit),
     startIndex: unit.first.start,
-    endIndex: unit.node.end,
+    endIndex: unit.last.end,
     nameIndex: unit.nameNode.start,
     stub: unit.stub ?? false,
   }));
@@ -62,25 +61,31 @@ function describer(
   placed: readonly Placed[],
   lineOf: LineOf,
 ): (unit: Placed) => Declaration["unit"] {
-  const indexes = new Map(placed.map((unit, index) => [unit, index]));
+  const indexes = new Map(placed.map((unit, index) => [unit.nameNode, index]));
   return (unit) => {
     const doc = docOf(unit, tree.comments);
     return {
       name: unit.name,
       type: unit.type,
       signature: signatureOf(unit, language.decorators ?? []),
-      lines: { start: lineOf(unit.first.start), end: lineOf(lastOffsetOf(unit.node)) },
+      lines: { start: lineOf(unit.first.start), end: lineOf(lastOffsetOf(unit.last)) },
       nameLine: lineOf(unit.nameNode.start),
-      doc: doc?.sentence || null,
+      doc: (doc ?? (unit.announcement && docOf(unit.announcement, tree.comments)))?.sentence || null,
       docLines: doc ? { start: lineOf(doc.start), end: lineOf(doc.end - 1) } : null,
       exported: unit.exported,
-      parent: (unit.parent && indexes.get(unit.parent)) ?? null,
+      parent: (unit.parent && indexes.get(unit.parent.nameNode)) ?? null,
     };
   };
 }
 
+/** Errors that a macro could explain are none, so long as the brackets pair up. */
+function trueErrors({ excuses, isBalanced }: Language, { errors }: SyntaxTree, text: string): readonly SyntaxNode[] {
+  if (!excuses || !errors[0] || !isBalanced?.(errors[0].source)) return errors;
+  return errors.filter((error) => !excuses(statementAt(error, text)));
+}
+
 /** The statement in which an error begins, as far as a look at the text can tell. */
-function linesOf({ start }: SyntaxNode, text: string): string {
+function statementAt({ start }: SyntaxNode, text: string): string {
   const before = text.slice(Math.max(start - STATEMENT_REACH, 0), start);
   const after = text.slice(start, start + STATEMENT_REACH);
   return before.slice(before.lastIndexOf(";") + 1).replace(/^.*\)\s*\{/s, "") + after.split("\n", 1)[0];

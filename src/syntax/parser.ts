@@ -2,8 +2,8 @@ import type { Node, Parser, Tree } from "web-tree-sitter";
 import runtimePath from "web-tree-sitter/web-tree-sitter.wasm" with { type: "file" };
 import { failure } from "../support/errors.ts";
 import type { Language } from "./languages/index.ts";
-import { balanceBrackets, type Repair } from "./repair.ts";
-import { copyTree } from "./tree.ts";
+import { type Repair, repairsFor } from "./repair.ts";
+import { copyTree, type SyntaxNode } from "./tree.ts";
 
 type Runtime = typeof import("web-tree-sitter");
 
@@ -22,7 +22,7 @@ const readings = new WeakMap<Tree, Repair>();
  * Offsets and rows are those of the text, even where the grammar was shown a mended copy.
  */
 export async function withTree<T>(language: Language, text: string, use: (root: Node) => T): Promise<T> {
-  const tree = bestTree(language, await parserFor(language), language.preprocessor?.hide(text) ?? text);
+  const tree = bestTree(language, await parserFor(language), language.hide?.(text) ?? text);
   try {
     return use(tree.rootNode);
   } finally {
@@ -34,35 +34,50 @@ export function readingOf(root: Node): Repair | undefined {
   return readings.get(root.tree);
 }
 
+/** A tree with errors gives way to that of a mended text, if that one is less damaged. */
 function bestTree(language: Language, parser: Parser, text: string): Tree {
-  const plain = parse(parser, text);
-  const repair =
-    plain.rootNode.hasError && !language.preprocessor?.isBalanced(text)
-      ? balanceBrackets(language, copyTree(plain.rootNode, text), text)
-      : undefined;
-  readings.set(plain, { text, faults: [] });
-  if (!repair) return plain;
-
-  let unused = plain;
+  let best = parse(parser, text);
+  let reading: Repair = { text, faults: [] };
   try {
-    const mended = parse(parser, repair.text);
-    readings.set(mended, repair);
-    if (unreadLength(mended.rootNode) <= unreadLength(plain.rootNode)) return mended;
-    unused = mended;
-    return plain;
-  } finally {
-    unused.delete();
+    for (const mend of best.rootNode.hasError ? repairsFor(language, text) : []) {
+      const repair = best.rootNode.hasError ? mend(tokensOf(best.rootNode, reading.text), reading.text) : undefined;
+      if (!repair || repair.text === reading.text) continue;
+      const mended = language.hide?.(repair.text) ?? repair.text;
+      let other = parse(parser, mended);
+      if (damageOf(other.rootNode) < Math.min(repair.tolerance ?? Infinity, damageOf(best.rootNode))) {
+        [best, other] = [other, best];
+        reading = { text: mended, faults: [...reading.faults, ...repair.faults] };
+      }
+      other.delete();
+    }
+  } catch (error) {
+    best.delete();
+    throw error;
   }
+  readings.set(best, reading);
+  return best;
 }
 
-function unreadLength(root: Node): number {
-  let length = 0;
+function tokensOf(root: Node, text: string): SyntaxNode[] {
+  return copyTree(root, text).nodes.filter(
+    (node) => node.children.length === 0 && node.end > node.start && !node.isComment,
+  );
+}
+
+/** The length of what the grammar skipped, and of each node that it could end only with a made-up bracket. */
+function damageOf(root: Node): number {
+  let damage = 0;
   const pending = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
-    if (node.isError) length += node.endIndex - node.startIndex;
-    else if (node.hasError) for (const child of node.children) pending.push(child);
+    if (node.isError) damage += node.endIndex - node.startIndex + 1;
+    else if (node.isMissing) damage++;
+    else if (node.hasError) {
+      const last = node.lastChild;
+      if (last?.isMissing && last.type !== ";") damage += node.endIndex - node.startIndex;
+      for (const child of node.children) pending.push(child);
+    }
   }
-  return length;
+  return damage;
 }
 
 function parse(parser: Parser, text: string): Tree {

@@ -1,5 +1,6 @@
+import { blankOut } from "./languages/conditionals.ts";
 import type { Language } from "./languages/index.ts";
-import type { SyntaxNode, SyntaxTree } from "./tree.ts";
+import type { SyntaxNode } from "./tree.ts";
 
 // One unclosed bracket can make a grammar misread the rest of a file. Indentation tells where it should have closed.
 
@@ -7,17 +8,33 @@ const BRACKETS = { "{": "}", "(": ")", "[": "]", "${": "}", "#{": "}", "$(": ")"
 /** Lines that may stand as far left as the block that holds them. */
 const LABEL = /^(?:#|(?:case|default|when|in|else|elif|elsif|rescue|ensure|then)\b|\w+(?: slots)?:(?!:))/;
 
+/** With more, the file is not in this language, or is a template for it. */
+const MAX_FAULTS = 8;
+
+const MAX_ODDITIES = 200;
+const MAX_INTERPOLATION_DEPTH = 8;
+const GUESS_TOLERANCE = 80;
+const MAX_LONE_QUOTES = 4;
+/** Roughly, in any of the languages. The group is empty for a double-quoted string that is not closed. */
+const STRING_OR_COMMENT =
+  /\/\/.*|\/\*[\s\S]*?\*\/|# .*|"""[\s\S]*?"""|`[^`]*`|'(?:\\.|[^'\\\n])*'|"(?:\\[\s\S]|[^"\\\n])*("?)/g;
+/** Blocks whose contents are often not indented. */
+const FLAT = /\b(?:namespace|extern)\b[^;{}()]*$/;
+
 export interface Repair {
   /** As long as the original, with every line at its old offset. */
   readonly text: string;
   /** Where each fault begins. */
   readonly faults: readonly number[];
+  /** For a mere guess: how many characters may still be unreadable if it is to be believed. */
+  readonly tolerance?: number;
 }
 
 interface Block {
   readonly opener: SyntaxNode;
   readonly closer: string;
   readonly indent: number;
+  readonly isFlat: boolean;
 }
 
 interface Unclosed extends Block {
@@ -30,38 +47,69 @@ interface Survey {
   readonly stray: readonly SyntaxNode[];
 }
 
+type Mend = (tokens: readonly SyntaxNode[], text: string) => Repair | undefined;
+
+/** What to try, in order, on a text that had errors. */
+export function repairsFor({ respell, isBalanced, keywordPairs }: Language, source: string): Mend[] {
+  const pairs = new Map(Object.entries({ ...BRACKETS, ...keywordPairs }));
+  const repairs: Mend[] = [];
+  if (respell) repairs.push((tokens, text) => ({ text: respell(tokens, text), faults: [] }));
+  for (const quote of loneQuotes(source)) repairs.push((_, text) => closeString(text, quote));
+  if (!isBalanced?.(source)) repairs.push((tokens, text) => balanceBrackets(tokens, pairs, text));
+  return repairs;
+}
+
+/** The offsets of the first few quotes that open a string which their line does not close. */
+function loneQuotes(text: string): number[] {
+  const quotes: number[] = [];
+  for (const match of text.matchAll(STRING_OR_COMMENT)) {
+    if (match[1] === "" && quotes.push(match.index) === MAX_LONE_QUOTES) break;
+  }
+  return quotes;
+}
+
+/** Empties the string, and keeps the brackets and separators that end its line. */
+function closeString(text: string, quote: number): Repair | undefined {
+  const lineEnd = text.indexOf("\n", quote);
+  let end = lineEnd < 0 ? text.length : lineEnd;
+  while (end > quote + 2 && ")];,{ ".includes(text.charAt(end - 1))) end--;
+  if (end < quote + 2) return undefined;
+  return {
+    text: `${text.slice(0, quote)}${'""'.padEnd(end - quote)}${text.slice(end)}`,
+    faults: [quote],
+    tolerance: GUESS_TOLERANCE,
+  };
+}
+
 /** The text with its brackets balanced, or undefined if they already are. */
-export function balanceBrackets(language: Language, tree: SyntaxTree, text: string): Repair | undefined {
-  const tokens = tree.nodes.filter(
-    (node) =>
-      node.children.length === 0 &&
-      node.end > node.start &&
-      !node.isComment &&
-      !/content|fragment|text/.test(node.type),
-  );
-  const { unclosed, stray } = survey(tokens, new Map(Object.entries({ ...BRACKETS, ...language.keywordPairs })), text);
+function balanceBrackets(
+  tokens: readonly SyntaxNode[],
+  pairs: ReadonlyMap<string, string>,
+  text: string,
+): Repair | undefined {
+  const { unclosed, stray } = survey(tokens, pairs, text);
+  if (unclosed.length > MAX_ODDITIES) return undefined;
 
   // A block that is only indented oddly looks unclosed, and its closer stray. The two cancel out.
   const missing = [...unclosed];
-  const surplus = stray.filter((token) => {
+  const unpaired = stray.filter((token) => {
     const index = missing.findLastIndex(({ opener, closer }) => closer === token.text && opener.start < token.start);
     return index < 0 || missing.splice(index, 1).length === 0;
   });
+  // The grammars get past a stray parenthesis by themselves.
+  const surplus = unpaired.filter(({ text }) => text !== ")" && text !== "]");
   if (missing.length + surplus.length === 0 || missing.length + surplus.length > MAX_FAULTS) return undefined;
 
-  let repaired = text;
-  for (const { start, end } of surplus)
-    repaired = repaired.slice(0, start) + " ".repeat(end - start) + repaired.slice(end);
-  for (const { last, closer } of missing)
+  let repaired = blankOut(text, surplus);
+  for (const { last, closer } of missing) {
+    if (repaired[last.start] === ",") repaired = blankOut(repaired, [last]);
     repaired = squeezeIn(repaired, last.end, /^\w/.test(closer) ? `;${closer}` : closer);
+  }
   return {
     text: repaired,
     faults: [...missing.map(({ opener }) => opener.start), ...surplus.map(({ start }) => start)],
   };
 }
-
-/** With more, the file is not in this language, or is a template for it. */
-const MAX_FAULTS = 8;
 
 function survey(tokens: readonly SyntaxNode[], pairs: ReadonlyMap<string, string>, source: string): Survey {
   const closers = new Set(pairs.values());
@@ -76,33 +124,54 @@ function survey(tokens: readonly SyntaxNode[], pairs: ReadonlyMap<string, string
   for (const token of tokens) {
     const text = token.text;
     if (text.trim() === "") continue;
+    if (isInString(token)) {
+      last = token;
+      continue;
+    }
     const gap = source.slice(last?.end ?? 0, token.start);
     const startsLine = !last || gap.includes("\n") || source[token.start - 1] === "\n";
     if (startsLine) {
       indent = gap.length - gap.lastIndexOf("\n") - 1;
       const isLabel = LABEL.test(source.slice(token.start, token.start + 40));
       for (let top = open.at(-1); top && last && !isLabel; top = open.at(-1)) {
-        if (indent > top.indent || (indent === top.indent && text === top.closer)) break;
+        if (indent > top.indent || (indent === top.indent && (text === top.closer || top.isFlat))) break;
         unclosed.push({ ...top, last });
         open.pop();
       }
+      if (last?.text === ":") statementIndent = Infinity;
       if (!isLabel) statementIndent = Math.min(statementIndent, indent);
     }
 
-    const closer = /^\w/.test(text) && text !== "do" && !startsLine ? undefined : pairs.get(text);
+    // In the middle of a line, `if` and its like follow a statement and open nothing.
+    const isModifier =
+      /^(?:if|unless|while|until|class)$/.test(text) && !startsLine && !/[=(|;]$/.test(last?.text ?? "");
+    const isLoopsOwn =
+      text === "do" && /^(?:while|until)$/.test(open.at(-1)?.opener.text ?? "") && token.parent?.type === "do";
+    const closer = isModifier || isLoopsOwn || (token.named && last?.text === ".") ? undefined : pairs.get(text);
     if (closer) {
-      open.push({ opener: token, closer, indent: text === "{" ? Math.min(indent, statementIndent) : indent });
+      const isFlat = text === "{" && FLAT.test(source.slice(Math.max(token.start - 80, 0), token.start));
+      open.push({ opener: token, closer, isFlat, indent: text === "{" ? Math.min(indent, statementIndent) : indent });
     } else if (closers.has(text)) {
       const top = open.at(-1);
       const isTooDeep = top && startsLine && text !== ")" && text !== "]" && indent > top.indent;
       if (top?.closer !== text || isTooDeep) stray.push(token);
       else indent = Math.min(indent, open.pop()?.indent ?? indent);
     }
-    if (text === ";" || text === "{" || text === "}") statementIndent = Infinity;
+    if (text === ";" || text === "{" || text === "}" || closer === "end") statementIndent = Infinity;
     last = token;
   }
   for (const block of open.reverse()) if (last) unclosed.push({ ...block, last });
   return { unclosed, stray };
+}
+
+/** Past its opening quote, where indentation means nothing. */
+function isInString(token: SyntaxNode): boolean {
+  if (/content|fragment|text|heredoc/.test(token.type)) return true;
+  let node = token.parent;
+  for (let height = 0; node && height < MAX_INTERPOLATION_DEPTH; height++, node = node.parent) {
+    if (/string|heredoc_body/.test(node.type) && node.type !== "concatenated_string") return node.start < token.start;
+  }
+  return false;
 }
 
 /** Inserts at an offset, making room on the same line by dropping idle spaces or, failing that, the last characters. */

@@ -12,16 +12,28 @@ export function signatureOf({ node, body, nameNode }: Placed, decorators: readon
   while (DANGLING.has(tokens.at(-1)?.text ?? "")) tokens.pop();
 
   let signature = "";
+  let unclosed = 0;
   let previous: SyntaxNode | undefined;
   for (const [index, token] of tokens.entries()) {
     if (isIdle(token, tokens[index + 1])) continue;
+    if (previous && lacksSeparator(previous, token)) signature += ";";
     if (previous && isSpaced(previous, token)) signature += " ";
     signature += token.text.trim().replace(/\s*\n\s*/g, " ");
     previous = token;
+    if (token.type === "(") unclosed++;
+    else if (token.type === ")") unclosed--;
   }
+  // The body of a wrapped function stands within the wrapper's parentheses.
+  signature += ")".repeat(Math.max(unclosed, 0));
   // `typedef struct { … } name` is named after its body.
   if (body && nameNode.start >= body.end) signature += ` ${nameNode.text}`;
   return signature.length > MAX_LENGTH ? `${signature.slice(0, MAX_LENGTH - 1).toWellFormed()}…` : signature.trim();
+}
+
+/** Whether two signatures differ in no more than a formatter's choice of spaces, quotes, parentheses and separators. */
+export function sameSignature(a: string, b: string): boolean {
+  const essence = (signature: string): string => signature.replace(/[\s(),;]/g, "").replaceAll("'", '"');
+  return a === b || essence(a) === essence(b);
 }
 
 function tokensOf(root: SyntaxNode, end: number, decorators: readonly string[]): SyntaxNode[] {
@@ -46,6 +58,14 @@ function tokensOf(root: SyntaxNode, end: number, decorators: readonly string[]):
 function isIdle(token: SyntaxNode, next: SyntaxNode | undefined): boolean {
   if (token.type === "|") return !token.previous && token.parent?.type === "union_type";
   return (token.type === "," || token.type === ";") && CLOSERS.has(next?.type ?? "");
+}
+
+/** Whether only a line break parts two members of a type that is written in braces. */
+function lacksSeparator(left: SyntaxNode, right: SyntaxNode): boolean {
+  if (["{", ";", ","].includes(left.type)) return false;
+  let member = right;
+  while (member.parent && !member.previous) member = member.parent;
+  return member.named && member.parent?.type === "object_type";
 }
 
 function isSpaced(left: SyntaxNode, right: SyntaxNode): boolean {

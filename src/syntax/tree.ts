@@ -68,8 +68,8 @@ interface Kind {
   readonly isComment: boolean;
 }
 
-/** Copies a tree in one pass, without recursion. */
-export function copyTree(root: Node, source: string): SyntaxTree {
+/** Copies a tree in one pass, without recursion. A sound node of the `opaque` type is copied without its children. */
+export function copyTree(root: Node, source: string, opaque?: string): SyntaxTree {
   const roles = root.tree.language.fields;
   const kinds = new Map<number, Kind>();
   const nodes: SyntaxNode[] = [];
@@ -107,7 +107,8 @@ export function copyTree(root: Node, source: string): SyntaxTree {
       if (isComment) comments.push(node);
       else if (type === "ERROR" || (start === end && cursor.nodeIsMissing)) errors.push(node);
 
-      if (named && !isComment && cursor.gotoFirstChild()) {
+      const isLeaf = !named || isComment || (type === opaque && !cursor.currentNode.hasError);
+      if (!isLeaf && cursor.gotoFirstChild()) {
         parent = node;
         previous = undefined;
         continue;

@@ -17,6 +17,14 @@ function quoted({ text }: SyntaxNode): Canonical {
   return /[$`\\]/.test(text) ? text : `"${text.slice(1, -1)}`;
 }
 
+/** The commands within a string count as code, and the spaces around them as text. */
+function withSpaces({ children, source }: SyntaxNode): Canonical {
+  return children.flatMap((child) => {
+    const spaces = /^\s*/.exec(source.slice(child.previous?.end ?? child.start, child.end))?.[0];
+    return spaces ? [spaces, child] : [child];
+  });
+}
+
 export const bash: Language = {
   id: "bash",
   grammar,
@@ -32,7 +40,7 @@ export const bash: Language = {
   optionalSemicolons: true,
   canonical: {
     function_definition: (node) => node.operands,
-    string: (node) => (node.child("command_substitution") ? undefined : quoted(node)),
+    string: (node) => (node.child("command_substitution") ? withSpaces(node) : quoted(node)),
     raw_string: quoted,
     command_substitution: (node) => ["$(", ...node.operands],
     case_item: (node) => node.children.filter((child) => child.type !== ";;" && child.type !== "("),

@@ -1,69 +1,17 @@
-import { isComment, PIECE } from "./c-tokens.ts";
+import { BRACKETS, blankOut, liveTokens, type Span, type Token } from "./conditionals.ts";
 
 // The grammars read C as if there were no preprocessor. This file blanks out what would derail them.
-
-interface Span {
-  readonly start: number;
-  readonly end: number;
-}
-
-interface Token extends Span {
-  readonly text: string;
-}
-
-/** An open `#if`. */
-interface Conditional {
-  /** Brackets opened and not closed in the present branch. */
-  balance: number;
-  skipping: boolean;
-  /** A branch left a bracket open, so the others would open it again. */
-  settled: boolean;
-}
 
 const MACRO = /^(?:[A-Z][A-Z\d_]{2,}|_[A-Z][A-Z\d_]+|__\w+)$/;
 const QUALIFIER =
   /^(?:const|volatile|restrict|static|extern|inline|register|typedef|struct|union|enum|class|typename|virtual|explicit|friend|mutable|constexpr|thread_local|final)$/;
 const PRIMITIVE = /^(?:void|char|short|int|long|float|double|signed|unsigned|bool|auto)$/;
-const BRACKETS: Readonly<Record<string, number>> = { "(": 1, "{": 1, ")": -1, "}": -1 };
 
 /** The same text, offset for offset, without conditionals and without the macros that decorate declarations. */
 export function hideMacros(text: string): string {
   const hidden: Span[] = [];
   for (const head of declarationHeads(liveTokens(text, hidden))) hideDecorations(head, hidden);
-
-  let result = "";
-  for (const { start, end } of hidden.sort((a, b) => a.start - b.start)) {
-    if (start >= result.length)
-      result += text.slice(result.length, start) + text.slice(start, end).replace(/[^\n]/g, " ");
-  }
-  return result + text.slice(result.length);
-}
-
-/** The code of every branch that can be read in sequence with the others. */
-function liveTokens(source: string, hidden: Span[]): Token[] {
-  const tokens: Token[] = [];
-  const open: Conditional[] = [];
-  for (const { 0: text, index: start } of source.matchAll(PIECE)) {
-    const token = { text, start, end: start + text.length };
-    const inner = open.at(-1);
-    const keyword = text[0] === "#" ? /^#\s*(if|el|endif)/.exec(text)?.[1] : undefined;
-    if (keyword || inner?.skipping) hidden.push(token);
-    if (keyword === "if") {
-      const settled = inner?.skipping ?? false;
-      open.push({ balance: 0, settled, skipping: settled || /^#\s*if\s+0\s*(?:$|\/)/.test(text) });
-    } else if (keyword === "el" && inner) {
-      inner.settled ||= inner.balance !== 0;
-      inner.skipping = inner.settled;
-    } else if (keyword === "endif") {
-      open.pop();
-      const outer = open.at(-1);
-      if (outer && inner) outer.balance += inner.balance;
-    } else if (!inner?.skipping && text[0] !== "#" && !isComment(text)) {
-      if (inner && text.length === 1) inner.balance += BRACKETS[text] ?? 0;
-      tokens.push(token);
-    }
-  }
-  return tokens;
+  return blankOut(text, hidden);
 }
 
 /** Each declaration outside a function, up to its body, value or semicolon. */
@@ -157,12 +105,6 @@ function closerOf(tokens: readonly Token[], from: number, opener: string, closer
     else if (text === closer && --depth === 0) return index;
   }
   return undefined;
-}
-
-export function isBalanced(text: string): boolean {
-  let balance = 0;
-  for (const piece of text.match(PIECE) ?? []) if (piece.length === 1) balance += BRACKETS[piece] ?? 0;
-  return balance === 0;
 }
 
 /** Whether a macro could make these lines valid: they name one, or call something that may be one. */

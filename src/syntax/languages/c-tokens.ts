@@ -1,5 +1,5 @@
 const COMMENT = String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$(?![^]))`;
-const LITERAL = String.raw`R"(\w*)\([^]*?(?:\)\1"|$(?![^]))|"(?:\\[^]|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?`;
+const LITERAL = String.raw`"""[^]*?"""|@\$?"(?:[^"]|"")*"|R"(\w*)\([^]*?(?:\)\1"|$(?![^]))|"(?:\\[^]|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?`;
 const WORD = String.raw`\d[\w']*|[\w$]+`;
 
 const TOKEN = new RegExp(String.raw`${COMMENT}|${LITERAL}|${WORD}|\+\+|--|&&|[^\s\\]`, "g");
@@ -7,15 +7,19 @@ const DIRECTIVE = String.raw`#(?:\\\r?\n|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|.)*`;
 /** As `TOKEN`, but a preprocessor directive is one piece. */
 export const PIECE = new RegExp(String.raw`${COMMENT}|${LITERAL}|${WORD}|${DIRECTIVE}|::|\S`, "g");
 
+/** Brackets, and the pieces in which they would not count. */
+export const BRACKET = new RegExp(String.raw`${COMMENT}|${LITERAL}|\d[\w']*|${DIRECTIVE}|[(){}]`, "g");
+
 export function isComment(token: string): boolean {
   return token.startsWith("//") || token.startsWith("/*");
 }
 
-/** The tokens that count in C and C++. Macros make the shape of the tree a guess, and braces tell the blocks anyway. */
+/** The tokens of C, C++ or C# code, without comments and trailing commas. */
 export function significantTokens(code: string): string[] {
   const tokens: string[] = [];
   for (const token of code.match(TOKEN) ?? []) {
     if (isComment(token)) continue;
+    if (token[0] === '"' && tokens.at(-1) === "+" && tokens.at(-2)?.[0] === '"') tokens.pop();
     const previous = tokens.at(-1);
     if (token === "}" && previous === ",") tokens.pop();
     // Formatters split a long string into adjacent ones.

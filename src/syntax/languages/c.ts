@@ -1,9 +1,10 @@
 import grammar from "tree-sitter-c/tree-sitter-c.wasm" with { type: "file" };
 import type { SyntaxNode } from "../tree.ts";
 import type { UnitType } from "../unit.ts";
-import { hideMacros, isBalanced, mayExpand } from "./c-macros.ts";
+import { hideMacros, mayExpand } from "./c-macros.ts";
 import { significantTokens } from "./c-tokens.ts";
 import { declared, eachDeclared, innermost, isUpperCase } from "./common.ts";
+import { isBalanced } from "./conditionals.ts";
 import type { Declared, Language, Rule, Scope } from "./language.ts";
 
 const RECORD_TYPES: Readonly<Record<string, UnitType>> = {
@@ -70,9 +71,11 @@ function declaration(node: SyntaxNode, scope: Scope): Declared[] {
         : { type: "function", nameNode, node, exported, stub: true };
     }
     const body = declarator.field("value") ?? node.field("default_value");
-    if (node.type === "field_declaration") return { type: "field", nameNode, node, body, exported };
+    // The fields of `struct { … } name;` belong to the name, and those of `struct tag { … } name;` to the tag.
+    const common = { nameNode, node, body, exported, ownsNothing: node.field("type")?.field("name") !== undefined };
+    if (node.type === "field_declaration") return { ...common, type: "field" };
     if (declarator.type === "parenthesized_declarator") return undefined;
-    return { type: "constant", nameNode, node, body, exported, stub: !body };
+    return { ...common, type: "constant", stub: !body };
   });
 }
 
@@ -91,12 +94,6 @@ function typeDefinition(node: SyntaxNode): Declared[] {
     // `typedef struct a a;` only announces the struct.
     return { type, nameNode: nameIn(declarator), node, body, exported: true, stub: !body };
   });
-}
-
-/** The fields of `struct { … } name;` belong to the name. */
-function anonymousRecord(fields: SyntaxNode): string | undefined {
-  const declarator = fields.parent?.field("name") ? undefined : fields.parent?.parent?.field("declarator");
-  return declarator && nameIn(declarator).text;
 }
 
 function macro(type: UnitType): Rule {
@@ -121,8 +118,12 @@ export const c: Language = {
     preproc_def: macro("constant"),
     preproc_function_def: macro("function"),
   },
-  owners: { field_declaration_list: anonymousRecord },
   functions: ["compound_statement"],
   decorators: ["attribute_declaration", "attribute_specifier"],
-  preprocessor: { hide: hideMacros, isBalanced, excuses: mayExpand, tokens: significantTokens },
+  opaque: "compound_statement",
+  hide: hideMacros,
+  isBalanced,
+  excuses: mayExpand,
+  // Macros make the shape of the tree a guess, and braces tell the blocks anyway.
+  lexer: { tokens: significantTokens, always: true },
 };

@@ -71,6 +71,48 @@ export function quotedString(node: SyntaxNode): string {
   return `"${unescapeQuotes(node.text.slice(1, -1))}`;
 }
 
+/** A chain of `+` with its adjacent strings joined, since formatters split a long string to wrap it. */
+export function concatenation(node: SyntaxNode): Canonical {
+  const terms: SyntaxNode[] = [];
+  const first = innermost(node, (sum) => {
+    const right = sum.type === node.type && sum.child("+") ? sum.field("right") : undefined;
+    if (right) terms.push(right);
+    return right && sum.field("left");
+  });
+  if (terms.length === 0) return undefined;
+  const parts: (SyntaxNode | string)[] = [];
+  for (const term of [first, ...terms.reverse()]) {
+    const previous = parts.at(-1);
+    const literal = literalIn(term);
+    if (literal && typeof previous === "string") parts[parts.length - 1] = previous.slice(0, -1) + literal.slice(1);
+    else parts.push("+", literal ?? term);
+  }
+  return parts.slice(1);
+}
+
+/** A string, or the one that `("a" + "b")` spells. */
+function literalIn(term: SyntaxNode): string | undefined {
+  if (term.type === "string_literal") return term.text.startsWith('"""') ? undefined : term.text;
+  if (term.type !== "parenthesized_expression" || !/^\((?:\s*"(?:\\.|[^"\\])*"\s*[+)])+$/.test(term.text))
+    return undefined;
+  return `"${term.text
+    .match(/"(?:\\.|[^"\\])*"/g)
+    ?.map((piece) => piece.slice(1, -1))
+    .join("")}"`;
+}
+
+/** Finds the nearest label above a member, such as `private`, in constant time when asked in source order. */
+export function labelFinder(isLabel: (node: SyntaxNode) => boolean): (node: SyntaxNode) => SyntaxNode | undefined {
+  const known = new WeakMap<SyntaxNode, SyntaxNode | undefined>();
+  return (node) => {
+    let above = node.previous;
+    while (above && !isLabel(above) && !known.has(above)) above = above.previous;
+    const label = above && !isLabel(above) ? known.get(above) : above;
+    known.set(node, label);
+    return label;
+  };
+}
+
 /** Formatters change a number's case and its idle zeros: `0XAB`, `.50`, `1E+3`. */
 export function plainNumber(node: SyntaxNode): string {
   const text = node.text.toLowerCase();

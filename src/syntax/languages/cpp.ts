@@ -1,7 +1,7 @@
 import grammar from "tree-sitter-cpp/tree-sitter-cpp.wasm" with { type: "file" };
 import type { SyntaxNode } from "../tree.ts";
 import { c, nameIn, parametersOf } from "./c.ts";
-import { declared, innermost } from "./common.ts";
+import { declared, innermost, labelFinder } from "./common.ts";
 import type { Declared, Language, Rule, Scope } from "./language.ts";
 
 /** What only C++ puts in a header. */
@@ -22,20 +22,23 @@ function plainName(node: SyntaxNode): string {
 
 /** The parameters' types, so that a prototype pairs with its own overload whatever it calls them. */
 function overloadOf(nameNode: SyntaxNode): string | undefined {
-  const types = parametersOf(nameNode)?.operands.map((parameter) => {
+  const parameters = parametersOf(nameNode);
+  const types = parameters?.operands.map((parameter) => {
     const declarator = parameter.field("declarator");
     const type = parameter.field("type")?.text.replace(/\w+::|\s/g, "") ?? "";
     return type + (declarator?.text.match(/[*&]/g)?.join("") ?? "");
   });
-  return types?.filter((type) => type !== "void").join();
+  const qualifier = parameters?.parent?.child("type_qualifier")?.text ?? "";
+  return types && `${types.filter((type) => type !== "void").join()} ${qualifier}`;
 }
+
+const accessAbove = labelFinder((node) => node.type === "access_specifier");
 
 function isPrivateMember(node: SyntaxNode): boolean {
   const member = node.within("field_declaration") ?? node;
   const members = member.within("field_declaration_list");
   if (!members) return false;
-  let label = member.previous;
-  while (label && label.type !== "access_specifier") label = label.previous;
+  const label = accessAbove(member);
   return label ? label.text === "private" : members.parent?.type === "class_specifier";
 }
 
@@ -84,6 +87,7 @@ export const cpp: Language = {
   id: "cpp",
   grammar,
   extensions: ["cc", "cpp", "cxx", "c++", "C", "hh", "hpp", "hxx", "h++", "ipp", "inl", "tpp", "cppm", "ino"],
+  opaque: undefined,
   claims: (extension, text) => extension === "h" && CPP_ONLY.test(text),
   rules: Object.fromEntries(Object.entries(rules).map(([type, rule]) => [type, extending(rule)])),
 };

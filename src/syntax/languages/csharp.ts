@@ -1,7 +1,9 @@
 import grammar from "tree-sitter-c-sharp/tree-sitter-c_sharp.wasm" with { type: "file" };
 import type { SyntaxNode } from "../tree.ts";
 import type { UnitType } from "../unit.ts";
-import { declared, eachDeclared, withoutParentheses } from "./common.ts";
+import { significantTokens } from "./c-tokens.ts";
+import { concatenation, declared, eachDeclared, withoutParentheses } from "./common.ts";
+import { hideConditionals } from "./conditionals.ts";
 import type { Declared, Language, Rule } from "./language.ts";
 
 function has(node: SyntaxNode, modifier: string): boolean {
@@ -71,7 +73,11 @@ export const csharp: Language = {
   },
   functions: ["block", "arrow_expression_clause", "lambda_expression"],
   decorators: ["attribute_list"],
+  hide: hideConditionals,
+  lexer: { tokens: significantTokens, always: false },
   canonical: {
+    string_literal: (node) => node.text,
+    binary_expression: concatenation,
     parenthesized_expression: withoutParentheses,
     preproc_region: () => [],
     preproc_endregion: () => [],

@@ -56,7 +56,7 @@ function subtest(node: SyntaxNode): Declared | undefined {
     name: titleOf(title),
     nameNode: title,
     node,
-    body: callback.field("body"),
+    body: callback,
     exported: false,
   };
 }

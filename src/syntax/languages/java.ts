@@ -1,6 +1,6 @@
 import grammar from "tree-sitter-java/tree-sitter-java.wasm" with { type: "file" };
 import type { SyntaxNode } from "../tree.ts";
-import { declared, eachDeclared, rulesWith, withoutParentheses } from "./common.ts";
+import { concatenation, declared, eachDeclared, rulesWith, withoutParentheses } from "./common.ts";
 import type { Declared, Language } from "./language.ts";
 
 function has(node: SyntaxNode, modifier: string): boolean {
@@ -27,7 +27,7 @@ function anonymousClass(body: SyntaxNode): string | undefined {
   return type && /(\w+)\s*(?:<|$)/.exec(type.text)?.[1];
 }
 
-/** Formatters wrap a long string by splitting it, which is a change; re-indenting a text block is not. */
+/** The indentation of a text block is not part of it. */
 function stringLiteral({ text }: SyntaxNode): string {
   return text.startsWith('"""') ? text.replace(/^[ \t]+/gm, "") : text;
 }
@@ -55,6 +55,7 @@ export const java: Language = {
   decorators: ["annotation", "marker_annotation"],
   canonical: {
     parenthesized_expression: withoutParentheses,
+    binary_expression: concatenation,
     string_literal: stringLiteral,
     enum_body: (node) => node.operands,
     enum_body_declarations: (node) => node.operands,

@@ -6,7 +6,8 @@ import type { Canonical, Declared, Language, Rule, Scope } from "./language.ts";
 
 const FUNCTION_VALUES = ["arrow_function", "function_expression", "generator_function"];
 const TRANSPARENT = ["parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"];
-const TEST_CALL = /^(?:[fx]?(?:describe|it|test)|suite|context|specify|bench|(?:Deno|t)\.test)$/;
+const TEST_CALL =
+  /^(?:[fx]?(?:describe|it|test)|suite|context|specify|bench|(?:Deno|t)\.test)(?:\.(?:only|skip\w*|todo\w*|each|for|if|runIf|concurrent|sequential|serial|parallel|fail\w*|fixme|describe))*$/;
 /** Calls that return a function, and so make even a local variable a unit. */
 const FUNCTION_WRAPPER = /^(?:\w+\.)?(?:useCallback|memo|memoize|forwardRef|debounce|throttle|once)$/;
 /** Methods that run their callback and return data. */
@@ -206,21 +207,21 @@ function testCase(node: SyntaxNode): Declared | undefined {
   const [title] = values;
   const callback = values.findLast((value) => FUNCTION_VALUES.includes(value.type));
   if (!callback || (title?.type !== "string" && title?.type !== "template_string")) return undefined;
-  const root = innermost(node, (inner) => inner.field("function") ?? inner.field("object"));
-  if (!TEST_CALL.test(root.text) && !TEST_CALL.test(root.parent?.text ?? "")) return undefined;
+  const callee = node.field("function");
+  if (!TEST_CALL.test((callee?.field("function") ?? callee)?.text ?? "")) return undefined;
   return {
     type: "function",
     name: titleOf(title),
     nameNode: title,
     node: statementOf(node),
-    body: callback.field("body"),
+    body: callback,
     exported: false,
   };
 }
 
 /** `(a) => …` is `a => …`. */
 function arrowFunction(node: SyntaxNode): Canonical {
-  return node.children.flatMap((child) => (child.role === "parameters" ? withoutParentheses(child) : child));
+  return node.children.flatMap((child) => (child.role === "parameters" ? child.operands : child));
 }
 
 /** `{ "a": 1 }` is `{ a: 1 }`. */

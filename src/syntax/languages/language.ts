@@ -24,6 +24,10 @@ export interface Declared {
   readonly name?: string;
   /** The whole declaration, which may be an ancestor of the declaring node, such as an export statement. */
   readonly node: SyntaxNode;
+  /** A later sibling that still belongs to the declaration, such as the text of a heredoc. */
+  readonly last?: SyntaxNode;
+  /** Units declared within the node are not its members. */
+  readonly ownsNothing?: boolean;
   /** Where the signature ends. */
   readonly body?: SyntaxNode;
   readonly docstring?: SyntaxNode;
@@ -64,6 +68,8 @@ export interface Language {
   readonly owners?: Readonly<Record<string, (node: SyntaxNode) => string | undefined>>;
   /** The node types whose variables are local. */
   readonly functions: readonly string[];
+  /** A node type that holds no units and that no fingerprint needs, so that it is read only for its errors. */
+  readonly opaque?: string;
   /** The node types of decorators, annotations and attributes. */
   readonly decorators?: readonly string[];
   /** By node type: how to see past the choices that a formatter makes. */
@@ -72,17 +78,14 @@ export interface Language {
   readonly optionalSemicolons?: boolean;
   /** Keywords that open a block, each with the keyword that closes it. */
   readonly keywordPairs?: Readonly<Record<string, string>>;
-  readonly preprocessor?: Preprocessor;
-}
-
-/** For a language whose text is not quite what its grammar describes. */
-export interface Preprocessor {
-  /** The text with spaces in place of whatever would derail the grammar. */
-  readonly hide: (text: string) => string;
-  /** A quick look at the brackets of the hidden text, since most errors in valid code need no repair. */
-  readonly isBalanced: (text: string) => boolean;
-  /** Whether lines that the grammar rejects may well be valid. */
-  readonly excuses: (lines: string) => boolean;
-  /** What a unit's fingerprint is made of, instead of its tree. */
-  readonly tokens: (code: string) => string[];
+  /** The text, offset for offset, without what would derail the grammar. */
+  readonly hide?: (text: string) => string;
+  /** The same, for what can be found only among the tokens of a parse that had errors. */
+  readonly respell?: (tokens: readonly SyntaxNode[], text: string) => string;
+  /** A quick look at the brackets, for a language whose valid code often fails to parse and needs no repair. */
+  readonly isBalanced?: (text: string) => boolean;
+  /** Whether code that the grammar rejects may well be valid. */
+  readonly excuses?: (code: string) => boolean;
+  /** The tokens of which a fingerprint is made instead of the tree, always or where `hide` took some of them away. */
+  readonly lexer?: { readonly tokens: (code: string) => string[]; readonly always: boolean };
 }

@@ -38,13 +38,19 @@ function testCase(node: SyntaxNode): Declared | undefined {
   if (!/^(?:it|test|describe)$/.test(node.field("function")?.text ?? "")) return undefined;
   const [title, callback] = node.field("arguments")?.operands.map((argument) => argument.operands[0]) ?? [];
   if (!title?.type.endsWith("string") || !callback || !CLOSURES.includes(callback.type)) return undefined;
-  return declared(callback, "function", false, { name: titleOf(title), nameNode: title, node });
+  return declared(callback, "function", false, { name: titleOf(title), nameNode: title, node, body: callback });
 }
 
 /** Quotes matter only where they change what a backslash or `$` means. */
 function stringLiteral({ text }: SyntaxNode): Canonical {
   const content = unescapeQuotes(text.slice(1, -1));
-  return (/[\\$]/.test(content) ? text[0] : '"') + content;
+  return (/\$|\\(?:[nrtvef0-7]|x[\da-fA-F]|u\{)/.test(content) ? text[0] : '"') + content;
+}
+
+/** The indentation of the closing word is no part of the string. */
+function unindented({ text }: SyntaxNode): Canonical {
+  const [indentation = ""] = /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n") + 1)) ?? [];
+  return text.replaceAll(`\n${indentation}`, "\n");
 }
 
 export const php: Language = {
@@ -70,10 +76,12 @@ export const php: Language = {
   canonical: {
     parenthesized_expression: withoutParentheses,
     string: stringLiteral,
-    encapsed_string: stringLiteral,
+    encapsed_string: (node) => (node.text.includes("{$") ? undefined : stringLiteral(node)),
     array_creation_expression: (node) => ["[]", ...node.operands],
     arguments: (node) =>
       node.operands.length === 0 && node.within("object_creation_expression", "anonymous_class") ? [] : undefined,
+    heredoc: unindented,
+    nowdoc: unindented,
     boolean: (node) => node.text.toLowerCase(),
     null: () => "null",
   },

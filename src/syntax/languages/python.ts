@@ -56,6 +56,18 @@ function tuple(node: SyntaxNode): Canonical {
   return items.length === 1 && !node.child(",") ? items : ["(,)", ...items];
 }
 
+/** The grammar reads an annotation one way, and another once it is wrapped in parentheses. Its tokens are the same. */
+function annotation(node: SyntaxNode): Canonical {
+  const tokens: SyntaxNode[] = [];
+  const pending = [node];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const parts = next.type === "parenthesized_expression" ? next.operands : next.children;
+    if (parts.length === 0 || next.type === "string") tokens.push(next);
+    else for (const part of parts.toReversed()) pending.push(part);
+  }
+  return tokens;
+}
+
 function stringPrefix(node: SyntaxNode): string {
   return `${[...node.text.toLowerCase().replace(/["'u]/g, "")].sort().join("")}"`;
 }
@@ -83,6 +95,7 @@ export const python: Language = {
   canonical: {
     expression_statement: (node) => (bareString(node) ? [] : node.child(",") && tuple(node)),
     parenthesized_expression: withoutParentheses,
+    type: annotation,
     tuple,
     tuple_pattern: tuple,
     expression_list: tuple,

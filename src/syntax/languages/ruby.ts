@@ -1,18 +1,19 @@
 import grammar from "tree-sitter-ruby/tree-sitter-ruby.wasm" with { type: "file" };
 import type { SyntaxNode } from "../tree.ts";
 import type { UnitType } from "../unit.ts";
-import { declared, eachDeclared, titleOf, unescapeQuotes, without } from "./common.ts";
+import { declared, eachDeclared, labelFinder, titleOf, unescapeQuotes, without } from "./common.ts";
 import type { Canonical, Declared, Language, Scope } from "./language.ts";
 
 const TEST_CALL = /^(?:[fx]?(?:describe|context|it)|specify|test|feature|scenario|shared_examples(?:_for)?)$/;
-const VISIBILITY = /^(?:private|protected|public)$/;
+
+const visibilityAbove = labelFinder(
+  (node) => node.type === "identifier" && /^(?:private|protected|public)$/.test(node.text),
+);
 
 /** By `private def …`, or by the last bare `private` or `public` above. */
 function isPublic(node: SyntaxNode): boolean {
   if (node.within("argument_list")) return !node.parent?.parent?.field("method")?.text.startsWith("private");
-  let label = node.previous;
-  while (label && !(label.type === "identifier" && VISIBILITY.test(label.text))) label = label.previous;
-  return label?.text !== "private";
+  return visibilityAbove(node)?.text !== "private";
 }
 
 function definition(node: SyntaxNode, type: UnitType, exported: boolean): Declared | undefined {
@@ -27,7 +28,9 @@ function assignment(node: SyntaxNode, { local }: Scope): Declared | undefined {
   const isLambda = value?.type === "lambda" || /^(?:lambda|proc)$/.test(value?.field("method")?.text ?? "");
   if (nameNode?.type !== "constant" && !(isLambda && nameNode?.type === "identifier")) return undefined;
   const body = isLambda ? (value?.field("body") ?? value?.field("block")) : value;
-  return { type: isLambda ? "function" : "constant", nameNode, node, body, exported: !local };
+  const next = value?.text.includes("<<") ? node.parent?.children.find((child) => child.previous === node) : undefined;
+  const last = next?.type === "heredoc_body" ? next : undefined;
+  return { type: isLambda ? "function" : "constant", nameNode, node, last, body, exported: !local };
 }
 
 /** Attributes, `define_method`, and tests named by their titles. */

@@ -48,6 +48,14 @@ function block(node: SyntaxNode): Canonical {
   return only && !other && (!only.child(";") || jumpIn(only)) ? [only] : undefined;
 }
 
+/** The same within a macro's arguments, which the grammar leaves as nested tokens. */
+function macroArguments(node: SyntaxNode): Canonical {
+  return node.children.flatMap((child) => {
+    const isClosureBody = child.children[0]?.type === "{" && child.previous?.type.endsWith("|") && !child.child(";");
+    return isClosureBody ? child.children.slice(1, -1) : child;
+  });
+}
+
 /** A comma is what makes a tuple of one. */
 function tuple(node: SyntaxNode): Canonical {
   return node.operands.length === 1 ? keeping(",")(node) : undefined;
@@ -81,6 +89,7 @@ export const rust: Language = {
     parenthesized_expression: withoutParentheses,
     block,
     expression_statement: (node) => (jumpIn(node) ? node.operands : undefined),
+    token_tree: macroArguments,
     match_arm: without(","),
     or_pattern: (node) => (node.operands.length === 1 ? node.operands : undefined),
     tuple_type: tuple,

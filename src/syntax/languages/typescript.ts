@@ -4,6 +4,7 @@ import type { SyntaxNode } from "../tree.ts";
 import { without, withoutParentheses } from "./common.ts";
 import { javascript, member, statement } from "./javascript.ts";
 import type { Declared, Language, Scope } from "./language.ts";
+import { respell } from "./typescript-gaps.ts";
 
 /** The members of a named type are units; those of a type written inline, as for a parameter, are not. */
 function typeMember(node: SyntaxNode, scope: Scope): Declared | undefined {
@@ -33,6 +34,7 @@ export const typescript: Language = {
     abstract_method_signature: typeMember,
     property_signature: typeMember,
   },
+  respell,
   canonical: {
     ...javascript.canonical,
     parenthesized_type: withoutParentheses,

@@ -80,6 +80,10 @@ test.each([
   ["sh", "f() { echo '$a'; }", 'f() { echo "$a"; }'],
   ["sh", "f() { echo $a $b; }", "f() { echo $a$b; }"],
   ["sh", 'f() { echo "x $(a) $(b)"; }', 'f() { echo "x $(a)$(b)"; }'],
+  ["rb", "def f; /a/i; end", "def f; /a/; end"],
+  ["rs", 'fn f() { g(b"a") }', 'fn f() { g("a") }'],
+  ["rs", "macro_rules! m { ($($a:expr),*) => {} }", "macro_rules! m { ($($a:expr);*) => {} }"],
+  ["cs", 'class A { string s = $"{b:F2}"; }', 'class A { string s = $"{b:F3}"; }'],
   ["sh", "f() { a; b; }", "f() { a b; }"],
 ])("a change of meaning counts in .%s: %j", async (extension, before, after) => {
   expect(await fingerprint(extension, after)).not.toBe(await fingerprint(extension, before));

@@ -41,6 +41,7 @@ export const bash: Language = {
   canonical: {
     function_definition: (node) => node.operands,
     string: (node) => (node.child("command_substitution") ? withSpaces(node) : quoted(node)),
+    expansion: (node) => node.text,
     raw_string: quoted,
     command_substitution: (node) => ["$(", ...node.operands],
     case_item: (node) => node.children.filter((child) => child.type !== ";;" && child.type !== "("),

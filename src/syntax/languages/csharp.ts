@@ -77,6 +77,7 @@ export const csharp: Language = {
   lexer: { tokens: significantTokens, always: false },
   canonical: {
     string_literal: (node) => node.text,
+    interpolation_format_clause: (node) => node.text,
     binary_expression: concatenation,
     parenthesized_expression: withoutParentheses,
     preproc_region: () => [],

@@ -91,6 +91,7 @@ export const ruby: Language = {
   optionalSemicolons: true,
   canonical: {
     string: stringLiteral,
+    regex: (node) => node.text,
     parenthesized_statements: without("(", ")"),
     argument_list: (node) => ["(", ...without("(", ")")(node)],
     method_parameters: without("(", ")"),

@@ -56,6 +56,11 @@ function macroArguments(node: SyntaxNode): Canonical {
   });
 }
 
+/** The grammar has no node for the separator in `$(…),*`. */
+function repetition({ children, text }: SyntaxNode): Canonical {
+  return [...children, text.slice(text.lastIndexOf(")")).replace(/\s/g, "")];
+}
+
 /** A comma is what makes a tuple of one. */
 function tuple(node: SyntaxNode): Canonical {
   return node.operands.length === 1 ? keeping(",")(node) : undefined;
@@ -94,6 +99,9 @@ export const rust: Language = {
     or_pattern: (node) => (node.operands.length === 1 ? node.operands : undefined),
     tuple_type: tuple,
     tuple_pattern: tuple,
+    token_repetition: repetition,
+    token_repetition_pattern: repetition,
+    string_literal: (node) => node.text,
     raw_string_literal: (node) => node.text,
   },
 };

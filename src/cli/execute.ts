@@ -11,7 +11,6 @@ import type { Terminal } from "./terminal.ts";
 export interface Execution {
   readonly name: string;
   readonly input: InputOf<Parameters>;
-  readonly format: string;
   readonly context: Context;
   readonly warnings: Warnings;
   readonly terminal: Terminal;
@@ -19,13 +18,13 @@ export interface Execution {
 
 /** Runs a command and prints its result. Returns the exit status. */
 export async function execute(command: Command, execution: Execution): Promise<number> {
-  const { name, input, format, context, warnings, terminal } = execution;
+  const { name, input, context, warnings, terminal } = execution;
   if ("write" in command) {
     for await (const text of command.write(input, context)) terminal.out.write(text);
     printWarnings(execution);
     return 0;
   }
-  if (format === "jsonl" && command.stream) {
+  if (context.format === "jsonl" && command.stream) {
     const $schema = schemaNameOf(name);
     for await (const line of command.stream(input, context)) terminal.out.write(jsonLine({ $schema, ...line }));
     if (warnings.messages.length > 0)
@@ -39,7 +38,8 @@ export async function execute(command: Command, execution: Execution): Promise<n
 }
 
 function print(command: ResultCommand, output: object, execution: Execution): void {
-  const { name, input, format, warnings, terminal } = execution;
+  const { name, input, warnings, terminal } = execution;
+  const { format } = execution.context;
   const bare = command.bare?.(output, input);
   if (bare !== undefined || format === "pretty" || format === "markdown") {
     const render = (view: Block[]): string =>

@@ -25,14 +25,14 @@ export async function runCli(argv: readonly string[], env: Environment): Promise
       terminal.out.write(renderPretty(help, terminal.out));
       return 0;
     }
-    const { format, ...input } = parseArguments(name, parametersOf(command), args);
+    const { format: chosen, ...input } = parseArguments(name, parametersOf(command), args);
+    const format = String(chosen ?? defaultFormat);
     const warnings = new Warnings(terminal.progress);
     const { interactive, stdin } = terminal;
-    using context = openContext({ cwd, env, report: warnings, interactive, stdin, now: () => new Date() });
+    using context = openContext({ cwd, env, report: warnings, format, interactive, stdin, now: () => new Date() });
     return await execute(command, {
       name,
       input,
-      format: String(format ?? defaultFormat),
       context,
       warnings,
       terminal,

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { readConfig } from "../git/config.ts";
 import { Git } from "../git/git.ts";
-import { findRepository } from "../git/repository.ts";
+import { findRepository, shallowBoundaryOf } from "../git/repository.ts";
 import type { Environment } from "../support/environment.ts";
 import { inputError } from "../support/errors.ts";
 import { lazy } from "../support/lazy.ts";
@@ -15,6 +15,8 @@ export interface Surroundings {
   readonly cwd: string;
   readonly env: Environment;
   readonly report: Reporter;
+  /** How the result will be printed. */
+  readonly format: string;
   /** Whether a person is there to use an editor. */
   readonly interactive: boolean;
   now(): Date;
@@ -39,7 +41,7 @@ export function openContext(surroundings: Surroundings): Context {
     const [repo, gitConfig] = await Promise.all([findRepository(here), config()]);
     if (!repo) return undefined;
     const settings = loadSettings({ env, config: gitConfig, root: repo.root }, report);
-    const cache = new Cache(join(repositoryCacheDir(repo), "cache.sqlite"));
+    const cache = new Cache(join(repositoryCacheDir(repo), "cache.sqlite"), shallowBoundaryOf(repo));
     opened = { repo, config: gitConfig, settings, cache, report };
     return opened;
   });

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { NoteSchema } from "../notes/format.ts";
 import { likelyMeant } from "../support/closest.ts";
 import { inputError } from "../support/errors.ts";
 import { defineTextCommand, resultSchemaOf, schemaNameOf } from "./command.ts";
@@ -31,7 +32,10 @@ export const command = defineTextCommand({
 });
 
 async function allSchemas(): Promise<Map<string, v.GenericSchema>> {
-  const schemas = new Map<string, v.GenericSchema>([["error", ErrorSchema]]);
+  const schemas = new Map<string, v.GenericSchema>([
+    ["note", NoteSchema],
+    ["error", ErrorSchema],
+  ]);
   for (const [name, { group, load }] of Object.entries(COMMANDS)) {
     const { command } = await load();
     if (group && "run" in command) schemas.set(name.replaceAll(" ", "-"), resultSchemaOf(name, command));

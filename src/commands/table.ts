@@ -19,12 +19,22 @@ export const GROUPS = {
 /** Every command, in the order of help. Each loads only when it is asked for. */
 export const COMMANDS: Table = {
   // why
+  read: { group: GROUPS.why, load: () => import("./read/command.ts") },
+  deps: { group: GROUPS.why, load: () => import("./deps.ts") },
+  history: { group: GROUPS.why, load: () => import("./history/command.ts") },
+  summary: { group: GROUPS.why, load: () => import("./summary/command.ts") },
+  show: { group: GROUPS.why, load: () => import("./show.ts") },
 
   // who
 
   // how
 
   // record
+  annotate: { group: GROUPS.record, load: () => import("./annotate/command.ts") },
+  export: { group: GROUPS.record, load: () => import("./export.ts") },
+  import: { group: GROUPS.record, load: () => import("./import/command.ts") },
+  "index build": { group: GROUPS.record, load: () => import("./index/build.ts") },
+  "index status": { group: GROUPS.record, load: () => import("./index/status.ts") },
 
   schema: { group: GROUPS.programs, load: () => import("./schema.ts") },
 };

@@ -1,6 +1,13 @@
 import * as v from "valibot";
-import type { Scope } from "../pipeline/scope.ts";
+import { openQuery, type Query } from "../pipeline/query.ts";
+import { type Block, heading } from "../pipeline/render/document.ts";
+import { resolveScope, type Scope } from "../pipeline/scope.ts";
+import type { TargetInput } from "../pipeline/target.ts";
+import { timed } from "../support/log.ts";
+import { openSnapshot } from "../workspace/snapshot.ts";
+import type { Context } from "./context.ts";
 import { argument, optionalArgument, text } from "./parameters.ts";
+import { rangeLabel } from "./results/notes.ts";
 
 /** The parameters and result fields that commands with a TARGET share. */
 
@@ -35,4 +42,26 @@ export function queryFieldsOf(scope: Scope): QueryFields {
   const [unit, ...others] = scope.units;
   if (others.length === 0) return { query: { file, anchor: unit.name, lines: unit.lines } };
   return { query: { file, anchor: scope.anchor, ambiguous_anchor: true }, ambiguous_anchor: true };
+}
+
+export function targetHeading({ query: { file, anchor, lines, ambiguous_anchor } }: QueryFields): Block {
+  const where = lines ? `${file}:${rangeLabel(lines)}` : file;
+  return anchor ? heading(anchor, [where, ambiguous_anchor && " (several units match)"]) : heading(where);
+}
+
+/** The target as it is typed on a command line, for hints. */
+export function targetWords({ query: { file, anchor } }: QueryFields): string {
+  const quoted = (word: string): string => (/^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  return (anchor ? [file, anchor] : [file]).map(quoted).join(" ");
+}
+
+/** The first steps of every query about notes. */
+export async function openTarget(
+  context: Context,
+  input: TargetInput & { rev?: string | undefined },
+): Promise<{ query: Query; scope: Scope }> {
+  const workspace = await context.workspace();
+  const snapshot = await openSnapshot(workspace.repo, input.rev);
+  const scope = await timed("scope", () => resolveScope(workspace, snapshot, input));
+  return { query: await openQuery(workspace, snapshot), scope };
 }

@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { failure, inputError } from "../support/errors.ts";
 import { Git } from "./git.ts";
 import { ObjectReader } from "./objects.ts";
@@ -78,4 +79,9 @@ export async function resolveCommit(repo: Repository, revision: string): Promise
 /** The id that git would give these bytes. */
 export function objectIdOf(repo: Repository, type: "blob" | "tree", bytes: Uint8Array): string {
   return new Bun.CryptoHasher(repo.objectFormat).update(`${type} ${bytes.length}\0`).update(bytes).digest("hex");
+}
+
+/** Changes when a shallow clone is deepened, which changes the history of commits that it already had. */
+export function shallowBoundaryOf(repo: Repository): string {
+  return repo.shallow ? Bun.hash(readFileSync(join(repo.commonDir, "shallow"))).toString(36) : "";
 }

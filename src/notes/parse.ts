@@ -23,7 +23,7 @@ export interface ParsedNote {
 /** `commit` is the one that the note is attached to, which wins over the one that it names. */
 export function parseNote(text: string, commit: string): ParsedNote {
   const { documents, problem } = parseJsonDocuments(text);
-  const parts = documents.map((document) => noteFrom(document, commit));
+  const parts = documents.map(({ value }) => noteFrom(value, commit));
   const notes = parts.flatMap(({ note }) => note ?? []);
   return {
     note: notes.length > 0 ? notes.reduce(mergeNotes) : undefined,

@@ -16,7 +16,6 @@ const CircumstancesSchema = v.object({
   base_version: v.nullable(v.string()),
   /** The commits that existed then; the change is in none of their ancestors. */
   known_tips: v.array(v.string()),
-  replace: v.boolean(),
 });
 
 /** A note with one region, about code that is not committed yet. */

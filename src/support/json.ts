@@ -3,22 +3,26 @@ import { messageOf } from "./errors.ts";
 import { MAX_JSON_DEPTH } from "./limits.ts";
 
 export interface JsonDocuments {
-  readonly documents: unknown[];
+  readonly documents: { readonly value: unknown; readonly line: number }[];
   /** Why some of the text could not be read. */
   readonly problem?: string;
 }
 
 /** Reads JSON as other writers leave it: several documents in a row, and raw newlines or tabs inside strings. */
 export function parseJsonDocuments(text: string): JsonDocuments {
-  const documents: unknown[] = [];
+  const documents: JsonDocuments["documents"] = [];
   let problem: string | undefined;
-  for (let at = skipBlanks(text, 0); at < text.length; ) {
+  let line = 1;
+  for (let at = skipBlanks(text, 0), counted = 0; at < text.length; ) {
+    line += text.slice(counted, at).split("\n").length - 1;
+    counted = at;
     const { end, depth } = extentOfDocument(text, at);
     try {
-      if (depth > MAX_JSON_DEPTH) problem ??= `it is nested more than ${MAX_JSON_DEPTH} deep`;
-      else documents.push(parseLeniently(text.slice(at, end)));
+      if (depth > MAX_JSON_DEPTH) problem ??= `the JSON at line ${line} is nested more than ${MAX_JSON_DEPTH} deep`;
+      else documents.push({ value: parseLeniently(text.slice(at, end)), line });
     } catch (error) {
-      problem ??= `it is not valid JSON (${messageOf(error).replace("JSON Parse error: ", "").slice(0, 80)})`;
+      const reason = messageOf(error).replace("JSON Parse error: ", "").slice(0, 80);
+      problem ??= `the text at line ${line} is not valid JSON (${reason})`;
     }
     at = skipBlanks(text, end);
   }

@@ -19,13 +19,16 @@ interface Row {
  */
 export class Cache {
   readonly #path: string;
+  readonly #prefix: string;
   readonly #maxBytes: number;
   readonly #unwritten = new Map<string, Uint8Array>();
   #unwrittenBytes = 0;
   #database: Database | "unusable" | undefined;
 
-  constructor(path: string, maxBytes = MAX_BYTES) {
+  /** Entries are seen only under the `circumstances` in which they were stored. */
+  constructor(path: string, circumstances = "", maxBytes = MAX_BYTES) {
     this.#path = path;
+    this.#prefix = `${BUILD_ID}${circumstances} `;
     this.#maxBytes = maxBytes;
   }
 
@@ -33,7 +36,7 @@ export class Cache {
     const unwritten = this.#unwritten.get(key);
     if (unwritten) return unwritten;
     const row = this.#use((db) =>
-      db.query<Row, [string]>("SELECT value, checksum FROM entries WHERE key = ?").get(`${BUILD_ID} ${key}`),
+      db.query<Row, [string]>("SELECT value, checksum FROM entries WHERE key = ?").get(this.#prefix + key),
     );
     return row?.value instanceof Uint8Array && row.checksum === checksumOf(key, row.value) ? row.value : undefined;
   }
@@ -76,7 +79,7 @@ export class Cache {
     this.#use((db) => {
       const insert = db.query("INSERT OR REPLACE INTO entries (key, value, checksum) VALUES (?, ?, ?)");
       const write = db.transaction(() => {
-        for (const [key, value] of entries) insert.run(`${BUILD_ID} ${key}`, value, checksumOf(key, value));
+        for (const [key, value] of entries) insert.run(this.#prefix + key, value, checksumOf(key, value));
         while (usedBytes(db) > this.#maxBytes && db.run(EVICT_OLDEST_HALF).changes > 0);
       });
       write.immediate();

@@ -128,7 +128,15 @@ export class Sandbox {
     const report = new Warnings();
     const stdin = async function* () {};
     return {
-      ...openContext({ cwd: this.dir, env: this.env, report, interactive: false, now: () => new Date(), stdin }),
+      ...openContext({
+        cwd: this.dir,
+        env: this.env,
+        report,
+        format: "json",
+        interactive: false,
+        now: () => new Date(),
+        stdin,
+      }),
       report,
     };
   }

@@ -1,0 +1,163 @@
+import { randomBytes } from "node:crypto";
+import { readCommit } from "../../git/commits.ts";
+import { identityOf } from "../../git/identity.ts";
+import { resolveCommit } from "../../git/repository.ts";
+import { type Note, REGION_ID_LENGTH, type Region } from "../../notes/format.ts";
+import { dropPending, PENDING } from "../../notes/pending.ts";
+import { addNotes, storable } from "../../notes/store.ts";
+import { changesTo } from "../../pipeline/changes.ts";
+import { holdPending, settlePending, versionsOf } from "../../pipeline/pending.ts";
+import type { Code } from "../../pipeline/query.ts";
+import { requireOneUnit, resolveScope, type Scope, wholeFile } from "../../pipeline/scope.ts";
+import type { TargetInput } from "../../pipeline/target.ts";
+import { UltragitError } from "../../support/errors.ts";
+import { commitSnapshot } from "../../workspace/snapshot.ts";
+import type { Draft, RegionDraft } from "./draft.ts";
+
+export interface Request {
+  readonly draft: Draft;
+  /** The code that each of the draft's regions is about. */
+  readonly scopes: readonly Scope[];
+  /** Undefined to let each region go to the last commit that changed its code. */
+  readonly commit: string | undefined;
+  readonly replace: boolean;
+}
+
+/** A region and the commit that it goes to, which may be {@link PENDING}. */
+export interface Recorded {
+  readonly region: Region;
+  readonly commit: string;
+}
+
+/** With a commit named, its version of the code is meant; code that it lacks is looked for in the working tree. */
+export async function scopeToAnnotate(
+  { workspace, snapshot }: Code,
+  target: TargetInput,
+  commit: string | undefined,
+): Promise<Scope> {
+  const inWorkingTree = (): Promise<Scope> => resolveScope(workspace, snapshot, target);
+  const scope = await (commit === undefined
+    ? inWorkingTree()
+    : resolveScope(workspace, commitSnapshot(workspace.repo, commit), target).catch((error: unknown) => {
+        if (error instanceof UltragitError && error.kind === "input") return inWorkingTree();
+        throw error;
+      }));
+  requireOneUnit(scope);
+  return scope;
+}
+
+/** Checks everything before it writes anything. */
+export async function record(code: Code, { draft, scopes, commit, replace }: Request): Promise<Recorded[]> {
+  const { workspace } = code;
+  const waiting = await settlePending(workspace);
+  // Sorted, since a merge orders the regions of one moment by id.
+  const ids = scopes.map(() => randomBytes(REGION_ID_LENGTH / 2).toString("hex")).sort();
+  const recorded: Recorded[] = [];
+  for (const [index, regionDraft] of draft.regions.entries()) {
+    const scope = scopes[index] as Scope;
+    const region = await regionFrom(code, draft, regionDraft, { id: ids[index] as string, scope, commit });
+    recorded.push(commit === undefined ? await attached(code, region, scope) : { region, commit });
+  }
+  const concerns = draft.cross_cutting?.map(async ({ description, regions }) => ({
+    description,
+    regions: await Promise.all(regions.map((place) => checkedPlace(code, place, commit))),
+  }));
+  const head = { ...draft, cross_cutting: concerns && (await Promise.all(concerns)) };
+  const noteOn = async (target: string, regions: Region[]): Promise<Note> => {
+    const subject = target === PENDING ? regions[0]?.intent : (await readCommit(workspace.repo, target))?.subject;
+    const note = { ...head, commit: target, summary: draft.summary || (subject ?? ""), regions };
+    storable(note);
+    return note;
+  };
+
+  const byCommit = Map.groupBy(
+    recorded.filter((each) => each.commit !== PENDING),
+    (each) => each.commit,
+  );
+  if (recorded.length === 0) byCommit.set(commit ?? (await resolveCommit(workspace.repo, "HEAD")), []);
+  const notes = await Promise.all(
+    [...byCommit].map(([target, group]) =>
+      noteOn(
+        target,
+        group.map(({ region }) => region),
+      ),
+    ),
+  );
+  const held = await Promise.all(
+    recorded.filter((each) => each.commit === PENDING).map(({ region }) => noteOn(PENDING, [region])),
+  );
+
+  if (notes.length > 0) await addNotes(workspace, notes, { message: "Annotate", replace });
+  for (const note of held) await holdPending(code, note);
+  const isReplaced = ({ regions: [old] }: Note): boolean =>
+    held.some(({ regions: [fresh] }) => fresh?.file === old?.file && fresh?.ast_anchor?.name === old?.ast_anchor?.name);
+  for (const pending of waiting) if (replace && isReplaced(pending.note)) dropPending(workspace.repo, pending);
+  return recorded;
+}
+
+async function regionFrom(
+  code: Code,
+  draft: Draft,
+  { anchor: _anchor, ...given }: RegionDraft,
+  { id, scope, commit }: { id: string; scope: Scope; commit: string | undefined },
+): Promise<Region> {
+  const { repo, config } = code.workspace;
+  const dependencies = given.semantic_dependencies?.map(async ({ nature, ...place }) => ({
+    ...(await checkedPlace(code, place, commit)),
+    nature,
+  }));
+  const links = given.related_annotations?.map(async (link) => ({
+    ...link,
+    commit: await resolveCommit(repo, link.commit),
+  }));
+  const filled = {
+    id,
+    timestamp: given.timestamp ?? draft.timestamp,
+    author: given.author ?? identityOf(repo.git.env, config).name,
+    context_level: given.context_level ?? draft.context_level,
+    provenance: given.provenance ?? draft.provenance,
+    ...placeFieldsOf(scope),
+  };
+  return {
+    ...filled,
+    ...given,
+    ...filled,
+    semantic_dependencies: dependencies && (await Promise.all(dependencies)),
+    related_annotations: links && (await Promise.all(links)),
+  };
+}
+
+function placeFieldsOf(scope: Scope): Pick<Region, "file" | "ast_anchor" | "lines" | "fingerprint"> {
+  const unit = scope.kind === "units" ? scope.units[0] : undefined;
+  const lines = scope.kind === "lines" ? scope.lines : unit?.lines;
+  return {
+    file: scope.path,
+    ast_anchor: unit && { type: unit.type, name: unit.name, signature: unit.signature },
+    lines: lines && { ...lines },
+    fingerprint: unit?.fingerprint,
+  };
+}
+
+/** Stored under its full name. A signature tells overloads apart, where a line number would soon be wrong. */
+async function checkedPlace(
+  code: Code,
+  { file, anchor }: { file: string; anchor: string },
+  commit: string | undefined,
+): Promise<{ file: string; anchor: string; signature?: string }> {
+  const target = /^\d+$/.test(anchor) ? { path: `${file}:${anchor}` } : { path: file, anchor: anchor || undefined };
+  const scope = await scopeToAnnotate(code, target, commit);
+  if (scope.kind !== "units") return { file: scope.path, anchor: "" };
+  const [{ name, signature }] = scope.units;
+  const isOverloaded = scope.file.units.filter((unit) => unit.name === name).length > 1;
+  return { file: scope.path, anchor: name, ...(isOverloaded && { signature }) };
+}
+
+/** The last commit that changed the code, or pending. */
+async function attached(code: Code, region: Region, scope: Scope): Promise<Recorded> {
+  const { now, committed } = await versionsOf(code, region);
+  const tip = code.snapshot.commit;
+  if (!tip || now !== committed) return { region, commit: PENDING };
+  // A range's numbers hold for the last commit that changed any part of its file.
+  const changes = await changesTo(code, scope.kind === "lines" ? wholeFile(scope.file) : scope, 1);
+  return { region, commit: changes.at(-1)?.commit ?? tip };
+}

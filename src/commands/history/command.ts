@@ -1,0 +1,72 @@
+import { readCommits } from "../../git/commits.ts";
+import { compareTimes } from "../../notes/format.ts";
+import { changesTo } from "../../pipeline/changes.ts";
+import { takeLast, uniqueBy } from "../../support/collections.ts";
+import { timed } from "../../support/log.ts";
+import { defineCommand } from "../command.ts";
+import type { Context } from "../context.ts";
+import { count, type InputOf, offSwitch } from "../parameters.ts";
+import { commitResultOf } from "../results/commits.ts";
+import { linesOf } from "../results/lines.ts";
+import { LINES, openTarget, queryFieldsOf, REV, TARGET } from "../target.ts";
+import { type HistoryResult, HistorySchema } from "./result.ts";
+import { timelineOf } from "./timeline.ts";
+import { historyView } from "./view.ts";
+
+const parameters = {
+  ...TARGET,
+  ...LINES,
+  ...REV,
+  limit: count("Keep the newest N commits and notes; 0 for all (default: 10)"),
+  follow_related: offSwitch("Leave out the notes that these notes point to"),
+};
+
+export const command = defineCommand({
+  summary: "Tell how code came to be: its commits and notes, through renames and moves",
+  examples: [
+    ["history src/client.ts connect", "The latest changes to a function"],
+    ["history src/client.ts:42 --limit 0", "All the way back to where it was introduced"],
+  ],
+  parameters,
+  output: HistorySchema,
+  run,
+  view: historyView,
+  stream: (input, context) => linesOf(run(input, context), { timeline: "note", commits: "commit" }),
+});
+
+async function run(input: InputOf<typeof parameters>, context: Context): Promise<HistoryResult> {
+  const { query, scope } = await openTarget(context, input);
+  const { repo, config, settings, report } = query.workspace;
+  const limit = input.limit ?? settings.historyDefaultLimit;
+  using _progress = report.progress("Following the history");
+  const [changes, timeline] = await Promise.all([
+    // One more than is kept, to know whether there are older ones.
+    timed("changes", () => changesTo(query, scope, limit && limit + 1)),
+    timelineOf(query, scope, input.follow_related ?? true),
+  ]);
+
+  const details = await readCommits(
+    repo,
+    changes.map(({ commit }) => commit),
+  );
+  const commits = uniqueBy(changes, ({ commit }) => commit).flatMap(({ commit, file, anchor, changes: kinds }) => {
+    const detail = details.get(commit);
+    return detail ? [{ ...commitResultOf(detail, config), file, anchor, changes: [...kinds] }] : [];
+  });
+  if (scope.kind === "units" && scope.units.length > 1) commits.sort((a, b) => compareTimes(a.timestamp, b.timestamp));
+  if (limit > 0 && Math.max(commits.length, timeline.length) > limit) {
+    report.warn(`only the newest ${limit} are shown; --limit 0 shows the whole history`);
+  }
+  return {
+    ...queryFieldsOf(scope),
+    timeline: takeLast(timeline, limit),
+    commits: takeLast(commits, limit),
+    stats: {
+      commits_in_blame: commits.length,
+      annotations_found: timeline.filter(({ relation }) => relation === "direct").length,
+      related_followed: timeline
+        .flatMap(({ related_context }) => related_context)
+        .filter(({ intent }) => intent !== null).length,
+    },
+  };
+}

@@ -1,0 +1,79 @@
+import { resolve } from "node:path";
+import * as v from "valibot";
+import { addNotes } from "../../notes/store.ts";
+import { paragraph } from "../../pipeline/render/document.ts";
+import { unique } from "../../support/collections.ts";
+import { inputError, messageOf } from "../../support/errors.ts";
+import { decodeText } from "../../support/values.ts";
+import { counted, shortCommit } from "../../support/words.ts";
+import { defineCommand } from "../command.ts";
+import type { Context } from "../context.ts";
+import { optionalArgument, text, toggle } from "../parameters.ts";
+import { notesFromLines } from "./from-lines.ts";
+import { notesFromRef } from "./from-ref.ts";
+
+export const command = defineCommand({
+  summary: "Add notes from an export, or convert git-chronicle's",
+  examples: [
+    ["import notes.jsonl", "Merge an export into this repository"],
+    ["import --ref refs/notes/chronicle", "Convert git-chronicle's notes"],
+  ],
+  parameters: {
+    file: optionalArgument("FILE", "JSON Lines from `ultragit export` (default: standard input)"),
+    ref: text("REF", "Convert the notes in this ref instead"),
+    replace: toggle("Overwrite each commit's note instead of adding to it"),
+  },
+  output: v.object({
+    /** Commits whose note gained something, and those whose note already had it all. */
+    imported: v.number(),
+    unchanged: v.number(),
+    skipped: v.number(),
+    regions: v.number(),
+  }),
+
+  async run({ file, ref, replace }, context) {
+    if (file !== undefined && ref !== undefined)
+      throw inputError("usage", "--ref cannot go with a FILE", "Give one of them.");
+    const workspace = await context.workspace();
+    const { notes, skipped } =
+      ref === undefined
+        ? { notes: await notesFromLines(workspace.repo, await readInput(file, context)), skipped: 0 }
+        : await notesFromRef(workspace, ref);
+    using _progress = context.report.progress("Storing notes");
+    const changed = await addNotes(workspace, notes, { message: "Import notes", replace });
+
+    const commits = unique(notes.map(({ commit }) => commit));
+    const found = await Promise.all(commits.map((commit) => workspace.repo.objects.idOf(commit)));
+    const absent = commits.filter((_, index) => !found[index]);
+    if (absent.length > 0) {
+      const some = absent.slice(0, 5).map(shortCommit).join(", ");
+      context.report.advise(`${counted(absent.length, "note")} stored for commits that this clone lacks: ${some}`);
+    }
+    const regions = notes.reduce((sum, note) => sum + note.regions.length, 0);
+    return { imported: changed.length, unchanged: commits.length - changed.length, skipped, regions };
+  },
+
+  view: ({ imported, unchanged, skipped }) => [
+    paragraph(
+      `Imported ${counted(imported, "note")}`,
+      unchanged > 0 && `; ${unchanged} already here`,
+      skipped > 0 && `; ${skipped} skipped`,
+      ".",
+    ),
+  ],
+});
+
+async function readInput(file: string | undefined, context: Context): Promise<string> {
+  if (file === undefined && context.interactive)
+    throw inputError("usage", "there is nothing to import", "Name a FILE or a --ref.");
+  if (file === undefined || file === "-") return decodeText(Buffer.concat(await Array.fromAsync(context.stdin())));
+  try {
+    return decodeText(await Bun.file(resolve(context.cwd, file)).bytes());
+  } catch (error) {
+    throw inputError(
+      "file_not_found",
+      `cannot read "${file}": ${messageOf(error)}`,
+      "Name a file that `ultragit export` wrote.",
+    );
+  }
+}

@@ -1,0 +1,67 @@
+import { readCommit } from "../../git/commits.ts";
+import { resolveCommit } from "../../git/repository.ts";
+import { fromChronicle, isKnowledgeStore } from "../../notes/chronicle.ts";
+import type { Note, Region } from "../../notes/format.ts";
+import { NoteTree, readNoteText, unreadableNote } from "../../notes/tree.ts";
+import { inputError } from "../../support/errors.ts";
+import { parseJsonDocuments } from "../../support/json.ts";
+import { lazy, memoize } from "../../support/lazy.ts";
+import { findUnits } from "../../syntax/anchors.ts";
+import { loadSourceFile } from "../../syntax/source-file.ts";
+import { commitSnapshot } from "../../workspace/snapshot.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+
+/** The notes of another notes ref. One that cannot be read is named and skipped; it stays in that ref. */
+export async function notesFromRef(workspace: Workspace, name: string): Promise<{ notes: Note[]; skipped: number }> {
+  const { repo, report } = workspace;
+  const ref = name.startsWith("refs/") ? name : `refs/notes/${name}`;
+  const tree = await NoteTree.open(repo, ref);
+  const tip = tree.tip && (await readCommit(repo, tree.tip));
+  if (!tip)
+    throw inputError(
+      "unknown_ref",
+      `there is no ${ref}`,
+      `A clone has no notes until \`git fetch origin ${ref}:${ref}\`.`,
+    );
+  // What belongs to no commit goes on the first one, which every branch can reach.
+  const firstCommit = lazy(async () => {
+    const head = await resolveCommit(repo, "HEAD");
+    return (await repo.git.line(["rev-list", "--max-parents=0", "--first-parent", head, "--"])) ?? head;
+  });
+
+  const notes: Note[] = [];
+  let skipped = 0;
+  using progress = report.progress("Converting notes");
+  for await (const { commit, blob } of tree.entries()) {
+    const content = await readNoteText(repo, blob);
+    const { documents, problem } = "text" in content ? parseJsonDocuments(content.text) : { documents: [], ...content };
+    const problems = [problem];
+    for (const { value } of documents) {
+      const converted = fromChronicle(value, isKnowledgeStore(value) ? await firstCommit() : commit, tip.timestamp);
+      if (converted.note) notes.push(await withFingerprints(workspace, converted.note));
+      problems.push(converted.problem);
+    }
+    const [first] = problems.filter(Boolean);
+    if (first) {
+      report.warn(unreadableNote(commit, first));
+      skipped++;
+    }
+    progress.advance();
+  }
+  return { notes, skipped };
+}
+
+/** Other tools keep no fingerprint. The note's commit still has the code, so queries can tell whether it has changed. */
+async function withFingerprints(workspace: Workspace, note: Note): Promise<Note> {
+  const fileOf = memoize((path: string) =>
+    loadSourceFile(workspace, commitSnapshot(workspace.repo, note.commit), path),
+  );
+  const regions = note.regions.map(async (region): Promise<Region> => {
+    if (!region.ast_anchor || region.fingerprint) return region;
+    const [unit, other] = findUnits((await fileOf(region.file))?.units ?? [], region.ast_anchor.name);
+    if (!unit || other) return region;
+    const { name, type, signature, fingerprint } = unit;
+    return { ...region, ast_anchor: { ...region.ast_anchor, name, type, signature }, fingerprint };
+  });
+  return { ...note, regions: await Promise.all(regions) };
+}

@@ -1,0 +1,52 @@
+import * as v from "valibot";
+import { type Block, bad, code, good, rows, warn } from "../../pipeline/render/document.ts";
+import { counted } from "../../support/words.ts";
+import type { Context } from "../context.ts";
+
+export const IndexStatusSchema = v.object({
+  name: v.string(),
+  state: v.picklist(["current", "behind", "missing", "corrupt"]),
+  /** How much it holds, in words. */
+  detail: v.string(),
+});
+
+export type IndexStatus = v.InferOutput<typeof IndexStatusSchema>;
+
+interface Index {
+  /** Built by `index build` with no name. */
+  readonly byDefault: boolean;
+  /** False for one that belongs to the machine. */
+  readonly inRepository: boolean;
+  build(context: Context): Promise<void>;
+  status(context: Context): Promise<Omit<IndexStatus, "name">>;
+}
+
+/** Each loads its code only when it is used. */
+export const INDEXES = {
+  deps: {
+    byDefault: true,
+    inRepository: true,
+    async build(context) {
+      const { buildIndex } = await import("../../notes/reverse-index.ts");
+      await buildIndex(await context.workspace());
+    },
+    async status(context) {
+      const { indexStatus } = await import("../../notes/reverse-index.ts");
+      const { state, notes } = await indexStatus((await context.workspace()).repo);
+      return { state, detail: counted(notes, "note") };
+    },
+  },
+} satisfies Record<string, Index>;
+
+export type IndexName = keyof typeof INDEXES;
+
+export const INDEX_NAMES = Object.keys(INDEXES) as IndexName[];
+
+export async function statusOf(name: IndexName, context: Context): Promise<IndexStatus> {
+  return { name, ...(await INDEXES[name].status(context)) };
+}
+
+export function indexesView({ indexes }: { indexes: readonly IndexStatus[] }): Block[] {
+  const styles = { current: good, behind: warn, missing: warn, corrupt: bad };
+  return [rows(indexes.map(({ name, state, detail }) => [code(name), styles[state](state), detail]))];
+}

@@ -1,0 +1,23 @@
+import * as v from "valibot";
+import { UltragitError } from "../../support/errors.ts";
+import { defineCommand } from "../command.ts";
+import { INDEX_NAMES, INDEXES, IndexStatusSchema, indexesView, statusOf } from "./indexes.ts";
+
+export const command = defineCommand({
+  summary: "Tell whether each index is up to date",
+  examples: [["index status", "Check them all; nothing is changed"]],
+  parameters: {},
+  output: v.object({ indexes: v.array(IndexStatusSchema) }),
+  async run(_, context) {
+    const inRepository = await context.workspace().then(
+      () => true,
+      (error: unknown) => {
+        if (error instanceof UltragitError && error.code === "not_a_repository") return false;
+        throw error;
+      },
+    );
+    const names = INDEX_NAMES.filter((name) => inRepository || !INDEXES[name].inRepository);
+    return { indexes: await Promise.all(names.map((name) => statusOf(name, context))) };
+  },
+  view: indexesView,
+});

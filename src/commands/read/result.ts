@@ -1,0 +1,102 @@
+import * as v from "valibot";
+import { CONTEXT_LEVELS, CorrectionSchema, OPERATIONS, RelationSchema } from "../../notes/format.ts";
+import type { Related } from "../../pipeline/related.ts";
+import type { Scored } from "../../pipeline/score.ts";
+import { CommitSchema } from "../results/commits.ts";
+import { DependentSchema } from "../results/dependents.ts";
+import { TRUST_FIELDS, trustOf } from "../results/notes.ts";
+import { RelatedSchema, relatedResultOf } from "../results/related.ts";
+import { LineRangeSchema, QUERY_FIELDS } from "../target.ts";
+
+const strings = v.array(v.string());
+
+const RegionSchema = v.object({
+  id: v.string(),
+  /** What the note is on. */
+  level: v.picklist(["unit", "lines", "file", "directory"]),
+  file: v.string(),
+  ast_anchor: v.nullable(v.object({ type: v.string(), name: v.string(), signature: v.nullable(v.string()) })),
+  lines: v.nullable(LineRangeSchema),
+  fingerprint: v.nullable(v.string()),
+  intent: v.string(),
+  reasoning: v.nullable(v.string()),
+  risk_notes: v.nullable(v.string()),
+  constraints: strings,
+  constraint_ids: strings,
+  rejected: strings,
+  tags: strings,
+  semantic_dependencies: v.array(
+    v.object({ id: v.string(), file: v.string(), anchor: v.string(), nature: v.string() }),
+  ),
+  related_annotations: v.optional(v.array(RelationSchema)),
+  related: v.array(RelatedSchema),
+  corrections: v.optional(v.array(CorrectionSchema)),
+  commit: v.string(),
+  timestamp: v.string(),
+  author: v.nullable(v.string()),
+  context_level: v.picklist(CONTEXT_LEVELS),
+  provenance: v.object({ operation: v.picklist(OPERATIONS) }),
+  ...TRUST_FIELDS,
+  confidence_factors: v.object({
+    freshness: v.number(),
+    context: v.number(),
+    anchor: v.number(),
+    provenance: v.number(),
+  }),
+});
+
+export const ReadSchema = v.object({
+  ...QUERY_FIELDS,
+  regions: v.array(RegionSchema),
+  dependencies_on_this: v.array(DependentSchema),
+  cross_cutting: v.array(
+    v.object({
+      description: v.string(),
+      regions: v.array(v.object({ file: v.string(), anchor: v.string() })),
+      commit: v.string(),
+    }),
+  ),
+  commits: v.array(v.object({ ...CommitSchema.entries, lines: v.nullable(v.number()) })),
+  stats: v.object({ commits_examined: v.number(), annotations_found: v.number(), regions_returned: v.number() }),
+  /** What `--max-tokens` left out. */
+  trimmed: v.optional(strings),
+});
+
+export type ReadResult = v.InferOutput<typeof ReadSchema>;
+export type RegionResult = v.InferOutput<typeof RegionSchema>;
+
+/** The note's region as it reads today: corrected, and under today's names and lines. */
+export function regionResultOf(
+  scored: Scored,
+  dependencies: RegionResult["semantic_dependencies"],
+  related: readonly Related[],
+): RegionResult {
+  const { region, reading, place, commit, factors } = scored;
+  const anchor = place.unit ?? (place.level === "unit" ? region.ast_anchor : null);
+  return {
+    id: region.id,
+    level: place.level,
+    file: place.file,
+    ast_anchor: anchor ? { type: anchor.type, name: anchor.name, signature: anchor.signature ?? null } : null,
+    lines: place.lines ?? null,
+    fingerprint: reading.fingerprint ?? null,
+    intent: reading.intent,
+    reasoning: reading.reasoning,
+    risk_notes: reading.riskNotes,
+    constraints: reading.constraints.map(({ text }) => text),
+    constraint_ids: reading.constraints.map(({ id }) => id),
+    rejected: region.rejected ?? [],
+    tags: region.tags ?? [],
+    semantic_dependencies: dependencies,
+    related_annotations: region.related_annotations ?? undefined,
+    related: related.map(relatedResultOf),
+    corrections: region.corrections ?? undefined,
+    commit,
+    timestamp: region.timestamp,
+    author: region.author ?? null,
+    context_level: region.context_level,
+    provenance: region.provenance,
+    ...trustOf(scored),
+    confidence_factors: factors,
+  };
+}

@@ -1,0 +1,35 @@
+import { type GitConfig, remotesOf } from "./config.ts";
+
+export interface PullRequest {
+  readonly number: number;
+  /** Null when no remote has a web address. */
+  readonly url: string | null;
+}
+
+/** The pull request that a subject names, as forges write it on merging. */
+export function pullRequestOf(subject: string, config: GitConfig): PullRequest | null {
+  const digits = /^Merge pull request #(\d+)/.exec(subject) ?? /.*\((?:pull request )?[#!](\d+)\)/.exec(subject);
+  if (!digits) return null;
+  const number = Number(digits[1]);
+  const remotes = remotesOf(config);
+  // In a fork, the numbers are those of the project that it was forked from.
+  const site = webAddressOf(remotes.get("upstream") ?? remotes.get("origin") ?? [...remotes.values()][0] ?? "");
+  return { number, url: site ? `${site}/${pathOfPulls(site)}/${number}` : null };
+}
+
+/** Without the user name, token and SSH port that a remote's address may hold. */
+function webAddressOf(remote: string): string | undefined {
+  const [, host, path] =
+    /^https?:\/\/(?:[^/]*@)?([^/]+)\/(.+)$/.exec(remote) ??
+    /^(?:ssh|git):\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/(.+)$/.exec(remote) ??
+    /^(?:[^/]*@)?([^/:]+\.[^/:]+):\/?([^/].*)$/.exec(remote) ??
+    [];
+  return host && path ? `https://${host}/${path.replace(/(\.git)?\/?$/, "")}` : undefined;
+}
+
+function pathOfPulls(site: string): string {
+  const { hostname } = URL.parse(site) ?? { hostname: "" };
+  if (hostname.includes("gitlab")) return "-/merge_requests";
+  if (hostname.includes("bitbucket")) return "pull-requests";
+  return /codeberg|gitea|forgejo/.test(hostname) ? "pulls" : "pull";
+}

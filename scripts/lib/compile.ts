@@ -7,7 +7,7 @@ const root = join(import.meta.dir, "../..");
 /** Compiles one standalone executable, for this machine unless a target is named. */
 export async function compile(outfile: string, target?: Bun.Build.CompileTarget): Promise<void> {
   await Bun.build({
-    entrypoints: [join(root, "src/main.ts")],
+    entrypoints: [join(root, "src/main.ts"), join(root, "src/graph/store/worker.ts")],
     format: "esm",
     minify: true,
     bytecode: true,

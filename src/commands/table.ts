@@ -25,7 +25,11 @@ export const COMMANDS: Table = {
   summary: { group: GROUPS.why, load: () => import("./summary/command.ts") },
   show: { group: GROUPS.why, load: () => import("./show.ts") },
 
-  // who
+  outline: { group: GROUPS.who, load: () => import("./outline.ts") },
+  callers: { group: GROUPS.who, load: () => import("./callers.ts") },
+  calls: { group: GROUPS.who, load: () => import("./calls.ts") },
+  find: { group: GROUPS.who, load: () => import("./find.ts") },
+  unused: { group: GROUPS.who, load: () => import("./unused.ts") },
 
   // how
 

@@ -43,7 +43,15 @@ export function outlineOfTree(language: Language, root: Node, text: string): Out
 
 /** The units of the outline, in the same order, without the cost of their fingerprints. */
 export function declarationsOf(language: Language, root: Node, text: string): Declaration[] {
-  const tree = copyTree(root, readingOf(root)?.text ?? text, language.opaque);
+  return declarationsIn(language, readTree(language, root, text), text);
+}
+
+/** The tree that `declarationsIn` takes, for a caller that walks it too. */
+export function readTree(language: Language, root: Node, text: string): SyntaxTree {
+  return copyTree(root, readingOf(root)?.text ?? text, language.opaque);
+}
+
+export function declarationsIn(language: Language, tree: SyntaxTree, text: string): Declaration[] {
   const placed = collectDeclarations(language, tree);
   const describe = describer(language, tree, placed, lineIndex(text));
   return placed.map((unit) => ({

@@ -25,14 +25,12 @@ export interface Snapshot {
 
 export async function openSnapshot(repo: Repository, revision?: string): Promise<Snapshot> {
   if (revision !== undefined) return commitSnapshot(repo, await resolveCommit(repo, revision));
-  if (repo.root === undefined) {
-    throw inputError(
-      "no_work_tree",
-      "there is no work tree here",
-      "Run it in a checkout, or name a commit with --rev.",
-    );
-  }
-  return workingSnapshot(repo, repo.root, await headOf(repo));
+  return workingSnapshot(repo, requireWorkTree(repo), await headOf(repo));
+}
+
+export function requireWorkTree({ root }: Repository): string {
+  if (root !== undefined) return root;
+  throw inputError("no_work_tree", "there is no work tree here", "Run it in a checkout, or name a commit with --rev.");
 }
 
 export function commitSnapshot(repo: Repository, commit: string): Snapshot {

@@ -1,0 +1,61 @@
+import * as v from "valibot";
+import type { Caller } from "../graph/callers.ts";
+import type { GraphUnit } from "../graph/graph.ts";
+import { type Block, code, dim, joined, rows } from "../pipeline/render/document.ts";
+import { takeFirst } from "../support/collections.ts";
+import type { Reporter } from "../support/reporter.ts";
+import { UNIT_TYPES } from "../syntax/unit.ts";
+import { count } from "./parameters.ts";
+import { LineRangeSchema } from "./target.ts";
+
+/** The result fields and views that the call graph's commands share. */
+
+export const NODE_FIELDS = { id: v.string(), name: v.string(), type: v.picklist(UNIT_TYPES) };
+
+export const ListedNodeSchema = v.object({ ...NODE_FIELDS, lines: LineRangeSchema });
+
+type ListedNode = v.InferOutput<typeof ListedNodeSchema>;
+
+export const CallerSchema = v.object({
+  id: v.string(),
+  file: v.string(),
+  anchor: v.string(),
+  line: v.number(),
+  depth: v.number(),
+  kind: v.picklist(["call", "reference"]),
+  target: v.optional(v.string()),
+});
+
+export const MAX_RESULTS = { max_results: count("Keep at most this many; 0 keeps all") };
+
+export function listedNode({ id, name, type, lines }: GraphUnit): ListedNode {
+  return { id, name, type, lines };
+}
+
+/** The first items, with a warning if that is not all. */
+export function capped<T>(items: readonly T[], cap: number, what: string, report: Reporter): T[] {
+  const kept = takeFirst(items, cap);
+  if (kept.length < items.length) {
+    report.warn(`only ${kept.length} of ${items.length} ${what} are listed; --max-results 0 lists all`);
+  }
+  return kept;
+}
+
+/** An id is the file, then the name, then `@LINE` if the name is not unique. */
+export function fileOfNode({ id, name }: Pick<ListedNode, "id" | "name">): string {
+  return id.slice(0, id.lastIndexOf(`::${name}`));
+}
+
+export function nodeRows(nodes: readonly ListedNode[]): Block {
+  return rows(nodes.map((node) => [dim(node.type), code(node.name), `${fileOfNode(node)}:${node.lines.start}`]));
+}
+
+export function callerRows(callers: readonly Caller[]): Block {
+  return rows(
+    callers.map(({ file, line, anchor, kind, target }) => {
+      const verb = kind === "call" ? "calls" : "refers to";
+      const remark = target ? `${verb} ${target.slice(target.indexOf("::") + 2)}` : kind === "reference" && kind;
+      return [`${file}:${line}`, joined("  ", code(anchor), remark && dim(remark))];
+    }),
+  );
+}

@@ -1,0 +1,136 @@
+import * as v from "valibot";
+import { dependentsOf } from "../graph/callers.ts";
+import { withGraph } from "../graph/open.ts";
+import { graphUnitsIn } from "../pipeline/callers.ts";
+import {
+  type Block,
+  blocks,
+  code,
+  dim,
+  heading,
+  item,
+  paragraph,
+  rows,
+  verbatim,
+} from "../pipeline/render/document.ts";
+import { resolveScope } from "../pipeline/scope.ts";
+import { counted, estimateTokens } from "../support/words.ts";
+import { decodeSource } from "../syntax/text.ts";
+import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
+import { defineCommand, type Envelope, resultOf } from "./command.ts";
+import type { Context } from "./context.ts";
+import { fileOfNode, NODE_FIELDS } from "./graph-nodes.ts";
+import { choice, type InputOf, withDefault } from "./parameters.ts";
+import { LineRangeSchema, QUERY_FIELDS, queryFieldsOf, TARGET } from "./target.ts";
+
+const NodeSchema = v.object({
+  ...NODE_FIELDS,
+  dependents: v.array(v.string()),
+  signature: v.optional(v.string()),
+  doc: v.optional(v.nullable(v.string())),
+  lines: v.optional(LineRangeSchema),
+  source: v.optional(v.string()),
+});
+
+const OutputSchema = v.object({
+  ambiguous_anchor: QUERY_FIELDS.ambiguous_anchor,
+  nodes: v.array(NodeSchema),
+  cost_estimate_tokens: v.number(),
+});
+
+type Node = v.InferOutput<typeof NodeSchema>;
+type Output = v.InferOutput<typeof OutputSchema>;
+
+const parameters = {
+  ...TARGET,
+  level: withDefault(
+    choice(["skeleton", "summary", "full"], "summary adds signature, doc and lines; full adds the source"),
+    "skeleton",
+  ),
+};
+
+export const command = defineCommand({
+  summary: "List the units of a file or directory, each with its callers",
+  examples: [
+    ["outline src/client.ts", "What is in the file, and who calls each part"],
+    ["outline src --format compact", "A whole directory, in the fewest tokens"],
+    ["outline src/client.ts connect --level full", "One unit with its source"],
+  ],
+  parameters,
+  output: OutputSchema,
+  run: outline,
+  async *stream(input, context) {
+    // The tag takes the place of the unit's own type.
+    for (const node of (await outline(input, context)).nodes) yield { ...node, type: "node", unit_type: node.type };
+  },
+  formats: { compact: { write: compact } },
+  view({ nodes }, { level }) {
+    if (nodes.length === 0) return [paragraph(dim("No units."))];
+    return blocks(
+      [...Map.groupBy(nodes, fileOfNode)].map(([file, own]) => [
+        heading(code(file), counted(own.length, "unit")),
+        level === "skeleton"
+          ? rows(own.map((node) => [dim(node.type), code(node.name), callersNote(node)]))
+          : own.map(detail),
+      ]),
+    );
+  },
+});
+
+async function outline(input: InputOf<typeof parameters>, context: Context): Promise<Output> {
+  const workspace = await context.workspace();
+  const snapshot = await openSnapshot(workspace.repo);
+  const scope = await resolveScope(workspace, snapshot, input);
+  const nodes = await withGraph(workspace, (graph) =>
+    graphUnitsIn(graph, scope).map((unit): Node => {
+      const { id, name, type, signature, doc, lines } = unit;
+      const skeleton = { id, name, type, dependents: dependentsOf(graph, unit) };
+      return input.level === "skeleton" ? skeleton : { ...skeleton, signature, doc, lines };
+    }),
+  );
+  if (input.level === "full") await addSources(nodes, snapshot);
+  return { ambiguous_anchor: queryFieldsOf(scope).ambiguous_anchor, ...costed(nodes) };
+}
+
+function costed<T>(nodes: T[]): { nodes: T[]; cost_estimate_tokens: number } {
+  return { nodes, cost_estimate_tokens: estimateTokens(JSON.stringify(nodes)) };
+}
+
+async function addSources(nodes: readonly Node[], snapshot: Snapshot): Promise<void> {
+  for (const [file, own] of Map.groupBy(nodes, fileOfNode)) {
+    const bytes = (await snapshot.read(file))?.bytes;
+    const text = (bytes && decodeSource(bytes))?.split("\n") ?? [];
+    for (const node of own) node.source = text.slice((node.lines?.start ?? 1) - 1, node.lines?.end).join("\n");
+  }
+}
+
+function compact({ nodes, ambiguous_anchor }: Output, envelope: Envelope): object {
+  const short = nodes.map(({ id, name, type, dependents, ...rest }) => ({
+    i: id,
+    n: name,
+    t: type,
+    r: dependents,
+    ...rest,
+  }));
+  return resultOf({ ambiguous_anchor, ...costed(short) }, envelope);
+}
+
+const CALLERS_SHOWN = 3;
+
+function callersNote({ dependents }: Node): ReturnType<typeof dim> | false {
+  const names = [...new Set(dependents.map((id) => id.slice(id.indexOf("::") + 2)))];
+  const more = names.length > CALLERS_SHOWN ? ` and ${names.length - CALLERS_SHOWN} more` : "";
+  return names.length > 0 && dim(`← ${names.slice(0, CALLERS_SHOWN).join(", ")}${more}`);
+}
+
+function detail(node: Node): Block {
+  const { name, type, lines, signature = "", doc, source } = node;
+  const note = callersNote(node);
+  return item(
+    code(name),
+    dim(`${type}, lines ${lines?.start}–${lines?.end}`),
+    verbatim(source ?? signature),
+    doc && paragraph(doc),
+    note && paragraph(note),
+  );
+}

@@ -1,0 +1,100 @@
+import { unique, uniqueBy } from "../support/collections.ts";
+import type { Graph, GraphUnit, Place, Use } from "./graph.ts";
+
+export interface Caller {
+  readonly id: string;
+  readonly file: string;
+  readonly anchor: string;
+  /** Of the call itself. */
+  readonly line: number;
+  readonly depth: number;
+  readonly kind: "call" | "reference";
+  /** The id of what it uses, where that is not the one unit that was asked about. */
+  readonly target?: string;
+}
+
+export interface Callers {
+  readonly callers: Caller[];
+  /** Direct uses that may mean the unit: by its name on an unknown receiver, or through what it overrides. */
+  readonly possible: Caller[];
+}
+
+export interface CallerOptions {
+  readonly depth?: number;
+  /** Leaves out some places, and all that reaches the units only through them. */
+  readonly ignore?: (place: Place) => boolean;
+}
+
+/** Who uses these units, nearest first. There is one entry for each line with a call. */
+export function callersOf(graph: Graph, units: readonly Place[], options: CallerOptions = {}): Callers {
+  const { depth: limit = 1, ignore = () => false } = options;
+  const entries = (uses: readonly Use[], target: Place, depth: number): Caller[] =>
+    uses
+      .filter(({ from }) => !ignore(from))
+      .map(({ from: { id, file, anchor }, line, kind }) => ({
+        ...{ id, file, anchor, line, depth },
+        kind: kind === "reference" ? kind : "call",
+        ...((depth > 1 || units.length > 1) && { target: target.id }),
+      }));
+
+  const callers: Caller[] = [];
+  const seen = new Set(units.map(({ id }) => id));
+  let frontier = units;
+  for (let depth = 1; depth <= limit && frontier.length > 0; depth++) {
+    const next: Place[] = [];
+    for (const target of frontier) {
+      const uses = certainUses(graph, target).filter(({ from }) => !ignore(from));
+      for (const entry of entries(uses, target, depth)) callers.push(entry);
+      for (const { from } of uses) if (seen.size < seen.add(from.id).size) next.push(from);
+    }
+    frontier = next;
+  }
+  const keyOf = ({ id, line }: Caller): string => `${line} ${id}`;
+  const certain = new Set(callers.filter(({ depth, kind }) => depth === 1 && kind === "call").map(keyOf));
+  const doubtful = units.flatMap((unit) => entries(possibleUses(graph, unit), unit, 1));
+  const callsFirst = doubtful.sort((a, b) => Number(a.kind !== "call") - Number(b.kind !== "call"));
+  return { callers, possible: uniqueBy(callsFirst, keyOf).filter((entry) => !certain.has(keyOf(entry))) };
+}
+
+/** The ids of the units that surely call this one. */
+export function dependentsOf(graph: Graph, unit: Place): string[] {
+  return unique(graph.usesOf(unit).flatMap(({ from, kind }) => (kind === "call" ? from.id : [])));
+}
+
+/** A line that calls a unit is not listed again for naming it. */
+function certainUses(graph: Graph, unit: Place): Use[] {
+  const uses = graph.usesOf(unit).filter(({ kind }) => kind === "call" || kind === "reference");
+  return uniqueBy(uses, ({ from, line }) => `${line} ${from.id}`);
+}
+
+function possibleUses(graph: Graph, unit: Place): Use[] {
+  const overridden = new Map<string, Place>([[unit.id, unit]]);
+  for (const member of overridden.values())
+    for (const base of graph.overriddenBy(member)) overridden.set(base.id, base);
+  const throughBases = [...overridden.values()].slice(1).flatMap((base) => graph.usesOf(base));
+  return [
+    ...graph.usesOf(unit).filter(({ kind }) => kind === "possible"),
+    // An override that calls its base means the base.
+    ...throughBases.filter(({ from, kind }) => kind !== "override" && !overridden.has(from.id)),
+    ...graph.openUsesOf(unit),
+  ];
+}
+
+/** Whether nothing outside the unit's own text uses it, or may. */
+export function isUnused(graph: Graph, unit: GraphUnit): boolean {
+  const isOutside = ({ from }: Use): boolean => !isWithin(graph, from, unit);
+  return !certainUses(graph, unit).some(isOutside) && !possibleUses(graph, unit).some(isOutside);
+}
+
+/** Whether code that we cannot see may call the unit. */
+export function isReachableFromOutside(graph: Graph, unit: GraphUnit): boolean {
+  return unit.exported || unit.entry || graph.overriddenBy(unit).length > 0 || graph.mayOverrideForeign(unit);
+}
+
+/** Whether a place is the unit, or is nested in it. */
+export function isWithin(graph: Graph, place: Pick<Place, "file" | "index">, unit: Place): boolean {
+  if (place.file !== unit.file) return false;
+  let index: number | null | undefined = place.index;
+  while (typeof index === "number" && index > unit.index) index = graph.unitsOf(unit.file)[index]?.parent;
+  return index === unit.index;
+}

@@ -1,0 +1,79 @@
+import { finalValue } from "../../facts/scope.ts";
+import { external, first, like, nameOfKey, published } from "../../facts/terms.ts";
+import { byWord } from "../../facts/walker.ts";
+import * as recipe from "../../resolve/library.ts";
+import { across } from "../../resolve/values.ts";
+import type { Dialect } from "../dialect.ts";
+import { EXPRESSION_RULES } from "./expressions.ts";
+import { FUNCTION_RULES } from "./functions.ts";
+import { locateScript } from "./locate.ts";
+import { MODULE_RULES } from "./modules.ts";
+import { TYPE_RULES } from "./types.ts";
+import { VARIABLE_RULES } from "./variables.ts";
+import { ScriptWalker } from "./walker.ts";
+
+const RULES = byWord(EXPRESSION_RULES, FUNCTION_RULES, MODULE_RULES, TYPE_RULES, VARIABLE_RULES);
+
+const settled: recipe.Recipe = ({ subject }) =>
+  across(subject(), (value) =>
+    value.kind === "container" && value.of === "promise" ? recipe.itemsOf(value) : [value],
+  );
+
+const library: recipe.Library = {
+  types: byWord({
+    "Array ReadonlyArray ArrayLike Set ReadonlySet Iterable Iterator IterableIterator": recipe.holding("list"),
+    "Generator AsyncIterable AsyncIterableIterator AsyncGenerator": recipe.holding("list"),
+    "Map ReadonlyMap WeakMap": recipe.holding("map"),
+    Record: recipe.holding("record"),
+    "Promise PromiseLike": recipe.holding("promise"),
+    "Readonly Partial Required NonNullable Pick Omit Exclude Extract NoInfer": recipe.same,
+    Awaited: settled,
+    "ReturnType InstanceType": recipe.result,
+    "Object Parameters ConstructorParameters": recipe.anything,
+  }),
+  functions: byWord({
+    "Object.freeze Object.seal Object.create structuredClone Proxy": recipe.same,
+    "Object.assign": recipe.union,
+    "Array.from Set": recipe.listed,
+    "Object.values": recipe.wrapped("list", recipe.item),
+    "Object.entries": recipe.entries,
+    "Object.keys": recipe.wrapped("list", recipe.primitive),
+    "Promise.resolve": recipe.wrapped("promise", settled),
+    "JSON.stringify String Number Boolean encodeURIComponent decodeURIComponent": recipe.primitive,
+  }),
+  methods: byWord({
+    "get at pop shift find findLast": recipe.item,
+    "filter slice splice concat sort toSorted reverse toReversed finally catch bind": recipe.same,
+    "map then": recipe.mapped,
+    values: recipe.wrapped("list", recipe.item),
+    keys: recipe.wrapped("list", recipe.key),
+    entries: recipe.entries,
+    join: recipe.primitive,
+  }),
+  mapsYield: "entries",
+  forwarders: ["call", "apply"],
+};
+
+function globalKey(key: string): string {
+  return `global ${key}`;
+}
+
+export const javascript: Dialect = {
+  family: "javascript",
+  hoisted: true,
+  library,
+  locate: locateScript,
+  extract(root, file) {
+    new ScriptWalker(file, RULES).visitParts(root);
+    const isModule = root.child("import_statement") ?? root.child("export_statement");
+    const isScript = !isModule && !/\b(?:require\(|exports\b)/.test(root.source);
+    // Scripts share their names, but only with those that are loaded into the same page.
+    if (isScript)
+      for (const [key, binding] of file.fileScope.bindings) file.publish(globalKey(key), finalValue(binding));
+    const isAmbient = (key: string): boolean => key !== nameOfKey(key) || isScript;
+    file.fileScope.fallback = (key) => {
+      const builtIn = external(nameOfKey(key));
+      return isAmbient(key) ? first(like(published(globalKey(key))), builtIn) : builtIn;
+    };
+  },
+};

@@ -1,0 +1,33 @@
+import type { SyntaxNode } from "../../syntax/tree.ts";
+
+const BRANCHES = ["if_statement", "elif_clause", "while_statement", "ternary_expression"];
+const JUMP = /^(?:return|throw|raise|continue|break)_statement$/;
+
+/** The stretches of text that run only when a test has come out true, in JavaScript or Python. */
+export function stretchesWhereTrue(test: SyntaxNode): [number, number][] {
+  const stretches: [number, number][] = [];
+  // Whether the test is known to be true when `node` is true, or else when it is false.
+  let holds = true;
+  let node = test;
+  for (let outer = node.parent; outer; node = outer, outer = outer.parent) {
+    const operator = outer.field("operator")?.text ?? "";
+    if (outer.type === "not_operator" || operator === "!") holds = !holds;
+    else if ((holds ? ["&&", "and"] : ["||", "or"]).includes(operator)) stretches.push([node.end, outer.end]);
+    else if (outer.type !== "parenthesized_expression") return [...stretches, ...branchesOf(outer, node, holds)];
+  }
+  return stretches;
+}
+
+function branchesOf(statement: SyntaxNode, condition: SyntaxNode, holds: boolean): [number, number][] {
+  const rest: [number, number] = [statement.end, statement.parent?.end ?? statement.end];
+  if (statement.type === "assert_statement") return holds ? [rest] : [];
+  if (statement.type === "conditional_expression" && statement.operands[1] === condition) {
+    const branch = statement.operands[holds ? 0 : 2];
+    return branch ? [[branch.start, branch.end]] : [];
+  }
+  const consequence = statement.field("consequence") ?? statement.field("body");
+  if (!BRANCHES.includes(statement.type) || condition.role !== "condition" || !consequence) return [];
+  if (holds) return [[consequence.start, consequence.end]];
+  const leaves = [consequence, consequence.operands.at(-1)].some((last) => JUMP.test(last?.type ?? ""));
+  return [[consequence.end, leaves && statement.type === "if_statement" ? rest[1] : statement.end]];
+}

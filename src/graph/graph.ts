@@ -1,0 +1,172 @@
+import type { Database } from "bun:sqlite";
+import { memoize } from "../support/lazy.ts";
+import { counted } from "../support/words.ts";
+import type { Unit } from "../syntax/unit.ts";
+import type { UnitFacts } from "./facts/facts.ts";
+import type { Resolution } from "./resolve/resolve.ts";
+import { DamagedGraph, KIND } from "./store/database.ts";
+import type { StoredFacts } from "./store/stored-facts.ts";
+import type { Work } from "./store/update.ts";
+
+/** A unit, or the code of a file that lies outside every unit. */
+export interface Place {
+  /** `PATH::ANCHOR`. */
+  readonly id: string;
+  readonly file: string;
+  readonly anchor: string;
+  /** Among the units of its file. */
+  readonly index: number;
+}
+
+export interface GraphUnit extends Place, UnitFacts {}
+
+/** A place's use of a unit, at one line. */
+export interface Use {
+  readonly from: Place;
+  readonly line: number;
+  readonly kind: keyof typeof KIND;
+}
+
+interface UnitRow extends Pick<Unit, "name" | "type" | "signature" | "doc" | "nameLine" | "parent"> {
+  readonly path: string;
+  readonly unit: number;
+  readonly suffix: string;
+  readonly first: number;
+  readonly last: number;
+  readonly exported: number;
+  readonly entry: number;
+}
+
+interface UseRow {
+  readonly path: string;
+  readonly unit: number;
+  readonly anchor: string | null;
+  readonly line: number;
+  readonly kind: number;
+}
+
+const MODULE_ANCHOR = "<module>";
+const KINDS = Object.keys(KIND) as (keyof typeof KIND)[];
+const FILE_ID = "(SELECT id FROM files WHERE path = ?1)";
+const UNITS = "SELECT path, units.* FROM units JOIN files ON id = file";
+/** Follows a table of uses named `u`. */
+const USERS = "JOIN files ON id = u.file LEFT JOIN units ON units.file = u.file AND units.unit = u.unit";
+const USE_COLUMNS = "path, u.unit, units.name || suffix AS anchor, line, kind";
+const USE_ORDER = "ORDER BY path, line, u.unit, kind";
+const PROBLEMS_PER_WARNING = 20;
+
+/** The stored graph of one version of the code. */
+export class Graph {
+  #facts: StoredFacts | undefined;
+
+  constructor(
+    private readonly db: Database,
+    /** What it took to bring the graph up to date. */
+    readonly work: Work,
+  ) {}
+
+  /** In source order. */
+  readonly unitsOf = memoize((path: string): GraphUnit[] => this.#units(`${UNITS} WHERE path = ? ORDER BY unit`, path));
+
+  /** The graph's own record of a unit from a file's outline. */
+  unit(path: string, { name, nameLine }: Pick<Unit, "name" | "nameLine">): GraphUnit | undefined {
+    return this.unitsOf(path).find((unit) => unit.name === name && unit.nameLine === nameLine);
+  }
+
+  /** The units of a file, or of every file below a directory. The root is ".". */
+  unitsUnder(path: string): GraphUnit[] {
+    const below = "?1 = '.' OR path = ?1 OR substr(path, 1, length(?1) + 1) = ?1 || '/'";
+    return this.#units(`${UNITS} WHERE ${below} ORDER BY path, unit`, path);
+  }
+
+  /** The units whose name, with its owners or without, passes a test. */
+  unitsNamed(matches: (name: string) => boolean): GraphUnit[] {
+    const names = this.db.query<{ name: string }, []>("SELECT DISTINCT name FROM units").all();
+    const wanted = JSON.stringify(names.map(({ name }) => name).filter(matches));
+    return this.#units(`${UNITS} WHERE name IN (SELECT value FROM json_each(?)) ORDER BY path, unit`, wanted);
+  }
+
+  /** The stored reverse edges of a unit. */
+  usesOf({ file, index }: Place): Use[] {
+    const sql = `SELECT ${USE_COLUMNS} FROM edges u ${USERS} WHERE targetFile = ${FILE_ID} AND targetUnit = ?2`;
+    return this.#uses(`${sql} ${USE_ORDER}`, file, index);
+  }
+
+  /** The sites in the unit's language that have its name and could not be resolved. */
+  openUsesOf({ file, index }: Place): Use[] {
+    const name = `(SELECT bare FROM units WHERE file = ${FILE_ID} AND unit = ?2)`;
+    const sql = `SELECT ${USE_COLUMNS} FROM open u ${USERS} WHERE u.name = ${name} AND kind != ${KIND.override}`;
+    return this.#uses(`${sql} AND family = (SELECT family FROM files WHERE path = ?1) ${USE_ORDER}`, file, index);
+  }
+
+  /** The members of supertypes that a unit overrides or implements. */
+  overriddenBy({ file, index }: Place): GraphUnit[] {
+    const sql = `SELECT path, targetUnit AS unit FROM edges JOIN files ON id = targetFile
+      WHERE file = ${FILE_ID} AND unit = ?2 AND kind = ${KIND.override} ORDER BY path, unit`;
+    const rows = this.db.query<{ path: string; unit: number }, [string, number]>(sql).all(file, index);
+    return rows.map(({ path, unit }) => this.unitAt(path, unit));
+  }
+
+  /** Whether a unit may override a member of a type from outside the repository. */
+  mayOverrideForeign({ file, index }: Place): boolean {
+    const sql = `SELECT 1 FROM open WHERE file = ${FILE_ID} AND unit = ?2 AND kind = ${KIND.override}`;
+    return this.db.query(sql).get(file, index) !== null;
+  }
+
+  unitAt(path: string, index: number): GraphUnit {
+    const unit = this.unitsOf(path)[index];
+    if (!unit) throw new DamagedGraph(`${path} has no unit ${index}`);
+    return unit;
+  }
+
+  /** What each site of a file leads to. Forward edges are not stored, so this resolves the file anew. */
+  async sitesOf(path: string): Promise<Resolution[]> {
+    this.#facts ??= new (await import("./store/stored-facts.ts")).StoredFacts(this.db);
+    return this.#facts.resolve(path).resolutions;
+  }
+
+  /** Warnings that name every skipped file, since any of them may hold a caller. */
+  problems(): string[] {
+    const sql = "SELECT path, problem FROM files WHERE problem IS NOT NULL ORDER BY path";
+    const rows = this.db.query<{ path: string; problem: string }, []>(sql).all();
+    return [...Map.groupBy(rows, ({ problem }) => problem)].flatMap(([problem, files]) =>
+      files.length < PROBLEMS_PER_WARNING
+        ? files.map(({ path }) => `${path} was skipped: ${problem}`)
+        : `${counted(files.length, "file")} were skipped, each because ${problem}: ${files.map(({ path }) => path).join(", ")}`,
+    );
+  }
+
+  size(): { files: number; units: number; edges: number } {
+    const count = (rows: string): number =>
+      this.db.query<{ n: number }, []>(`SELECT count(*) n FROM ${rows}`).get()?.n ?? 0;
+    return { files: count("files WHERE language IS NOT NULL"), units: count("units"), edges: count("edges") };
+  }
+
+  #units(sql: string, value: string): GraphUnit[] {
+    return this.db
+      .query<UnitRow, [string]>(sql)
+      .all(value)
+      .map(({ path, unit, name, suffix, type, signature, doc, first, last, nameLine, parent, exported, entry }) => ({
+        ...placeOf(path, unit, name + suffix),
+        ...{ name, type, signature, doc, nameLine, parent },
+        lines: { start: first, end: last },
+        exported: exported === 1,
+        entry: entry === 1,
+      }));
+  }
+
+  #uses(sql: string, file: string, index: number): Use[] {
+    return this.db
+      .query<UseRow, [string, number]>(sql)
+      .all(file, index)
+      .map(({ path, unit, anchor, line, kind }) => ({
+        from: placeOf(path, unit, anchor ?? MODULE_ANCHOR),
+        line,
+        kind: KINDS[kind] as Use["kind"],
+      }));
+  }
+}
+
+function placeOf(file: string, index: number, anchor: string): Place {
+  return { id: `${file}::${anchor}`, file, anchor, index };
+}

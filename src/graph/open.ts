@@ -1,0 +1,127 @@
+import type { Database } from "bun:sqlite";
+import { messageOf } from "../support/errors.ts";
+import { debug, timed } from "../support/log.ts";
+import { removeDatabase } from "../workspace/cache.ts";
+import { requireWorkTree } from "../workspace/snapshot.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { Graph } from "./graph.ts";
+import {
+  createLayout,
+  graphPath,
+  hasCurrentLayout,
+  imageAt,
+  isDamage,
+  isDatabaseError,
+  openInMemory,
+  openOnDisk,
+  storedFiles,
+  whenFree,
+} from "./store/database.ts";
+import type { Difference, Work } from "./store/update.ts";
+import { type Listing, listVersion, type Version } from "./store/versions.ts";
+
+export type { Version };
+
+const NO_WORK: Work = { parsed: 0, resolved: 0 };
+
+/**
+ * Lends `use` an up-to-date graph. Only the working tree's is kept; another version's is derived from it in memory.
+ * `use` runs again if the cache proves damaged, so it should only read.
+ */
+export async function withGraph<T>(
+  workspace: Workspace,
+  use: (graph: Graph) => T | Promise<T>,
+  version: Version = "worktree",
+): Promise<T> {
+  const { repo } = workspace;
+  const path = graphPath(repo);
+  const lend = async (db: Database, wanted: Version): Promise<T> => {
+    using _ = db;
+    const work = await refresh(db, workspace, wanted);
+    if (wanted !== version) return await lend(openInMemory(db.serialize()), version);
+    const graph = new Graph(db, work);
+    for (const problem of graph.problems()) workspace.report.warn(problem);
+    return await use(graph);
+  };
+  if (version === "worktree") requireWorkTree(repo);
+  const onDisk = async (): Promise<T> => lend(await openOnDisk(path), repo.root === undefined ? version : "worktree");
+  const attempts = [
+    onDisk,
+    (error: unknown): Promise<T> => {
+      if (!isDamage(error)) return lend(openInMemory(imageAt(path)), version);
+      removeDatabase(path);
+      return onDisk();
+    },
+  ];
+  let last: unknown;
+  for (const attempt of attempts) {
+    try {
+      return await attempt(last);
+    } catch (error) {
+      const isCacheFault = isDamage(error) || isDatabaseError(error) || (error instanceof Error && "syscall" in error);
+      if (!isCacheFault) throw error;
+      debug(`graph ${path}: ${messageOf(error)}`);
+      last = error;
+    }
+  }
+  return lend(openInMemory(undefined), version);
+}
+
+/** Brings the database up to date, and leaves it in a transaction, so that no other writer shows through. */
+async function refresh(db: Database, { repo, report }: Workspace, version: Version): Promise<Work> {
+  const listing = await timed("list files", () => listVersion(repo, version));
+  db.run("BEGIN");
+  if (hasCurrentLayout(db) && isEmpty(differenceOf(db, listing))) return NO_WORK;
+  db.run("COMMIT");
+
+  // Whoever holds the lock is doing the same work, so waiting is the quickest way.
+  await whenFree(() => db.run("BEGIN IMMEDIATE"));
+  if (!hasCurrentLayout(db)) createLayout(db);
+  const { update } = await import("./store/update.ts");
+  const work = await update(db, listing, differenceOf(db, listing), report);
+  db.run("COMMIT; BEGIN");
+  return work;
+}
+
+function differenceOf(db: Database, { stamps }: Listing): Difference {
+  const stored = storedFiles(db);
+  const suspects: string[] = [];
+  for (const [path, stamp] of stamps) {
+    const row = stored.get(path);
+    if (stamp === "" || (stamp !== row?.stamp && stamp !== row?.blob)) suspects.push(path);
+  }
+  return { stored, suspects, removed: [...stored.values()].filter(({ path }) => !stamps.has(path)) };
+}
+
+function isEmpty({ suspects, removed }: Difference): boolean {
+  return suspects.length + removed.length === 0;
+}
+
+export interface GraphStatus {
+  readonly state: "missing" | "stale" | "current";
+  readonly files: number;
+  readonly units: number;
+  readonly edges: number;
+  readonly bytes: number;
+}
+
+/** What is on disk, without building anything. */
+export async function graphStatus({ repo }: Workspace): Promise<GraphStatus> {
+  const missing: GraphStatus = { state: "missing", files: 0, units: 0, edges: 0, bytes: 0 };
+  const file = Bun.file(graphPath(repo));
+  if (repo.root === undefined || !(await file.exists())) return missing;
+  const listing = await listVersion(repo, "worktree");
+  try {
+    using db = await openOnDisk(graphPath(repo));
+    if (!hasCurrentLayout(db)) return missing;
+    const { stored, suspects, removed } = differenceOf(db, listing);
+    let state: GraphStatus["state"] = removed.length > 0 ? "stale" : "current";
+    for (const path of suspects) {
+      if (state === "current" && (await listing.read(path))?.blob !== stored.get(path)?.blob) state = "stale";
+    }
+    return { state, ...new Graph(db, NO_WORK).size(), bytes: file.size };
+  } catch (error) {
+    if (isDatabaseError(error)) return missing;
+    throw error;
+  }
+}

@@ -1,0 +1,194 @@
+import { memoize } from "../../support/lazy.ts";
+import type { Dialect } from "../dialects/dialect.ts";
+import type { Shape, Term } from "../facts/terms.ts";
+import { Calls } from "./calls.ts";
+import { itemsOf } from "./library.ts";
+import { Members } from "./members.ts";
+import type { Project } from "./project.ts";
+import {
+  A_PRIMITIVE,
+  ANYTHING,
+  across,
+  containerOf,
+  distinct,
+  type Frame,
+  frameOf,
+  isKnown,
+  isOwner,
+  type Later,
+  later,
+  MISSING_VALUE,
+  type Owner,
+  unmarked,
+  type Value,
+  type Values,
+} from "./values.ts";
+
+/** Bounds on the work for one site. Past them its value is unknown. */
+const MAX_DEPTH = 150;
+const MAX_STEPS = 20_000;
+
+/** As in `os.path.join`. */
+const MODULE_REACH = 2;
+
+/**
+ * Works out what terms stand for. Each file gets an evaluator of its own, so its edges never depend on which
+ * files were resolved before it, and an updated graph equals a rebuilt one.
+ */
+export class Evaluator {
+  readonly members = new Members(this);
+  readonly calls = new Calls(this);
+  readonly #frameOf = memoize(frameOf);
+  #depth = 0;
+  #steps = 0;
+
+  constructor(
+    readonly project: Project,
+    readonly dialect: Dialect,
+  ) {}
+
+  /** Evaluates a site's term with a fresh allowance. */
+  start(term: Term, path: string): Values {
+    this.#steps = 0;
+    return this.evaluate(term, this.#frameOf(path));
+  }
+
+  evaluate(term: Term, frame: Frame): Values {
+    if (term.op === "unknown") return ANYTHING;
+    if (term.op === "primitive") return A_PRIMITIVE;
+    const known = frame.known.get(term);
+    if (known) return known;
+    if (this.#depth >= MAX_DEPTH || ++this.#steps > MAX_STEPS) return ANYTHING;
+    // A term that is defined by itself gets nothing from that part of its definition.
+    frame.known.set(term, []);
+    this.#depth++;
+    const values = this.#compute(term, frame);
+    this.#depth--;
+    frame.known.set(term, values);
+    return values;
+  }
+
+  /** What the key means, if only one file gives it a meaning. Otherwise each file's is in doubt. */
+  published(key: string): Values {
+    const values = this.allPublished(key);
+    if (values.length === 0) return [MISSING_VALUE];
+    return distinct(this.project.publishers(key).length > 1 ? doubted(values, true) : values);
+  }
+
+  allPublished(key: string): Values {
+    return this.project.publishers(key).flatMap((path) => {
+      const term = this.project.facts(path)?.published.get(key);
+      return term?.of.flatMap((each) => this.evaluate(each, this.#frameOf(path))) ?? [];
+    });
+  }
+
+  /** A module that lies below another and needs no declaration there. */
+  submodule({ shape, frame }: Owner, name: string): Values | undefined {
+    const specifier = this.dialect.submodule?.(frame.path, name);
+    if (specifier === undefined || shape !== this.project.facts(frame.path)?.root) return undefined;
+    const found = this.#module(specifier, frame.path);
+    return found.some(isKnown) ? found : undefined;
+  }
+
+  /** What a type parameter stands for here, if it was given. */
+  typeOf(variable: Term, frame: Frame | undefined): Later | undefined {
+    return frame && (frame.types?.get(variable) ?? this.typeOf(variable, frame.parent));
+  }
+
+  #compute(term: Exclude<Term, { op: "unknown" | "primitive" }>, frame: Frame): Values {
+    const now = (part: Term): Values => this.evaluate(part, frame);
+    const defer = (parts: readonly Term[]): Later[] => parts.map((part) => later(() => now(part)));
+    switch (term.op) {
+      case "external":
+        return [{ kind: "external", name: term.name, reach: 1 }];
+      case "either":
+        return term.of.length === 1 && term.of[0] ? now(term.of[0]) : distinct(term.of.flatMap(now));
+      case "first":
+        return this.#first(term.of, frame);
+      case "declared":
+        return [{ kind: "named", path: frame.path, unit: term.unit }, ...unmarked(now(term.value))];
+      case "module":
+        return this.#module(term.specifier, frame.path);
+      case "published":
+        return this.published(term.key);
+      case "member":
+        return this.members.of(now(term.of), term.key);
+      case "call":
+        return this.calls.invoke(now(term.callee), defer(term.values), defer(term.types));
+      case "instance":
+        return this.calls.instantiate(now(term.of), defer(term.types));
+      case "container":
+        return containerOf(term.kind, ...defer(term.items));
+      case "element":
+        return this.calls.element(now(term.of), term.index);
+      case "iterated":
+        return this.calls.iterate(now(term.of));
+      case "awaited":
+        return across(now(term.of), (value) =>
+          value.kind === "container" && value.of === "promise" ? itemsOf(value) : [value],
+        );
+      case "like":
+        return doubted(now(term.of), false);
+      case "typed": {
+        const literals = now(term.value).filter(isLiteral);
+        return literals.length > 0 ? [...now(term.type).filter(isKnown), ...literals] : now(term.type);
+      }
+      case "parameter":
+        return doubted(this.calls.parameter(now(term.of), term.index, term.count), false);
+      case "self":
+        return this.#self(term.of, frame);
+      case "super":
+        return [{ kind: "instance", shape: term.of, frame, types: [], inherited: true }];
+      case "variable": {
+        const given = this.typeOf(term, frame)?.();
+        return given?.some(isKnown) ? given : now(term.bound);
+      }
+      case "alias":
+        return [{ kind: "alias", term, frame }];
+      case "function":
+        return [{ kind: "function", term, frame, doubtful: false }];
+      case "shape":
+        return [{ kind: term.kind === "object" ? "instance" : "class", shape: term, frame, types: [] }];
+    }
+  }
+
+  #first(terms: readonly Term[], frame: Frame): Values {
+    let values: Values = [];
+    for (const term of terms) {
+      values = this.evaluate(term, frame);
+      if (values.some(isKnown)) break;
+    }
+    return values;
+  }
+
+  #self(shape: Shape, frame: Frame): Values {
+    for (let outer: Frame | undefined = frame; outer; outer = outer.parent) {
+      if (outer.self?.shape === shape) return [outer.self.value];
+    }
+    if (!shape.extends) return [{ kind: "instance", shape, frame, types: [] }];
+    const extended = this.calls.instantiate(this.evaluate(shape.extends, frame));
+    // A block that extends a foreign type still has its own members.
+    return extended.some(isOwner) ? extended : [{ kind: "instance", shape, frame, types: [] }];
+  }
+
+  #module(specifier: string, from: string): Values {
+    const location = this.project.locate(this.dialect, specifier, from);
+    if (location === "external") return [{ kind: "external", name: specifier, reach: MODULE_REACH }];
+    if (location === "unknown") return ANYTHING;
+    if ("prefix" in location) return [{ kind: "package", prefix: location.prefix }];
+    const root = this.project.facts(location.path)?.root;
+    return root ? this.evaluate(root, this.#frameOf(location.path)) : ANYTHING;
+  }
+}
+
+function isLiteral(value: Value): boolean {
+  if (value.kind === "function") return value.term.unit !== undefined;
+  return value.kind === "instance" && value.shape.kind === "object" && !value.shape.abstract;
+}
+
+/** Takes the certainty from functions. Marks of other units stay only if asked for. */
+function doubted(values: Values, keepMarks: boolean): Values {
+  return (keepMarks ? values : unmarked(values)).map(
+    (value): Value => (value.kind === "function" ? { ...value, doubtful: true } : value),
+  );
+}

@@ -1,0 +1,67 @@
+import type { Term } from "../facts/terms.ts";
+import { itemsOf } from "./library.ts";
+import { ANYTHING, across, isOwner, type Later, later, type Values } from "./values.ts";
+
+const MAX_DEPTH = 6;
+
+/** The type parameter that a term names, if that is all it does. */
+function variableOf(term: Term | undefined, depth = 0): Term | undefined {
+  if (!term || depth > MAX_DEPTH) return undefined;
+  switch (term.op) {
+    case "variable":
+      return term;
+    case "instance":
+      return variableOf(term.of, depth + 1);
+    case "declared":
+      return variableOf(term.value, depth + 1);
+    case "alias":
+      return term.type.op === "variable" ? term.type : undefined;
+    case "either":
+      return term.of.length === 1 ? variableOf(term.of[0], depth + 1) : undefined;
+    default:
+      return undefined;
+  }
+}
+
+/** Pairs type parameters with the types that were written for them. */
+export function bindTypes(variables: readonly Term[], types: readonly Later[]): Map<Term, Later> {
+  const bound = new Map<Term, Later>();
+  types.forEach((type, index) => {
+    const variable = variableOf(variables[index]);
+    if (variable) bound.set(variable, type);
+  });
+  return bound;
+}
+
+/** Binds the type parameters within a declared type to the matching parts of an argument. */
+export function inferTypes(
+  declared: Term,
+  actual: Later,
+  bound: Map<Term, Later>,
+  invoke: (values: Values) => Values,
+): void {
+  const infer = (term: Term, values: Later, depth: number): void => {
+    const variable = variableOf(term);
+    if (variable && !bound.has(variable)) bound.set(variable, values);
+    if (variable || depth > MAX_DEPTH) return;
+    if (term.op === "either") for (const each of term.of) infer(each, values, depth + 1);
+    if (term.op === "function") {
+      const returned = later(() => invoke(values()));
+      infer(term.returns, returned, depth + 1);
+    }
+    const parts = term.op === "instance" ? term.types : term.op === "container" ? term.items : [];
+    for (const [index, part] of parts.entries()) infer(part, typeArgument(values, index), depth + 1);
+  };
+  infer(declared, actual, 0);
+}
+
+function typeArgument(values: Later, index: number): Later {
+  return later(() =>
+    across(values(), (value) => {
+      // As in `type[T]`.
+      if (value.kind === "class") return [{ ...value, kind: "instance" }];
+      if (value.kind === "container") return value.items[index]?.() ?? itemsOf(value);
+      return (isOwner(value) && value.types[index]?.()) || ANYTHING;
+    }),
+  );
+}

@@ -1,0 +1,172 @@
+import { type Either, nameOfKey } from "../facts/terms.ts";
+import type { Evaluator } from "./evaluator.ts";
+import { bindTypes } from "./generics.ts";
+import { itemsOf } from "./library.ts";
+import {
+  ANYTHING,
+  distinct,
+  type Frame,
+  isKnown,
+  isMark,
+  isOwner,
+  MISSING_VALUE,
+  type Owner,
+  UNKNOWN_VALUE,
+  unmarked,
+  type Value,
+  type Values,
+  within,
+} from "./values.ts";
+
+/** Enough for an index file that re-exports a whole library. */
+const MAX_ANCESTORS = 2000;
+
+/** Where an owner's members come from, in the order in which they are looked for. */
+interface Ancestry {
+  /** Each is a type with the blocks that extend it. */
+  readonly levels: readonly (readonly Owner[])[];
+  /** Bases that are not ours. */
+  readonly foreign: Values;
+}
+
+/** Finds the members of values, through inheritance, re-exports and extension blocks. */
+export class Members {
+  readonly #found = new Map<Owner, Map<string, Values | undefined>>();
+  readonly #ancestries = new Map<Owner, Ancestry>();
+
+  constructor(private readonly evaluator: Evaluator) {}
+
+  /** Of a union, the alternatives that lack the member are ones that the code has ruled out. */
+  of(receivers: Values, key: string): Values {
+    const values = unmarked(receivers);
+    const found = values.map((value) => this.find(value, key)).filter((each) => each !== undefined);
+    if (found.length > 0) return distinct(found.flat());
+    const isForeign = values.some((value) => isOwner(value) && this.foreignBases(value).length > 0);
+    return isForeign ? [MISSING_VALUE] : [open(key), MISSING_VALUE];
+  }
+
+  find(value: Value, key: string): Values | undefined {
+    const { library } = this.evaluator.dialect;
+    const builtIn: Values = [{ kind: "method", receiver: value, name: key }];
+    switch (value.kind) {
+      case "class":
+      case "instance":
+        return this.#ofOwner(value, key) ?? (library.identities?.includes(key) ? builtIn : undefined);
+      case "package": {
+        const found = this.evaluator.published(value.prefix + key);
+        return found.some(isKnown) ? found : undefined;
+      }
+      case "primitive":
+        return [value];
+      case "external":
+        if (value.reach === 0) return [open(key), UNKNOWN_VALUE];
+        return [{ kind: "external", name: `${value.name}.${nameOfKey(key)}`, reach: value.reach - 1 }];
+      case "container":
+        return value.of === "record" ? [open(key), ...itemsOf(value)] : builtIn;
+      case "function":
+        if (library.forwarders?.includes(key)) return [value];
+        return library.methods.has(key) ? builtIn : undefined;
+      case "method":
+      case "alias":
+        return undefined;
+      default:
+        return [open(key), UNKNOWN_VALUE];
+    }
+  }
+
+  foreignBases(owner: Owner): Values {
+    return this.#ancestryOf(owner).foreign;
+  }
+
+  ancestors(owner: Owner): Owner[] {
+    return this.#ancestryOf(owner).levels.flat();
+  }
+
+  #ofOwner(owner: Owner, key: string): Values | undefined {
+    const found = this.#found.get(owner) ?? new Map<string, Values | undefined>();
+    this.#found.set(owner, found);
+    if (!found.has(key)) {
+      // A package may import its own submodule by the name that it then binds.
+      found.set(key, this.evaluator.submodule(owner, key));
+      found.set(key, this.#search(owner, key) ?? found.get(key));
+    }
+    return found.get(key);
+  }
+
+  #search(receiver: Owner, key: string): Values | undefined {
+    const own = receiver.inherited ? undefined : tableOf(receiver).get(key);
+    if (own) return this.#evaluate(own, receiver, receiver, key);
+    const { levels, foreign } = this.#ancestryOf(receiver);
+    for (const level of levels.slice(receiver.inherited ? 1 : 0)) {
+      const holders = level.filter((holder) => tableOf(holder).has(key));
+      if (holders.length === 0) continue;
+      return holders.flatMap((holder) => this.#evaluate(tableOf(holder).get(key) as Either, holder, receiver, key));
+    }
+    if (foreign.some((base) => !isKnown(base))) return [open(key), ...ANYTHING];
+    const held = foreign.find((base) => base.kind === "container");
+    return held && this.evaluator.dialect.library.methods.has(key) ? this.find(held, key) : undefined;
+  }
+
+  #evaluate(term: Either, holder: Owner, receiver: Owner, key: string): Values {
+    const values = this.evaluator.evaluate(term, frameFor(holder, receiver));
+    return holder.shape.abstract ? [open(key, true), ...values] : values;
+  }
+
+  #ancestryOf(owner: Owner): Ancestry {
+    let ancestry = this.#ancestries.get(owner);
+    if (!ancestry) {
+      // The name of a base may itself be looked for among the members.
+      this.#ancestries.set(owner, { levels: [], foreign: [] });
+      ancestry = this.#trace(owner);
+      this.#ancestries.set(owner, ancestry);
+    }
+    return ancestry;
+  }
+
+  /** Depth first, with a shared base after all that derive from it, as in Python's method resolution order. */
+  #trace(start: Owner): Ancestry {
+    const levels: Owner[][] = [];
+    const foreign: Value[] = [];
+    const seen = new Set<unknown>();
+    const visit = (owner: Owner): void => {
+      if (seen.has(owner.shape) || seen.size > MAX_ANCESTORS) return;
+      seen.add(owner.shape);
+      const level = [owner, ...this.#extensionsOf(owner)];
+      const bases = level.flatMap((part) => {
+        const frame = frameFor(part);
+        return part.shape.bases.flatMap((base) => this.evaluator.evaluate(base, frame));
+      });
+      for (const base of bases.reverse()) {
+        if (isOwner(base)) visit(owner.kind === "class" ? { ...base, kind: "class" } : base);
+        else if (!isMark(base) && base.kind !== "function") foreign.push(base);
+      }
+      levels.push(level);
+    };
+    visit(start);
+    return { levels: levels.reverse(), foreign };
+  }
+
+  #extensionsOf(owner: Owner): Owner[] {
+    if (owner.shape.extensions === undefined) return [];
+    const extendsOwner = ({ shape, frame }: Owner): boolean =>
+      !shape.extends ||
+      this.evaluator.evaluate(shape.extends, frame).some((type) => isOwner(type) && type.shape === owner.shape);
+    const blocks = this.evaluator.allPublished(owner.shape.extensions).filter(isOwner).filter(extendsOwner);
+    return blocks.map(({ shape, frame }) => ({ kind: owner.kind, shape, frame, types: owner.types }));
+  }
+}
+
+function open(key: string, dispatched = false): Value {
+  return { kind: "open", name: nameOfKey(key), dispatched };
+}
+
+function tableOf({ kind, shape }: Owner): ReadonlyMap<string, Either> {
+  return (kind === "class" && shape.statics) || shape.members;
+}
+
+function frameFor({ shape, frame, types }: Owner, receiver?: Owner): Frame {
+  if (shape.kind === "object") return frame;
+  const isPlain = !receiver || receiver.inherited || (receiver.shape === shape && types.length === 0);
+  const self = isPlain ? undefined : { shape, value: { ...receiver, kind: "instance" as const } };
+  return within(frame, bindTypes(shape.variables, types), self);
+}

@@ -1,0 +1,96 @@
+import type { Dialect } from "../dialects/dialect.ts";
+import type { Facts, Site } from "../facts/facts.ts";
+import { accepts } from "./calls.ts";
+import { Evaluator } from "./evaluator.ts";
+import type { Project } from "./project.ts";
+import { type Closure, isKnown, isMark, isOwner, unmarked, type Value, type Values } from "./values.ts";
+
+export interface Target {
+  readonly path: string;
+  readonly unit: number;
+  readonly certain: boolean;
+}
+
+export interface Resolution {
+  readonly site: Site;
+  readonly targets: readonly Target[];
+  /** Any unit of these names may be meant too. For an override, its own name if a supertype is not ours. */
+  readonly open: readonly string[];
+}
+
+/** What each site of a file leads to. */
+export function resolveFile(project: Project, dialect: Dialect, path: string, facts: Facts): Resolution[] {
+  project.adopt(path, facts);
+  const evaluator = new Evaluator(project, dialect);
+  return facts.sites.map((site): Resolution => {
+    const values = evaluator.start(site.target, path);
+    const named = values.flatMap((value) => (value.kind === "named" ? { ...value, certain: true } : []));
+    if (site.kind === "override") {
+      const isOurs = named.length > 0 || (values.some(isMark) && values.some((value) => value.kind === "missing"));
+      return { site, targets: named, open: isOurs ? [] : [site.text] };
+    }
+    const isCall = site.kind === "call";
+    const open = values.flatMap((value) => (value.kind === "open" && (isCall || !value.dispatched) ? value.name : []));
+    if (!isCall) return { site, targets: named, open };
+    const given = site.values?.map((term) => unmarked(evaluator.start(term, path)));
+    const constructors = values.flatMap((value) => (value.kind === "class" ? evaluator.calls.constructors(value) : []));
+    const targets = [values, constructors].flatMap((callees) => calledUnits(evaluator, callees, given));
+    return { site, targets, open };
+  });
+}
+
+function calledUnits(evaluator: Evaluator, values: Values, given: readonly Values[] | undefined): Target[] {
+  const marks = values.filter((value) => value.kind === "named");
+  const functions = values.filter((value) => value.kind === "function");
+  const isUnitOf = ({ term, frame }: Closure, mark: (typeof marks)[number]): boolean =>
+    term.unit === mark.unit && frame.path === mark.path;
+  const units = functions.filter(({ term }) => term.unit !== undefined);
+  const chosen = given && units.length > 1 ? overloadsFor(evaluator, units, given) : units;
+  // A function that the code does not name is certain only if the value can be nothing else.
+  const isOnly = chosen.length === 1 && values.every((value) => isMark(value) || isPartOf(value));
+  const called = chosen.map((callee) => ({
+    path: callee.frame.path,
+    unit: callee.term.unit as number,
+    certain:
+      !callee.doubtful && (isOnly || (!(given && chosen.length > 1) && marks.some((mark) => isUnitOf(callee, mark)))),
+  }));
+  const others = marks.filter((mark) => !units.some((callee) => isUnitOf(callee, mark)));
+  return [...called, ...others.map(({ path, unit }) => ({ path, unit, certain: true }))];
+}
+
+/** A function, or what may describe one: a signature, a callable interface, its static members. */
+function isPartOf(value: Value): boolean {
+  return value.kind === "function" || isOwner(value) || value.kind === "external";
+}
+
+/** The overloads that can take the arguments, and of those the ones that match the most types exactly. */
+function overloadsFor(evaluator: Evaluator, overloads: readonly Closure[], given: readonly Values[]): Closure[] {
+  const scored = overloads
+    .filter((callee) => accepts(callee, given.length))
+    .map((callee) => {
+      const fits = given.map((actual, index) =>
+        fitOf(evaluator, actual, evaluator.calls.parameter([callee], index, undefined)),
+      );
+      return { callee, fits };
+    })
+    .filter(({ fits }) => !fits.includes("never"));
+  const exact = scored.filter(({ fits }) => fits.every((fit) => fit === "exact"));
+  const best = exact.length > 0 ? exact : scored;
+  return best.length > 0 ? best.map(({ callee }) => callee) : [...overloads];
+}
+
+function fitOf(evaluator: Evaluator, given: Values, declared: Values): "exact" | "maybe" | "never" {
+  const [actual] = given;
+  const [wanted] = declared;
+  if (!actual || !wanted || given.length > 1 || !isKnown(actual) || !isKnown(wanted)) return "maybe";
+  if (isOwner(wanted)) {
+    if (!isOwner(actual)) return actual.kind === "function" ? "maybe" : "never";
+    if (actual.shape === wanted.shape) return "exact";
+    return evaluator.members.ancestors(actual).some(({ shape }) => shape === wanted.shape) ? "maybe" : "never";
+  }
+  if (isOwner(actual)) return evaluator.members.foreignBases(actual).length > 0 ? "maybe" : "never";
+  const lastName = (name: string): string | undefined => name.split(".").at(-1);
+  const isSame =
+    actual.kind === "external" && wanted.kind === "external" && lastName(actual.name) === lastName(wanted.name);
+  return isSame ? "exact" : "maybe";
+}

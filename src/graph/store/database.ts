@@ -1,0 +1,111 @@
+import { Database } from "bun:sqlite";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Repository } from "../../git/repository.ts";
+import { BUILD_ID } from "../../support/build.ts";
+import { systemCodeOf } from "../../support/errors.ts";
+import { repositoryCacheDir } from "../../workspace/workspace.ts";
+
+/** The `kind` of an edge or of an open site. An `override` leads from a member to the one that it overrides. */
+export const KIND = { call: 0, reference: 1, possible: 2, override: 3 } as const;
+
+/** An edge is keyed by its target, so that the callers of a unit lie together. */
+const TABLES = {
+  files: "(id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, blob TEXT, language TEXT, family TEXT, problem TEXT)",
+  facts: "(file INTEGER PRIMARY KEY, surface BLOB, whole BLOB)",
+  reads: "(file INTEGER PRIMARY KEY, hashes BLOB)",
+  published: "(key TEXT, file INT, PRIMARY KEY (key, file)) WITHOUT ROWID",
+  units: `(file INT, unit INT, name TEXT, suffix TEXT, bare TEXT, type TEXT, signature TEXT, doc TEXT, first INT, last INT,
+    nameLine INT, parent INT, exported INT, entry INT, PRIMARY KEY (file, unit)) WITHOUT ROWID`,
+  edges: `(targetFile INT, targetUnit INT, kind INT, file INT, unit INT, line INT,
+    PRIMARY KEY (targetFile, targetUnit, kind, file, unit, line)) WITHOUT ROWID`,
+  open: "(name TEXT, kind INT, file INT, unit INT, line INT, PRIMARY KEY (name, kind, file, unit, line)) WITHOUT ROWID",
+};
+const INDEXED_BY_FILE = ["published", "edges", "open"];
+
+const LAYOUT = Bun.hash.xxHash32(BUILD_ID) >>> 1;
+const PATIENCE_MS = 120_000;
+
+/** Each worktree has a graph of its own. */
+export function graphPath(repo: Repository): string {
+  const name = repo.gitDir === repo.commonDir ? "graph" : `graph-${basename(repo.gitDir)}`;
+  return join(repositoryCacheDir(repo), `${name}.sqlite`);
+}
+
+export async function openOnDisk(path: string): Promise<Database> {
+  mkdirSync(dirname(path), { recursive: true });
+  const db = new Database(path);
+  try {
+    await whenFree(() => db.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA busy_timeout = 50"));
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}
+
+/** A database in memory that starts as a copy, or else empty. */
+export function openInMemory(image: Uint8Array | undefined): Database {
+  if (!image?.length) return new Database(":memory:");
+  // These two bytes ask for a write-ahead log, which memory cannot have.
+  return Database.deserialize(image.fill(1, 18, 20));
+}
+
+/** The bytes of a database that we cannot open, unless someone is writing to it. */
+export function imageAt(path: string): Uint8Array | undefined {
+  try {
+    return existsSync(`${path}-wal`) && Bun.file(`${path}-wal`).size > 0 ? undefined : readFileSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Waits without blocking, since the lock's holder may be another request in this very process. */
+export async function whenFree(attempt: () => void): Promise<void> {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (!systemCodeOf(error)?.startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
+      await Bun.sleep(20);
+    }
+  }
+}
+
+export function hasCurrentLayout(db: Database): boolean {
+  return db.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version === LAYOUT;
+}
+
+/** Empties the database, whatever it held. */
+export function createLayout(db: Database): void {
+  const old = db.query<{ name: string }, []>("SELECT name FROM sqlite_schema WHERE type = 'table'").all();
+  for (const { name } of old) db.run(`DROP TABLE "${name.replaceAll('"', '""')}"`);
+  for (const [name, columns] of Object.entries(TABLES)) db.run(`CREATE TABLE ${name} ${columns}`);
+  for (const name of INDEXED_BY_FILE) db.run(`CREATE INDEX ${name}_by_file ON ${name} (file)`);
+  db.run(`PRAGMA user_version = ${LAYOUT}`);
+}
+
+/** Thrown for a stored value that is not what was written. */
+export class DamagedGraph extends Error {}
+
+export function isDamage(error: unknown): boolean {
+  if (error instanceof DamagedGraph) return true;
+  return isDatabaseError(error) && /CORRUPT|NOTADB|CONSTRAINT|SQLITE_ERROR/.test(systemCodeOf(error) ?? "SQLITE_ERROR");
+}
+
+export function isDatabaseError(error: unknown): boolean {
+  return error instanceof Error && error.name === "SQLiteError";
+}
+
+export interface FileRow {
+  readonly id: number;
+  readonly path: string;
+  readonly stamp: string;
+  readonly blob: string;
+}
+
+export function storedFiles(db: Database): Map<string, FileRow> {
+  const rows = db.query<FileRow, []>("SELECT id, path, stamp, blob FROM files").all();
+  return new Map(rows.map((row) => [row.path, row]));
+}

@@ -1,0 +1,97 @@
+import { messageOf, UltragitError } from "../../support/errors.ts";
+import { anchorOf } from "../../syntax/anchors.ts";
+import { type Language, type LanguageId, languageOf } from "../../syntax/languages/index.ts";
+import { lineIndex } from "../../syntax/lines.ts";
+import { declarationsIn, readTree } from "../../syntax/outline.ts";
+import { withTree } from "../../syntax/parser.ts";
+import { decodeSource } from "../../syntax/text.ts";
+import { dialectOf } from "../dialects/index.ts";
+import { manifestFacts } from "../dialects/manifests.ts";
+import { Extraction } from "../facts/extraction.ts";
+import type { Facts, UnitFacts } from "../facts/facts.ts";
+import { pack } from "./packing.ts";
+import { isManifest } from "./versions.ts";
+
+export interface Job {
+  readonly path: string;
+  /** Undefined past the size limit. */
+  readonly bytes: Uint8Array | undefined;
+}
+
+/** What is stored of one file. Plain data, so that a worker can send it. */
+export interface Digest {
+  readonly language?: LanguageId;
+  /** Why the file was skipped. */
+  readonly problem?: string;
+  readonly units?: readonly UnitFacts[];
+  readonly keys?: readonly string[];
+  readonly surface?: Uint8Array;
+  readonly whole?: Uint8Array;
+}
+
+/** People write far shorter lines than this, on average. */
+const MINIFIED_LINE_LENGTH = 500;
+const MINIFIED_LENGTH = 20_000;
+
+async function digest({ path, bytes }: Job): Promise<Digest> {
+  const text = bytes && decodeSource(bytes);
+  const language = languageOf(path, text);
+  if (!language && !isManifest(path)) return {};
+  if (text === undefined) return { problem: bytes ? "it is binary" : "it is larger than 8 MiB" };
+  if (!language) return digestManifest(path, text);
+  if (isMinified(text)) return { problem: "it is minified" };
+  try {
+    return await digestSource(path, language, text);
+  } catch (error) {
+    if (error instanceof RangeError) return { problem: "it is nested too deeply" };
+    if (error instanceof UltragitError) return { problem: "it took too long to parse" };
+    throw error;
+  }
+}
+
+function isMinified(text: string): boolean {
+  return text.length > MINIFIED_LENGTH && text.length / text.split("\n").length > MINIFIED_LINE_LENGTH;
+}
+
+function digestManifest(path: string, text: string): Digest {
+  try {
+    return packed(manifestFacts(path, text));
+  } catch (error) {
+    return { problem: messageOf(error) };
+  }
+}
+
+function digestSource(path: string, language: Language, text: string): Promise<Digest> {
+  return withTree(language, text, (root) => {
+    const tree = readTree(language, root, text);
+    const declarations = declarationsIn(language, tree, text);
+    const dialect = dialectOf(language.id);
+    const file = new Extraction(path, declarations, lineIndex(text));
+    if (tree.nodes[0]) dialect.extract(tree.nodes[0], file);
+    const namesakes = Map.groupBy(
+      declarations.map(({ unit }) => unit),
+      ({ name }) => name,
+    );
+    const units = declarations.map(({ unit }, index) => ({
+      ...unit,
+      anchor: anchorOf(unit, namesakes.get(unit.name)?.slice(0, 2) ?? []),
+      entry: file.entries.has(index) || /(?:^|::)main$/i.test(unit.name),
+    }));
+    return { language: language.id, units, ...packed(file.finish(dialect.hoisted)) };
+  });
+}
+
+function packed(facts: Facts): Digest {
+  const { sites, ...surface } = facts;
+  return {
+    keys: [...facts.published.keys()],
+    surface: pack(surface),
+    whole: sites.length > 0 ? pack(facts) : undefined,
+  };
+}
+
+export async function digestAll(jobs: readonly Job[]): Promise<Digest[]> {
+  const digests: Digest[] = [];
+  for (const job of jobs) digests.push(await digest(job));
+  return digests;
+}

@@ -1,0 +1,78 @@
+import { availableParallelism } from "node:os";
+import { setImmediate } from "node:timers/promises";
+import { BUILD_ID } from "../../support/build.ts";
+import { debug } from "../../support/log.ts";
+import { type Digest, digestAll, type Job } from "./digest.ts";
+
+const BATCH_BYTES = 48 * 1024;
+/** Fewer files than this do not repay the start of a worker. */
+const FILES_PER_WORKER = 40;
+const MAX_WORKERS = 15;
+/** A worker has this many batches waiting, since the main thread is often too busy to send more. */
+const QUEUE_LENGTH = 3;
+
+/** In the executable an entry point keeps its path below `src`. */
+const WORKER = BUILD_ID === "source" ? new URL("./worker.ts", import.meta.url).href : "./graph/store/worker.ts";
+
+type Digester = (jobs: readonly Job[]) => Promise<Digest[]>;
+
+/** Digests the jobs on all cores, this thread's included, and hands over each result as it comes. */
+export async function digestInParallel<J extends Job>(
+  jobs: AsyncIterable<J>,
+  expected: number,
+  accept: (job: J, digest: Digest) => void,
+): Promise<void> {
+  const count = Math.min(availableParallelism() - 1, MAX_WORKERS, Math.floor(expected / FILES_PER_WORKER));
+  const workers = Array.from({ length: count }, () => new Worker(WORKER));
+  const batches = batchesOf(jobs);
+  const drain = async (digester: Digester): Promise<void> => {
+    for await (const batch of batches) {
+      const digests = await digester(batch);
+      for (const [index, job] of batch.entries()) accept(job, digests[index] as Digest);
+      await setImmediate();
+    }
+  };
+  const lanes = [digestAll, ...workers.flatMap((worker) => Array<Digester>(QUEUE_LENGTH).fill(digesterOf(worker)))];
+  // No lane may still be writing when an error leaves this function.
+  const outcomes = await Promise.allSettled(lanes.map(drain));
+  for (const worker of workers) worker.terminate();
+  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+}
+
+async function* batchesOf<J extends Job>(jobs: AsyncIterable<J>): AsyncGenerator<J[]> {
+  let batch: J[] = [];
+  let bytes = 0;
+  for await (const job of jobs) {
+    batch.push(job);
+    bytes += job.bytes?.length ?? 0;
+    if (bytes < BATCH_BYTES) continue;
+    yield batch;
+    batch = [];
+    bytes = 0;
+  }
+  if (batch.length > 0) yield batch;
+}
+
+function digesterOf(worker: Worker): Digester {
+  const waiting = new Map<number, (digests: Digest[] | undefined) => void>();
+  let sent = 0;
+  let alive = true;
+  const giveUp = (event: Event): void => {
+    if (event instanceof ErrorEvent) debug(`a worker failed: ${event.message}`);
+    alive = false;
+    for (const answer of waiting.values()) answer(undefined);
+  };
+  worker.addEventListener("error", giveUp);
+  worker.addEventListener("close", giveUp);
+  worker.onmessage = ({ data }) => waiting.get(data.id)?.(data.digests);
+  return async (jobs) => {
+    if (!alive) return digestAll(jobs);
+    const id = sent++;
+    const digests = await new Promise<Digest[] | undefined>((answer) => {
+      waiting.set(id, answer);
+      worker.postMessage({ id, jobs });
+    });
+    waiting.delete(id);
+    return digests ?? digestAll(jobs);
+  };
+}

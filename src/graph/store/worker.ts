@@ -1,0 +1,8 @@
+import { digestAll, type Job } from "./digest.ts";
+
+declare const self: Worker;
+
+self.onmessage = async ({ data: { id, jobs } }: MessageEvent<{ id: number; jobs: Job[] }>) => {
+  // The main thread does a failed batch again, and so reports the error in its usual way.
+  self.postMessage({ id, digests: await digestAll(jobs).catch(() => undefined) });
+};

@@ -29,3 +29,10 @@ export async function readTree(repo: Repository, name: string): Promise<TreeEntr
   }
   return entries;
 }
+
+/** The id of a regular file's blob, which is not read and need not be in this clone. */
+export async function blobAt(repo: Repository, commit: string, path: string): Promise<string | undefined> {
+  const cut = path.lastIndexOf("/") + 1;
+  const entries = await readTree(repo, `${commit}:${path.slice(0, cut)}`);
+  return entries?.find(({ name, mode }) => name === path.slice(cut) && mode.startsWith("100"))?.id;
+}

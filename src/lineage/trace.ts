@@ -1,15 +1,13 @@
-import { basename, dirname } from "node:path/posix";
 import { type Commit, readCommit } from "../git/commits.ts";
 import { FileLog, type FileRevision } from "../git/file-log.ts";
-import { readTree } from "../git/trees.ts";
+import { blobAt } from "../git/trees.ts";
 import { compareText, uniqueBy } from "../support/collections.ts";
-import { UltragitError } from "../support/errors.ts";
 import { timed } from "../support/log.ts";
 import type { Unit } from "../syntax/unit.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type ChangeKind, changesBetween, changesOfMerge } from "./changes.ts";
-import { predecessorOf } from "./predecessor.ts";
-import { type UnitVersion, Unreadable, Versions } from "./versions.ts";
+import { counterpartOf } from "./counterpart.ts";
+import { isUnreadable, keyOfVersion, type UnitVersion, Unreadable, Versions } from "./versions.ts";
 
 export { CHANGE_KINDS, type ChangeKind } from "./changes.ts";
 
@@ -76,7 +74,7 @@ class Tracer implements Disposable {
   trace({ commit, file, unit }: TraceStart): Promise<Trail> {
     return this.#orCutShort([], async () => {
       const log = this.#openLog(commit, file);
-      const [revision, blob] = await Promise.all([log.newest(), this.#blobAt(commit, file)]);
+      const [revision, blob] = await Promise.all([log.newest(), blobAt(this.#workspace.repo, commit, file)]);
       if (!revision || !blob) return { steps: [], whole: true };
       const version = await this.#versions.versionOf({ file, blob }, await this.#versions.textOf({ file, blob }), unit);
       const trail = await this.#trailFrom(log, revision, version, 0);
@@ -120,7 +118,11 @@ class Tracer implements Disposable {
     const commit = await this.#readCommit(revision.commit);
     const found: { parent: string; older: UnitVersion }[] = [];
     for (const parent of commit.parents) {
-      const older = await this.#inParent(commit, parent, version);
+      await this.#readCommit(parent);
+      const older = await counterpartOf(this.#workspace.repo, this.#versions, version, {
+        commit: commit.id,
+        other: parent,
+      });
       if (older && changesIn(version, older).length === 0) {
         return this.#trailBelow(log, revision, parent, older, newer);
       }
@@ -140,15 +142,6 @@ class Tracer implements Disposable {
     ).sort((a, b) => a.time - b.time || a.depth - b.depth || compareText(a.commit, b.commit));
     if (changes.length > 0) steps.push(stepAfter(steps, commit, version, changes));
     return { steps, whole: trails.every((trail) => trail.whole) };
-  }
-
-  async #inParent(commit: Commit, parent: string, version: UnitVersion): Promise<UnitVersion | undefined> {
-    await this.#readCommit(parent);
-    const parentBlob = await this.#blobAt(parent, version.file);
-    const inPlace = parentBlob && (await this.#versions.inPlace(version, parentBlob));
-    return (
-      inPlace || predecessorOf(this.#workspace.repo, this.#versions, version, { commit: commit.id, parent, parentBlob })
-    );
   }
 
   /** Goes on in the same log where it leads to this version of the file, and otherwise starts another at the parent. */
@@ -177,8 +170,7 @@ class Tracer implements Disposable {
     try {
       return await walk();
     } catch (error) {
-      const gaveUp = error instanceof UltragitError && /promisor|lazy fetch|too long to parse/.test(error.message);
-      if (!gaveUp && !(error instanceof Unreadable)) throw error;
+      if (!isUnreadable(error)) throw error;
       this.#workspace.report.warn(`The history of ${this.#name} is cut short: ${error.message}`);
       const steps = reached.map(async ({ revision, version }) =>
         stepAfter([], await this.#readCommit(revision.commit), version, []),
@@ -200,19 +192,14 @@ class Tracer implements Disposable {
     if (!commit) throw new Unreadable("this clone is shallow (`git fetch --unshallow` brings the rest)");
     return commit;
   }
-
-  async #blobAt(commit: string, file: string): Promise<string | undefined> {
-    const entries = await readTree(this.#workspace.repo, `${commit}:${dirname(file).replace(/^\.$/, "")}`);
-    return entries?.find(({ name, mode }) => name === basename(file) && mode.startsWith("100"))?.id;
-  }
 }
 
 function changesIn(version: UnitVersion, older: UnitVersion): ChangeKind[] {
   return changesBetween(older.unit, version.unit, older.file !== version.file);
 }
 
-function trailKey({ commit }: FileRevision, { file, unit, site }: UnitVersion): string {
-  return `trail ${commit} ${site?.ordinal} ${Bun.hash(unit.code)} ${unit.name} ${file}`;
+function trailKey({ commit }: FileRevision, version: UnitVersion): string {
+  return `trail ${commit} ${keyOfVersion(version)}`;
 }
 
 function stepAfter(earlier: readonly Step[], commit: Commit, { file, unit }: UnitVersion, changes: ChangeKind[]): Step {

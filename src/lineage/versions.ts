@@ -1,16 +1,16 @@
 import type { GitObject } from "../git/objects.ts";
+import { UltragitError } from "../support/errors.ts";
 import { discarding } from "../support/garbage.ts";
 import { MAX_SOURCE_BYTES } from "../support/limits.ts";
 import { bareName } from "../syntax/anchors.ts";
-import type { Language } from "../syntax/languages/index.ts";
-import { languageOf } from "../syntax/languages/index.ts";
+import { type Language, languageOf } from "../syntax/languages/index.ts";
 import { lineIndex } from "../syntax/lines.ts";
-import { outlineOf } from "../syntax/outline.ts";
 import { cachedOutline } from "../syntax/source-file.ts";
 import { decodeSource } from "../syntax/text.ts";
 import type { Outline, Unit } from "../syntax/unit.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type UnitText, unitTextOf } from "./changes.ts";
+import { withoutShared } from "./difference.ts";
 import { excerptAround, linesNaming, offsetsOfLine } from "./excerpt.ts";
 import type { Outlined } from "./match.ts";
 import { profileOf, similarity } from "./similarity.ts";
@@ -29,7 +29,6 @@ export interface UnitVersion extends FileVersion {
 
 /** How to find a unit in another version of its file, with an excerpt that was seen to give the right answer here. */
 interface Site {
-  readonly language: Language;
   /** The line of the name, how many lines read the same, and which of them it is. */
   readonly declaration: string;
   readonly count: number;
@@ -41,11 +40,20 @@ interface Site {
 
 const READ_AHEAD_BYTES = 4 * 1024 * 1024;
 const MAX_HELD = 48;
+const WORTH_REDUCING = 8000;
 /** With less in common, a unit whose signature changed is weighed against the rest of its file. */
 const PLAINLY_ALIKE = 0.5;
 
 /** This clone lacks an object, or it is too large to read. */
 export class Unreadable extends Error {}
+
+/** Whether an error only means that history cannot be followed any further. */
+export function isUnreadable(error: unknown): error is Error {
+  if (error instanceof Unreadable) return true;
+  return (
+    error instanceof UltragitError && (error.code === "parse_timeout" || /promisor|lazy fetch/.test(error.message))
+  );
+}
 
 /** Finds a unit in the versions of a file, parsing as little as it can. */
 export class Versions {
@@ -85,21 +93,31 @@ export class Versions {
     return { text, units };
   }
 
+  /** The units that may differ from those of the `other` text, and the namesakes of `unit`. There may be more. */
+  async outlinedAgainst(version: FileVersion, other: string, unit?: UnitText): Promise<Outlined> {
+    const text = await this.textOf(version);
+    const language = languageOf(version.file, text);
+    if (language && text.length > WORTH_REDUCING) {
+      const reduced = withoutShared(text, other, (paragraph) => unit !== undefined && bearsOn(paragraph, unit));
+      const outline = reduced.length < text.length / 2 ? await parse(language, reduced) : undefined;
+      if (outline?.errorLines.length === 0) return { text, units: outline.units };
+    }
+    return this.outlined(version);
+  }
+
   /** `unit` is a unit of `text`, which is the text of `version`. */
   async versionOf({ file, blob }: FileVersion, text: string, unit: Unit): Promise<UnitVersion> {
     const lines = text.split("\n");
     const whole = unitTextOf(unit, lines);
-    const language = languageOf(file, text);
     const declaration = lines[unit.nameLine - 1] ?? "";
     const offsets = offsetsOfLine(text, declaration);
     const lineOf = lineIndex(text);
     const ordinal = offsets.findIndex((offset) => lineOf(offset) === unit.nameLine);
-    const seen = language && (await this.#unitAt(language, text, offsets[ordinal], unit.name));
+    const seen = await this.#unitAt(file, text, offsets[ordinal], unit.name);
     const isRight = seen?.unit.code === whole.code && seen.unit.doc === whole.doc;
-    const site =
-      language && isRight
-        ? { language, declaration, count: offsets.length, ordinal, name: seen.unit.name, errors: seen.errors }
-        : undefined;
+    const site = isRight
+      ? { declaration, count: offsets.length, ordinal, name: seen.unit.name, errors: seen.errors }
+      : undefined;
     return { file, blob, unit: whole, site };
   }
 
@@ -118,13 +136,20 @@ export class Versions {
     }
     if (offsets.length !== site.count) return undefined;
 
-    const seen = await this.#unitAt(site.language, text, offsets[site.ordinal], unit.name);
+    const seen = await this.#unitAt(file, text, offsets[site.ordinal], unit.name);
     if (seen?.unit.name !== site.name || seen.errors > site.errors) return undefined;
     if (seen.unit.code === unit.code && seen.unit.doc === unit.doc) return { file, blob, site, unit };
     const isPlain =
       seen.unit.signature === unit.signature ||
       (site.count === 1 && similarity(profileOf(seen.unit.code), profileOf(unit.code)) >= PLAINLY_ALIKE);
     return isPlain ? { file, blob, site, unit: { ...seen.unit, name: unit.name } } : undefined;
+  }
+
+  /** For a unit with no site: the only unit of another blob with its name and signature. */
+  async namesake({ file, unit }: UnitVersion, blob: string): Promise<UnitVersion | undefined> {
+    const { units, text } = await this.outlined({ file, blob });
+    const [found, twin] = units.filter(({ name, signature }) => name === unit.name && signature === unit.signature);
+    return found && !twin ? this.versionOf({ file, blob }, text, found) : undefined;
   }
 
   #read(blob: string): Promise<GitObject | undefined> {
@@ -136,16 +161,17 @@ export class Versions {
   }
 
   async #unitAt(
-    language: Language,
+    file: string,
     text: string,
     offset: number | undefined,
     name: string,
   ): Promise<{ unit: UnitText; errors: number } | undefined> {
-    if (offset === undefined) return undefined;
+    const language = languageOf(file, text);
+    if (!language || offset === undefined) return undefined;
     const excerpt = excerptAround(text, offset);
     // Most versions of a file leave the excerpt as it was, and cost no parse.
     const key = `${language.id} ${Bun.hash(excerpt.text)}`;
-    const outline = this.#excerpts.get(key) ?? outlineOf(language, excerpt.text);
+    const outline = this.#excerpts.get(key) ?? parse(language, excerpt.text);
     this.#excerpts.set(key, outline);
     const { units, errorLines } = await outline;
     const [unit, twin] = units.filter(
@@ -161,4 +187,23 @@ function rewordedSite(site: Site, known: string, other: string): Site | undefine
   const [here, there] = [namingIn(known), namingIn(other)];
   const [declaration, rival] = there.difference(here);
   return declaration && !rival && here.difference(there).size === 1 ? { ...site, declaration } : undefined;
+}
+
+/** Whether a top-level paragraph holds part of the unit, or declares its owner or an overload. */
+function bearsOn(paragraph: string, { name, code }: UnitText): boolean {
+  return (
+    code.includes(paragraph.trim()) ||
+    name.split("::").some((part) => linesNaming(paragraph, part, "").length > 0) ||
+    paragraph.includes(code)
+  );
+}
+
+/** The parser loads only now, since cached answers need none. */
+async function parse(language: Language, text: string): Promise<Outline> {
+  return (await import("../syntax/outline.ts")).outlineOf(language, text);
+}
+
+/** Equal for two versions of a unit when everything that follows from them is. */
+export function keyOfVersion({ file, unit, site }: UnitVersion): string {
+  return `${Bun.hash(JSON.stringify([unit.name, unit.code, unit.doc, site]))} ${file}`;
 }

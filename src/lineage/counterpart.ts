@@ -1,6 +1,8 @@
 import { basename } from "node:path/posix";
 import type { Repository } from "../git/repository.ts";
 import { type ChangedFile, changedFiles } from "../git/tree-diff.ts";
+import { blobAt } from "../git/trees.ts";
+import { lazy } from "../support/lazy.ts";
 import { mapConcurrently } from "../support/streams.ts";
 import { bareName } from "../syntax/anchors.ts";
 import { languageOf } from "../syntax/languages/index.ts";
@@ -10,11 +12,10 @@ import { CERTAIN, matchMovedUnits, matchUnits, type Outlined } from "./match.ts"
 import { shareIn, tellingLines } from "./similarity.ts";
 import { type FileVersion, type UnitVersion, Unreadable, type Versions } from "./versions.ts";
 
-/** One edge of history, and what the parent has at the unit's path. */
+/** The commit that has the unit, and the one to look in: its parent, or to go forward in time, its child. */
 export interface Edge {
   readonly commit: string;
-  readonly parent: string;
-  readonly parentBlob: string | undefined;
+  readonly other: string;
 }
 
 interface Match {
@@ -24,9 +25,10 @@ interface Match {
   readonly score: number;
 }
 
-/** A file as it was before the commit changed or deleted it. */
+/** A file of the other commit that the unit's own commit changes, or lacks. */
 interface Source extends FileVersion {
-  readonly after: string | undefined;
+  /** Its blob in the unit's own commit. */
+  readonly ours: string | undefined;
 }
 
 const READ_AHEAD = 16;
@@ -37,31 +39,36 @@ const SAME_FILE_SHARE = 0.5;
 /** The share of a unit's lines that makes a file worth parsing. */
 const PROMISING_SHARE = 0.2;
 
-/** What the unit was in the parent, under whatever name and in whatever file. Undefined if the commit introduced it. */
-export async function predecessorOf(
+/**
+ * The unit in another commit, under whatever name and in whatever file. Undefined if it is not there. The names here
+ * read as if the other commit were the older one, but the search is the same in both directions.
+ */
+export async function counterpartOf(
   repo: Repository,
   versions: Versions,
   version: UnitVersion,
-  { commit, parent, parentBlob }: Edge,
+  { commit, other }: Edge,
 ): Promise<UnitVersion | undefined> {
-  const current = await versions.outlined(version);
+  const otherBlob = await blobAt(repo, other, version.file);
+  const inPlace = otherBlob && (await versions.inPlace(version, otherBlob));
+  if (inPlace) return inPlace;
+
+  const sources = lazy(async () => sourcesFor(version, await changedFiles(repo, other, commit)));
+  const text = await versions.textOf(version);
+  const origin = otherBlob
+    ? { file: version.file, blob: otherBlob }
+    : await originOf(versions, version, text, await sources());
+  const previous = origin ? await versions.outlinedAgainst(origin, text, version.unit) : { units: [], text: "" };
+  const current = await versions.outlinedAgainst(version, previous.text, version.unit);
   const unit = locate(version, current);
   if (!unit) return undefined;
-  const sourcesOfCommit = async (): Promise<Source[]> => sourcesFor(version, await changedFiles(repo, parent, commit));
-
-  let sources = parentBlob ? undefined : await sourcesOfCommit();
-  const origin = parentBlob
-    ? { file: version.file, blob: parentBlob }
-    : await originOf(versions, version, current.text, sources ?? []);
-  const previous = origin ? await versions.outlined(origin) : { units: [], text: "" };
   const { pairs, added } = matchUnits(previous, current);
   const pair = pairs.find(({ after }) => after === unit);
   let best: Match | undefined = origin &&
     pair && { from: origin, text: previous.text, unit: pair.before, score: pair.score };
 
   if (!best || best.score < CERTAIN) {
-    sources ??= await sourcesOfCommit();
-    const others = sources.filter(({ file }) => file !== origin?.file);
+    const others = (await sources()).filter(({ file }) => file !== origin?.file);
     const appeared = { text: current.text, units: pair ? [unit] : added };
     for (const source of await promisingSources(versions, version, others)) {
       const match = await matchFrom(versions, source, appeared, unit);
@@ -89,7 +96,7 @@ function sourcesFor({ file }: FileVersion, changed: readonly ChangedFile[]): Sou
     .flatMap(({ path, before, after }) =>
       // A script has no extension, and shows its language only once it is read.
       before && path !== file && (languageOf(path) || !basename(path).includes("."))
-        ? [{ file: path, blob: before, after, nearness: nearness(path) }]
+        ? [{ file: path, blob: before, ours: after, nearness: nearness(path) }]
         : [],
     )
     .sort((a, b) => b.nearness - a.nearness);
@@ -102,7 +109,7 @@ async function originOf(
   text: string,
   sources: readonly Source[],
 ): Promise<FileVersion | undefined> {
-  const deleted = sources.filter(({ after }) => after === undefined);
+  const deleted = sources.filter(({ ours }) => ours === undefined);
   const identical = deleted.find((source) => source.blob === blob);
   if (identical) return identical;
 
@@ -151,11 +158,12 @@ async function rank(
 
 /** A move takes the unit out of its source. A copy does not, and is a new unit. */
 async function matchFrom(versions: Versions, from: Source, appeared: Outlined, unit: Unit): Promise<Match | undefined> {
-  const before = await versions.outlined(from);
+  const ours = from.ours === undefined ? undefined : { file: from.file, blob: from.ours };
+  const before = await versions.outlinedAgainst(from, ours ? await versions.textOf(ours, "skip if large") : "");
   const move = matchMovedUnits(before, appeared).find(({ after }) => after === unit);
   if (!move) return undefined;
-  if (from.after) {
-    const { pairs } = matchUnits(before, await versions.outlined({ file: from.file, blob: from.after }));
+  if (ours) {
+    const { pairs } = matchUnits(before, await versions.outlinedAgainst(ours, before.text));
     if (pairs.some((stay) => stay.before === move.before && stay.score >= move.score)) return undefined;
   }
   return { from, text: before.text, unit: move.before, score: move.score };

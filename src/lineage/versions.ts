@@ -96,9 +96,25 @@ export class Versions {
   /** The units that may differ from those of the `other` text, and the namesakes of `unit`. There may be more. */
   async outlinedAgainst(version: FileVersion, other: string, unit?: UnitText): Promise<Outlined> {
     const text = await this.textOf(version);
+    return this.#outlinedInPart(version, text, other, (paragraph) => unit !== undefined && bearsOn(paragraph, unit));
+  }
+
+  /** The units whose code holds a word. There may be more. */
+  async outlinedAround(version: FileVersion, word: string): Promise<Outlined> {
+    const text = await this.textOf(version);
+    if (!text.includes(word)) return { text, units: [] };
+    return this.#outlinedInPart(version, text, text, (paragraph) => paragraph.includes(word));
+  }
+
+  async #outlinedInPart(
+    version: FileVersion,
+    text: string,
+    other: string,
+    needed: (paragraph: string) => boolean,
+  ): Promise<Outlined> {
     const language = languageOf(version.file, text);
     if (language && text.length > WORTH_REDUCING) {
-      const reduced = withoutShared(text, other, (paragraph) => unit !== undefined && bearsOn(paragraph, unit));
+      const reduced = withoutShared(text, other, needed);
       const outline = reduced.length < text.length / 2 ? await parse(language, reduced) : undefined;
       if (outline?.errorLines.length === 0) return { text, units: outline.units };
     }

@@ -44,7 +44,7 @@ export async function changesTo(code: Code, scope: Scope, newest: number): Promi
   return (await Promise.all(traces)).flat();
 }
 
-function committedUnit(committed: SourceFile, working: SourceFile, unit: Unit): Unit | undefined {
+export function committedUnit(committed: SourceFile, working: SourceFile, unit: Unit): Unit | undefined {
   if (committed.blob === working.blob) return unit;
   return matchUnits(committed, working).pairs.find(({ after }) => after === unit)?.before;
 }

@@ -1,12 +1,13 @@
 import type { DependencyClaim } from "../notes/corrections.ts";
 import { compareText, uniqueBy } from "../support/collections.ts";
 import { timed } from "../support/log.ts";
-import { fetchNotes, pathsOf, placeAll, regionsOf } from "./fetch.ts";
+import { fetchNotes, placeAll, reachFor, regionsOf } from "./fetch.ts";
 import { bearingOf, type GoneTarget, isGoneTarget } from "./filter.ts";
 import { keyOfPlace, locate, type Place } from "./locate.ts";
 import type { Query } from "./query.ts";
 import type { Scope } from "./scope.ts";
 import { type Scored, scoreAll } from "./score.ts";
+import { type Sources, sourcesOf, sourcesOfPath } from "./sources.ts";
 
 /** Something that a note assumes about other code. */
 export interface Assumption {
@@ -25,33 +26,33 @@ export interface Dependent {
 
 /** Most confident first. What is assumed of a whole file or class bears on each of its parts. */
 export async function dependentsOn(query: Query, scope: Scope): Promise<Dependent[]> {
-  const paths = await pathsOf(query, "depends", scope);
-  return byDependent(await assumptionsOn(query, paths, (place) => bearingOf(place, scope) !== undefined));
+  const sources = await sourcesOf(query, "depends", scope);
+  return byDependent(await assumptionsOn(query, sources, (place) => bearingOf(place, scope) !== undefined));
 }
 
 export async function dependentsOnGone(query: Query, target: GoneTarget): Promise<Dependent[]> {
-  const paths = await pathsOf(query, "depends", { kind: "file", path: target.path });
-  return byDependent(await assumptionsOn(query, paths, (place) => isGoneTarget(place, target)));
+  const sources = await sourcesOfPath(query, "depends", target.path);
+  return byDependent(await assumptionsOn(query, sources, (place) => isGoneTarget(place, target)));
 }
 
-/** The assumptions in force about the places in `paths` that `wanted` picks, newest first. */
+/** The assumptions in force about the places in `sources` that `wanted` picks, newest first. */
 export async function assumptionsOn(
   query: Query,
-  paths: readonly string[],
+  sources: Sources,
   wanted: (place: Place) => boolean,
 ): Promise<Assumption[]> {
-  const files = new Set(paths);
-  const notes = await timed("fetch dependents", () => fetchNotes(query, "depends", paths));
-  const regions = await regionsOf(
-    query,
-    notes,
-    (region) => region.semantic_dependencies?.some(({ file }) => files.has(file)) ?? false,
-  );
+  const isSource = ({ file, anchor }: { file: string; anchor: string }): boolean => sources.has(file, anchor);
+  const notes = await timed("fetch dependents", () => fetchNotes(query, sources));
+  const regions = await regionsOf(query, notes, (region) => region.semantic_dependencies?.some(isSource) ?? false);
   const scored = await scoreAll(query, await placeAll(query, regions));
   const assumptions = scored
     .filter(({ reading }) => !reading.retired)
-    .flatMap((by) => by.reading.dependencies.filter(({ file }) => files.has(file)).map((claim) => ({ by, claim })))
-    .map(async ({ by, claim }) => ({ by, claim, on: await locate(query, { ...claim, commit: by.commit }) }));
+    .flatMap((by) => by.reading.dependencies.filter(isSource).map((claim) => ({ by, claim })))
+    .map(async ({ by, claim }) => ({
+      by,
+      claim,
+      on: await locate(query, { ...claim, commit: by.commit }, reachFor(claim, sources)),
+    }));
   return (await Promise.all(assumptions)).filter(({ on }) => wanted(on));
 }
 

@@ -1,11 +1,9 @@
-import { posix } from "node:path";
-import type { Mention, Role } from "../notes/catalog.ts";
 import type { Note, Region } from "../notes/format.ts";
 import { mergeRegions } from "../notes/merge.ts";
 import { unique } from "../support/collections.ts";
-import { locate, type Place, type Reference } from "./locate.ts";
+import { locate, type Place, type Reach, type Reference } from "./locate.ts";
 import type { Query } from "./query.ts";
-import { isWithin, type Scope } from "./scope.ts";
+import type { Sources } from "./sources.ts";
 
 /** A region of a note that counts. */
 export interface Fetched {
@@ -19,24 +17,8 @@ export interface Placed extends Fetched {
   readonly place: Place;
 }
 
-/** The paths under which notes may speak of a scope: its own, earlier ones, and the directories above. */
-export async function pathsOf(
-  query: Query,
-  role: Role,
-  { kind, path }: Pick<Scope, "kind" | "path">,
-): Promise<string[]> {
-  if (query.notebook.isEmpty) return [];
-  if (kind !== "directory") return unique([...(await query.names.namesOf(path)), ...directoriesAbove(path)]);
-  const candidates = (await query.notebook.files(role)).map(async (file) =>
-    // A file that is no longer there may have moved here.
-    isWithin(file, path) || !(await query.snapshot.kindOf(file)) ? [file] : [],
-  );
-  return unique([...(await Promise.all(candidates)).flat(), ...directoriesAbove(path)]);
-}
-
-/** The notes that mention any of these paths, found through the index and read in one batch. */
-export async function fetchNotes(query: Query, role: Role, paths: readonly string[]): Promise<Note[]> {
-  const mentions: Mention[] = (await Promise.all(paths.map((path) => query.notebook.mentions(role, path)))).flat();
+/** The notes that the index pointed to, read in one batch. */
+export async function fetchNotes(query: Query, { mentions }: Sources): Promise<Note[]> {
   const notes = await Promise.all(
     unique(mentions.map(({ commit }) => commit))
       .sort()
@@ -66,17 +48,20 @@ export async function regionsOf(
   return [...byId.values()];
 }
 
-export function placeAll(query: Query, regions: readonly Fetched[]): Promise<Placed[]> {
-  return Promise.all(
-    regions.map(async (fetched) => ({ ...fetched, place: await locate(query, referenceOf(fetched)) })),
-  );
+export function placeAll(query: Query, regions: readonly Fetched[], sources?: Sources): Promise<Placed[]> {
+  const placed = regions.map(async (fetched) => {
+    const reference = referenceOf(fetched);
+    return { ...fetched, place: await locate(query, reference, reachFor(reference, sources)) };
+  });
+  return Promise.all(placed);
+}
+
+/** Of all the names in a scope's sources, only those known to lead into it are worth following from any age. */
+export function reachFor({ file, anchor }: Pick<Reference, "file" | "anchor">, sources: Sources | undefined): Reach {
+  return !sources || sources.wasNamed(file, anchor) ? "all" : "recent";
 }
 
 export function referenceOf({ commit, region }: Pick<Fetched, "commit" | "region">): Reference {
   const { file, ast_anchor, fingerprint, lines } = region;
   return { commit, file, anchor: ast_anchor?.name ?? "", signature: ast_anchor?.signature, fingerprint, lines };
-}
-
-function directoriesAbove(path: string): string[] {
-  return path === "." ? [] : [posix.dirname(path), ...directoriesAbove(posix.dirname(path))];
 }

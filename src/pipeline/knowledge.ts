@@ -2,12 +2,13 @@ import type { Claim } from "../notes/corrections.ts";
 import type { Note } from "../notes/format.ts";
 import { uniqueBy } from "../support/collections.ts";
 import { timed } from "../support/log.ts";
-import { fetchNotes, pathsOf, placeAll, regionsOf } from "./fetch.ts";
+import { fetchNotes, placeAll, regionsOf } from "./fetch.ts";
 import { bearingOf } from "./filter.ts";
 import { keyOfPlace, type Place } from "./locate.ts";
 import type { Query } from "./query.ts";
 import type { Scope } from "./scope.ts";
 import { type Scored, scoreAll } from "./score.ts";
+import { sourcesOf } from "./sources.ts";
 
 export interface Knowledge {
   /** Newest first, with the retired ones. */
@@ -18,13 +19,18 @@ export interface Knowledge {
 
 /** Fetch, filter and score: what the notes say about a scope and about the code that encloses it. */
 export async function knowledgeOf(query: Query, scope: Scope): Promise<Knowledge> {
-  const paths = await timed("find names", () => pathsOf(query, "describes", scope));
-  const notes = await timed("fetch", () => fetchNotes(query, "describes", paths));
-  const wanted = new Set(paths);
+  const sources = await timed("find names", () => sourcesOf(query, "describes", scope));
+  const notes = await timed("fetch", () => fetchNotes(query, sources));
   const placed = await timed("filter", async () => {
-    const all = await placeAll(query, await regionsOf(query, notes, ({ file }) => wanted.has(file)));
+    const regions = await regionsOf(query, notes, ({ file, ast_anchor }) => sources.has(file, ast_anchor?.name ?? ""));
+    const all = await placeAll(query, regions, sources);
     return all.filter(({ place }) => bearingOf(place, scope));
   });
+  if (placed.some(({ place }) => place.unfollowed)) {
+    query.workspace.report.warn(
+      "notes on names lost long ago count as gone here; ask for a unit to get all of its notes",
+    );
+  }
   return { regions: await timed("score", () => scoreAll(query, placed)), notes };
 }
 

@@ -1,19 +1,15 @@
 import { followLines } from "../lineage/line-map.ts";
+import type { Fate } from "../lineage/lineage.ts";
+import { matchUnits } from "../lineage/match.ts";
+import { isAsNamed, type UnitReference, unitNamedBy } from "../lineage/references.ts";
 import { PENDING } from "../notes/pending.ts";
-import { anchorOf, findUnits, unitAtLine } from "../syntax/anchors.ts";
+import { anchorOf, unitAtLine } from "../syntax/anchors.ts";
 import { sameSignature } from "../syntax/signature.ts";
 import { loadSourceFile, type SourceFile } from "../syntax/source-file.ts";
 import type { LineRange, Unit } from "../syntax/unit.ts";
 import { commitSnapshot } from "../workspace/snapshot.ts";
+import { committedVersion } from "./blame.ts";
 import type { Query } from "./query.ts";
-
-/** How a note names a unit. An empty anchor names none. */
-export interface UnitReference {
-  readonly anchor: string;
-  readonly signature?: string | null | undefined;
-  readonly fingerprint?: string | null | undefined;
-  readonly lines?: LineRange | null | undefined;
-}
 
 /** A place as a note on `commit` names it. */
 export interface Reference extends UnitReference {
@@ -32,6 +28,8 @@ export interface Place {
   readonly lines?: LineRange;
   /** What the reference and the code still have in common. */
   readonly match: "exact" | "name" | "lines" | "gone";
+  /** Gone for all we know, since it was not followed. */
+  readonly unfollowed?: true;
 }
 
 /** Equal for two places when they are the same. */
@@ -39,50 +37,68 @@ export function keyOfPlace({ file, anchor, level, lines }: Place): string {
   return `${file}\0${anchor}\0${level === "lines" ? `${lines?.start}:${lines?.end}` : ""}`;
 }
 
-/** A unit is found by its name and never by the lines that it had, on which another may stand by now. */
-export async function locate(query: Query, reference: Reference): Promise<Place> {
+/** How far back a unit that lost its name is followed. `recent` suits the many lost names of a whole file. */
+export type Reach = "all" | "recent";
+
+/** With fewer of its lines left, a unit that has the name may be a newcomer that took it over. */
+const SURELY_THE_SAME = 0.5;
+
+/** A unit is found by its name and its history, and never by the lines that it had, on which another may stand by now. */
+export async function locate(query: Query, reference: Reference, reach: Reach = "all"): Promise<Place> {
   const { anchor, lines, commit } = reference;
   const path = await query.names.today(reference.file, commit === PENDING ? undefined : commit);
   const level = anchor ? "unit" : lines ? "lines" : "file";
   const gone: Place = { level, file: path ?? reference.file, anchor, match: "gone" };
-  if (path === undefined) return gone;
-  const file = await query.file(path);
-  if (!file) return { level: "directory", file: path, anchor: "", match: "exact" };
-  const whole: Place = { level: "file", file: path, anchor: "", match: "exact" };
-  if (level === "file") return whole;
+  const file = path === undefined ? undefined : await query.file(path);
+  if (path !== undefined && !file) return { level: "directory", file: path, anchor: "", match: "exact" };
+  const whole: Place = { level: "file", file: gone.file, anchor: "", match: "exact" };
+  if (level === "file") return file ? whole : gone;
 
-  const unit = anchor ? unitNamedBy(file.units, reference) : undefined;
-  if (unit) return atUnit(file, unit, isAsNamed(unit, reference) ? "exact" : "name");
+  const namesake = file && anchor ? unitNamedBy(file.units, reference) : undefined;
+  const byName = file && namesake && atUnit(file, namesake, isAsNamed(namesake, reference) ? "exact" : "name");
+  if (byName && !(await mayBeNewcomer(query, reference, file, namesake))) return byName;
 
-  const then =
-    commit === PENDING
-      ? file
-      : await loadSourceFile(query.workspace, commitSnapshot(query.workspace.repo, commit), reference.file);
-  const namedAUnit = reference.fingerprint || (then && findUnits(then.units, anchor).length > 0);
-  if (anchor && namedAUnit && !file.skipped) return gone;
+  const fate = anchor && !file?.skipped ? await fateOf(query, reference, reach) : "unknown";
+  const followed = await placeOfFate(query, fate);
+  if (followed) return followed.unit === namesake ? (byName ?? followed) : followed;
+  if (byName)
+    return fate === "deleted" && !sameSignature(namesake.signature, reference.signature ?? "") ? gone : byName;
+  if (fate === "unfollowed") return { ...gone, unfollowed: true };
+  if (!file || fate !== "unknown" || (anchor && reference.fingerprint && !file.skipped)) return gone;
+
   // Other writers use anchors that are no unit of ours, such as a heading or a file's own module.
   if (!lines) return file.units.length > 0 ? gone : { ...whole, match: "lines" };
-  return (then && byLines(then, file, lines)) ?? gone;
+  return (await byLines(query, { ...reference, lines }, file, reach)) ?? gone;
 }
 
-/** The one unit that a reference names. Among namesakes its code, signature and lines decide, in that order. */
-export function unitNamedBy(units: readonly Unit[], reference: UnitReference): Unit | undefined {
-  const { anchor, signature, fingerprint, lines } = reference;
-  const exact = units.filter(({ name }) => name === anchor);
-  // Our own notes carry a fingerprint and the full name, so `run` never passes to `Job::run`.
-  const candidates = exact.length > 0 || fingerprint ? exact : findUnits(units, anchor);
-  if (candidates.length <= 1) return candidates[0];
-  const distance = (unit: Unit): number => Math.abs(unit.lines.start - (lines?.start ?? 0));
-  const nearestFirst = candidates.toSorted((a, b) => distance(a) - distance(b));
-  return (
-    nearestFirst.find((unit) => unit.fingerprint === fingerprint) ??
-    nearestFirst.find((unit) => sameSignature(unit.signature, signature ?? "")) ??
-    nearestFirst[0]
-  );
+/** Only our own notes say enough to tell. Most edits keep the signature and most lines, and need no walk. */
+async function mayBeNewcomer(query: Query, reference: Reference, file: SourceFile, unit: Unit): Promise<boolean> {
+  const { fingerprint, signature, lines, commit } = reference;
+  if (!fingerprint || fingerprint === unit.fingerprint || !lines || commit === PENDING || !query.lineage) return false;
+  if (!sameSignature(unit.signature, signature ?? "")) return true;
+  const code = file.text.split("\n", unit.lines.end).slice(unit.lines.start - 1);
+  return (await query.lineage.shareKept(reference, lines, code.join("\n"))) < SURELY_THE_SAME;
 }
 
-function isAsNamed(unit: Unit, { signature, fingerprint }: UnitReference): boolean {
-  return unit.fingerprint === fingerprint || sameSignature(unit.signature, signature ?? "");
+async function fateOf({ lineage }: Query, reference: Reference, reach: Reach): Promise<Fate> {
+  if (!lineage || reference.commit === PENDING) return "unknown";
+  return reach === "all" ? lineage.fateOf(reference) : lineage.recentFateOf(reference);
+}
+
+/** A fate ends at the snapshot's commit. The working tree may have renamed the file, or the unit, once more. */
+async function placeOfFate(query: Query, fate: Fate): Promise<Place | undefined> {
+  if (typeof fate === "string") return undefined;
+  const path = await query.names.today(fate.file, undefined);
+  const file = path === undefined ? undefined : await query.file(path);
+  const committed = file && (await committedVersion(query, file));
+  const then = committed && unitNamedBy(committed.units, fate);
+  const unit =
+    then && committed.blob !== file.blob
+      ? matchUnits(committed, file).pairs.find(({ before }) => before === then)?.after
+      : then;
+  return file && unit
+    ? atUnit(file, unit, "name")
+    : { level: "unit", file: path ?? fate.file, anchor: fate.anchor, match: "gone" };
 }
 
 function atUnit(file: SourceFile, unit: Unit, match: Place["match"]): Place {
@@ -90,13 +106,27 @@ function atUnit(file: SourceFile, unit: Unit, match: Place["match"]): Place {
 }
 
 /** Lines that lay within a function belong to that function, however it is rewritten. Others follow the diff. */
-function byLines(then: SourceFile, now: SourceFile, lines: LineRange): Place | undefined {
+async function byLines(
+  query: Query,
+  reference: Reference & { lines: LineRange },
+  now: SourceFile,
+  reach: Reach,
+): Promise<Place | undefined> {
+  const { workspace } = query;
+  const { commit, file, lines } = reference;
+  const then = commit === PENDING ? now : await loadSourceFile(workspace, commitSnapshot(workspace.repo, commit), file);
+  if (!then) return undefined;
   const owner = unitAtLine(then.units, lines.start);
   const isCode = owner?.type === "function" || owner?.type === "method";
   const fillsIt = owner?.lines.start === lines.start && owner.lines.end === lines.end;
   if (owner && lines.end <= owner.lines.end && (isCode || fillsIt)) {
-    const unit = unitNamedBy(now.units, { ...owner, anchor: owner.name });
-    return unit && atUnit(now, unit, "lines");
+    const { name, signature, fingerprint } = owner;
+    const place = await locate(
+      query,
+      { commit, file, anchor: name, signature, fingerprint, lines: owner.lines },
+      reach,
+    );
+    return place.unit && { ...place, match: "lines" };
   }
   const followed = followLines(then.text, now.text, lines);
   if (!followed) return undefined;

@@ -1,4 +1,5 @@
 import { identityOf } from "../git/identity.ts";
+import { unitNamedBy } from "../lineage/references.ts";
 import type { Note, Region } from "../notes/format.ts";
 import { dropPending, listPending, type PendingNote, savePending } from "../notes/pending.ts";
 import { addNotes } from "../notes/store.ts";
@@ -8,7 +9,6 @@ import { contentId } from "../support/json.ts";
 import { loadSourceFile } from "../syntax/source-file.ts";
 import { commitSnapshot, openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { unitNamedBy } from "./locate.ts";
 import type { Code } from "./query.ts";
 
 /** Equal in two snapshots when the code that a region describes is the same in both. Null where it is absent. */

@@ -1,6 +1,7 @@
 import { readCommit } from "../git/commits.ts";
 import { isPartialClone } from "../git/config.ts";
 import { FileNames } from "../lineage/file-names.ts";
+import { Lineage } from "../lineage/lineage.ts";
 import { lazy, memoize } from "../support/lazy.ts";
 import { timed } from "../support/log.ts";
 import { loadSourceFile, type SourceFile } from "../syntax/source-file.ts";
@@ -22,6 +23,8 @@ export function codeAt(workspace: Workspace, snapshot: Snapshot): Code {
 /** What the stages of one query read from. Each part is loaded at most once, and only if a stage asks. */
 export interface Query extends Code {
   readonly notebook: Notebook;
+  /** Undefined before the first commit. */
+  readonly lineage: Lineage | undefined;
   /** A file of the snapshot. */
   file(path: string): Promise<SourceFile | undefined>;
   /** The time of the queried commit, in milliseconds. Ages count up to it, so that an answer does not drift. */
@@ -40,6 +43,7 @@ export async function openQuery(workspace: Workspace, snapshot: Snapshot, linear
   return {
     ...codeAt(workspace, snapshot),
     notebook: await timed("open notes", () => openNotebook(workspace, snapshot, linear)),
+    lineage: snapshot.commit ? new Lineage(workspace, snapshot.commit) : undefined,
     file: memoize((path: string) => loadSourceFile(workspace, snapshot, path)),
     time: lazy(async () => {
       const commit = snapshot.commit ? await readCommit(repo, snapshot.commit) : undefined;

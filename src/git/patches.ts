@@ -1,0 +1,41 @@
+import { PLAIN_DIFF } from "./git.ts";
+import type { Repository } from "./repository.ts";
+
+/** What a commit did to the lines of one file. */
+export interface FilePatch {
+  /** Its path afterwards, or empty if it was deleted. */
+  readonly path: string;
+  /** One text for each hunk. */
+  readonly removed: readonly string[];
+  readonly added: readonly string[];
+}
+
+const DIFF_TREE = ["diff-tree", "--stdin", "--always", "--format=%x00%H", "-r", "-p", "-U0", "--find-renames"];
+
+/** The patches of many commits from one process, in their order. Merges and root commits have none. */
+export async function* patchesOf(
+  repo: Repository,
+  commits: readonly string[],
+): AsyncGenerator<{ commit: string; files: FilePatch[] }> {
+  if (commits.length === 0) return;
+  const stdin = `${commits.join("\n")}\n`;
+  for await (const record of repo.git.stream([...DIFF_TREE, ...PLAIN_DIFF], "\0", { stdin })) {
+    const [header = "", ...files] = record.split("\ndiff --git ");
+    const commit = /^[0-9a-f]{40,64}(?=\n|$)/.exec(header)?.[0];
+    if (commit) yield { commit, files: files.map(parsePatch) };
+  }
+}
+
+function parsePatch(patch: string): FilePatch {
+  const [header = "", ...hunks] = patch.split("\n@@ ");
+  const linesOf = (sign: string): string[] =>
+    hunks.map((hunk) =>
+      hunk
+        .split("\n")
+        .flatMap((line, index) => (index > 0 && line.startsWith(sign) ? line.slice(1) : []))
+        .join("\n"),
+    );
+  // Git quotes a path that holds a quote or a backslash, and puts a tab after one that holds a space.
+  const [, quote, path = ""] = /^\+\+\+ ("?)b\/(.*?)\1\t?$/m.exec(header) ?? [];
+  return { path: quote ? path.replace(/\\(["\\])/g, "$1") : path, removed: linesOf("-"), added: linesOf("+") };
+}

@@ -1,17 +1,17 @@
 import * as v from "valibot";
-import { withGraph } from "../graph/open.ts";
 import { callersIn } from "../pipeline/callers.ts";
-import { blocks, code, dim, heading, paragraph } from "../pipeline/render/document.ts";
 import { resolveScope } from "../pipeline/scope.ts";
-import { counted } from "../support/words.ts";
 import { openSnapshot } from "../workspace/snapshot.ts";
 import { defineCommand } from "./command.ts";
-import { CallerSchema, callerRows, capped, MAX_RESULTS } from "./graph-nodes.ts";
-import { count, withDefault } from "./parameters.ts";
-import { QUERY_FIELDS, queryFieldsOf, TARGET } from "./target.ts";
+import type { Context } from "./context.ts";
+import { count, type InputOf, withDefault } from "./parameters.ts";
+import { CallerSchema, callersView, cappedCallers, MAX_RESULTS } from "./results/graph.ts";
+import { linesOf } from "./results/lines.ts";
+import { QUERY_FIELDS, queryFieldsOf, TARGET, targetHeading } from "./target.ts";
 
-/** A common name has many namesakes, and few of them matter. */
-const POSSIBLE_BY_DEFAULT = 50;
+const parameters = { ...TARGET, depth: withDefault(count("Follow callers this many steps", 1), 1), ...MAX_RESULTS };
+
+const output = v.object({ ...QUERY_FIELDS, callers: v.array(CallerSchema), possible: v.array(CallerSchema) });
 
 export const command = defineCommand({
   summary: "List who calls or refers to a unit",
@@ -23,26 +23,16 @@ export const command = defineCommand({
     ["callers src/client.ts::Client::connect --depth 3", "Their callers too"],
     ["callers src/client.ts", "Who uses this file"],
   ],
-  parameters: { ...TARGET, depth: withDefault(count("Follow callers this many steps", 1), 1), ...MAX_RESULTS },
-  output: v.object({ ...QUERY_FIELDS, callers: v.array(CallerSchema), possible: v.array(CallerSchema) }),
-  async run(input, context) {
-    const workspace = await context.workspace();
-    const scope = await resolveScope(workspace, await openSnapshot(workspace.repo), input);
-    const { callers, possible } = await withGraph(workspace, (graph) => callersIn(graph, scope, input.depth));
-    return {
-      ...queryFieldsOf(scope),
-      callers: capped(callers, input.max_results ?? 0, "callers", context.report),
-      possible: capped(possible, input.max_results ?? POSSIBLE_BY_DEFAULT, "possible callers", context.report),
-    };
-  },
-  view({ query, callers, possible }) {
-    const byDepth = [...Map.groupBy(callers, ({ depth }) => depth)];
-    const subject = query.anchor ? [code(query.anchor), ` in ${query.file}`] : code(query.file);
-    return blocks(
-      heading(["Callers of ", subject], counted(callers.length, "use")),
-      callers.length === 0 && paragraph(dim(possible.length > 0 ? "None is certain." : "None.")),
-      byDepth.map(([depth, level]) => [depth > 1 && heading(`${depth} steps away`), callerRows(level)]),
-      possible.length > 0 && [heading("Possible", "the receiver is not known for sure"), callerRows(possible)],
-    );
-  },
+  parameters,
+  output,
+  run,
+  stream: (input, context) => linesOf(run(input, context), { callers: "caller", possible: "possible" }),
+  view: (result) => [targetHeading(result), ...callersView(result.callers, result.possible)],
 });
+
+async function run(input: InputOf<typeof parameters>, context: Context): Promise<v.InferOutput<typeof output>> {
+  const workspace = await context.workspace();
+  const scope = await resolveScope(workspace, await openSnapshot(workspace.repo), input);
+  const found = await callersIn(workspace, scope, input.depth);
+  return { ...queryFieldsOf(scope), ...cappedCallers(found, input.max_results, context.report) };
+}

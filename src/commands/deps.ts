@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { callersOfTarget } from "../pipeline/callers.ts";
 import { type Dependent, dependentsOn, dependentsOnGone } from "../pipeline/dependents.ts";
 import { openQuery, type Query } from "../pipeline/query.ts";
 import { blocks, dim, heading, paragraph } from "../pipeline/render/document.ts";
@@ -12,6 +13,7 @@ import { defineCommand } from "./command.ts";
 import type { Context } from "./context.ts";
 import { count, type InputOf, offSwitch, withDefault } from "./parameters.ts";
 import { DependentSchema, dependentResultOf, dependentView } from "./results/dependents.ts";
+import { CallerSchema, callersView, cappedCallers } from "./results/graph.ts";
 import { linesOf } from "./results/lines.ts";
 import { LINES, QUERY_FIELDS, type QueryFields, queryFieldsOf, TARGET, targetHeading } from "./target.ts";
 
@@ -19,6 +21,7 @@ const parameters = {
   ...TARGET,
   ...LINES,
   max_results: withDefault(count("At most this many of each list; 0 for all"), 50),
+  callers: offSwitch("Leave out the callers, and so the call graph"),
   index: offSwitch("Read the notes one by one, newest commit first"),
   scan_limit: count("Stop such a scan after this many annotated commits; 0 for never (default: 500)"),
 };
@@ -26,6 +29,8 @@ const parameters = {
 const output = v.object({
   ...QUERY_FIELDS,
   dependents: v.array(DependentSchema),
+  callers: v.optional(v.array(CallerSchema)),
+  possible: v.optional(v.array(CallerSchema)),
   stats: v.object({
     commits_scanned: v.number(),
     dependencies_found: v.number(),
@@ -44,13 +49,15 @@ export const command = defineCommand({
   parameters,
   output,
   run,
-  stream: (input, context) => linesOf(run(input, context), { dependents: "dependent" }),
+  stream: (input, context) =>
+    linesOf(run(input, context), { dependents: "dependent", callers: "caller", possible: "possible" }),
   view: (result) =>
     blocks(
       targetHeading(result),
       result.dependents.length === 0 && paragraph(dim("No note declares a dependency on this.")),
       result.dependents.length > 0 && heading("Depended on by"),
       result.dependents.map((dependent) => dependentView(dependent, result.query)),
+      result.callers && callersView(result.callers, result.possible ?? []),
     ),
 });
 
@@ -62,7 +69,8 @@ async function run(input: Input, context: Context): Promise<v.InferOutput<typeof
     always: !(input.index ?? settings.depsUseReverseIndex),
   };
   const query = await openQuery(workspace, await openSnapshot(workspace.repo), linear);
-  const { fields, dependents } = await findDependents(query, input);
+  const { fields, dependents, scope } = await findDependents(query, input);
+  const found = input.callers === false ? undefined : await callersOfTarget(workspace, scope, fields.query);
 
   const kept = takeFirst(dependents, input.max_results);
   if (kept.length < dependents.length) {
@@ -73,6 +81,7 @@ async function run(input: Input, context: Context): Promise<v.InferOutput<typeof
   return {
     ...fields,
     dependents: kept.map(dependentResultOf),
+    ...(found && cappedCallers(found, input.max_results, report)),
     stats: { commits_scanned: scanned, dependencies_found: dependents.length, scan_method: method },
   };
 }

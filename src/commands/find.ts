@@ -3,8 +3,8 @@ import { withGraph } from "../graph/open.ts";
 import { blocks, code, dim, heading, paragraph } from "../pipeline/render/document.ts";
 import { counted } from "../support/words.ts";
 import { defineCommand } from "./command.ts";
-import { capped, ListedNodeSchema, listedNode, MAX_RESULTS, nodeRows } from "./graph-nodes.ts";
 import { argument } from "./parameters.ts";
+import { capped, ListedNodeSchema, listedNode, MAX_RESULTS, nodeRows } from "./results/graph.ts";
 
 export const command = defineCommand({
   summary: "Find units by name",

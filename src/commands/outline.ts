@@ -19,8 +19,8 @@ import { decodeSource } from "../syntax/text.ts";
 import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import { defineCommand, type Envelope, resultOf } from "./command.ts";
 import type { Context } from "./context.ts";
-import { fileOfNode, NODE_FIELDS } from "./graph-nodes.ts";
 import { choice, type InputOf, withDefault } from "./parameters.ts";
+import { fileOfNode, NODE_FIELDS } from "./results/graph.ts";
 import { LineRangeSchema, QUERY_FIELDS, queryFieldsOf, TARGET } from "./target.ts";
 
 const NodeSchema = v.object({

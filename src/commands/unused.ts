@@ -1,14 +1,13 @@
 import * as v from "valibot";
-import { isReachableFromOutside, isUnused } from "../graph/callers.ts";
-import { withGraph } from "../graph/open.ts";
-import { graphUnitsIn } from "../pipeline/callers.ts";
+import { openQuery } from "../pipeline/query.ts";
 import { blocks, dim, heading, paragraph } from "../pipeline/render/document.ts";
 import { resolveScope, type Scope } from "../pipeline/scope.ts";
+import { unusedIn } from "../pipeline/unused.ts";
 import { counted } from "../support/words.ts";
 import { openSnapshot } from "../workspace/snapshot.ts";
 import { defineCommand } from "./command.ts";
-import { capped, ListedNodeSchema, listedNode, MAX_RESULTS, nodeRows } from "./graph-nodes.ts";
 import { optionalArgument, toggle } from "./parameters.ts";
+import { capped, ListedNodeSchema, listedNode, MAX_RESULTS, nodeRows } from "./results/graph.ts";
 
 export const command = defineCommand({
   summary: "List units that nothing uses",
@@ -30,11 +29,7 @@ export const command = defineCommand({
     const snapshot = await openSnapshot(workspace.repo);
     const scope: Scope =
       path === undefined ? { kind: "directory", path: "." } : await resolveScope(workspace, snapshot, { path });
-    const unused = await withGraph(workspace, (graph) =>
-      graphUnitsIn(graph, scope).filter(
-        (unit) => (all || (unit.type !== "module" && !isReachableFromOutside(graph, unit))) && isUnused(graph, unit),
-      ),
-    );
+    const unused = await unusedIn(await openQuery(workspace, snapshot), scope, all);
     return { nodes: capped(unused, max_results, "units", context.report).map(listedNode) };
   },
   view: ({ nodes }, { all }) =>

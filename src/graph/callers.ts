@@ -88,7 +88,8 @@ export function isUnused(graph: Graph, unit: GraphUnit): boolean {
 
 /** Whether code that we cannot see may call the unit. */
 export function isReachableFromOutside(graph: Graph, unit: GraphUnit): boolean {
-  return unit.exported || unit.entry || graph.overriddenBy(unit).length > 0 || graph.mayOverrideForeign(unit);
+  const isOpen = unit.exported || unit.entry || unit.type === "module";
+  return isOpen || graph.overriddenBy(unit).length > 0 || graph.mayOverrideForeign(unit);
 }
 
 /** Whether a place is the unit, or is nested in it. */

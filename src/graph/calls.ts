@@ -1,5 +1,4 @@
 import { unique, uniqueBy } from "../support/collections.ts";
-import { memoize } from "../support/lazy.ts";
 import { isWithin } from "./callers.ts";
 import type { Graph, Place } from "./graph.ts";
 import type { Resolution } from "./resolve/resolve.ts";
@@ -36,7 +35,6 @@ export function originOf(graph: Graph, unit: Place): Origin {
 
 /** What the code calls, and what that calls in turn, to a depth. */
 export async function callsOf(graph: Graph, origins: readonly Origin[], limit: number): Promise<Calls> {
-  const sitesOf = memoize((file: string) => graph.sitesOf(file));
   const direct: Resolution[] = [];
   const resolved: Callee[] = [];
   const successors = new Map<string, string[]>(origins.map(({ id }) => [id, []]));
@@ -44,7 +42,9 @@ export async function callsOf(graph: Graph, origins: readonly Origin[], limit: n
   for (let depth = 1; depth <= limit && frontier.length > 0; depth++) {
     const next: Origin[] = [];
     for (const origin of frontier) {
-      const calls = (await sitesOf(origin.file)).filter(({ site }) => site.kind === "call" && origin.covers(site));
+      const calls = (await graph.sitesOf(origin.file)).filter(
+        ({ site }) => site.kind === "call" && origin.covers(site),
+      );
       const callees = calls.flatMap(({ site, targets }) =>
         targets
           .filter(({ certain }) => certain)

@@ -1,11 +1,10 @@
 import type { Database } from "bun:sqlite";
-import { memoize } from "../support/lazy.ts";
+import { lazy, memoize } from "../support/lazy.ts";
 import { counted } from "../support/words.ts";
 import type { Unit } from "../syntax/unit.ts";
-import type { UnitFacts } from "./facts/facts.ts";
+import { MODULE_UNIT, type UnitFacts } from "./facts/facts.ts";
 import type { Resolution } from "./resolve/resolve.ts";
 import { DamagedGraph, KIND } from "./store/database.ts";
-import type { StoredFacts } from "./store/stored-facts.ts";
 import type { Work } from "./store/update.ts";
 
 /** A unit, or the code of a file that lies outside every unit. */
@@ -57,7 +56,7 @@ const PROBLEMS_PER_WARNING = 20;
 
 /** The stored graph of one version of the code. */
 export class Graph {
-  #facts: StoredFacts | undefined;
+  readonly #facts = lazy(async () => new (await import("./store/stored-facts.ts")).StoredFacts(this.db));
 
   constructor(
     private readonly db: Database,
@@ -113,6 +112,10 @@ export class Graph {
     return this.db.query(sql).get(file, index) !== null;
   }
 
+  placeAt(path: string, index: number): Place {
+    return index === MODULE_UNIT ? placeOf(path, index, MODULE_ANCHOR) : this.unitAt(path, index);
+  }
+
   unitAt(path: string, index: number): GraphUnit {
     const unit = this.unitsOf(path)[index];
     if (!unit) throw new DamagedGraph(`${path} has no unit ${index}`);
@@ -120,10 +123,9 @@ export class Graph {
   }
 
   /** What each site of a file leads to. Forward edges are not stored, so this resolves the file anew. */
-  async sitesOf(path: string): Promise<Resolution[]> {
-    this.#facts ??= new (await import("./store/stored-facts.ts")).StoredFacts(this.db);
-    return this.#facts.resolve(path).resolutions;
-  }
+  readonly sitesOf = memoize(
+    async (path: string): Promise<Resolution[]> => (await this.#facts()).resolve(path).resolutions,
+  );
 
   /** Warnings that name every skipped file, since any of them may hold a caller. */
   problems(): string[] {

@@ -98,30 +98,28 @@ function isEmpty({ suspects, removed }: Difference): boolean {
 }
 
 export interface GraphStatus {
-  readonly state: "missing" | "stale" | "current";
+  readonly state: "missing" | "corrupt" | "behind" | "current";
   readonly files: number;
   readonly units: number;
   readonly edges: number;
-  readonly bytes: number;
 }
 
 /** What is on disk, without building anything. */
 export async function graphStatus({ repo }: Workspace): Promise<GraphStatus> {
-  const missing: GraphStatus = { state: "missing", files: 0, units: 0, edges: 0, bytes: 0 };
-  const file = Bun.file(graphPath(repo));
-  if (repo.root === undefined || !(await file.exists())) return missing;
+  const missing: GraphStatus = { state: "missing", files: 0, units: 0, edges: 0 };
+  if (repo.root === undefined || !(await Bun.file(graphPath(repo)).exists())) return missing;
   const listing = await listVersion(repo, "worktree");
   try {
     using db = await openOnDisk(graphPath(repo));
     if (!hasCurrentLayout(db)) return missing;
     const { stored, suspects, removed } = differenceOf(db, listing);
-    let state: GraphStatus["state"] = removed.length > 0 ? "stale" : "current";
+    let state: GraphStatus["state"] = removed.length > 0 ? "behind" : "current";
     for (const path of suspects) {
-      if (state === "current" && (await listing.read(path))?.blob !== stored.get(path)?.blob) state = "stale";
+      if (state === "current" && (await listing.read(path))?.blob !== stored.get(path)?.blob) state = "behind";
     }
-    return { state, ...new Graph(db, NO_WORK).size(), bytes: file.size };
+    return { state, ...new Graph(db, NO_WORK).size() };
   } catch (error) {
-    if (isDatabaseError(error)) return missing;
+    if (isDatabaseError(error)) return isDamage(error) ? { ...missing, state: "corrupt" } : missing;
     throw error;
   }
 }

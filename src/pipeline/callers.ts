@@ -1,6 +1,13 @@
+import { headOf } from "../git/repository.ts";
 import { type Callers, callersOf } from "../graph/callers.ts";
 import type { Graph, GraphUnit, Place } from "../graph/graph.ts";
+import { withGraph } from "../graph/open.ts";
+import { remainingCallers } from "../graph/remaining.ts";
 import { isDefined } from "../support/collections.ts";
+import { findUnits } from "../syntax/anchors.ts";
+import { loadSourceFile } from "../syntax/source-file.ts";
+import { commitSnapshot } from "../workspace/snapshot.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { isWithin, type Scope, unitsIn } from "./scope.ts";
 
 /** The graph's units within a scope, members included. */
@@ -16,8 +23,25 @@ export function graphUnitsNamedBy(graph: Graph, scope: Scope): GraphUnit[] {
 }
 
 /** Who uses the code in a scope. Of a file or a directory, only the users outside it count. */
-export function callersIn(graph: Graph, scope: Scope, depth = 1): Callers {
+export async function callersIn(workspace: Workspace, scope: Scope, depth = 1): Promise<Callers> {
+  if (scope.kind !== "directory" && !scope.file.language) return { callers: [], possible: [] };
   const isWhole = scope.kind === "directory" || scope.kind === "file";
   const ignore = ({ file }: Place): boolean => isWhole && isWithin(file, scope.path);
-  return callersOf(graph, graphUnitsNamedBy(graph, scope), { depth, ignore });
+  return withGraph(workspace, (graph) => callersOf(graph, graphUnitsNamedBy(graph, scope), { depth, ignore }));
+}
+
+/** The same for a target that may be gone: then what still uses it, if the last commit had it. */
+export async function callersOfTarget(
+  workspace: Workspace,
+  scope: Scope | undefined,
+  { file, anchor }: { readonly file: string; readonly anchor?: string | undefined },
+): Promise<Callers> {
+  if (scope) return callersIn(workspace, scope);
+  const commit = await headOf(workspace.repo);
+  const old =
+    commit === undefined ? undefined : await loadSourceFile(workspace, commitSnapshot(workspace.repo, commit), file);
+  if (!commit || !old) return { callers: [], possible: [] };
+  const removed = (anchor ? findUnits(old.units, anchor) : old.units).map((unit) => ({ ...unit, file }));
+  const callers = await remainingCallers(workspace, removed, { before: { commit }, after: "worktree" });
+  return { callers: callers.flat(), possible: [] };
 }

@@ -41,17 +41,13 @@ export function outlineOfTree(language: Language, root: Node, text: string): Out
   };
 }
 
+/** The whole tree, function bodies included, for a caller that walks it too. */
+export function readTree(root: Node, text: string): SyntaxTree {
+  return copyTree(root, readingOf(root)?.text ?? text);
+}
+
 /** The units of the outline, in the same order, without the cost of their fingerprints. */
-export function declarationsOf(language: Language, root: Node, text: string): Declaration[] {
-  return declarationsIn(language, readTree(language, root, text), text);
-}
-
-/** The tree that `declarationsIn` takes, for a caller that walks it too. */
-export function readTree(language: Language, root: Node, text: string): SyntaxTree {
-  return copyTree(root, readingOf(root)?.text ?? text, language.opaque);
-}
-
-export function declarationsIn(language: Language, tree: SyntaxTree, text: string): Declaration[] {
+export function declarationsOf(language: Language, tree: SyntaxTree, text: string): Declaration[] {
   const placed = collectDeclarations(language, tree);
   const describe = describer(language, tree, placed, lineIndex(text));
   return placed.map((unit) => ({
@@ -107,5 +103,7 @@ function lastOffsetOf(node: SyntaxNode): number {
 }
 
 function isCode(node: SyntaxNode): boolean {
-  return !node.isComment && node.end > node.start;
+  // Code without semicolons puts one before a line that starts with a bracket. It is not part of the line above.
+  const guardsNextLine = node.type === ";" && /^;[([`]/.test(node.source.slice(node.start, node.end + 1));
+  return !node.isComment && node.end > node.start && !guardsNextLine;
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { languageOf } from "../../src/syntax/languages/index.ts";
-import { declarationsOf } from "../../src/syntax/outline.ts";
+import { declarationsOf, readTree } from "../../src/syntax/outline.ts";
 import { withTree } from "../../src/syntax/parser.ts";
 import { sameSignature } from "../../src/syntax/signature.ts";
 import { decodeSource } from "../../src/syntax/text.ts";
@@ -141,7 +141,7 @@ test("deep nesting does not overflow the stack", async () => {
 test("declarations are the outline's units with the spans of their nodes", async () => {
   const text = "// 🎉\nexport class A { m() {} }";
   const language = languageOf("a.ts");
-  const declarations = await withTree(language, text, (root) => declarationsOf(language, root, text));
+  const declarations = await withTree(language, text, (root) => declarationsOf(language, readTree(root, text), text));
   const { units } = await outline("ts", text);
   expect(declarations.map(({ unit }) => unit)).toEqual(units.map(({ fingerprint, ...unit }) => unit));
   expect(declarations.map(({ startIndex, endIndex }) => text.slice(startIndex, endIndex))).toEqual([

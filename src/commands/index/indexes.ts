@@ -36,6 +36,20 @@ export const INDEXES = {
       return { state, detail: counted(notes, "note") };
     },
   },
+  graph: {
+    byDefault: true,
+    inRepository: true,
+    async build(context) {
+      const { withGraph } = await import("../../graph/open.ts");
+      const workspace = await context.workspace();
+      if (workspace.repo.root !== undefined) await withGraph(workspace, () => {});
+    },
+    async status(context) {
+      const { graphStatus } = await import("../../graph/open.ts");
+      const { state, files, units, edges } = await graphStatus(await context.workspace());
+      return { state, detail: [counted(files, "file"), counted(units, "unit"), counted(edges, "edge")].join(", ") };
+    },
+  },
 } satisfies Record<string, Index>;
 
 export type IndexName = keyof typeof INDEXES;

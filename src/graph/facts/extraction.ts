@@ -39,6 +39,7 @@ export class Extraction {
   scope = this.fileScope;
   readonly #sites: Site[] = [];
   readonly #pending: PendingName[] = [];
+  readonly #narrowedPaths: { path: string; value: Term; from: number; until: number }[] = [];
   readonly #unitsByName: Map<number, number>;
 
   constructor(
@@ -85,9 +86,19 @@ export class Extraction {
     scope.bind(key).writes.push({ value, from, until });
   }
 
-  /** Within a stretch of text, a variable has passed a type test. */
-  narrow(key: string, value: Term, from: number, until: number): void {
-    this.scope.find(key)?.writes.push({ value, from, until, narrows: true });
+  /** Within a stretch of text, a variable or a path such as `self.body` is known to have this value. */
+  narrow(subject: SyntaxNode, value: Term, from: number, until: number): void {
+    if (subject.type === "identifier")
+      this.scope.find(subject.text)?.writes.push({ value, from, until, narrows: true });
+    else this.#narrowedPaths.push({ path: subject.text, value, from, until });
+  }
+
+  /** What a type test has shown of a path. */
+  narrowed(node: SyntaxNode): Term | undefined {
+    while ((this.#narrowedPaths.at(-1)?.until ?? Infinity) <= node.start) this.#narrowedPaths.pop();
+    return this.#narrowedPaths.findLast(
+      ({ path, from, until }) => from <= node.start && node.start < until && path === node.text,
+    )?.value;
   }
 
   /** Binds a type parameter. */
@@ -125,10 +136,11 @@ export class Extraction {
     return target;
   }
 
-  /** Walks without recording the last use, which is that of the value itself. */
-  peek(walk: () => Term): Term {
+  /** Walks without recording any use. */
+  quietly<T>(walk: () => T): T {
+    const count = this.#sites.length;
     const value = walk();
-    if (this.#sites.at(-1)?.target === value) this.#sites.pop();
+    this.#sites.length = count;
     return value;
   }
 

@@ -1,13 +1,21 @@
 import type { SyntaxNode } from "../../syntax/tree.ts";
+import type { Extraction } from "./extraction.ts";
+import type { Term } from "./terms.ts";
 
 const BRANCHES = ["if_statement", "elif_clause", "while_statement", "ternary_expression"];
 const JUMP = /^(?:return|throw|raise|continue|break)_statement$/;
 
-/** The stretches of text that run only when a test has come out true, in JavaScript or Python. */
-export function stretchesWhereTrue(test: SyntaxNode): [number, number][] {
+/** Applies `isinstance` or `instanceof` to the code that runs only after one outcome of it. */
+export function narrowByTest(file: Extraction, test: SyntaxNode, subject: SyntaxNode, value: Term, type: Term): void {
+  for (const [from, until] of stretchesAfter(test, true)) file.narrow(subject, type, from, until);
+  for (const [from, until] of stretchesAfter(test, false))
+    file.narrow(subject, { op: "except", of: value, type }, from, until);
+}
+
+function stretchesAfter(test: SyntaxNode, outcome: boolean): [number, number][] {
   const stretches: [number, number][] = [];
-  // Whether the test is known to be true when `node` is true, or else when it is false.
-  let holds = true;
+  // The truth of `node` from which the outcome follows.
+  let holds = outcome;
   let node = test;
   for (let outer = node.parent; outer; node = outer, outer = outer.parent) {
     const operator = outer.field("operator")?.text ?? "";
@@ -28,6 +36,7 @@ function branchesOf(statement: SyntaxNode, condition: SyntaxNode, holds: boolean
   const consequence = statement.field("consequence") ?? statement.field("body");
   if (!BRANCHES.includes(statement.type) || condition.role !== "condition" || !consequence) return [];
   if (holds) return [[consequence.start, consequence.end]];
+  const chain = (statement.type === "elif_clause" && statement.parent) || statement;
   const leaves = [consequence, consequence.operands.at(-1)].some((last) => JUMP.test(last?.type ?? ""));
-  return [[consequence.end, leaves && statement.type === "if_statement" ? rest[1] : statement.end]];
+  return [[consequence.end, leaves && statement.type === "if_statement" ? rest[1] : chain.end]];
 }

@@ -25,6 +25,8 @@ export type Term =
   | { readonly op: "iterated" | "awaited"; readonly of: Term }
   /** Has the type of `of`, but is not surely the same function. */
   | { readonly op: "like"; readonly of: Term }
+  /** Those values of `of` that are not of the type. */
+  | { readonly op: "except"; readonly of: Term; readonly type: Term }
   /** A value seen as a type. A function or an object literal stays itself; anything else is just of that type. */
   | { readonly op: "typed"; readonly type: Term; readonly value: Term }
   /** What a function takes at this place. It gives a callback the types of its parameters. */

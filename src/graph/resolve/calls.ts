@@ -45,7 +45,8 @@ export class Calls {
           return this.instantiate([callee], types);
         case "method": {
           const { methods, identities } = this.evaluator.dialect.library;
-          if (identities?.includes(callee.name)) return [callee.receiver];
+          const isOwn = callee.receiver.kind === "container" && methods.has(callee.name);
+          if (!isOwn && identities?.includes(callee.name)) return [callee.receiver];
           return this.#follow(methods.get(callee.name), [() => [callee.receiver], ...values]) ?? ANYTHING;
         }
         case "external":
@@ -91,7 +92,8 @@ export class Calls {
 
   element(values: Values, index: number | undefined): Values {
     return across(values, (value) => {
-      if (isOwner(value)) return this.#protocol(value, INDEX) ?? this.#inherited(value, itemsOf);
+      if (isOwner(value))
+        return this.#protocol(value, INDEX) ?? this.#inherited(value, (base) => this.element([base], index));
       const isPlace = value.kind === "container" && value.of === "tuple" && index !== undefined;
       return (isPlace && value.items[index]?.()) || itemsOf(value);
     });

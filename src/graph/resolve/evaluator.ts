@@ -129,6 +129,13 @@ export class Evaluator {
         );
       case "like":
         return doubted(now(term.of), false);
+      case "except": {
+        const excluded = now(term.type).flatMap((type) => (isOwner(type) ? type.shape : []));
+        const isExcluded = (value: Value): boolean =>
+          value.kind === "instance" && this.members.ancestors(value).some(({ shape }) => excluded.includes(shape));
+        const rest = unmarked(now(term.of)).filter((value) => !isExcluded(value));
+        return rest.length > 0 ? rest : now(term.of);
+      }
       case "typed": {
         const literals = now(term.value).filter(isLiteral);
         return literals.length > 0 ? [...now(term.type).filter(isKnown), ...literals] : now(term.type);

@@ -1,4 +1,4 @@
-import { type Either, nameOfKey } from "../facts/terms.ts";
+import { type Either, nameOfKey, typeKey } from "../facts/terms.ts";
 import type { Evaluator } from "./evaluator.ts";
 import { bindTypes } from "./generics.ts";
 import { itemsOf } from "./library.ts";
@@ -59,6 +59,7 @@ export class Members {
       case "primitive":
         return [value];
       case "external":
+        if (key === typeKey(nameOfKey(key))) return [{ ...value, name: `${value.name}.${nameOfKey(key)}` }];
         if (value.reach === 0) return [open(key), UNKNOWN_VALUE];
         return [{ kind: "external", name: `${value.name}.${nameOfKey(key)}`, reach: value.reach - 1 }];
       case "container":
@@ -67,8 +68,9 @@ export class Members {
         if (library.forwarders?.includes(key)) return [value];
         return library.methods.has(key) ? builtIn : undefined;
       case "method":
-      case "alias":
         return undefined;
+      case "alias":
+        return this.of(this.evaluator.calls.instantiate([value]), key);
       default:
         return [open(key), UNKNOWN_VALUE];
     }

@@ -16,6 +16,8 @@ export interface Resolution {
   readonly targets: readonly Target[];
   /** Any unit of these names may be meant too. For an override, its own name if a supertype is not ours. */
   readonly open: readonly string[];
+  /** It leads into a dependency or the language itself. A name that nothing binds does not count. */
+  readonly foreign: boolean;
 }
 
 /** What each site of a file leads to. */
@@ -25,17 +27,20 @@ export function resolveFile(project: Project, dialect: Dialect, path: string, fa
   return facts.sites.map((site): Resolution => {
     const values = evaluator.start(site.target, path);
     const named = values.flatMap((value) => (value.kind === "named" ? { ...value, certain: true } : []));
+    const foreign = values.some(
+      (value) => value.kind === "method" || (value.kind === "external" && value.name.includes(".")),
+    );
     if (site.kind === "override") {
       const isOurs = named.length > 0 || (values.some(isMark) && values.some((value) => value.kind === "missing"));
-      return { site, targets: named, open: isOurs ? [] : [site.text] };
+      return { site, foreign, targets: named, open: isOurs ? [] : [site.text] };
     }
     const isCall = site.kind === "call";
     const open = values.flatMap((value) => (value.kind === "open" && (isCall || !value.dispatched) ? value.name : []));
-    if (!isCall) return { site, targets: named, open };
+    if (!isCall) return { site, foreign, targets: named, open };
     const given = site.values?.map((term) => unmarked(evaluator.start(term, path)));
     const constructors = values.flatMap((value) => (value.kind === "class" ? evaluator.calls.constructors(value) : []));
     const targets = [values, constructors].flatMap((callees) => calledUnits(evaluator, callees, given));
-    return { site, targets, open };
+    return { site, foreign, targets, open };
   });
 }
 

@@ -2,7 +2,7 @@ import { messageOf, UltragitError } from "../../support/errors.ts";
 import { anchorOf } from "../../syntax/anchors.ts";
 import { type Language, type LanguageId, languageOf } from "../../syntax/languages/index.ts";
 import { lineIndex } from "../../syntax/lines.ts";
-import { declarationsIn, readTree } from "../../syntax/outline.ts";
+import { declarationsOf, readTree } from "../../syntax/outline.ts";
 import { withTree } from "../../syntax/parser.ts";
 import { decodeSource } from "../../syntax/text.ts";
 import { dialectOf } from "../dialects/index.ts";
@@ -63,8 +63,8 @@ function digestManifest(path: string, text: string): Digest {
 
 function digestSource(path: string, language: Language, text: string): Promise<Digest> {
   return withTree(language, text, (root) => {
-    const tree = readTree(language, root, text);
-    const declarations = declarationsIn(language, tree, text);
+    const tree = readTree(root, text);
+    const declarations = declarationsOf(language, tree, text);
     const dialect = dialectOf(language.id);
     const file = new Extraction(path, declarations, lineIndex(text));
     if (tree.nodes[0]) dialect.extract(tree.nodes[0], file);

@@ -1,5 +1,5 @@
 import type { SyntaxNode } from "../../../syntax/tree.ts";
-import { stretchesWhereTrue } from "../../facts/narrowing.ts";
+import { narrowByTest } from "../../facts/narrowing.ts";
 import {
   awaited,
   CONSTRUCTOR,
@@ -83,10 +83,7 @@ function binary(walker: ScriptWalker, node: SyntaxNode, expected: Term | undefin
   const operator = node.field("operator")?.type;
   const subject = node.field("left");
   const [left, right] = [walker.visit(subject), walker.visit(node.field("right"), expected)];
-  if (operator === "instanceof" && subject?.type === "identifier") {
-    for (const [from, until] of stretchesWhereTrue(node))
-      walker.file.narrow(subject.text, instance(right), from, until);
-  }
+  if (operator === "instanceof" && subject) narrowByTest(walker.file, node, subject, left, instance(right));
   if (operator === "&&") return right;
   return operator === "||" || operator === "??" ? either(left, right) : PRIMITIVE;
 }
@@ -115,8 +112,10 @@ export const EXPRESSION_RULES: Rules<ScriptWalker> = {
   "null undefined jsx_closing_element": () => NOTHING,
   "template_string unary_expression update_expression template_literal_type": (walker, node) =>
     walker.visitParts(node) ?? PRIMITIVE,
-  "member_expression nested_identifier": (walker, node) =>
-    walker.file.member(walker.visit(node.field("object")), node.field("property")),
+  "member_expression nested_identifier"(walker, node) {
+    const value = walker.file.member(walker.visit(node.field("object")), node.field("property"));
+    return walker.file.narrowed(node) ?? value;
+  },
   subscript_expression(walker, node) {
     const [of, index] = [walker.visit(node.field("object")), node.field("index")];
     if (index?.type === "string") return walker.file.member(of, index, unquoted(index));

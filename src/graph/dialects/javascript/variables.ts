@@ -74,7 +74,7 @@ function assignment(walker: ScriptWalker, node: SyntaxNode): Term {
     walker.receivers.set(unwrapped(source), { self: owner ? self : file.root, owner, assigned: undefined });
   }
   // Defining a unit is not a use of it.
-  const expected = file.unitAt(target) === undefined ? walker.visit(target) : file.peek(() => walker.visit(target));
+  const expected = file.unitAt(target) === undefined ? walker.visit(target) : file.quietly(() => walker.visit(target));
   const value = file.declared(target, walker.visit(source, owner || isExport ? undefined : expected));
   if (isExport) put(file.root.members, key, value);
   else if (holder === "module" && key === "exports") exportWhole(walker, value);

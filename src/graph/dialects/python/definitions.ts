@@ -145,6 +145,11 @@ function classDefinition(walker: PythonWalker, node: SyntaxNode): undefined {
     walker.inFunction = undefined;
     file.inScope("class", () => {
       walker.visit(node.field("body"));
+      if (/\bNamedTuple\b/.test(node.field("superclasses")?.text ?? "")) {
+        owner.bases.push(
+          container("tuple", ...file.scope.bindings.values().flatMap(({ type }) => (type ? [type] : []))),
+        );
+      }
       for (const [key, binding] of file.scope.bindings) {
         put(owner.members, key, finalValue(binding));
         if (binding.type || binding.writes.some(({ value }) => isMethod(value))) attributes.delete(key);

@@ -1,5 +1,5 @@
 import type { SyntaxNode } from "../../../syntax/tree.ts";
-import { stretchesWhereTrue } from "../../facts/narrowing.ts";
+import { narrowByTest } from "../../facts/narrowing.ts";
 import {
   alias,
   awaited,
@@ -51,9 +51,7 @@ function invocation(walker: PythonWalker, node: SyntaxNode): Term {
   if (written.text === "super" && walker.inClass) return superOf(walker.inClass.owner);
   const callee = calleeOf(walker, written);
   if (name === "isinstance" && subject) {
-    walker.visit(subject);
-    const type = typesIn(walker, second);
-    for (const [from, until] of stretchesWhereTrue(node)) walker.file.narrow(subject.text, type, from, until);
+    narrowByTest(walker.file, node, subject, walker.visit(subject), typesIn(walker, second));
     return PRIMITIVE;
   }
   if (/^(?:t\.|typing\.)?cast$/.test(written.text) && given.length === 2) {
@@ -126,7 +124,10 @@ export const EXPRESSION_RULES: Rules<PythonWalker> = {
   "integer float true false": () => PRIMITIVE,
   none: () => NOTHING,
   "string concatenated_string not_operator comparison_operator": (walker, node) => walker.visitParts(node) ?? PRIMITIVE,
-  attribute: (walker, node) => walker.file.member(walker.visit(node.field("object")), node.field("attribute")),
+  attribute(walker, node) {
+    const value = walker.file.member(walker.visit(node.field("object")), node.field("attribute"));
+    return walker.file.narrowed(node) ?? value;
+  },
   dotted_name: (walker, { operands: [head, ...rest] }) =>
     rest.reduce((of, name) => walker.file.member(of, name), walker.visit(head)),
   subscript(walker, { operands: [of, index, ...rest] }) {

@@ -1,14 +1,18 @@
 import * as v from "valibot";
-import type { Caller } from "../graph/callers.ts";
-import type { GraphUnit } from "../graph/graph.ts";
-import { type Block, code, dim, joined, rows } from "../pipeline/render/document.ts";
-import { takeFirst } from "../support/collections.ts";
-import type { Reporter } from "../support/reporter.ts";
-import { UNIT_TYPES } from "../syntax/unit.ts";
-import { count } from "./parameters.ts";
-import { LineRangeSchema } from "./target.ts";
+import type { Caller, Callers } from "../../graph/callers.ts";
+import type { GraphUnit } from "../../graph/graph.ts";
+import { type Block, blocks, code, dim, heading, joined, paragraph, rows } from "../../pipeline/render/document.ts";
+import { takeFirst } from "../../support/collections.ts";
+import type { Reporter } from "../../support/reporter.ts";
+import { counted } from "../../support/words.ts";
+import { UNIT_TYPES } from "../../syntax/unit.ts";
+import { count } from "../parameters.ts";
+import { LineRangeSchema } from "../target.ts";
 
 /** The result fields and views that the call graph's commands share. */
+
+/** A common name has many namesakes, and few of them matter. */
+const POSSIBLE_BY_DEFAULT = 50;
 
 export const NODE_FIELDS = { id: v.string(), name: v.string(), type: v.picklist(UNIT_TYPES) };
 
@@ -50,7 +54,26 @@ export function nodeRows(nodes: readonly ListedNode[]): Block {
   return rows(nodes.map((node) => [dim(node.type), code(node.name), `${fileOfNode(node)}:${node.lines.start}`]));
 }
 
-export function callerRows(callers: readonly Caller[]): Block {
+export function cappedCallers({ callers, possible }: Callers, cap: number | undefined, report: Reporter): Callers {
+  return {
+    callers: capped(callers, cap ?? 0, "callers", report),
+    possible: capped(possible, cap ?? POSSIBLE_BY_DEFAULT, "possible callers", report),
+  };
+}
+
+export function callersView(callers: readonly Caller[], possible: readonly Caller[]): Block[] {
+  const byDepth = [...Map.groupBy(callers, ({ depth }) => depth)];
+  return blocks(
+    callers.length === 0 && paragraph(dim(possible.length > 0 ? "No caller is certain." : "No callers.")),
+    byDepth.map(([depth, level]) => [
+      heading(depth > 1 ? `${depth} steps away` : "Used by", counted(level.length, "use")),
+      callerRows(level),
+    ]),
+    possible.length > 0 && [heading("Possibly used by", "the receiver is not known for sure"), callerRows(possible)],
+  );
+}
+
+function callerRows(callers: readonly Caller[]): Block {
   return rows(
     callers.map(({ file, line, anchor, kind, target }) => {
       const verb = kind === "call" ? "calls" : "refers to";

@@ -1,0 +1,59 @@
+import { unique, uniqueBy } from "../support/collections.ts";
+import type { Unit } from "../syntax/unit.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { Caller } from "./callers.ts";
+import type { Graph } from "./graph.ts";
+import { type Version, withGraph } from "./open.ts";
+
+/** A unit as it stood in the older version. */
+export interface RemovedUnit extends Pick<Unit, "name" | "nameLine"> {
+  readonly file: string;
+}
+
+/** How a file wrote its uses of a unit. */
+interface Spelling {
+  readonly file: string;
+  readonly texts: ReadonlySet<string>;
+}
+
+/**
+ * For each unit that was removed or renamed between two versions, the uses that were left behind: those that meant
+ * it before, are still written the same way, and now lead nowhere.
+ */
+export async function remainingCallers(
+  workspace: Workspace,
+  removed: readonly RemovedUnit[],
+  versions: { readonly before: Version; readonly after: Version },
+): Promise<Caller[][]> {
+  if (removed.length === 0) return [];
+  const spell = (graph: Graph): Promise<Spelling[][]> => Promise.all(removed.map((unit) => spellingsOf(graph, unit)));
+  const spellings = await withGraph(workspace, spell, versions.before);
+  const search = (graph: Graph): Promise<Caller[][]> =>
+    Promise.all(
+      spellings.map(async (ofUnit) => (await Promise.all(ofUnit.map((each) => dangling(graph, each)))).flat()),
+    );
+  return withGraph(workspace, search, versions.after);
+}
+
+async function spellingsOf(graph: Graph, removed: RemovedUnit): Promise<Spelling[]> {
+  const target = graph.unit(removed.file, removed);
+  if (!target) return [];
+  const spellings = unique(graph.usesOf(target).map(({ from }) => from.file)).map(async (file) => {
+    const uses = (await graph.sitesOf(file)).filter(
+      ({ site, targets }) =>
+        site.kind !== "override" &&
+        targets.some(({ path, unit, certain }) => certain && path === target.file && unit === target.index),
+    );
+    return { file, texts: new Set(uses.map(({ site }) => site.text)) };
+  });
+  return Promise.all(spellings);
+}
+
+async function dangling(graph: Graph, { file, texts }: Spelling): Promise<Caller[]> {
+  const callers = (await graph.sitesOf(file)).flatMap(({ site: { kind, text, unit, line }, targets, foreign }) => {
+    if (kind === "override" || !texts.has(text) || targets.length > 0 || foreign) return [];
+    const { id, anchor } = graph.placeAt(file, unit);
+    return { id, file, anchor, line, depth: 1, kind };
+  });
+  return uniqueBy(callers, ({ id, line }) => `${line} ${id}`);
+}

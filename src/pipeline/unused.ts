@@ -1,0 +1,20 @@
+import { isReachableFromOutside, isUnused } from "../graph/callers.ts";
+import type { GraphUnit } from "../graph/graph.ts";
+import { withGraph } from "../graph/open.ts";
+import { graphUnitsIn } from "./callers.ts";
+import { assumptionsOn } from "./dependents.ts";
+import { pathsOf } from "./fetch.ts";
+import type { Query } from "./query.ts";
+import type { Scope } from "./scope.ts";
+
+/** The units in a scope that nothing uses and that no note depends on. */
+export async function unusedIn(query: Query, scope: Scope, all: boolean): Promise<GraphUnit[]> {
+  const paths = await pathsOf(query, "depends", scope);
+  const assumptions = await assumptionsOn(query, paths, ({ unit }) => unit !== undefined);
+  const needed = new Set(assumptions.map(({ on }) => `${on.file}::${on.anchor}`));
+  return withGraph(query.workspace, (graph) =>
+    graphUnitsIn(graph, scope).filter(
+      (unit) => !needed.has(unit.id) && (all || !isReachableFromOutside(graph, unit)) && isUnused(graph, unit),
+    ),
+  );
+}

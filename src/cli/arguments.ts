@@ -4,6 +4,7 @@ import { flagOf, type InputOf, type Parameter, type Parameters } from "../comman
 import { likelyMeant } from "../support/closest.ts";
 import { inputError, type UltragitError } from "../support/errors.ts";
 import { NUMBER, SWITCH } from "../support/values.ts";
+import { HELP, offeredFlag, type Token } from "./tokens.ts";
 
 /**
  * Goes before every value that cac sees. Left to itself, cac turns `0012345` and `1234e56` into numbers, takes
@@ -12,12 +13,12 @@ import { NUMBER, SWITCH } from "../support/values.ts";
 const ARMOR = "\0";
 
 /** Parses and validates what follows a command's name. */
-export function parseArguments(name: string, parameters: Parameters, args: readonly string[]): InputOf<Parameters> {
+export function parseArguments(name: string, parameters: Parameters, tokens: readonly Token[]): InputOf<Parameters> {
   const cli = cac("ultragit");
   for (const [key, { position }] of Object.entries(parameters)) {
     if (!position) cli.option(`${flagOf(key)} <value>`, "");
   }
-  const parsed = cli.parse(["", "", ...armored(name, parameters, args)], { run: false });
+  const parsed = cli.parse(["", "", ...tokens.map((token) => armored(name, parameters, token))], { run: false });
   const positionals = parsed.args.map(unarmored);
 
   const input: Record<string, unknown> = {};
@@ -31,33 +32,12 @@ export function parseArguments(name: string, parameters: Parameters, args: reado
   return input;
 }
 
-/** Spells every flag as `--flag=VALUE`, the one form that cac reads reliably. */
-function armored(name: string, parameters: Parameters, args: readonly string[]): string[] {
-  const flags = new Map(Object.entries(parameters).flatMap(([key, p]) => (p.position ? [] : [[flagOf(key), p]])));
-  const rest = [...args];
-  const result: string[] = [];
-  for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
-    if (arg === "--") return [...result, ...rest.map((value) => ARMOR + value)];
-    if (!arg.startsWith("-") || arg === "-") {
-      result.push(ARMOR + arg);
-      continue;
-    }
-    const [flag = "", attached] = arg.split(/=(.*)/s);
-    const positive = flag.replace(/^--no-/, "--");
-    const kind = flags.get(flag)?.kind;
-    if (kind === undefined && flags.get(positive)?.kind === "switch" && attached === undefined) {
-      result.push(`${positive}=${ARMOR}false`);
-    } else if (kind === undefined) {
-      throw unknownFlag(name, flag, flags);
-    } else {
-      // A following flag means that the value was forgotten; other text may well start with a dash.
-      const forgotten = rest[0] === undefined || flags.has(rest[0].split("=")[0] ?? "");
-      const value = attached ?? (kind === "switch" ? "true" : forgotten ? undefined : rest.shift());
-      if (value === undefined) throw usageError(name, `${flag} needs a value`);
-      result.push(`${flag}=${ARMOR}${value}`);
-    }
-  }
-  return result;
+/** Spells a flag as `--flag=VALUE`, the one form that cac reads reliably. */
+function armored(name: string, parameters: Parameters, { key, flag, value }: Token): string {
+  if (flag === undefined) return ARMOR + value;
+  if (key === undefined) throw unknownFlag(name, flag, parameters);
+  if (value === undefined) throw usageError(name, `${flag} needs a value`);
+  return `${flagOf(key)}=${ARMOR}${value}`;
 }
 
 function unarmored(value: string): string {
@@ -86,9 +66,11 @@ function typedValue({ kind, position }: Parameter, given: readonly string[]): un
   return position === "words" ? given.join(" ") : last;
 }
 
-function unknownFlag(name: string, flag: string, flags: ReadonlyMap<string, Parameter>): UltragitError {
-  const spellings = [...flags].map(([known, { negated }]) => (negated ? known.replace("--", "--no-") : known));
-  const meant = likelyMeant(flag, spellings);
+function unknownFlag(name: string, flag: string, parameters: Parameters): UltragitError {
+  const flags = Object.entries(parameters).flatMap(([key, each]) => (each.position ? [] : offeredFlag(key, each)));
+  const formats = parameters.format?.choices ?? [];
+  const asFormat = formats.includes(flag.slice(2)) ? `--format ${flag.slice(2)}` : undefined;
+  const meant = asFormat ?? likelyMeant(flag, [...flags, HELP]);
   const hint = meant
     ? `Did you mean ${meant}?`
     : `See \`ultragit ${name} --help\`. Put -- before an argument that starts with a dash.`;

@@ -1,6 +1,6 @@
 import type { Command } from "../commands/command.ts";
-import { flagOf, type Parameter } from "../commands/parameters.ts";
-import { GROUPS, type Table } from "../commands/table.ts";
+import type { Parameter } from "../commands/parameters.ts";
+import { GROUPS, listedCommands, type Table } from "../commands/table.ts";
 import {
   type Block,
   blocks,
@@ -14,20 +14,21 @@ import {
   verbatim,
 } from "../pipeline/render/document.ts";
 import { parametersOf } from "./invocation.ts";
+import { offeredFlag } from "./tokens.ts";
 
-const FIRST_EXAMPLES = [
+export const TAGLINE = "ultragit tells you what you must know before changing code.";
+
+export const FIRST_EXAMPLES = [
   ["summary src", "What is here, and what must I know about it?"],
   ["read src/app.ts connect", "Why is this function as it is?"],
   ["deps src/app.ts connect", "What breaks if I change it?"],
 ] as const;
 
 export async function overviewHelp(table: Table): Promise<Block[]> {
-  const entries = await Promise.all(
-    Object.entries(table).map(async ([name, { group, load }]) => ({ name, group, ...(await load()) })),
-  );
+  const entries = await listedCommands(table);
   const width = Math.max(...entries.map(({ name }) => name.length));
   return blocks(
-    paragraph("ultragit tells you what you must know before changing code."),
+    paragraph(TAGLINE),
     heading("Examples"),
     rows(FIRST_EXAMPLES.map(([args, effect]) => [code(`ultragit ${args}`), effect])),
     Object.values(GROUPS).map((group) => [
@@ -74,8 +75,8 @@ export function usageOf(name: string, command: Command): string {
   return ["ultragit", name, ...words, ...(parameters.length > positionals.length ? ["[FLAGS]"] : [])].join(" ");
 }
 
-export function spellingOf(key: string, { position, placeholder, negated }: Parameter): string {
+export function spellingOf(key: string, parameter: Parameter): string {
+  const { position, placeholder } = parameter;
   if (position) return placeholder ?? key;
-  if (negated) return flagOf(`no_${key}`);
-  return placeholder ? `${flagOf(key)} ${placeholder}` : flagOf(key);
+  return placeholder ? `${offeredFlag(key, parameter)} ${placeholder}` : offeredFlag(key, parameter);
 }

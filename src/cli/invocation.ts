@@ -5,36 +5,47 @@ import { choice, type Parameters } from "../commands/parameters.ts";
 import type { Table } from "../commands/table.ts";
 import { likelyMeant } from "../support/closest.ts";
 import { inputError, type UltragitError } from "../support/errors.ts";
+import { DIRECTORY, HELP, type Token, tokensOf } from "./tokens.ts";
 
-/** A command line, taken apart as far as is possible without knowing the command. */
+/** A command line, taken apart. */
 export interface Invocation {
   readonly cwd: string;
-  /** Undefined when no command is named. */
-  readonly name: string | undefined;
-  readonly args: readonly string[];
+  /** Undefined unless the line names a command of the table. */
+  readonly named: { readonly name: string; readonly command: Command } | undefined;
+  /** What stands in the place of a command that is not in the table. */
+  readonly strays: readonly string[];
+  /** The command's arguments and flags. */
+  readonly tokens: readonly Token[];
   readonly wantsHelp: boolean;
 }
 
-export function readInvocation(argv: readonly string[], startDir: string, table: Table): Invocation {
-  const rest = [...argv];
-  const args: string[] = [];
-  const leadingFlags: string[] = [];
-  let cwd = startDir;
-  let wantsHelp = false;
-  for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
-    if (arg === "--") args.push(arg, ...rest.splice(0));
-    else if (arg === "-C") cwd = enter(cwd, rest.shift());
-    else if (arg === "--help" || arg === "-h" || (arg === "help" && args.length === 0)) wantsHelp = true;
-    else if (args.length === 0 && arg.startsWith("--format=")) leadingFlags.push(arg);
-    else if (args.length === 0 && arg === "--format") leadingFlags.push(arg, ...rest.splice(0, 1));
-    else args.push(arg);
-  }
-  if (args.length === 0) return { cwd, name: undefined, args, wantsHelp };
+export async function readInvocation(argv: readonly string[], startDir: string, table: Table): Promise<Invocation> {
+  const { leading, rest } = splitAtCommand(argv);
+  const name = [rest.slice(0, 2).join(" "), rest[0]].find((words) => words && Object.hasOwn(table, words));
+  const command = name && (await table[name]?.load())?.command;
+  const named = name && command ? { name, command } : undefined;
+  const args = [...leading, ...rest.slice(named?.name.split(" ").length ?? 0)];
+  const tokens = tokensOf(named ? parametersOf(named.command) : {}, args);
+  return {
+    cwd: tokens.reduce((from, { key, value }) => (key === DIRECTORY ? enter(from, value) : from), startDir),
+    named,
+    strays: named ? [] : rest,
+    tokens: tokens.filter(({ key }) => key !== DIRECTORY && key !== HELP),
+    wantsHelp: tokens.some(({ key }) => key === HELP),
+  };
+}
 
-  const name = [args.slice(0, 2).join(" "), args[0]].find((words) => words && Object.hasOwn(table, words));
-  if (name) return { cwd, name, args: [...leadingFlags, ...args.slice(name.split(" ").length)], wantsHelp };
-  if (wantsHelp && subcommandsOf(args[0], table).length > 0) return { cwd, name: undefined, args, wantsHelp };
-  throw unknownCommand(args, table);
+/** Sets apart the flags that may come before a command's name. */
+export function splitAtCommand(argv: readonly string[]): { leading: string[]; rest: string[] } {
+  const leading: string[] = [];
+  const rest = [...argv];
+  for (let [word] = rest; word !== undefined; [word] = rest) {
+    if (word === DIRECTORY || word === "--format") leading.push(...rest.splice(0, 2));
+    else if (word.startsWith("--format=")) leading.push(...rest.splice(0, 1));
+    else if ([HELP, "-h", "help"].includes(word)) leading.push(...rest.splice(0, 1).fill(HELP));
+    else break;
+  }
+  return { leading, rest };
 }
 
 /** A command's own parameters and `--format`. */
@@ -46,8 +57,7 @@ export function parametersOf(command: Command): Parameters {
 
 /** The format asked for, found without parsing, so that even a usage error is printed in it. */
 export function formatIn(argv: readonly string[]): string | undefined {
-  const at = argv.findLastIndex((arg) => arg === "--format" || arg.startsWith("--format="));
-  return at < 0 ? undefined : (argv[at]?.split("=")[1] ?? argv[at + 1]);
+  return tokensOf({ format: choice([], "") }, argv).findLast(({ key }) => key === "format")?.value;
 }
 
 function enter(from: string, directory: string | undefined): string {
@@ -61,15 +71,20 @@ function enter(from: string, directory: string | undefined): string {
   throw inputError("unknown_directory", `cannot change to "${directory}"`, "Give -C a directory that exists.");
 }
 
-function listedNames(table: Table): string[] {
+export function listedNames(table: Table): string[] {
   return Object.keys(table).filter((name) => table[name]?.group);
 }
 
-function subcommandsOf(word: string | undefined, table: Table): string[] {
+export function subcommandsOf(word: string | undefined, table: Table): string[] {
   return listedNames(table).filter((name) => name.startsWith(`${word} `));
 }
 
-function unknownCommand([first = "", second]: readonly string[], table: Table): UltragitError {
+export function unknownCommand([first = "", second]: readonly string[], table: Table): UltragitError {
+  if (first.startsWith("-")) {
+    const meant = likelyMeant(first, ["--help", "--version"]);
+    const hint = meant ? `Did you mean ${meant}?` : "Put a command's flags after its name.";
+    return inputError("usage", `ultragit has no flag ${first}`, hint);
+  }
   const subcommands = subcommandsOf(first, table);
   const typed = subcommands.length > 0 && second ? `${first} ${second}` : first;
   const meant = subcommands.length > 0 ? subcommands.join(" or ") : likelyMeant(typed, listedNames(table));

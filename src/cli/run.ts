@@ -8,7 +8,7 @@ import { debug } from "../support/log.ts";
 import { Warnings } from "../support/reporter.ts";
 import { parseArguments } from "./arguments.ts";
 import { execute, printMessages } from "./execute.ts";
-import { formatIn, parametersOf, readInvocation } from "./invocation.ts";
+import { formatIn, parametersOf, readInvocation, subcommandsOf, unknownCommand } from "./invocation.ts";
 import { CLI_COMMANDS } from "./table.ts";
 import { ClosedPipe, systemTerminal, type Terminal } from "./terminal.ts";
 
@@ -17,26 +17,22 @@ export async function runCli(argv: readonly string[], env: Environment): Promise
   const terminal = systemTerminal(env);
   const defaultFormat = terminal.out.isTerminal ? "pretty" : "json";
   try {
-    const { cwd, name, args, wantsHelp } = readInvocation(argv, process.cwd(), CLI_COMMANDS);
-    const command = name === undefined ? undefined : (await CLI_COMMANDS[name]?.load())?.command;
-    if (wantsHelp || !name || !command) {
+    const { cwd, named, strays, tokens, wantsHelp } = await readInvocation(argv, process.cwd(), CLI_COMMANDS);
+    const wantsFamily = wantsHelp && subcommandsOf(strays[0], CLI_COMMANDS).length > 0;
+    if (strays.length > 0 && !wantsFamily) throw unknownCommand(strays, CLI_COMMANDS);
+    if (wantsHelp || !named) {
       const { commandHelp, overviewHelp } = await import("./help.ts");
-      const help = name && command ? commandHelp(name, command) : await overviewHelp(CLI_COMMANDS);
+      const help = named ? commandHelp(named.name, named.command) : await overviewHelp(CLI_COMMANDS);
       terminal.out.write(renderPretty(help, terminal.out));
       return 0;
     }
-    const { format: chosen, ...input } = parseArguments(name, parametersOf(command), args);
+    const { name, command } = named;
+    const { format: chosen, ...input } = parseArguments(name, parametersOf(command), tokens);
     const format = String(chosen ?? defaultFormat);
     const warnings = new Warnings(terminal.progress);
     const { interactive, stdin } = terminal;
     using context = openContext({ cwd, env, report: warnings, format, interactive, stdin, now: () => new Date() });
-    return await execute(command, {
-      name,
-      input,
-      context,
-      warnings,
-      terminal,
-    });
+    return await execute(command, { name, input, context, warnings, terminal });
   } catch (error) {
     return error instanceof ClosedPipe ? 0 : printError(error, formatIn(argv) ?? defaultFormat, terminal);
   }

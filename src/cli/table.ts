@@ -1,4 +1,8 @@
-import { COMMANDS, type Table } from "../commands/table.ts";
+import { COMMANDS, GROUPS, type Table } from "../commands/table.ts";
 
 /** The shared commands, and those that only a command line has. */
-export const CLI_COMMANDS: Table = { ...COMMANDS };
+export const CLI_COMMANDS: Table = {
+  ...COMMANDS,
+  completion: { group: GROUPS.programs, load: () => import("./completion/script.ts") },
+  __complete: { load: () => import("./completion/complete.ts") },
+};

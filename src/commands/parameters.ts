@@ -6,9 +6,11 @@ export interface Parameter<T = unknown> {
   /** How the command line spells its value. */
   readonly kind: "text" | "number" | "switch" | "list";
   readonly help: string;
-  /** Stands for the value in help. `PATH`, `ANCHOR`, `FILE` and `REV` also choose how it is completed. */
+  /** Stands for the value in help. Some, such as `PATH` and `REV`, also choose how it is completed. */
   readonly placeholder?: string;
   readonly choices?: readonly string[];
+  /** What completion offers, where that is neither `choices` nor told by the placeholder. */
+  offers?(): Promise<readonly string[]>;
   /** An argument rather than a flag. Arguments come in the order of their keys; `words` takes all that remain. */
   readonly position?: "one" | "words";
   readonly required?: boolean;

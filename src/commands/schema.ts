@@ -4,7 +4,7 @@ import { likelyMeant } from "../support/closest.ts";
 import { inputError } from "../support/errors.ts";
 import { defineTextCommand, resultSchemaOf, schemaNameOf } from "./command.ts";
 import { words } from "./parameters.ts";
-import { COMMANDS } from "./table.ts";
+import { COMMANDS, listedCommands } from "./table.ts";
 
 const ErrorSchema = v.object({
   $schema: v.literal(schemaNameOf("error")),
@@ -17,7 +17,9 @@ export const command = defineTextCommand({
     ["schema note", "The stored note"],
     ["schema read", "The result of read"],
   ],
-  parameters: { name: words("NAME", "note, error, or a command") },
+  parameters: {
+    name: { ...words("NAME", "note, error, or a command"), offers: async () => [...(await allSchemas()).keys()] },
+  },
   async *write({ name }) {
     const schemas = await allSchemas();
     const schema = schemas.get(name.replaceAll(" ", "-"));
@@ -36,9 +38,8 @@ async function allSchemas(): Promise<Map<string, v.GenericSchema>> {
     ["note", NoteSchema],
     ["error", ErrorSchema],
   ]);
-  for (const [name, { group, load }] of Object.entries(COMMANDS)) {
-    const { command } = await load();
-    if (group && "run" in command) schemas.set(name.replaceAll(" ", "-"), resultSchemaOf(name, command));
+  for (const { name, command } of await listedCommands(COMMANDS)) {
+    if ("run" in command) schemas.set(name.replaceAll(" ", "-"), resultSchemaOf(name, command));
   }
   return schemas;
 }

@@ -8,6 +8,18 @@ export interface TableEntry {
 
 export type Table = Readonly<Record<string, TableEntry>>;
 
+export interface ListedCommand {
+  readonly name: string;
+  readonly group: string;
+  readonly command: Command;
+}
+
+/** Loads every command that help lists. */
+export function listedCommands(table: Table): Promise<ListedCommand[]> {
+  const listed = Object.entries(table).flatMap(([name, { group, load }]) => (group ? { name, group, load } : []));
+  return Promise.all(listed.map(async ({ name, group, load }) => ({ name, group, command: (await load()).command })));
+}
+
 export const GROUPS = {
   why: "Why is it so?",
   who: "Who calls it?",

@@ -1,9 +1,10 @@
-import { VERSION } from "./support/build.ts";
+import { VERSION_LINE } from "./support/build.ts";
 
 const argv = process.argv.slice(2);
 
-if (argv[0] === "--version" || argv[0] === "-V") {
-  console.log(`ultragit ${VERSION}`);
+// Prompts and scripts ask this often, and it needs nothing loaded.
+if (argv[0] === "--version") {
+  console.log(VERSION_LINE);
 } else {
   const { runCli } = await import("./cli/run.ts");
   process.exit(await runCli(argv, process.env));

@@ -36,7 +36,7 @@ export function parseArguments(name: string, parameters: Parameters, tokens: rea
 function armored(name: string, parameters: Parameters, { key, flag, value }: Token): string {
   if (flag === undefined) return ARMOR + value;
   if (key === undefined) throw unknownFlag(name, flag, parameters);
-  if (value === undefined) throw usageError(name, `${flag} needs a value`);
+  if (value === undefined) throw usageError(name, `${flag} ${flag === flagOf(key) ? "needs a" : "takes no"} value`);
   return `${flagOf(key)}=${ARMOR}${value}`;
 }
 
@@ -53,7 +53,9 @@ function validated(name: string, key: string, parameter: Parameter, given: reado
   if (parameter.required && given.length === 0) throw usageError(name, `${label} is missing`);
   const result = v.safeParse(parameter.schema, typedValue(parameter, given));
   if (result.success) return result.output;
-  throw usageError(name, `${label} ${result.issues[0].message}, but got "${given.at(-1)}"`);
+  const [{ message, path }] = result.issues;
+  const refused = path?.[0].value ?? (parameter.position === "words" ? given.join(" ") : given.at(-1));
+  throw usageError(name, `${label} ${message}, but got "${refused}"`);
 }
 
 /** Text that is not of the right kind stays text, for the schema to refuse. As in git, the last flag wins. */

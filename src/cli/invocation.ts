@@ -86,8 +86,11 @@ export function unknownCommand([first = "", second]: readonly string[], table: T
     return inputError("usage", `ultragit has no flag ${first}`, hint);
   }
   const subcommands = subcommandsOf(first, table);
-  const typed = subcommands.length > 0 && second ? `${first} ${second}` : first;
-  const meant = subcommands.length > 0 ? subcommands.join(" or ") : likelyMeant(typed, listedNames(table));
+  const pair = `${first} ${second ?? ""}`.trim();
+  const typed = subcommands.length > 0 ? pair : first;
+  const pairs = listedNames(table).filter((name) => name.includes(" "));
+  const nearPair = second === undefined ? undefined : likelyMeant(pair, pairs);
+  const meant = nearPair ?? (subcommands.join(" or ") || likelyMeant(first, listedNames(table)));
   const hint = meant ? `Did you mean ${meant}?` : "`ultragit --help` lists the commands.";
   return inputError("unknown_command", `"${typed}" is not a command`, hint);
 }

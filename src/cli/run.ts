@@ -2,6 +2,7 @@ import { schemaNameOf } from "../commands/command.ts";
 import { openContext } from "../commands/context.ts";
 import { bad, dim, field } from "../pipeline/render/document.ts";
 import { renderPretty } from "../pipeline/render/pretty.ts";
+import { VERSION_LINE } from "../support/build.ts";
 import type { Environment } from "../support/environment.ts";
 import { asUltragitError } from "../support/errors.ts";
 import { debug } from "../support/log.ts";
@@ -18,6 +19,10 @@ export async function runCli(argv: readonly string[], env: Environment): Promise
   const defaultFormat = terminal.out.isTerminal ? "pretty" : "json";
   try {
     const { cwd, named, strays, tokens, wantsHelp } = await readInvocation(argv, process.cwd(), CLI_COMMANDS);
+    if (["--version", "-V", "version"].includes(strays[0] ?? "")) {
+      terminal.out.write(`${VERSION_LINE}\n`);
+      return 0;
+    }
     const wantsFamily = wantsHelp && subcommandsOf(strays[0], CLI_COMMANDS).length > 0;
     if (strays.length > 0 && !wantsFamily) throw unknownCommand(strays, CLI_COMMANDS);
     if (wantsHelp || !named) {

@@ -103,9 +103,10 @@ function writeAll(fd: number, text: string): void {
       written += writeSync(fd, bytes, written);
     } catch (error) {
       const code = systemCodeOf(error);
-      if (code === "EPIPE") throw new ClosedPipe();
-      if (code !== "EAGAIN") throw error;
-      Bun.sleepSync(1);
+      if (code === "EAGAIN") Bun.sleepSync(1);
+      // With nowhere to complain, the work and its exit status still stand.
+      else if (fd === 2) return;
+      else throw code === "EPIPE" ? new ClosedPipe() : error;
     }
   }
 }

@@ -5,7 +5,7 @@ export interface Token {
   readonly key: string | undefined;
   /** As it was spelled; undefined for an argument. */
   readonly flag?: string;
-  /** Undefined if it was left out. */
+  /** Undefined if it was left out, or given to a `--no-…`, which takes none. */
   readonly value: string | undefined;
 }
 
@@ -42,7 +42,7 @@ export function tokensOf(parameters: Parameters, args: readonly string[]): Token
     const [flag = "", attached] = word.split(/=(.*)/s);
     const key = flags.get(flag);
     if (key) return { key, flag, value: attached ?? (parameters[key]?.kind === "switch" ? "true" : nextValue()) };
-    return { key: attached === undefined ? switchTurnedOffBy(flag) : undefined, flag, value: "false" };
+    return { key: switchTurnedOffBy(flag), flag, value: attached === undefined ? "false" : undefined };
   };
 
   const tokens: Token[] = [];

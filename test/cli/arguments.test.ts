@@ -1,0 +1,141 @@
+import { describe, expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { parseArguments } from "../../src/cli/arguments.ts";
+import { tokensOf } from "../../src/cli/tokens.ts";
+import { count, list, offSwitch, optionalArgument, text, toggle, words } from "../../src/commands/parameters.ts";
+import { UltragitError } from "../../src/support/errors.ts";
+
+const PARAMETERS = {
+  path: optionalArgument("PATH", ""),
+  rev: text("REV", ""),
+  max_results: count(""),
+  dry_run: toggle(""),
+  follow_related: offSwitch(""),
+  tag: list("TAG", ""),
+};
+
+const QUESTION = { question: words("QUESTION", ""), print: toggle("") };
+
+const parseWith = (parameters, ...args) => parseArguments("demo", parameters, tokensOf(parameters, args));
+const parse = (...args) => parseWith(PARAMETERS, ...args);
+
+function refusal(...args) {
+  try {
+    parse(...args);
+  } catch ({ message, hint }) {
+    return { message, hint };
+  }
+  throw new Error("it was accepted");
+}
+
+describe("text stays as it was typed", () => {
+  test.each(["0012345", "1234e56", "0x10", "1.0", "true", "false", "null", "a=b=c", "a.b", "-", " 7 ", "a\nb"])(
+    "%p",
+    (value) => {
+      expect(parse(value, "--rev", value, `--tag=${value}`)).toMatchObject({ path: value, rev: value, tag: [value] });
+    },
+  );
+
+  test.each(["-h", "-C", "-1", "--unknown", "- a list item"])("%p can be a flag's value", (value) => {
+    expect(parse("--rev", value).rev).toBe(value);
+  });
+
+  test("anything after -- is an argument", () => {
+    expect(parse("--", "--dry-run")).toMatchObject({ path: "--dry-run", dry_run: false });
+  });
+
+  test("a question needs no quotes, and may name another tool's flag", () => {
+    expect(parseWith(QUESTION, "what", "is", "tar", "-xf", "007", "--print")).toEqual({
+      question: "what is tar -xf 007",
+      print: true,
+    });
+  });
+});
+
+describe("switches", () => {
+  test.each([
+    [[], false],
+    [["--dry-run"], true],
+    [["--dry-run=false"], false],
+    [["--dry-run=0"], false],
+    [["--dry-run=yes"], true],
+    [["--dry-run", "--no-dry-run"], false],
+  ])("%p gives %p", (args, value) => {
+    expect(parse(...args).dry_run).toBe(value);
+  });
+
+  test("one that is on by default has two ways to turn it off", () => {
+    expect(parse().follow_related).toBeUndefined();
+    expect(parse("--no-follow-related").follow_related).toBe(false);
+    expect(parse("--follow-related=false").follow_related).toBe(false);
+  });
+
+  test.each(["f.ts", "false"])("one does not swallow the path %p", (path) => {
+    expect(parse("--dry-run", path)).toMatchObject({ dry_run: true, path });
+  });
+});
+
+test("a repeated flag keeps its type: the last wins, and a list gathers all", () => {
+  expect(
+    parse("--rev", "a", "--rev", "b", "--max-results=1", "--max-results=02", "--tag", "x", "--tag=1"),
+  ).toMatchObject({ rev: "b", max_results: 2, tag: ["x", "1"] });
+});
+
+test.each([
+  [[""], 'PATH must not be empty, but got ""'],
+  [["--rev", ""], '--rev must not be empty, but got ""'],
+  [["--rev="], '--rev must not be empty, but got ""'],
+  [["--tag", " ", "--tag", "x"], '--tag must not be empty, but got " "'],
+  [["--max-results", ""], '--max-results must be a whole number, 0 or more, but got ""'],
+  [["--max-results", "1e3"], '--max-results must be a whole number, 0 or more, but got "1e3"'],
+  [["--max-results", "-1"], '--max-results must be a whole number, 0 or more, but got "-1"'],
+  [["--dry-run=maybe"], '--dry-run must be true or false, but got "maybe"'],
+  [["--rev"], "--rev needs a value"],
+  [["--rev", "--dry-run"], "--rev needs a value"],
+  [["--rev", "--no-follow-related"], "--rev needs a value"],
+  [["--no-rev"], "demo has no flag --no-rev"],
+  [["--no-dry-run=false"], "--no-dry-run takes no value"],
+  [["--path", "x"], "demo has no flag --path"],
+  [["--constructor"], "demo has no flag --constructor"],
+  [["a", "b"], 'unexpected argument "b"'],
+])("%p is refused: %s", (args, message) => {
+  expect(refusal(...args).message).toBe(message);
+});
+
+test.each([
+  ["--max-result", "--max-results"],
+  ["--maxResults", "--max-results"],
+  ["--dry", "--dry-run"],
+  ["-rev", "--rev"],
+  ["--no-folow-related", "--no-follow-related"],
+  ["--hlep", "--help"],
+])("%s is met with: did you mean %s?", (typed, meant) => {
+  expect(refusal(typed).hint).toBe(`Did you mean ${meant}?`);
+});
+
+test("any line is either parsed or refused as bad usage", () => {
+  const piece = fc.constantFrom(
+    "-",
+    "--",
+    "=",
+    "no-",
+    "rev",
+    "tag",
+    "dry-run",
+    "max-results",
+    "__proto__",
+    ".",
+    "1",
+    " ",
+  );
+  const line = fc.array(fc.string({ unit: piece, maxLength: 4 }), { maxLength: 6 });
+  const property = fc.property(line, (args) => {
+    try {
+      expect(Object.keys(parse(...args))).toEqual(Object.keys(PARAMETERS));
+    } catch (error) {
+      expect(error).toBeInstanceOf(UltragitError);
+      expect(error.code).toBe("usage");
+    }
+  });
+  fc.assert(property, { seed: 8, numRuns: 2000 });
+});

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { isRecord } from "../support/collections.ts";
 import { describeIssue } from "../support/validation.ts";
 import { splitPlace } from "./dialects.ts";
-import { NOTE_SCHEMA, type StoredRegion } from "./format.ts";
+import { type Dependency, NOTE_SCHEMA, type StoredRegion } from "./format.ts";
 import { noteFrom, type ParsedNote } from "./parse.ts";
 
 /** Converts git-chronicle's notes. Its v1 is our own format; the later ones keep their original under `chronicle`. */
@@ -24,7 +24,6 @@ const V2 = v.object({
     motivation: maybe,
     follow_up: maybe,
     rejected_alternatives: listOf({ approach: text, reason: maybe }),
-    files_changed: v.nullish(v.array(text), []),
   }),
   decisions: listOf({ what: text, why: text, scope: v.nullish(v.array(text), []) }),
   markers: listOf({
@@ -64,8 +63,18 @@ export function isKnowledgeStore(document: unknown): boolean {
   return isRecord(document) && document.schema === Knowledge.entries.schema.literal;
 }
 
-/** `storedAt` dates the store of conventions, which has no time of its own. */
-export function fromChronicle(document: unknown, commit: string, storedAt: string): ParsedNote {
+/** What git knows about a document, and the document does not say. */
+export interface Origin {
+  readonly commit: string;
+  /** Dates the store of conventions, which has no time of its own. */
+  readonly storedAt: string;
+  readonly changedFiles: readonly string[];
+}
+
+/** A remark that names no file is about the files that its commit changed, unless there are more than these. */
+const FEW_FILES = 8;
+
+export function fromChronicle(document: unknown, { commit, storedAt, changedFiles }: Origin): ParsedNote {
   const isLater = isRecord(document) && /^chronicle\/(?!v1$)/.test(String(document.schema));
   if (!isLater) return noteFrom(document, commit);
   const parsed = v.safeParse(Later, document);
@@ -79,14 +88,14 @@ export function fromChronicle(document: unknown, commit: string, storedAt: strin
           context_level: "enhanced",
           regions: conventionsIn(source),
         }
-      : fromCommitNote(source);
+      : fromCommitNote(source, changedFiles.length > 0 && changedFiles.length <= FEW_FILES ? changedFiles : ["."]);
   return noteFrom({ $schema: NOTE_SCHEMA, ...converted, chronicle: document }, commit);
 }
 
-function fromCommitNote(source: v.InferOutput<typeof V2 | typeof V3>): object {
+function fromCommitNote(source: v.InferOutput<typeof V2 | typeof V3>, subjects: readonly string[]): object {
   const { source: origin, author, derived_from } = source.provenance ?? {};
   const isV2 = source.schema === "chronicle/v2";
-  const regions = isV2 ? regionsOfV2(source) : regionsOfV3(source);
+  const regions = isV2 ? regionsOfV2(source, subjects) : regionsOfV3(source, subjects);
   return {
     timestamp: source.timestamp,
     summary: isV2 ? source.narrative.summary : source.summary,
@@ -98,18 +107,21 @@ function fromCommitNote(source: v.InferOutput<typeof V2 | typeof V3>): object {
   };
 }
 
-function regionsOfV2({ narrative, decisions, markers }: v.InferOutput<typeof V2>): StoredRegion[] {
+function regionsOfV2(
+  { narrative, decisions, markers }: v.InferOutput<typeof V2>,
+  subjects: readonly string[],
+): StoredRegion[] {
   const intent = firstSentence(narrative.summary);
   const rejected = narrative.rejected_alternatives.map(({ approach, reason }) =>
     reason ? `${approach}: ${reason}` : approach,
   );
   const story = { intent, reasoning: narrative.motivation, risk_notes: narrative.follow_up, rejected };
   // A bare narrative is about the commit; spread over its files, it would bury their real notes.
-  const told = rejected.length > 0 || narrative.follow_up ? narrative.files_changed : [];
+  const told = rejected.length > 0 || narrative.follow_up ? subjects : [];
   return [
     ...told.map((file) => ({ file, ...story })),
     ...decisions.flatMap(({ what, why, scope }) =>
-      (scope.length > 0 ? scope : ["."]).map((place) => ({
+      (scope.length > 0 ? scope : subjects).map((place) => ({
         ...regionAt(place),
         intent: what,
         reasoning: why,
@@ -140,15 +152,29 @@ function regionsOfV2({ narrative, decisions, markers }: v.InferOutput<typeof V2>
   ];
 }
 
-function regionsOfV3({ summary, wisdom }: v.InferOutput<typeof V3>): StoredRegion[] {
-  return wisdom.map(({ category, content, file, lines: range }): StoredRegion => {
-    const region = { file: file ?? ".", lines: range, intent: firstSentence(summary), tags: [category] };
-    // git-chronicle's own upgrade from v2 turned dependencies into this sentence.
-    const [, target, nature] = /^Depends on (\S+:\S+) — (.+)$/s.exec(content) ?? [];
-    if (target && nature) return { ...region, semantic_dependencies: [{ ...splitPlace(target), nature }] };
-    if (category === "dead_end") return { ...region, rejected: [content] };
-    return category === "insight" ? { ...region, intent: content } : { ...region, risk_notes: content };
+/** One region for each place, with all that was learned about it. */
+function regionsOfV3({ summary, wisdom }: v.InferOutput<typeof V3>, subjects: readonly string[]): StoredRegion[] {
+  const placed = wisdom.flatMap((entry) => (entry.file ? [entry.file] : subjects).map((file) => ({ ...entry, file })));
+  return [...Map.groupBy(placed, ({ file, lines: range }) => JSON.stringify([file, range])).values()].map((entries) => {
+    const contents = (...categories: string[]): string[] =>
+      entries.filter(({ category }) => categories.includes(category)).map(({ content }) => content);
+    const insights = contents("insight").map((content) => ({ content, dependency: dependencyIn(content) }));
+    return {
+      file: entries[0]?.file ?? ".",
+      lines: entries[0]?.lines,
+      intent: firstSentence(summary),
+      reasoning: insights.flatMap(({ content, dependency }) => (dependency ? [] : content)).join("\n") || undefined,
+      risk_notes: contents("gotcha", "unfinished_thread").join("\n") || undefined,
+      rejected: contents("dead_end"),
+      semantic_dependencies: insights.flatMap(({ dependency }) => dependency ?? []),
+    };
   });
+}
+
+/** git-chronicle's own upgrade from v2 turned dependencies into this sentence. */
+function dependencyIn(insight: string): Dependency | undefined {
+  const [, target, nature] = /^Depends on (\S+:\S+) — (.+)$/s.exec(insight) ?? [];
+  return target && nature ? { ...splitPlace(target), nature } : undefined;
 }
 
 function conventionsIn({ conventions, boundaries, anti_patterns }: v.InferOutput<typeof Knowledge>): StoredRegion[] {
@@ -162,10 +188,8 @@ function conventionsIn({ conventions, boundaries, anti_patterns }: v.InferOutput
     ...conventions.map(({ scope, rule: wording }) => rule(scope, "A convention of the project", wording)),
     ...boundaries.map(({ module, owns, boundary }) => rule(module, owns, boundary)),
     ...anti_patterns.map(({ pattern, instead }) => ({
-      file: ".",
-      intent: instead,
+      ...rule(".", "A mistake that the project avoids", instead),
       rejected: [pattern],
-      tags: ["anti-pattern"],
     })),
   ];
 }

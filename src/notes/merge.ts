@@ -66,7 +66,8 @@ function mergeFields<T extends Fields>(a: T, b: T, merged: Partial<T>): T {
       if (merged[key] !== undefined) fields.push([key, merged[key]]);
       continue;
     }
-    const present = [a, b].flatMap((side) => (Object.hasOwn(side, key) ? [side[key] ?? null] : []));
+    const present = [a, b].flatMap((side) => (Object.hasOwn(side, key) && side[key] !== undefined ? [side[key]] : []));
+    if (present.length === 0) continue;
     const values = union(
       [...recorded(a, key), ...recorded(b, key)],
       present.filter((value) => value !== null),

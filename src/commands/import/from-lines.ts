@@ -19,7 +19,11 @@ export async function notesFromLines(repo: Repository, text: string): Promise<No
       const commit = await commitNamed(repo, entry.commit_sha.trim().toLowerCase());
       if (!commit) throw refusal(`line ${line} names no commit: "${entry.commit_sha.slice(0, 80)}"`);
       const annotation = { ...entry.annotation, timestamp: entry.annotation.timestamp ?? entry.timestamp };
-      const { note, problem: flaw } = fromChronicle(annotation, commit, String(entry.timestamp));
+      const { note, problem: flaw } = fromChronicle(annotation, {
+        commit,
+        storedAt: String(entry.timestamp),
+        changedFiles: [],
+      });
       if (!note || flaw) throw refusal(`the note at line ${line} is not valid: ${flaw}`);
       notes.push(note);
     }

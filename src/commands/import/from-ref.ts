@@ -1,5 +1,6 @@
 import { readCommit } from "../../git/commits.ts";
-import { resolveCommit } from "../../git/repository.ts";
+import { type Repository, resolveCommit } from "../../git/repository.ts";
+import { changedFiles } from "../../git/tree-diff.ts";
 import { fromChronicle, isKnowledgeStore } from "../../notes/chronicle.ts";
 import type { Note, Region } from "../../notes/format.ts";
 import { NoteTree, readNoteText, unreadableNote } from "../../notes/tree.ts";
@@ -37,7 +38,11 @@ export async function notesFromRef(workspace: Workspace, name: string): Promise<
     const { documents, problem } = "text" in content ? parseJsonDocuments(content.text) : { documents: [], ...content };
     const problems = [problem];
     for (const { value } of documents) {
-      const converted = fromChronicle(value, isKnowledgeStore(value) ? await firstCommit() : commit, tip.timestamp);
+      const converted = fromChronicle(value, {
+        commit: isKnowledgeStore(value) ? await firstCommit() : commit,
+        storedAt: tip.timestamp,
+        changedFiles: await filesChangedBy(repo, commit),
+      });
       if (converted.note) notes.push(await withFingerprints(workspace, converted.note));
       problems.push(converted.problem);
     }
@@ -64,4 +69,10 @@ async function withFingerprints(workspace: Workspace, note: Note): Promise<Note>
     return { ...region, ast_anchor: { ...region.ast_anchor, name, type, signature }, fingerprint };
   });
   return { ...note, regions: await Promise.all(regions) };
+}
+
+async function filesChangedBy(repo: Repository, commit: string): Promise<string[]> {
+  const parent = await repo.objects.idOf(`${commit}^`);
+  const changed = parent ? await changedFiles(repo, parent, commit) : [];
+  return changed.filter(({ after }) => after).map(({ path }) => path);
 }

@@ -72,8 +72,10 @@ async function run(input: Input, context: Context): Promise<ReadResult> {
   ]);
 
   const inForce = knowledge.regions.filter(({ reading }) => !reading.retired);
-  const inherited = (region: Scored): number => Number(bearingOf(region.place, scope) === "inherited");
-  const best = inForce.filter(isWanted).sort((a, b) => inherited(a) - inherited(b) || b.confidence - a.confidence);
+  // What is about the code itself comes before what it inherits, and what is about deleted code comes last.
+  const tier = ({ place }: Scored): number =>
+    place.match === "gone" ? 2 : Number(bearingOf(place, scope) === "inherited");
+  const best = inForce.filter(isWanted).sort((a, b) => tier(a) - tier(b) || b.confidence - a.confidence);
   const kept = takeFirst(best, input.max_regions);
   if (kept.length < best.length)
     context.report.warn(`${counted(best.length - kept.length, "more note")} not shown; --max-regions 0 shows all`);

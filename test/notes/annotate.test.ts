@@ -1,0 +1,228 @@
+import { describe, expect, test } from "bun:test";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { addRawNote, fn, foreignNote, foreignRegion, storedNote } from "../support/notes.ts";
+import { BINARY, Sandbox } from "../support/sandbox.ts";
+
+const start = () => Sandbox.repo({ "a.ts": fn("f") + fn("g") });
+const intentsOn = (repo, commit) => storedNote(repo, commit).regions.map(({ intent }) => intent);
+const notesRefs = (repo) => repo.git("for-each-ref", "refs/notes");
+
+test("a note goes to the last commit that changed the unit, filled in and readable by plain git", () => {
+  const repo = start();
+  const changed = repo.commit("Change f", { "a.ts": fn("f", 2) + fn("g") });
+  repo.commit("Change g", { "a.ts": fn("f", 2) + fn("g", 3) });
+  const flags = [
+    "--constraint",
+    "One",
+    "--constraint",
+    "007",
+    "--rejected",
+    "Polling",
+    "--tag",
+    "io",
+    "--risk",
+    "Hangs",
+  ];
+  expect(repo.json("annotate", "a.ts", "f", "--intent", "Why", ...flags).attached_to).toBe(changed);
+  expect(storedNote(repo, changed)).toMatchObject({
+    $schema: "ultragit/v1",
+    commit: changed,
+    summary: "Change f",
+    context_level: "enhanced",
+    provenance: { operation: "initial" },
+    regions: [
+      {
+        author: "Test",
+        file: "a.ts",
+        ast_anchor: { type: "function", name: "f", signature: "export function f()" },
+        lines: { start: 1, end: 3 },
+        fingerprint: expect.stringMatching(/^v1:/),
+        constraints: [
+          { text: "One", source: "author" },
+          { text: "007", source: "author" },
+        ],
+        rejected: ["Polling"],
+        risk_notes: "Hangs",
+      },
+    ],
+  });
+  expect(repo.json("show", changed).annotation).toEqual(storedNote(repo, changed));
+  expect(repo.json("show").annotation).toBeNull();
+});
+
+test("--commit describes that commit's version, and a name like a number reaches git unchanged", () => {
+  const repo = start();
+  const first = repo.git("rev-parse", "HEAD");
+  repo.commit("Change f", { "a.ts": fn("f", 2) });
+  for (const name of ["0012345", "1234e56"]) {
+    repo.git("tag", name, first);
+    expect(repo.json("annotate", "a.ts", "f", "--intent", name, "--commit", name).attached_to).toBe(first);
+    expect(repo.json("show", name).commit).toBe(first);
+  }
+  expect(repo.json("read", "a.ts", "f").regions[0].changed_since).toBe(true);
+});
+
+test("adding keeps all that another writer left, unknown fields too", () => {
+  const repo = start();
+  addRawNote(repo, "HEAD", foreignNote([foreignRegion("a.ts", "g", { ticket: 7 })], { reviewed: { by: "bot" } }));
+  repo.json("annotate", "a.ts", "f", "--intent", "Mine");
+  const note = storedNote(repo, "HEAD");
+  expect(note).toMatchObject({
+    reviewed: { by: "bot" },
+    regions: [{ ticket: 7, timestamp: "2024-01-01T00:00:00Z" }, { intent: "Mine" }],
+  });
+  expect(note.summary).toContain("A note");
+});
+
+test("--replace overwrites, and lists what it dropped", () => {
+  const repo = start();
+  const [{ id }] = repo.json("annotate", "a.ts", "f", "--intent", "Old").regions;
+  repo.json("annotate", "a.ts", "f", "--intent", "New", "--replace");
+  expect(storedNote(repo, "HEAD")).toMatchObject({ regions: [{ intent: "New" }], removed: [id] });
+});
+
+test("a note that cannot be read is overwritten only with --replace", () => {
+  const repo = start();
+  addRawNote(repo, "HEAD", "somebody's words");
+  expect(repo.error(["annotate", "a.ts", "f", "--intent", "Mine"])).toMatchObject({
+    status: 2,
+    hint: expect.stringContaining("--replace"),
+  });
+  expect(repo.git("notes", "--ref", "ultragit", "show")).toBe("somebody's words");
+  repo.json("annotate", "a.ts", "f", "--intent", "Mine", "--replace");
+  expect(intentsOn(repo, "HEAD")).toEqual(["Mine"]);
+});
+
+test("--stdin takes several regions, in order, and needs only a file and an intent", () => {
+  const repo = start();
+  const regions = [
+    { file: "a.ts", anchor: "g", intent: "1", constraints: ["Plain"] },
+    { file: "a.ts", intent: "2" },
+    { file: ".", intent: "3" },
+  ];
+  repo.json("annotate", "a.ts", "--intent", "0");
+  expect(repo.run(["annotate", "--stdin"], { stdin: `\ufeff${JSON.stringify({ regions })}\r\n` }).status).toBe(0);
+  expect(intentsOn(repo, "HEAD")).toEqual(["0", "1", "2", "3"]);
+});
+
+describe("bad input is refused, and nothing is written", () => {
+  const repo = start();
+  const good = { file: "a.ts", anchor: "f", intent: "Fine" };
+  const after = (region) => JSON.stringify({ regions: [good, region] });
+
+  test.each([
+    [["a.ts", "f"], "--intent"],
+    [["a.ts", "f", "--intent", " "], "empty"],
+    [["b.ts", "--intent", "x"], "b.ts"],
+    [["a.ts", "h", "--intent", "x"], '"h"'],
+    [["a.ts", "--intent", "x", "--depends-on", "a.ts:h=is 1"], '"h"'],
+    [["a.ts", "--intent", "x", "--depends-on", "a.ts:g"], "--depends-on"],
+    [["a.ts", "--intent", "x", "--related", "nope:g=why"], "nope"],
+    [["a.ts", "--intent", "x", "--commit", "nope"], "nope"],
+    [["a.ts", "--stdin"], "--stdin"],
+  ])("%j", (args, named) => {
+    expect(repo.error(["annotate", ...args])).toMatchObject({ status: 2, message: expect.stringContaining(named) });
+    expect(notesRefs(repo)).toBe("");
+  });
+
+  test.each([
+    ["nothing", "", "JSON"],
+    ["cut JSON", '{"regions": [', "JSON"],
+    ["an unknown key", after({ ...good, constraint: "x" }), "regions[1].constraint"],
+    ["no intent", after({ file: "a.ts" }), "regions[1].intent is missing"],
+    ["a wrong type", after({ ...good, tags: "io" }), "regions[1].tags"],
+    ["an unknown anchor", after({ ...good, anchor: "h" }), '"h"'],
+    ["deep nesting", "[".repeat(50_000), "nested"],
+    ["more than 1 MiB", after({ ...good, reasoning: "x".repeat(1 << 20) }), "1 MiB"],
+  ])("%s on stdin", (_, stdin, named) => {
+    expect(repo.error(["annotate", "--stdin"], { stdin })).toMatchObject({
+      status: 2,
+      message: expect.stringContaining(named),
+    });
+    expect(notesRefs(repo)).toBe("");
+  });
+});
+
+describe("on a terminal, without --intent", () => {
+  async function annotateWith(repo, text) {
+    repo.write({
+      ".git/typed": text,
+      ".git/editor": `#!/bin/sh\ncat '${repo.path(".git/typed")}' "$1" > "$1.new" && mv "$1.new" "$1"\n`,
+    });
+    chmodSync(repo.path(".git/editor"), 0o755);
+    let screen = "";
+    const env = { ...repo.env, GIT_EDITOR: repo.path(".git/editor"), NO_COLOR: "1" };
+    const closed = Promise.withResolvers();
+    const terminal = { data: (_, bytes) => (screen += Buffer.from(bytes)), exit: closed.resolve };
+    const status = await Bun.spawn([BINARY, "annotate", "a.ts", "f"], { cwd: repo.dir, env, terminal }).exited;
+    await closed.promise;
+    return { status, screen: screen.replace(/\s*\n\s*/g, "") };
+  }
+
+  test("the editor's text becomes the note", async () => {
+    const repo = start();
+    expect((await annotateWith(repo, "Intent: Two\nlines\nConstraint: A\nconstraint: B\n")).status).toBe(0);
+    expect(storedNote(repo, "HEAD").regions).toMatchObject([
+      { intent: "Two\nlines", constraints: [{ text: "A" }, { text: "B" }] },
+    ]);
+  });
+
+  test("a text that is refused is kept, and the error says where", async () => {
+    const repo = start();
+    const { status, screen } = await annotateWith(repo, "Intent: Hard won\nDepends-on: missing.ts:x=is 1\n");
+    expect(status).toBe(2);
+    expect(readFileSync(repo.path(`.git/${/ULTRAGIT_EDITMSG-\d+/.exec(screen)?.[0]}`), "utf8")).toContain("Hard won");
+    expect(notesRefs(repo)).toBe("");
+  });
+});
+
+describe("a note on uncommitted code", () => {
+  function pending() {
+    const repo = start();
+    repo.write({ "a.ts": fn("f", 2) + fn("g") });
+    expect(repo.json("annotate", "a.ts", "f", "--intent", "Early").attached_to).toBe("pending");
+    return repo;
+  }
+  const whereIs = (repo) => repo.json("read", "a.ts", "f").regions.map(({ commit }) => commit);
+
+  test("shows at once, outlives the caches, and attaches to the commit that brings the change", () => {
+    const repo = pending();
+    rmSync(repo.path(".git/ultragit"), { recursive: true, force: true });
+    repo.git("commit", "-q", "--allow-empty", "-m", "Something else");
+    expect(whereIs(repo)).toEqual(["pending"]);
+    expect(repo.json("read", "a.ts", "--rev", "HEAD").regions).toEqual([]);
+    const bringing = repo.commit("Change f");
+    repo.commit("Change f again", { "a.ts": fn("f", 3) });
+    expect(whereIs(repo)).toEqual([bringing]);
+    expect(intentsOn(repo, bringing)).toEqual(["Early"]);
+  });
+
+  test("attaches also when the unit was edited again first", () => {
+    const repo = pending();
+    const commit = repo.commit("Change f more", { "a.ts": fn("f", 5) + fn("g") });
+    expect(whereIs(repo)).toEqual([commit]);
+  });
+
+  test("does not attach to another branch's change, or to someone else's", () => {
+    const repo = start();
+    repo.git("checkout", "-qb", "other");
+    repo.commit("Their own way", { "a.ts": fn("f", 8) });
+    repo.git("checkout", "-q", "main");
+    repo.write({ "a.ts": fn("f", 2) });
+    repo.json("annotate", "a.ts", "f", "--intent", "Early");
+    repo.git("stash", "-q");
+    repo.git("checkout", "-q", "other");
+    repo.write({ "a.ts": fn("f", 9) });
+    repo.git("commit", "-qam", "Pulled", "--author", "Other <other@example.com>");
+    expect(whereIs(repo)).toEqual(["pending"]);
+  });
+
+  test("works before the first commit", () => {
+    const repo = Sandbox.repo();
+    repo.write({ "a.ts": fn("f") });
+    for (const target of ["a.ts::f", "."]) repo.json("annotate", target, "--intent", target);
+    expect(whereIs(repo)).toEqual(["pending", "pending"]);
+    const first = repo.commit("Start");
+    expect(whereIs(repo)).toEqual([first, first]);
+  });
+});

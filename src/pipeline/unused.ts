@@ -3,14 +3,14 @@ import type { GraphUnit } from "../graph/graph.ts";
 import { withGraph } from "../graph/open.ts";
 import { graphUnitsIn } from "./callers.ts";
 import { assumptionsOn } from "./dependents.ts";
-import { pathsOf } from "./fetch.ts";
 import type { Query } from "./query.ts";
 import type { Scope } from "./scope.ts";
+import { sourcesOf } from "./sources.ts";
 
 /** The units in a scope that nothing uses and that no note depends on. */
 export async function unusedIn(query: Query, scope: Scope, all: boolean): Promise<GraphUnit[]> {
-  const paths = await pathsOf(query, "depends", scope);
-  const assumptions = await assumptionsOn(query, paths, ({ unit }) => unit !== undefined);
+  const sources = await sourcesOf(query, "depends", scope);
+  const assumptions = await assumptionsOn(query, sources, ({ unit }) => unit !== undefined);
   const needed = new Set(assumptions.map(({ on }) => `${on.file}::${on.anchor}`));
   return withGraph(query.workspace, (graph) =>
     graphUnitsIn(graph, scope).filter(

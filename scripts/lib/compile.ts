@@ -4,24 +4,32 @@ import { embedLanceDb } from "./lancedb.ts";
 
 const root = join(import.meta.dir, "../..");
 
-/** Compiles one standalone executable, for this machine unless a target is named. */
-export async function compile(outfile: string, target?: Bun.Build.CompileTarget): Promise<void> {
-  await Bun.build({
+interface Runtime {
+  readonly target: Bun.Build.CompileTarget;
+  /** That target's Bun. */
+  readonly executablePath: string;
+}
+
+/** Compiles one standalone executable, for this machine unless given another runtime. Returns the files bundled. */
+export async function compile(outfile: string, runtime?: Runtime): Promise<string[]> {
+  const { metafile } = await Bun.build({
     entrypoints: [join(root, "src/main.ts"), join(root, "src/graph/store/worker.ts")],
     format: "esm",
     minify: true,
     bytecode: true,
     splitting: true,
-    plugins: [embedLanceDb(target)],
+    metafile: true,
+    plugins: [embedLanceDb(runtime?.target)],
     define: { "process.env.ULTRAGIT_BUILD_ID": JSON.stringify(hashOfSources()) },
     compile: {
       outfile,
-      ...(target && { target }),
+      ...runtime,
       // Otherwise any cloned repository could run code, or set our environment, through these files.
       autoloadBunfig: false,
       autoloadDotenv: false,
     },
   });
+  return Object.keys(metafile?.inputs ?? {});
 }
 
 function hashOfSources(): string {

@@ -1,18 +1,17 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { dependencies } from "../../package.json";
+import { devDependencies } from "../../package.json";
 import type { PackedAddon } from "../../src/retrieval/addon.ts";
+import { foreignFile, type Platform } from "./packages.ts";
 
 const root = join(import.meta.dir, "../..");
 const store = join(root, ".tools/lancedb");
-const version = dependencies["@lancedb/lancedb"];
+const version = devDependencies["@lancedb/lancedb"];
 
-/** Slow, but paid once, and the executable needs the 8 MB that it saves over the quick levels. */
-const ZSTD_LEVEL = 19;
+/** Level 19 takes a minute, once, and saves 8 MB. That is worth it unless someone is waiting for their first run. */
+const ZSTD_LEVEL = process.env.ULTRAGIT_QUICK_BUILD ? 3 : 19;
 
-interface Platform {
-  readonly os: string;
-  readonly cpu: string;
+interface AddonPlatform extends Platform {
   /** As in the name of the addon's package. */
   readonly name: string;
 }
@@ -32,14 +31,14 @@ export function embedLanceDb(target?: Bun.Build.CompileTarget): Bun.BunPlugin {
   };
 }
 
-function platformOf(target: string = `${process.platform}-${process.arch}`): Platform {
+function platformOf(target: string = `${process.platform}-${process.arch}`): AddonPlatform {
   const cpu = /arm64|aarch64/.test(target) ? "arm64" : "x64";
   if (target.includes("darwin")) return { os: "darwin", cpu, name: `darwin-${cpu}` };
   if (/windows|win32/.test(target)) return { os: "win32", cpu, name: `win32-${cpu}-msvc` };
   return { os: "linux", cpu, name: `linux-${cpu}-${target.includes("musl") ? "musl" : "gnu"}` };
 }
 
-async function packedAddon(platform: Platform): Promise<PackedAddon> {
+async function packedAddon(platform: AddonPlatform): Promise<PackedAddon> {
   const path = join(store, `${platform.name}-${version}.zst`);
   const record = `${path}.json`;
   if (!existsSync(path) || !existsSync(record)) {
@@ -52,14 +51,11 @@ async function packedAddon(platform: Platform): Promise<PackedAddon> {
 }
 
 /** This machine's addon came with the other packages; another platform's is installed on first use. */
-async function installedAddon({ os, cpu, name }: Platform): Promise<string> {
-  const packageName = `@lancedb/lancedb-${name}`;
-  const file = `node_modules/${packageName}/lancedb.${name}.node`;
-  if (existsSync(join(root, file))) return join(root, file);
-  const folder = join(store, name);
-  await Bun.write(join(folder, "package.json"), JSON.stringify({ dependencies: { [packageName]: version } }));
-  await Bun.$`${process.execPath} install --silent --ignore-scripts --os=${os} --cpu=${cpu}`.cwd(folder);
-  return join(folder, file);
+async function installedAddon(platform: AddonPlatform): Promise<string> {
+  const packageName = `@lancedb/lancedb-${platform.name}`;
+  const file = `lancedb.${platform.name}.node`;
+  const local = join(root, "node_modules", packageName, file);
+  return existsSync(local) ? local : foreignFile(packageName, version, platform, file);
 }
 
 function writeAtomically(path: string, content: string | Uint8Array): void {

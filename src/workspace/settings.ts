@@ -10,7 +10,7 @@ import { COUNT, decodeText, SWITCH, type ValueKind } from "../support/values.ts"
 
 export const CONFIG_FILE = ".ultragit-config.toml";
 
-interface Setting<T> {
+export interface Setting<T> {
   readonly help: string;
   readonly kind: ValueKind<T>;
   readonly fallback: T;

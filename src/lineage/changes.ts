@@ -68,7 +68,7 @@ function squeeze(code: string): string {
 
 /** What a text says, however it is wrapped and whatever marks it as a comment. */
 function wordsOf(text: string): string {
-  return text.replace(/[\s*/#,;'"`()]+/g, "");
+  return text.replace(/[\s*/#,;'"`(){}|\\]+/g, "");
 }
 
 /**

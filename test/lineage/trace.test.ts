@@ -194,3 +194,9 @@ describe("a clone that lacks history", () => {
     expect(clone.git("count-objects", "-v")).toBe(packs);
   });
 });
+
+test("braces that a formatter puts around a closure's body are layout", async () => {
+  const repo = Sandbox.repo({ "a.rs": "fn order(items: Items) {\n    items.sort_by(|a, b| compare(a, b));\n}\n" });
+  repo.commit("Wrap", { "a.rs": repo.read("a.rs").replace("compare(a, b)", "{\n        compare(a, b)\n    }") });
+  expect((await trace(repo, "a.rs", "order")).steps).toEqual(["Start: introduced", "Wrap: format"]);
+});

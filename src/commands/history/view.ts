@@ -11,7 +11,7 @@ import {
   strong,
 } from "../../pipeline/render/document.ts";
 import { dayOf } from "../../support/words.ts";
-import { bodyView, commitLabel } from "../results/commits.ts";
+import { bodyView, commitTitle } from "../results/commits.ts";
 import { constraintFields, placeLabel, proseFields, trustLabel } from "../results/notes.ts";
 import { relatedField } from "../results/related.ts";
 import { targetHeading } from "../target.ts";
@@ -30,19 +30,14 @@ export function historyView(result: HistoryResult): Block[] {
     const name = isNewName && [dim(" as "), placeLabel(file, anchor)];
     return {
       timestamp,
-      view: item([commitLabel(commit), " ", subject], null, paragraph(facts, name), bodyView(body), notesView(commit)),
+      view: item(commitTitle(commit, subject), null, paragraph(facts, name), bodyView(body), notesView(commit)),
     };
   });
   const listed = new Set(commits.map(({ commit }) => commit));
   for (const [commit, [first]] of notes) {
     if (listed.has(commit) || !first) continue;
     const { timestamp, commit_message } = first;
-    const view = item(
-      [commitLabel(commit), " ", commit_message],
-      null,
-      paragraph(dim(dayOf(timestamp))),
-      notesView(commit),
-    );
+    const view = item(commitTitle(commit, commit_message), null, paragraph(dim(dayOf(timestamp))), notesView(commit));
     steps.splice(steps.findLastIndex((step) => compareTimes(step.timestamp, timestamp) <= 0) + 1, 0, {
       timestamp,
       view,

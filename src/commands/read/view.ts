@@ -12,7 +12,7 @@ import {
   strong,
 } from "../../pipeline/render/document.ts";
 import { counted, dayOf } from "../../support/words.ts";
-import { bodyView, commitLabel } from "../results/commits.ts";
+import { bodyView, commitLabel, commitTitle } from "../results/commits.ts";
 import { dependentView } from "../results/dependents.ts";
 import { constraintFields, idLabel, placeLabel, proseFields, rangeLabel, trustLabel } from "../results/notes.ts";
 import { relatedField } from "../results/related.ts";
@@ -43,7 +43,7 @@ export function readView(result: ReadResult): Block[] {
       .slice(0, COMMITS_SHOWN)
       .map(({ commit, subject, timestamp, author, lines, body }) =>
         item(
-          [commitLabel(commit), " ", subject],
+          commitTitle(commit, subject),
           null,
           paragraph(dim([dayOf(timestamp), author, ...(lines === null ? [] : [counted(lines, "line")])].join(" · "))),
           bodyView(body),

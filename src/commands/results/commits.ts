@@ -3,8 +3,8 @@ import type { Commit } from "../../git/commits.ts";
 import type { GitConfig } from "../../git/config.ts";
 import { pullRequestOf } from "../../git/forge.ts";
 import { PENDING } from "../../notes/pending.ts";
-import { type Block, commitId, dim, type Inline, paragraph, warn } from "../../pipeline/render/document.ts";
-import { counted, shortCommit } from "../../support/words.ts";
+import { type Block, commitId, dim, type Inline, paragraph, strong, warn } from "../../pipeline/render/document.ts";
+import { shortCommit } from "../../support/words.ts";
 
 export const CommitSchema = v.object({
   commit: v.string(),
@@ -25,13 +25,23 @@ export function commitLabel(commit: string): Inline {
   return commit === PENDING ? warn(PENDING) : commitId(shortCommit(commit));
 }
 
-const BODY_LINES_SHOWN = 8;
-const SIGN_OFF = /^([\w-]+-(by|to)|Change-Id|Cc): /i;
+export function commitTitle(commit: string, subject: string): Inline {
+  return [commitLabel(commit), " ", strong(subject)];
+}
 
-/** The start of a message's body, without sign-offs and blank lines. */
+const SHOWN = { passages: 6, characters: 480 };
+const SIGN_OFF = /^([\w-]+-(by|to)|Change-Id|Cc): /i;
+/** A line break that only wraps a sentence: after a long line, and before no list item or trailer. */
+const SOFT_BREAK = /(?<=.{45})\n(?!\s*([-*>]|\d+[.)]|[\w-]+:) ) {0,3}(?=\S)/g;
+
+/** The start of a message's body, reflowed and without sign-offs. */
 export function bodyView(body: string): Block[] {
-  const lines = body.split("\n").filter((line) => /\w/.test(line) && !SIGN_OFF.test(line));
-  const shown = lines.length > BODY_LINES_SHOWN + 1 ? lines.slice(0, BODY_LINES_SHOWN) : lines;
-  const rest = lines.length - shown.length;
-  return shown.length === 0 ? [] : [paragraph(shown.join("\n"), rest > 0 && dim(`\n… ${counted(rest, "more line")}`))];
+  const passages = body
+    .replace(SOFT_BREAK, " ")
+    .split("\n")
+    .filter((line) => /[\p{L}\d]/u.test(line) && !SIGN_OFF.test(line));
+  const whole = passages.join("\n");
+  const start = passages.slice(0, SHOWN.passages).join("\n");
+  const shown = start.length > SHOWN.characters ? start.slice(0, SHOWN.characters).replace(/\s+\S*$/, "") : start;
+  return shown === "" ? [] : [paragraph(shown, shown !== whole && dim(" …"))];
 }

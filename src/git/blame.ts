@@ -1,14 +1,34 @@
 import type { Repository } from "./repository.ts";
 
 /** Lines, counted from 1, that one commit wrote last. */
-export type BlameRun = readonly [commit: string, start: number, count: number];
+export interface BlameRun {
+  readonly commit: string;
+  readonly start: number;
+  readonly count: number;
+  /** Set if the lines are older than the range of commits: where they stand in `commit`, at which it stopped. */
+  readonly beyond: { readonly path: string; readonly start: number } | undefined;
+}
 
-/** Undefined if git cannot read the file's history, as in a partial clone. */
-export async function blameFile(repo: Repository, commit: string, path: string): Promise<BlameRun[] | undefined> {
-  // A personal blame.ignoreRevsFile would change the answer, or fail where that file is missing.
-  const args = ["blame", "--incremental", "--no-textconv", "--no-ignore-revs-file", commit, "--", path];
-  const { status, stdout } = await repo.git.attempt(args);
+// A personal blame.ignoreRevsFile would change the answer, or fail where that file is missing.
+const BLAME = ["blame", "--incremental", "--root", "--no-textconv", "--no-ignore-revs-file"];
+const RUN = /^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)\n((?:.*\n)*?)filename (.*)$/gm;
+
+/** `commits` is a commit or a range. Undefined if git cannot read the file's history, as in a partial clone. */
+export async function blameFile(
+  repo: Repository,
+  commits: string,
+  path: string,
+  lines?: { first: number; last: number },
+): Promise<BlameRun[] | undefined> {
+  const only = lines ? [`-L${lines.first},${lines.last}`] : [];
+  const { status, stdout } = await repo.git.attempt([...BLAME, ...only, commits, "--", path]);
   if (status !== 0) return undefined;
-  const runs = stdout.matchAll(/^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$/gm);
-  return [...runs].map(([, id = "", start, count]) => [id, Number(start), Number(count)]);
+  // Git describes a commit only the first time that it names it.
+  const boundaries = new Set<string>();
+  const runs = stdout.replace(/[\r\u2028\u2029]/g, " ").matchAll(RUN);
+  return [...runs].map(([, commit = "", origin, start, count, details = "", file = ""]) => {
+    if (/^boundary$/m.test(details)) boundaries.add(commit);
+    const beyond = boundaries.has(commit) ? { path: file, start: Number(origin) } : undefined;
+    return { commit, start: Number(start), count: Number(count), beyond };
+  });
 }

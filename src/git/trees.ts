@@ -1,7 +1,10 @@
+import type { GitObject } from "./objects.ts";
 import type { Repository } from "./repository.ts";
 
 export const TREE_MODE = "40000";
 export const FILE_MODE = "100644";
+
+const MODES = [TREE_MODE, FILE_MODE, "100755", "100664", "120000", "160000", "040000"];
 
 export interface TreeEntry {
   readonly mode: string;
@@ -33,6 +36,23 @@ export async function readTree(repo: Repository, name: string): Promise<TreeEntr
 /** The id of a regular file's blob, which is not read and need not be in this clone. */
 export async function blobAt(repo: Repository, commit: string, path: string): Promise<string | undefined> {
   const cut = path.lastIndexOf("/") + 1;
-  const entries = await readTree(repo, `${commit}:${path.slice(0, cut)}`);
-  return entries?.find(({ name, mode }) => name === path.slice(cut) && mode.startsWith("100"))?.id;
+  const tree = await repo.objects.read(`${commit}:${path.slice(0, cut)}`);
+  const entry = tree?.type === "tree" ? entryNamed(tree, path.slice(cut)) : undefined;
+  return entry?.mode.startsWith("100") ? entry.id : undefined;
+}
+
+/** Finds one entry of a tree object without decoding the others. */
+export function entryNamed({ id, bytes }: GitObject, name: string): TreeEntry | undefined {
+  const needle = Buffer.from(` ${name}\0`);
+  const idLength = id.length / 2;
+  for (let at = bytes?.indexOf(needle) ?? -1; bytes && at >= 0; at = bytes.indexOf(needle, at + 1)) {
+    // The same bytes could end a longer name, or lie within an id, so the entry must start where another ends.
+    for (const mode of MODES) {
+      const start = at - mode.length;
+      const isBoundary = start === 0 || bytes[start - idLength - 1] === 0;
+      if (!isBoundary || bytes.toString("latin1", start, at) !== mode) continue;
+      return { mode, name, id: bytes.toString("hex", at + needle.length, at + needle.length + idLength) };
+    }
+  }
+  return undefined;
 }

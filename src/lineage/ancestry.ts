@@ -6,17 +6,21 @@ export interface Ancestry {
   generationOf(commit: string): number | undefined;
 }
 
-/** Sorted by key, which is the first 64 bits of a commit's id: a million commits load in a few milliseconds. */
+/** Sorted by key, which is the first 52 bits of a commit's id: a million commits load in a few milliseconds. */
 interface Generations {
-  readonly keys: BigUint64Array;
+  readonly keys: Float64Array;
   readonly values: Uint32Array;
 }
 
-const NONE: Generations = { keys: new BigUint64Array(), values: new Uint32Array() };
+const NONE: Generations = { keys: new Float64Array(), values: new Uint32Array() };
 const BYTES_PER_COMMIT = 12;
 
 /** Cached for the last tip asked about, and moved to another at a cost that follows the distance. */
-export async function ancestryOf(workspace: Workspace, tip: string): Promise<Ancestry> {
+export function ancestryOf(workspace: Workspace, tip: string): Promise<Ancestry> {
+  return workspace.cache.shared(`ancestry ${tip}`, () => loadAncestry(workspace, tip));
+}
+
+async function loadAncestry(workspace: Workspace, tip: string): Promise<Ancestry> {
   const cached = workspace.cache.getBytes("ancestry");
   const cachedTip = cached && new TextDecoder().decode(cached.subarray(-tip.length));
   let table = cached ? decode(cached.subarray(0, -tip.length)) : NONE;
@@ -33,9 +37,17 @@ export async function ancestryOf(workspace: Workspace, tip: string): Promise<Anc
  * The reachable commits that pass a `git log` filter, in no particular order. It is cached like the ancestry, so
  * whether a commit passes must depend on that commit alone.
  */
-export async function commitsMatching(workspace: Workspace, tip: string, filter: readonly string[]): Promise<string[]> {
-  const { repo, cache } = workspace;
+export function commitsMatching(workspace: Workspace, tip: string, filter: readonly string[]): Promise<string[]> {
   const key = `matching ${JSON.stringify(filter)}`;
+  return workspace.cache.shared(`${key} ${tip}`, () => loadMatching(workspace, key, tip, filter));
+}
+
+async function loadMatching(
+  { repo, cache }: Workspace,
+  key: string,
+  tip: string,
+  filter: readonly string[],
+): Promise<string[]> {
   const cached = cache.get<{ tip: string; commits: string[] }>(key);
   if (cached?.tip === tip) return cached.commits;
 
@@ -61,42 +73,48 @@ export async function isAncestor({ repo, cache }: Workspace, ancestor: string, c
 }
 
 async function advance({ repo }: Workspace, old: Generations, range: string): Promise<Generations> {
-  const left = new Set<bigint>();
-  const added = new Map<bigint, number>();
+  const left = new Set<number>();
+  const added = new Map<number, number>();
   const args = ["rev-list", "--left-right", "--parents", "--topo-order", "--reverse", range, "--"];
-  for (const line of await repo.git.list(args, "\n")) {
-    const [key = 0n, ...parents] = line.slice(1).split(" ").map(keyOf);
+  for await (const line of repo.git.stream(args, "\n")) {
+    const key = keyOf(line, 1);
+    let highest = 0;
+    for (let at = line.indexOf(" "); at >= 0; at = line.indexOf(" ", at + 1)) {
+      const parent = keyOf(line, at + 1);
+      highest = Math.max(highest, added.get(parent) ?? old.values[indexOf(old.keys, parent)] ?? 0);
+    }
     if (line.startsWith("<")) left.add(key);
-    else added.set(key, 1 + Math.max(0, ...parents.map((p) => added.get(p) ?? old.values[indexOf(old.keys, p)] ?? 0)));
+    else added.set(key, highest + 1);
   }
-  const kept = left.size > 0 ? old.keys.filter((key) => !left.has(key)) : old.keys;
-  const keys = new BigUint64Array(kept.length + added.size);
-  keys.set(kept);
-  keys.set([...added.keys()], kept.length);
-  keys.sort();
+  const fresh = Float64Array.from(added.keys()).sort();
 
+  // Both lists are sorted, so one pass merges them.
+  const keys = new Float64Array(old.keys.length + fresh.length);
   const values = new Uint32Array(keys.length);
-  let from = 0;
-  for (const [index, key] of keys.entries()) {
-    while ((old.keys[from] ?? key) < key) from++;
-    values[index] = (old.keys[from] === key ? old.values[from] : added.get(key)) ?? 0;
+  let size = 0;
+  for (let from = 0, next = 0; from + next < keys.length; ) {
+    const isOld = (old.keys[from] ?? Number.POSITIVE_INFINITY) < (fresh[next] ?? Number.POSITIVE_INFINITY);
+    const key = (isOld ? old.keys[from++] : fresh[next++]) ?? 0;
+    if (left.size > 0 && left.has(key)) continue;
+    keys[size] = key;
+    values[size++] = (isOld ? old.values[from - 1] : added.get(key)) ?? 0;
   }
-  return { keys, values };
+  return { keys: keys.slice(0, size), values: values.slice(0, size) };
 }
 
 function decode(bytes: Uint8Array): Generations {
   const count = bytes.length / BYTES_PER_COMMIT;
   // Copied, since a typed array needs an aligned buffer.
   const { buffer } = new Uint8Array(bytes);
-  return { keys: new BigUint64Array(buffer, 0, count), values: new Uint32Array(buffer, count * 8, count) };
+  return { keys: new Float64Array(buffer, 0, count), values: new Uint32Array(buffer, count * 8, count) };
 }
 
-function keyOf(commit: string): bigint {
-  return BigInt(`0x${commit.slice(0, 16)}`);
+function keyOf(text: string, start = 0): number {
+  return Number.parseInt(text.slice(start, start + 13), 16);
 }
 
 /** -1 if absent. */
-function indexOf(keys: BigUint64Array, key: bigint): number {
+function indexOf(keys: Float64Array, key: number): number {
   let low = 0;
   for (let high = keys.length; low < high; ) {
     const middle = (low + high) >>> 1;

@@ -28,8 +28,7 @@ export async function arrivalsIn(
   for await (const { commit, files } of patchesOf(repo, unknown)) {
     const arrivals = arrivalsAmong(commit, files);
     byCommit.set(commit, arrivals);
-    // The oldest commit of a shallow clone has no patch yet.
-    if (!repo.shallow) cache.set(`arrivals ${commit}`, arrivals);
+    cache.set(`arrivals ${commit}`, arrivals);
   }
   return [...byCommit.values()].flatMap((arrivals) => arrivals ?? []);
 }

@@ -1,40 +1,31 @@
+import { blobAt } from "../git/trees.ts";
+import { unique } from "../support/collections.ts";
 import { lazy, memoize } from "../support/lazy.ts";
+import { MAX_SOURCE_BYTES } from "../support/limits.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { commitsMatching, isAncestor } from "./ancestry.ts";
+import { ancestryOf } from "./ancestry.ts";
+import { allRenames, type CommittedRename, earlierPaths, renamesFrom, uncommittedRenames } from "./renames.ts";
+import { shareIn, tellingLines } from "./similarity.ts";
+import { isUnreadable } from "./versions.ts";
 
-interface Rename {
-  readonly from: string;
-  readonly to: string;
-}
-
-const RENAMES = ["-z", "--name-status", "--find-renames", "--diff-filter=R"];
+/** A file that keeps this share of its lines at its path is taken to have stayed there, whatever else happened. */
+const STAYED_SHARE = 0.5;
 
 /** Translates between the paths that files had and the ones that they have in a snapshot. */
 export class FileNames {
   readonly #workspace: Workspace;
   readonly #snapshot: Snapshot;
+  readonly #kindOf = memoize((path: string) => this.#snapshot.kindOf(path));
+  readonly #ancestry = lazy(() => ancestryOf(this.#workspace, this.#tip));
+  readonly #departures = memoize((path: string) => orNone(renamesFrom(this.#workspace, this.#tip, path)));
+  /** The paths whose history has been read anyway. */
+  readonly #walked = new Set<string>();
+  #everyDeparture: Promise<Map<string, CommittedRename[]>> | undefined;
 
-  /** The renames of every commit that added or deleted the path. */
-  readonly #events = memoize(async (path: string): Promise<(Rename & { commit: string })[]> => {
-    const tip = this.#snapshot.commit;
-    const filter = ["--full-history", "--no-merges", "--no-renames", "--diff-filter=AD", "--", path];
-    const commits = tip ? await commitsMatching(this.#workspace, tip, filter) : [];
-    const renames = await Promise.all(
-      commits.map(async (commit) => (await this.#renamesIn(commit)).map((r) => ({ ...r, commit }))),
-    );
-    return renames.flat();
-  });
-
-  readonly #renamesIn = memoize(async (commit: string): Promise<Rename[]> => {
-    const compute = (): Promise<Rename[] | undefined> =>
-      this.#renames(["diff-tree", "-r", "--no-commit-id", ...RENAMES, commit]);
-    return (await this.#workspace.cache.remember(`renames ${commit}`, compute)) ?? [];
-  });
-
-  readonly #uncommitted = lazy(async (): Promise<Rename[]> => {
+  readonly #uncommitted = lazy(async () => {
     const { commit, isWorkingTree } = this.#snapshot;
-    return (commit && isWorkingTree && (await this.#renames(["diff-index", ...RENAMES, commit, "--"]))) || [];
+    return commit && isWorkingTree ? uncommittedRenames(this.#workspace, commit) : [];
   });
 
   constructor(workspace: Workspace, snapshot: Snapshot) {
@@ -51,31 +42,90 @@ export class FileNames {
 
   /** The path and those that the file may have had. A path can be reused, so check each find with {@link today}. */
   async namesOf(path: string): Promise<string[]> {
-    const names = new Set([path, (await this.committedName(path)) ?? path]);
-    for (const name of names) {
-      for (const { from, to } of await this.#events(name)) if (to === name) names.add(from);
-    }
-    return [...names];
+    if (!this.#snapshot.commit) return [path];
+    const committed = (await this.committedName(path)) ?? path;
+    this.#walked.add(committed);
+    return unique([path, committed, ...(await orNone(earlierPaths(this.#workspace, this.#tip, committed)))]);
+  }
+
+  /** Says that very many old paths will be asked about, so that all renames are better found at once. */
+  expectMany(): void {
+    if (!this.#snapshot.commit) return;
+    this.#everyDeparture ??= orNone(allRenames(this.#workspace, this.#tip)).then((renames) =>
+      Map.groupBy(renames, ({ from }) => from),
+    );
   }
 
   /** Where the file that was at `path` in `commit` is now. Undefined if it is gone. */
-  async today(path: string, commit: string | undefined, followed: readonly string[] = []): Promise<string | undefined> {
-    const kind = await this.#snapshot.kindOf(path);
+  async today(path: string, commit: string | undefined): Promise<string | undefined> {
+    const kind = await this.#kindOf(path);
     if (kind === "directory") return path;
-    for (const { from, to, commit: renaming } of commit ? await this.#events(path) : []) {
-      if (from !== path || followed.includes(renaming)) continue;
-      // A rename before the commit concerns an earlier file of that name.
-      if (kind && commit && (await isAncestor(this.#workspace, renaming, commit))) continue;
-      const found = await this.today(to, renaming, [...followed, renaming]);
-      if (found) return found;
+    if (commit && this.#snapshot.commit && !(kind && (await this.#hasStayed(path, commit)))) {
+      for (const { to, commit: renaming } of await this.#departuresSince(path, commit, kind !== undefined)) {
+        const found = await this.#todayAfter(to, renaming);
+        if (found) return found;
+      }
     }
     return kind ? path : (await this.#uncommitted()).find(({ from }) => from === path)?.to;
   }
 
-  /** Undefined if git cannot compare the files, as in a partial clone. */
-  async #renames(args: readonly string[]): Promise<Rename[] | undefined> {
-    const { status, stdout } = await this.#workspace.repo.git.attempt(args);
-    if (status !== 0) return undefined;
-    return [...stdout.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, from = "", to = ""]) => ({ from, to }));
+  /** Like {@link today}, but only renames after this one count, so the search ends. */
+  async #todayAfter(path: string, renaming: string): Promise<string | undefined> {
+    if ((await this.#kindOf(path)) && (await this.#hasStayed(path, renaming))) return path;
+    for (const { to, commit } of await this.#departuresSince(path, renaming, true)) {
+      const found = await this.#todayAfter(to, commit);
+      if (found) return found;
+    }
+    return this.today(path, undefined);
   }
+
+  get #tip(): string {
+    return this.#snapshot.commit as string;
+  }
+
+  /**
+   * Oldest first. An earlier rename concerns an earlier file of that name; but if no file has the name now, it may be
+   * one on another branch, which a merge applied to this file.
+   */
+  async #departuresSince(path: string, commit: string, laterOnly: boolean): Promise<CommittedRename[]> {
+    const all = await this.#departuresOf(path);
+    if (all.length === 0) return [];
+    const ancestry = await this.#ancestry();
+    const generationOf = (id: string): number => ancestry.generationOf(id) ?? 0;
+    const oldestFirst = all.toSorted((a, b) => generationOf(a.commit) - generationOf(b.commit));
+    const later = oldestFirst.filter((rename) => generationOf(rename.commit) > generationOf(commit));
+    return later.length > 0 || laterOnly ? later : oldestFirst.slice(-1);
+  }
+
+  async #departuresOf(path: string): Promise<CommittedRename[]> {
+    return this.#everyDeparture ? ((await this.#everyDeparture).get(path) ?? []) : this.#departures(path);
+  }
+
+  /** Either sign is enough. Reading a path's history costs much once, and comparing texts a little each time. */
+  async #hasStayed(path: string, commit: string): Promise<boolean> {
+    const isCheap = this.#walked.has(path) || this.#everyDeparture !== undefined;
+    if (isCheap && (await this.#departuresSince(path, commit, true)).length === 0) return true;
+    const { repo, cache } = this.#workspace;
+    return cache.remember(`stayed ${commit} ${this.#tip} ${path}`, async () => {
+      const [then, now] = await Promise.all([blobAt(repo, commit, path), blobAt(repo, this.#tip, path)]);
+      if (!then || then === now) return true;
+      if (!now) return false;
+      return cache.remember(`alike ${then} ${now}`, async () => {
+        const [before, after] = await Promise.all([this.#linesOf(then), this.#linesOf(now)]);
+        return shareIn(before, after) >= STAYED_SHARE;
+      });
+    });
+  }
+
+  async #linesOf(blob: string): Promise<Set<string>> {
+    return tellingLines((await this.#workspace.repo.objects.read(blob, MAX_SOURCE_BYTES))?.bytes?.toString() ?? "");
+  }
+}
+
+/** A clone that lacks trees has been warned about already. */
+function orNone<T>(finding: Promise<T[]>): Promise<T[]> {
+  return finding.catch((error: unknown) => {
+    if (isUnreadable(error)) return [];
+    throw error;
+  });
 }

@@ -25,6 +25,15 @@ export class Revisions {
     return this.#all[0];
   }
 
+  /** The revisions that made a file at the path. */
+  get additions(): FileRevision[] {
+    return this.#all.filter((revision) => revision.blob && !this.previousOf(revision).some(({ blob }) => blob));
+  }
+
+  get deletions(): FileRevision[] {
+    return this.#all.filter(({ blob }) => !blob);
+  }
+
   previousOf({ previous }: FileRevision): FileRevision[] {
     return previous.flatMap((commit) => this.#byCommit.get(commit) ?? []);
   }
@@ -46,9 +55,13 @@ export class Revisions {
 }
 
 /** Cached for the last tip asked about. At another tip, git walks only until it meets what is known. */
-export async function revisionsOf({ repo, cache }: Workspace, tip: string, file: string): Promise<Revisions> {
+export function revisionsOf(workspace: Workspace, tip: string, file: string): Promise<Revisions> {
+  return workspace.cache.shared(`revisions ${tip} ${file}`, () => loadRevisions(workspace, tip, file));
+}
+
+async function loadRevisions({ repo, cache }: Workspace, tip: string, file: string): Promise<Revisions> {
   const key = `revisions ${file}`;
-  const stored = repo.shallow ? undefined : cache.get<Stored>(key);
+  const stored = cache.get<Stored>(key);
   if (stored?.tip === tip) return new Revisions(stored.revisions);
 
   const known = new Map(stored?.revisions.map((revision) => [revision.commit, revision]));
@@ -62,7 +75,7 @@ export async function revisionsOf({ repo, cache }: Workspace, tip: string, file:
     pending.push(...revision.previous.toReversed());
   }
   const revisions = [...reached.values()];
-  if (!repo.shallow) cache.set(key, { tip, revisions } satisfies Stored);
+  cache.set(key, { tip, revisions } satisfies Stored);
   return new Revisions(revisions);
 }
 

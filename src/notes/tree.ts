@@ -1,5 +1,6 @@
+import type { GitObject } from "../git/objects.ts";
 import type { Repository } from "../git/repository.ts";
-import { readTree, TREE_MODE, type TreeEntry } from "../git/trees.ts";
+import { entryNamed, TREE_MODE } from "../git/trees.ts";
 import { failure } from "../support/errors.ts";
 import { memoize } from "../support/lazy.ts";
 import { MAX_NOTE_BYTES } from "../support/limits.ts";
@@ -27,7 +28,7 @@ const READ_AHEAD = 64;
 /** The notes as one commit of a notes ref has them, at any fan-out. */
 export class NoteTree {
   readonly #repo: Repository;
-  readonly #entriesOf: (tree: string) => Promise<Map<string, TreeEntry>>;
+  readonly #treeOf: (id: string) => Promise<GitObject>;
 
   constructor(
     repo: Repository,
@@ -35,10 +36,10 @@ export class NoteTree {
     readonly tip: string | undefined,
   ) {
     this.#repo = repo;
-    this.#entriesOf = memoize(async (tree) => {
-      const entries = await readTree(repo, tree);
-      if (entries) return new Map(entries.map((entry) => [entry.name, entry]));
-      throw failure("notes_damaged", `the notes tree ${tree} is missing`, "Run `git fsck`, or fetch the notes again.");
+    this.#treeOf = memoize(async (id) => {
+      const tree = await repo.objects.read(id);
+      if (tree?.type === "tree") return tree;
+      throw failure("notes_damaged", `the notes tree ${id} is missing`, "Run `git fsck`, or fetch the notes again.");
     });
   }
 
@@ -47,13 +48,13 @@ export class NoteTree {
   }
 
   async find(commit: string): Promise<(NoteEntry & { path: string }) | undefined> {
-    let tree = this.tip && `${this.tip}^{tree}`;
-    for (let depth = 0, folder = ""; tree; depth += 2) {
-      const entries = await this.#entriesOf(tree);
-      const leaf = entries.get(commit.slice(depth));
+    let id = this.tip && `${this.tip}^{tree}`;
+    for (let depth = 0, folder = ""; id; depth += 2) {
+      const tree: GitObject = await this.#treeOf(id);
+      const leaf = entryNamed(tree, commit.slice(depth));
       if (leaf && leaf.mode !== TREE_MODE) return { commit, blob: leaf.id, path: folder + leaf.name };
-      const branch = entries.get(commit.slice(depth, depth + 2));
-      tree = branch?.mode === TREE_MODE ? branch.id : undefined;
+      const branch = entryNamed(tree, commit.slice(depth, depth + 2));
+      id = branch?.mode === TREE_MODE ? branch.id : undefined;
       folder += `${branch?.name}/`;
     }
     return undefined;

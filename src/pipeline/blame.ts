@@ -1,8 +1,8 @@
-import { blameFile } from "../git/blame.ts";
 import { type Commit, readCommits } from "../git/commits.ts";
 import { ancestryOf } from "../lineage/ancestry.ts";
+import { lastWriters } from "../lineage/last-writers.ts";
 import { lineOrigins } from "../lineage/line-map.ts";
-import { compareText } from "../support/collections.ts";
+import { compareText, isDefined } from "../support/collections.ts";
 import { timed } from "../support/log.ts";
 import { loadSourceFile, type SourceFile } from "../syntax/source-file.ts";
 import type { LineRange } from "../syntax/unit.ts";
@@ -27,30 +27,24 @@ export async function committedVersion(code: Code, file: SourceFile): Promise<So
   return loadSourceFile(workspace, commitSnapshot(workspace.repo, snapshot.commit), path);
 }
 
-/** One blame for the whole file. It is of the commit, so it can be cached; edits are laid over it. */
-export async function blame(code: Code, file: SourceFile): Promise<Blame> {
-  const { repo, cache, report } = code.workspace;
+/** It is of the commit, so it can be cached; edits are laid over it. Only the lines in `ranges` are sure to be known. */
+export async function blame(code: Code, file: SourceFile, ranges: readonly LineRange[]): Promise<Blame> {
+  const { workspace } = code;
   const tip = code.snapshot.commit;
   const committed = await committedVersion(code, file);
   if (!tip || !committed || committed.lineCount === 0) return [];
-  const runs = await timed("blame", () =>
-    cache.remember(`blame ${tip} ${committed.path}`, () => blameFile(repo, tip, committed.path)),
-  );
-  if (!runs) {
-    report.warn("some files' history is not in this clone, so the commits behind their lines are missing");
+  const origins = lineOrigins(committed.text, file.text);
+  const wanted = ranges
+    .flatMap(({ start, end }) => origins.slice(start - 1, end))
+    .filter((line) => line > 0 && line <= committed.lineCount);
+  const writers = await timed("blame", () => lastWriters(workspace, tip, committed.path, wanted));
+  if (!writers) {
+    workspace.report.warn("some files' history is not in this clone, so the commits behind their lines are missing");
     return [];
   }
-  const commits = await ranked(code.workspace, tip, [
-    ...(
-      await readCommits(
-        repo,
-        runs.map(([id]) => id),
-      )
-    ).values(),
-  ]);
-  const byLine = new Array<RankedCommit | undefined>(committed.lineCount + 1);
-  for (const [commit, start, count] of runs) byLine.fill(commits.get(commit), start, start + count);
-  return lineOrigins(committed.text, file.text).map((line) => byLine[line]);
+  const ids = wanted.map((line) => writers[line]).filter(isDefined);
+  const commits = await ranked(workspace, tip, [...(await readCommits(workspace.repo, ids)).values()]);
+  return origins.map((line) => commits.get(writers[line] ?? ""));
 }
 
 /** The commits behind some lines, newest first, each with its share of them. */

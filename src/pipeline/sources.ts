@@ -25,6 +25,7 @@ export interface Sources {
 const RECENT_DIRECTORY_COMMITS = 5 * RECENT_COMMITS;
 /** A name that a unit had only for a moment, such as on a branch, is not among those that a walk back finds. */
 const UNKNOWN_NAMES_TRIED = 8;
+const MANY_PATHS = 30;
 
 /** Found in the index alone, so that a query on one function reads only its own notes. */
 export async function sourcesOf(query: Query, role: Role, scope: Scope): Promise<Sources> {
@@ -69,11 +70,13 @@ function namesOrOwns(anchor: string, name: string): boolean {
 async function pathsOf(query: Query, role: Role, { kind, path }: Pick<Scope, "kind" | "path">): Promise<string[]> {
   if (query.notebook.isEmpty) return [];
   if (kind !== "directory") return unique([...(await query.names.namesOf(path)), ...directoriesAbove(path)]);
-  const candidates = (await query.notebook.files(role)).map(async (file) =>
-    // A file that is no longer there may have moved here.
-    isWithin(file, path) || !(await query.snapshot.kindOf(file)) ? [file] : [],
-  );
-  return unique([...(await Promise.all(candidates)).flat(), ...directoriesAbove(path)]);
+  const { names, notebook, snapshot } = query;
+  const noted = await notebook.files(role);
+  const present = new Set(await snapshot.filesUnder("."));
+  // A file that is no longer there may have moved here.
+  const absent = noted.filter((file) => !present.has(file));
+  if (absent.length > MANY_PATHS) names.expectMany();
+  return unique([...noted.filter((file) => isWithin(file, path)), ...absent, ...directoriesAbove(path)]);
 }
 
 function directoriesAbove(path: string): string[] {

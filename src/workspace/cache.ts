@@ -22,6 +22,7 @@ export class Cache {
   readonly #prefix: string;
   readonly #maxBytes: number;
   readonly #unwritten = new Map<string, Uint8Array>();
+  readonly #underWay = new Map<string, Promise<unknown>>();
   #unwrittenBytes = 0;
   #database: Database | "unusable" | undefined;
 
@@ -60,9 +61,18 @@ export class Cache {
   async remember<T>(key: string, compute: () => Promise<T>): Promise<T> {
     const cached = this.get<T>(key);
     if (cached !== undefined) return cached;
-    const value = await compute();
-    if (value !== undefined) this.set(key, value);
-    return value;
+    return this.shared(key, async () => {
+      const value = await compute();
+      if (value !== undefined) this.set(key, value);
+      return value;
+    });
+  }
+
+  /** Callers that ask for one key while it is being computed share the work. */
+  shared<T>(key: string, compute: () => Promise<T>): Promise<T> {
+    const work = this.#underWay.get(key) ?? compute().finally(() => this.#underWay.delete(key));
+    this.#underWay.set(key, work);
+    return work as Promise<T>;
   }
 
   close(): void {

@@ -37,13 +37,13 @@ export function changesOf(repo: Runner, target: Target): Change[] {
   });
 }
 
-/** Replaces the notes with one for each change. Every note declares a dependency, the newest few on the target. */
+/** Replaces the notes with one for each change. Every note depends on a file of its time, the newest few on the target. */
 export function writeNotes(repo: Runner, target: Target, changes: readonly Change[], reasoningBytes: number): void {
-  const files = [...new Set(changes.flatMap(({ places }) => places.map(({ file }) => file)))];
-  const others = files.filter((file) => file !== target.file);
+  const otherFileIn = (some: readonly Change[]): string | undefined =>
+    some.flatMap(({ places }) => places).find(({ file }) => file !== target.file)?.file;
   const stream = ["commit refs/notes/ultragit\ncommitter Bench <bench@example.com> 0 +0000\ndata 5\nNotes\n"];
   for (const [index, { commit, timestamp, subject, places }] of changes.entries()) {
-    const other = others[index % others.length] ?? "README";
+    const other = otherFileIn(changes.slice(index + 1, index + 20)) ?? "README";
     const dependency = index < DEPENDENTS ? { file: target.file, anchor: target.unit } : { file: other, anchor: "" };
     const regions = (places.length > 0 ? places : [{ file: other, name: undefined }]).map(({ file, name }, place) => ({
       file,

@@ -127,7 +127,8 @@ async function describe(query: Query, scored: Scored, depth: number): Promise<Re
 async function commitsOf(query: Query, scope: Scope): Promise<ReadResult["commits"]> {
   const { repo, config } = query.workspace;
   if (scope.kind !== "directory") {
-    const shares = commitsBehind(await blame(query, scope.file), rangesOf(scope));
+    const ranges = rangesOf(scope);
+    const shares = commitsBehind(await blame(query, scope.file, ranges), ranges);
     return shares.map(({ commit, lines }) => ({ ...commitResultOf(commit, config), lines }));
   }
   const latest = (await changesTo(query, scope, DIRECTORY_COMMITS)).reverse();

@@ -81,7 +81,11 @@ async function partOf(
     stale ? leading.status !== "current" : place.match !== "gone";
   const listed = standings.filter(isListed).map(annotatedUnit);
   if (all && scope && plain.length > 0) {
-    const lines = await blame(query, scope.file);
+    const lines = await blame(
+      query,
+      scope.file,
+      plain.map((unit) => unit.lines),
+    );
     for (const unit of plain) listed.push(plainUnit(scope.path, unit, commitsBehind(lines, [unit.lines])[0]?.commit));
   }
   listed.sort((a, b) => (a.lines?.start ?? 0) - (b.lines?.start ?? 0) || (b.lines?.end ?? 0) - (a.lines?.end ?? 0));

@@ -1,4 +1,4 @@
-import { schemaNameOf } from "../commands/command.ts";
+import { errorResultOf } from "../commands/command.ts";
 import { openContext } from "../commands/context.ts";
 import { bad, dim, field } from "../pipeline/render/document.ts";
 import { renderPretty } from "../pipeline/render/pretty.ts";
@@ -44,12 +44,13 @@ export async function runCli(argv: readonly string[], env: Environment): Promise
 }
 
 function printError(thrown: unknown, format: string, terminal: Terminal): number {
-  const { kind, code, message, hint, cause } = asUltragitError(thrown);
-  for (const error of new Set([thrown, cause])) if (error instanceof Error) debug(error.stack ?? error.message);
+  const error = asUltragitError(thrown);
+  const { kind, message, hint, cause } = error;
+  for (const each of new Set([thrown, cause])) if (each instanceof Error) debug(each.stack ?? each.message);
   if (format === "pretty" || format === "markdown") {
     printMessages([field(bad("error:"), message), field(dim("hint:"), hint)], terminal);
   } else {
-    terminal.err.write(`${JSON.stringify({ $schema: schemaNameOf("error"), error: { code, message, hint } })}\n`);
+    terminal.err.write(`${JSON.stringify(errorResultOf(error))}\n`);
   }
   return kind === "input" ? 2 : 1;
 }

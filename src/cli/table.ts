@@ -3,6 +3,7 @@ import { COMMANDS, GROUPS, type Table } from "../commands/table.ts";
 /** The shared commands, and those that only a command line has. */
 export const CLI_COMMANDS: Table = {
   ...COMMANDS,
+  mcp: { group: GROUPS.programs, load: () => import("../mcp/command.ts") },
   completion: { group: GROUPS.programs, load: () => import("./completion/script.ts") },
   __complete: { load: () => import("./completion/complete.ts") },
 };

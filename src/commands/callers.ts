@@ -24,6 +24,10 @@ export const command = defineCommand({
     ["callers src/client.ts", "Who uses this file"],
   ],
   parameters,
+  tool: {
+    use: "Instead of grep: who calls or refers to a unit.",
+    offers: { path: "", anchor: "", depth: "", max_results: "" },
+  },
   output,
   run,
   stream: (input, context) => linesOf(run(input, context), { callers: "caller", possible: "possible" }),

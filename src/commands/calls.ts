@@ -20,6 +20,10 @@ export const command = defineCommand({
     ["calls src/client.ts connect --depth 4", "The chain of calls, and any cycles in it"],
   ],
   parameters: { ...TARGET, depth: withDefault(count("Follow calls this many steps", 1), 1) },
+  tool: {
+    use: "What a unit calls.",
+    offers: { path: "", anchor: "", depth: "" },
+  },
   output: v.object({
     node_id: v.string(),
     ambiguous_anchor: QUERY_FIELDS.ambiguous_anchor,

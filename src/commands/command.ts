@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import type { Block } from "../pipeline/render/document.ts";
+import type { UltragitError } from "../support/errors.ts";
 import type { Warnings } from "../support/reporter.ts";
 import type { Context } from "./context.ts";
 import type { InputOf, Parameters } from "./parameters.ts";
@@ -20,11 +21,26 @@ export interface TaggedLine {
   readonly [field: string]: unknown;
 }
 
+/** How a command is offered to a coding agent. Every word is paid for in each of its conversations. */
+export interface ToolDescription<Key extends string = string> {
+  /** When to use it. */
+  readonly use: string;
+  /** The parameters that a call may set, each with a hint where its name does not say enough. */
+  readonly offers: { readonly [Name in Key]?: string };
+  /** Those that only a command line can do without. */
+  readonly requires?: readonly string[];
+  readonly writes?: true;
+  /** The lists of the result that a token budget cuts at the start. */
+  readonly newestLast?: readonly string[];
+}
+
 /** A command with a result. Parsing, help, completion, the reference, JSON Schema and MCP all come from this. */
 export interface ResultCommand<P extends Parameters = Parameters, Output extends object = object>
   extends Description<P> {
   /** The result, without the `$schema`, `warnings` and `complete` that every result gets. */
   readonly output: v.GenericSchema<Output> & { readonly entries: v.ObjectEntries };
+  /** Present if `mcp` serves the command. */
+  readonly tool?: ToolDescription<keyof P & string>;
   run(input: InputOf<P>, context: Context): Promise<Output>;
   /** For `pretty` and `markdown`. */
   view(output: Output, input: InputOf<P>): Block[];
@@ -81,6 +97,10 @@ export function envelopeOf(name: string, { messages, complete }: Warnings): Enve
 /** The JSON result: `$schema` first and the warnings last. */
 export function resultOf(output: object, { $schema, ...trailer }: Envelope): object {
   return { $schema, ...output, ...trailer };
+}
+
+export function errorResultOf({ code, message, hint }: UltragitError): object {
+  return { $schema: schemaNameOf("error"), error: { code, message, hint } };
 }
 
 export function resultSchemaOf(name: string, command: ResultCommand): v.GenericSchema {

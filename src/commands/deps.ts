@@ -47,6 +47,10 @@ export const command = defineCommand({
     ["deps src/session.rs", "For everything in a file"],
   ],
   parameters,
+  tool: {
+    use: "Before changing behaviour or a value: who assumes what about it, and who calls it.",
+    offers: { path: "", anchor: "", max_results: "" },
+  },
   output,
   run,
   stream: (input, context) =>

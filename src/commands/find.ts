@@ -15,6 +15,10 @@ export const command = defineCommand({
     ["find 'Client::*'", "The members of Client"],
   ],
   parameters: { pattern: argument("PATTERN", "A name, with *, ?, [a-z] or {a,b}"), ...MAX_RESULTS },
+  tool: {
+    use: "Where a unit is defined.",
+    offers: { pattern: "a name or glob" },
+  },
   output: v.object({ nodes: v.array(ListedNodeSchema) }),
   async run({ pattern, max_results = 0 }, context) {
     const units = await withGraph(await context.workspace(), (graph) => graph.unitsNamed(matcherOf(pattern)));

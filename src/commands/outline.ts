@@ -57,6 +57,10 @@ export const command = defineCommand({
     ["outline src/client.ts connect --level full", "One unit with its source"],
   ],
   parameters,
+  tool: {
+    use: "Cheaper than reading a file: its units, each with its callers.",
+    offers: { path: "", anchor: "", level: "" },
+  },
   output: OutputSchema,
   run: outline,
   async *stream(input, context) {

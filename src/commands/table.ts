@@ -35,6 +35,7 @@ export const COMMANDS: Table = {
   deps: { group: GROUPS.why, load: () => import("./deps.ts") },
   history: { group: GROUPS.why, load: () => import("./history/command.ts") },
   summary: { group: GROUPS.why, load: () => import("./summary/command.ts") },
+  check: { group: GROUPS.why, load: () => import("./check/command.ts") },
   show: { group: GROUPS.why, load: () => import("./show.ts") },
 
   outline: { group: GROUPS.who, load: () => import("./outline.ts") },

@@ -23,6 +23,10 @@ export const command = defineCommand({
     all: toggle("Also list exported units, entry points and overrides"),
     ...MAX_RESULTS,
   },
+  tool: {
+    use: "Units that nothing uses.",
+    offers: { path: "", all: "also exported ones" },
+  },
   output: v.object({ nodes: v.array(ListedNodeSchema) }),
   async run({ path, all, max_results = 0 }, context) {
     const workspace = await context.workspace();

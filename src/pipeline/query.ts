@@ -40,13 +40,18 @@ export async function openQuery(workspace: Workspace, snapshot: Snapshot, linear
   } else if (isPartialClone(config)) {
     report.warn("this clone is partial, so history that needs old file contents is cut short; they are never fetched");
   }
+  return queryWith(await timed("open notes", () => openNotebook(workspace, snapshot, linear)), workspace, snapshot);
+}
+
+/** Places the notes that count for one snapshot in the code of any, such as the old side of a diff. */
+export function queryWith(notebook: Notebook, workspace: Workspace, snapshot: Snapshot): Query {
   return {
     ...codeAt(workspace, snapshot),
-    notebook: await timed("open notes", () => openNotebook(workspace, snapshot, linear)),
+    notebook,
     lineage: snapshot.commit ? new Lineage(workspace, snapshot.commit) : undefined,
     file: memoize((path: string) => loadSourceFile(workspace, snapshot, path)),
     time: lazy(async () => {
-      const commit = snapshot.commit ? await readCommit(repo, snapshot.commit) : undefined;
+      const commit = snapshot.commit ? await readCommit(workspace.repo, snapshot.commit) : undefined;
       return (commit?.committedAt ?? 0) * 1000;
     }),
   };

@@ -17,35 +17,62 @@ interface Visit {
   written: number;
 }
 
-/** `faults` are the offsets at which the tree shows repaired code, and not what the file says. */
+/** A run of siblings. */
+export interface Run {
+  readonly first: SyntaxNode;
+  readonly last: SyntaxNode;
+}
+
+/**
+ * `faults` are the offsets at which the tree shows repaired code, and not what the file says. The `omitted` runs, in
+ * source order, count as if they were not there.
+ */
 export function fingerprinter(
   language: Language,
   tree: SyntaxTree,
   text: string,
   faults: readonly number[],
+  omitted: readonly Run[] = [],
 ): Fingerprinter {
   const { lexer } = language;
   let ofTree: Fingerprinter | undefined;
   return (first, last) => {
     const code = text.slice(first.start, last.end);
     if (lexer && (lexer.always || code !== first.source.slice(first.start, last.end)))
-      return hashOf(lexer.tokens(code));
-    if (faults.some((offset) => offset >= first.start && offset < last.end)) return hashOf(code.match(/\w+|\S/g) ?? []);
-    ofTree ??= treeFingerprinter(language, tree);
+      return hashOf(lexer.tokens(textWithout(omitted, text, { first, last })));
+    const isWithin = (offset: number, run: Run): boolean => offset >= run.first.start && offset < run.last.end;
+    if (faults.some((offset) => isWithin(offset, { first, last }) && !omitted.some((run) => isWithin(offset, run))))
+      return hashOf(textWithout(omitted, text, { first, last }).match(/\w+|\S/g) ?? []);
+    ofTree ??= treeFingerprinter(language, tree, omitted);
     return ofTree(first, last);
   };
+}
+
+function textWithout(omitted: readonly Run[], text: string, { first, last }: Run): string {
+  let kept = "";
+  let at = first.start;
+  for (const run of omitted) {
+    if (run.first.start < at || run.last.end > last.end) continue;
+    kept += `${text.slice(at, run.first.start)} `;
+    at = run.last.end;
+  }
+  return kept + text.slice(at, last.end);
 }
 
 /**
  * Writes the tree once in postfix order: each token, and after a node's parts their number. So the shape counts, while
  * the grammar's names for nodes and its wrappers around a single node do not. A unit is a stretch of that sequence.
  */
-function treeFingerprinter(language: Language, tree: SyntaxTree): Fingerprinter {
+function treeFingerprinter(language: Language, tree: SyntaxTree, omitted: readonly Run[]): Fingerprinter {
   const canonical = new Map(Object.entries(language.canonical ?? {}));
   const words: string[] = [];
   const starts = new Int32Array(tree.nodes.length);
   const ends = new Int32Array(tree.nodes.length);
   const visits: Visit[] = [];
+  const isOmitted = new Uint8Array(tree.nodes.length);
+  for (const { first, last } of omitted) {
+    for (let id = first.id; (tree.nodes[id]?.start ?? last.end) < last.end; id++) isOmitted[id] = 1;
+  }
 
   function enter(node: SyntaxNode): void {
     starts[node.id] = words.length;
@@ -77,7 +104,7 @@ function treeFingerprinter(language: Language, tree: SyntaxTree): Fingerprinter 
       visits.pop();
       if (visit.written > 0) countPart();
     } else if (typeof part !== "string" && part.named) {
-      if (!part.isComment) enter(part);
+      if (!part.isComment && !isOmitted[part.id]) enter(part);
     } else if (typeof part === "string" || !isLayout(part, visit)) {
       words.push(typeof part === "string" ? part : part.type);
       visit.written++;

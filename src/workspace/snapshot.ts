@@ -16,6 +16,7 @@ export interface FileContent {
 export interface Snapshot {
   /** The commit, or the one under the working tree. Undefined before the first. */
   readonly commit: string | undefined;
+  /** Whether it may differ from that commit, as the working tree and the index do. */
   readonly isWorkingTree: boolean;
   kindOf(path: string): Promise<"file" | "directory" | undefined>;
   read(path: string): Promise<FileContent | undefined>;
@@ -51,6 +52,30 @@ export function commitSnapshot(repo: Repository, commit: string): Snapshot {
       const files = entries.filter((entry) => entry.startsWith("100"));
       return files.map((entry) => entry.slice(entry.indexOf("\t") + 1)).sort(compareText);
     },
+  };
+}
+
+/** What is staged. */
+export async function indexSnapshot(repo: Repository): Promise<Snapshot> {
+  requireWorkTree(repo);
+  const [commit, entries] = await Promise.all([headOf(repo), repo.git.list(["ls-files", "--stage", "-z"], "\0")]);
+  const blobs = new Map<string, string>();
+  for (const entry of entries) {
+    const [, blob, path] = /^100\d+ (\w+) \d\t(.*)$/s.exec(entry) ?? [];
+    if (blob && path) blobs.set(path, blob);
+  }
+  const filesUnder = (directory: string): string[] =>
+    [...blobs.keys()].filter((path) => directory === "." || `${path}/`.startsWith(`${directory}/`));
+  return {
+    commit,
+    isWorkingTree: true,
+    kindOf: async (path) => (blobs.has(path) ? "file" : filesUnder(path).length > 0 ? "directory" : undefined),
+    async read(path) {
+      const blob = blobs.get(path);
+      const object = blob === undefined ? undefined : await repo.objects.read(blob, MAX_SOURCE_BYTES);
+      return object && { blob: object.id, bytes: object.bytes };
+    },
+    filesUnder: async (directory) => filesUnder(directory).sort(compareText),
   };
 }
 

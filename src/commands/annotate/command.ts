@@ -51,6 +51,23 @@ export const command = defineCommand({
     ["annotate --stdin < note.json", "Several regions at once"],
   ],
   parameters,
+  tool: {
+    use: "Record what the code does not show: why it is so, what must stay true, what it assumes, what failed.",
+    offers: {
+      path: "",
+      anchor: "",
+      lines: "A:B",
+      intent: "",
+      reasoning: "",
+      risk: "",
+      constraint: "",
+      rejected: "an approach that failed, and why",
+      depends_on: "FILE:ANCHOR=what is assumed",
+      tag: "",
+    },
+    requires: ["path", "intent"],
+    writes: true,
+  },
   output: v.object({
     /** The first region's commit, or `pending`. */
     attached_to: v.string(),

@@ -28,6 +28,11 @@ export const command = defineCommand({
     ["history src/client.ts:42 --limit 0", "All the way back to where it was introduced"],
   ],
   parameters,
+  tool: {
+    use: "When code looks odd: the commits and notes that shaped it, through renames.",
+    offers: { path: "", anchor: "", limit: "" },
+    newestLast: ["timeline", "commits"],
+  },
   output: HistorySchema,
   run,
   view: historyView,

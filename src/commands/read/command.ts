@@ -50,6 +50,10 @@ export const command = defineCommand({
     ["read src/client.ts --max-tokens 2000", "A whole file, within a budget"],
   ],
   parameters,
+  tool: {
+    use: "Before changing code: why it is so. Its intent, constraints, failed approaches, dependents and commits.",
+    offers: { path: "", anchor: "", lines: "A:B", rev: "", max_regions: "" },
+  },
   output: ReadSchema,
   run,
   view: readView,

@@ -19,6 +19,10 @@ export const command = defineCommand({
     all: toggle("Also list the units that have no note"),
     stale: toggle("List only the notes that are not current"),
   },
+  tool: {
+    use: "To get to know a file or directory: each unit's intent and constraints.",
+    offers: { path: "", anchor: "", all: "also units without a note" },
+  },
   output: SummarySchema,
 
   async run(input, context) {

@@ -1,0 +1,160 @@
+import type { GitConfig } from "../../git/config.ts";
+import { readRegion } from "../../notes/corrections.ts";
+import { type Diff, openDiff } from "../../pipeline/diff/diff.ts";
+import { DiffNotes } from "../../pipeline/diff/notes.ts";
+import { namedRange, uncommittedRange } from "../../pipeline/diff/range.ts";
+import { UNIT_CHANGES } from "../../pipeline/diff/units.ts";
+import { openQuery, type Query } from "../../pipeline/query.ts";
+import { compareText, isDefined, takeFirst, unique, uniqueBy } from "../../support/collections.ts";
+import { inputError } from "../../support/errors.ts";
+import { timed } from "../../support/log.ts";
+import { defineCommand } from "../command.ts";
+import type { Context } from "../context.ts";
+import { count, type InputOf, list, optionalArgument, toggle, withDefault } from "../parameters.ts";
+import { commitResultOf } from "../results/commits.ts";
+import { dependentResultOf } from "../results/dependents.ts";
+import { type Assessment, assess } from "./assess.ts";
+import { constraintsOf, findingsOf, isInForce } from "./findings.ts";
+import { ACK_TRAILER, acknowledgedIn, parseGates, requireAnnotatedCommits, requireNotes } from "./gate.ts";
+import { type CheckResult, CheckSchema, FINDING_KINDS, type Finding, GATES, type UnitResult } from "./result.ts";
+import { sarifOf } from "./sarif.ts";
+import { checkView } from "./view.ts";
+
+const FOUND_SOMETHING = 3;
+
+const parameters = {
+  range: optionalArgument("RANGE", "A...B for a branch, REV^! for one commit, REV for all since (default: HEAD)"),
+  staged: toggle("Check what is staged, not the working tree"),
+  fail_on: list("KIND,…", `Exit with status ${FOUND_SOMETHING} on a finding of these kinds: ${GATES.join(", ")}`),
+  ack: list("ID", `Accept a finding, as an ${ACK_TRAILER} trailer in the range does; repeatable`),
+  max_results: withDefault(count("At most this many callers and tests of each unit; 0 for all"), 20),
+  max_traced: withDefault(count("Look for earlier reverts and fixes of at most this many units; 0 for all"), 100),
+};
+
+type Input = InputOf<typeof parameters>;
+
+export const command = defineCommand({
+  summary: "Show what a diff puts at risk: callers, dependents, constraints and earlier reverts",
+  details:
+    "A change to layout or comments is no change. A gate never passes blind: without the merge base, or without " +
+    "the notes that it asks about, check exits with status 1 and says what to fetch.",
+  examples: [
+    ["check", "The working tree against HEAD"],
+    ["check --staged --fail-on callers,dependents", "In a pre-commit hook"],
+    ["check main...HEAD --format markdown", "A branch, to post on its pull request"],
+  ],
+  parameters,
+  output: CheckSchema,
+  tool: {
+    use: "After editing, before committing: the callers, dependents, constraints and earlier reverts that the diff puts at risk, and the tests to run.",
+    offers: { range: "e.g. main...HEAD; default: uncommitted changes", staged: "", max_results: "" },
+  },
+  run,
+  view: checkView,
+  formats: { sarif: { write: sarifOf } },
+  exitStatus: ({ failed }) => (failed.length > 0 ? FOUND_SOMETHING : 0),
+});
+
+async function run(input: Input, context: Context): Promise<CheckResult> {
+  const gates = parseGates(input.fail_on);
+  if (input.staged && input.range !== undefined) {
+    throw inputError("usage", "--staged cannot go with a RANGE", "Give one of them.");
+  }
+  const workspace = await context.workspace();
+  const range = await (input.range === undefined
+    ? uncommittedRange(workspace, input.staged ? "staged" : "worktree")
+    : namedRange(workspace, input.range));
+  const [query, diff] = await Promise.all([
+    openQuery(workspace, range.after),
+    timed("diff", () => openDiff(workspace, range)),
+  ]);
+  const gatesOnNotes = gates.some((gate) => gate !== "callers");
+  if (gatesOnNotes) await requireNotes(query);
+
+  const notes = new DiffNotes(diff, query);
+  const judged = (await assess(workspace, diff, notes, input.max_traced))
+    .map((assessment) => ({ ...assessment, findings: findingsOf(assessment, diff, notes) }))
+    .sort(mostDangerousFirst);
+  const acknowledged = new Set([...acknowledgedIn(range.commits), ...input.ack]);
+  const findings = uniqueBy(
+    judged.flatMap((each) => each.findings),
+    ({ id }) => id,
+  )
+    .map((finding) => ({ ...finding, acknowledged: acknowledged.has(finding.id) }))
+    .sort((a, b) => rankOf(a) - rankOf(b));
+  const failed = gates.filter((gate) => findings.some(({ kind, acknowledged }) => kind === gate && !acknowledged));
+  if (gatesOnNotes && failed.length === 0) await requireAnnotatedCommits(workspace);
+
+  const cap = <T>(items: readonly T[]): T[] => {
+    const kept = takeFirst(items, input.max_results);
+    if (kept.length < items.length) {
+      context.report.warn(`only ${kept.length} callers and tests of each unit are listed; --max-results 0 lists all`);
+    }
+    return kept;
+  };
+  return {
+    diff: { from: range.before.commit ?? null, to: typeof range.end === "string" ? range.end : range.end.commit },
+    findings: findings.map((finding) => ({ ...finding, related: cap(finding.related) })),
+    units: judged.map((assessment) => unitResultOf(assessment, diff, workspace.config, cap)),
+    files: diff.files.filter((f) => diff.changesCodeOf(f) || f.before?.path !== f.path).map(({ path }) => path),
+    notes_added: input.range === undefined ? undefined : await notesAddedIn(diff, query),
+    failed,
+  };
+}
+
+function rankOf(finding: Pick<Finding, "kind"> | undefined): number {
+  return finding ? FINDING_KINDS.indexOf(finding.kind) : FINDING_KINDS.length;
+}
+
+type Judged = Assessment & { readonly findings: readonly Pick<Finding, "kind">[] };
+
+function mostDangerousFirst(a: Judged, b: Judged): number {
+  return (
+    rankOf(a.findings[0]) - rankOf(b.findings[0]) ||
+    UNIT_CHANGES.indexOf(a.subject.change) - UNIT_CHANGES.indexOf(b.subject.change) ||
+    compareText(a.subject.file, b.subject.file) ||
+    a.subject.line - b.subject.line
+  );
+}
+
+function unitResultOf(
+  { subject, standings, dependents, callers, possible, tests, prior }: Assessment,
+  diff: Diff,
+  config: GitConfig,
+  cap: <T>(items: readonly T[]) => T[],
+): UnitResult {
+  const constraints = uniqueBy(constraintsOf(standings), ({ claim }) => claim.text).map(({ claim }) => claim);
+  const notes = standings.flatMap((standing) => standing.notes);
+  const untouchedFirst = <T extends { touched: boolean }>(items: readonly T[]): T[] =>
+    items.toSorted((a, b) => Number(a.touched) - Number(b.touched));
+  return {
+    ...subject,
+    constraints: constraints.map(({ text }) => text),
+    constraint_ids: constraints.map(({ id }) => id),
+    risk_notes: unique(notes.filter(isInForce).map(({ reading }) => reading.riskNotes)).filter(isDefined),
+    rejected: unique(notes.filter(isInForce).flatMap(({ region }) => region.rejected ?? [])),
+    dependents: untouchedFirst(
+      dependents.map((each) => ({
+        ...dependentResultOf(each),
+        touched: diff.touchesPlace("after", each.newest.by.place),
+      })),
+    ),
+    callers: cap(untouchedFirst(callers)),
+    possible_callers: cap(untouchedFirst(possible)),
+    tests: cap(tests),
+    prior: prior.map(({ kind, commit, repeated }) => ({ kind, ...commitResultOf(commit, config), repeated })),
+  };
+}
+
+async function notesAddedIn({ range }: Diff, { notebook }: Query): Promise<CheckResult["notes_added"]> {
+  const notes = await Promise.all(range.commits.map(({ id }) => notebook.read(id)));
+  return notes.filter(isDefined).flatMap(({ commit, regions }) =>
+    regions.flatMap((region) => {
+      const { retired, intent, constraints } = readRegion(region);
+      const place = { file: region.file, anchor: region.ast_anchor?.name ?? "" };
+      return retired
+        ? []
+        : [{ id: region.id, commit, ...place, intent, constraints: constraints.map(({ text }) => text) }];
+    }),
+  );
+}

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { readLine } from "../../src/cli/completion/line.ts";
 import { parametersOf } from "../../src/cli/invocation.ts";
@@ -172,6 +172,17 @@ describe("what is offered", () => {
     "ultragit annotate . --intent ",
   ])("nothing, and no complaint, for %p", (line) => {
     expect(offers(line)).toEqual([]);
+  });
+
+  test("completing a file's name starts its parse, so that its anchors are ready", async () => {
+    const fresh = Sandbox.repo({ "it's here.ts": CLIENT });
+    expect(fresh.run(["__complete", "fish", "--", "ultragit read it"]).stdout).toBe("it's here.ts\n");
+    const cache = fresh.path(".git/ultragit/cache.sqlite");
+    while (!existsSync(cache) || !readFileSync(cache).includes("Client::connect")) await Bun.sleep(20);
+    const env = { ULTRAGIT_LOG: "debug" };
+    const { stdout, stderr } = fresh.run(["__complete", "fish", "--", "ultragit read it\\'s\\ here.ts r"], { env });
+    expect(stdout).toStartWith("retry\t");
+    expect(stderr).not.toContain("debug: parse");
   });
 
   test("no name that holds a control character", () => {

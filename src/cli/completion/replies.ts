@@ -28,7 +28,7 @@ export const REPLIES: Readonly<Record<Shell, (offers: readonly Offer[], line: Ty
   fish: (offers) => offers.map(({ word, description }) => (description ? `${word}\t${description}` : word)),
 };
 
-function quotedForBash(text: string, quote: Quote): string {
+export function quotedForBash(text: string, quote: Quote): string {
   if (quote === "'") return text.replaceAll("'", "'\\''");
   // Within double quotes, nothing keeps `!` from expanding history.
   if (quote === '"') return text.replace(/["\\$`]/g, "\\$&").replaceAll("!", '"\\!"');

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { MAX_QUESTION_LENGTH } from "../support/limits.ts";
 
 /** One argument or flag. Its key is in snake case: `max_results` is `--max-results`, and `max_results` over MCP. */
 export interface Parameter<T = unknown> {
@@ -35,6 +36,11 @@ export function optionalArgument(placeholder: string, help: string): Parameter<s
 /** Free text that needs no quotes on the command line. */
 export function words(placeholder: string, help: string): Parameter<string> {
   return { ...argument(placeholder, help), position: "words" };
+}
+
+export function question(help: string): Parameter<string> {
+  const message = `must be at most ${MAX_QUESTION_LENGTH} characters`;
+  return { ...words("QUESTION", help), schema: v.pipe(someText, v.maxLength(MAX_QUESTION_LENGTH, message)) };
 }
 
 export function text(placeholder: string, help: string): Parameter<string | undefined> {

@@ -37,6 +37,7 @@ export const COMMANDS: Table = {
   summary: { group: GROUPS.why, load: () => import("./summary/command.ts") },
   check: { group: GROUPS.why, load: () => import("./check/command.ts") },
   show: { group: GROUPS.why, load: () => import("./show.ts") },
+  search: { group: GROUPS.why, load: () => import("./search/command.ts") },
 
   outline: { group: GROUPS.who, load: () => import("./outline.ts") },
   callers: { group: GROUPS.who, load: () => import("./callers.ts") },
@@ -45,6 +46,7 @@ export const COMMANDS: Table = {
   unused: { group: GROUPS.who, load: () => import("./unused.ts") },
 
   // how
+  suggest: { group: GROUPS.how, load: () => import("./suggest/command.ts") },
 
   // record
   annotate: { group: GROUPS.record, load: () => import("./annotate/command.ts") },

@@ -18,7 +18,7 @@ export interface Placed extends Fetched {
 }
 
 /** The notes that the index pointed to, read in one batch. */
-export async function fetchNotes(query: Query, { mentions }: Sources): Promise<Note[]> {
+export async function fetchNotes(query: Query, { mentions }: Pick<Sources, "mentions">): Promise<Note[]> {
   const notes = await Promise.all(
     unique(mentions.map(({ commit }) => commit))
       .sort()

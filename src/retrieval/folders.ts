@@ -1,6 +1,6 @@
-import { lstatSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { accessSync, constants, lstatSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { messageOf } from "../support/errors.ts";
 import { debug } from "../support/log.ts";
 
@@ -20,9 +20,15 @@ export function* cacheFolders(preferred: string): Generator<string> {
   yield passing;
 }
 
+export function cacheFolder(preferred: string): string {
+  return cacheFolders(preferred).next().value;
+}
+
 function makePrivate(folder: string): boolean {
   try {
+    mkdirSync(dirname(folder), { recursive: true });
     mkdirSync(folder, { recursive: true, mode: 0o700 });
+    accessSync(folder, constants.W_OK);
     const status = lstatSync(folder);
     // Windows has no such owners or modes, and gives each user their own cache and temporary folders.
     return status.isDirectory() && (!process.getuid || (status.uid === process.getuid() && !(status.mode & 0o022)));

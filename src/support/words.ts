@@ -16,3 +16,14 @@ export function dayOf(timestamp: string): string {
 export function estimateTokens(text: string): number {
   return Math.ceil(text.length / 4);
 }
+
+/** On one line, and cut at a word if it is longer than `length`. */
+export function clipped(text: string, length: number): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  return line.length <= length
+    ? line
+    : `${line
+        .slice(0, length - 1)
+        .replace(/ \S{0,30}$/, "")
+        .toWellFormed()}…`;
+}

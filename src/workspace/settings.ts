@@ -6,7 +6,7 @@ import { isRecord } from "../support/collections.ts";
 import type { Environment } from "../support/environment.ts";
 import { inputError, messageOf, systemCodeOf } from "../support/errors.ts";
 import type { Reporter } from "../support/reporter.ts";
-import { COUNT, decodeText, SWITCH, type ValueKind } from "../support/values.ts";
+import { COUNT, decodeText, SWITCH, TEXT, type ValueKind } from "../support/values.ts";
 
 export const CONFIG_FILE = ".ultragit-config.toml";
 
@@ -41,6 +41,24 @@ export const SETTINGS = {
     fallback: 10,
     env: "ULTRAGIT_HISTORY_DEFAULT_LIMIT",
     toml: "ultragit.queries.history_default_limit",
+  },
+  model: {
+    help: "The Ollama model that writes commands for `suggest`",
+    kind: TEXT,
+    fallback: "qwen2.5-coder:1.5b",
+    env: "ULTRAGIT_MODEL",
+  },
+  embedModel: {
+    help: "The Ollama model that embeds text for `suggest` and `search`",
+    kind: TEXT,
+    fallback: "nomic-embed-text",
+    env: "ULTRAGIT_EMBED_MODEL",
+  },
+  ollamaTimeout: {
+    help: "Seconds that each of three attempts at an Ollama request may take",
+    kind: COUNT,
+    fallback: 30,
+    env: "ULTRAGIT_OLLAMA_TIMEOUT",
   },
 } satisfies Record<string, Setting<unknown>>;
 

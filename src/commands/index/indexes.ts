@@ -50,6 +50,18 @@ export const INDEXES = {
       return { state, detail: [counted(files, "file"), counted(units, "unit"), counted(edges, "edge")].join(", ") };
     },
   },
+  search: {
+    byDefault: false,
+    inRepository: true,
+    build: async (context) => (await import("../search/index.ts")).buildSearchIndex(context),
+    status: async (context) => (await import("../search/index.ts")).searchIndexStatus(context),
+  },
+  man: {
+    byDefault: false,
+    inRepository: false,
+    build: async (context) => (await import("../suggest/index.ts")).buildManIndex(context),
+    status: async (context) => (await import("../suggest/index.ts")).manIndexStatus(context),
+  },
 } satisfies Record<string, Index>;
 
 export type IndexName = keyof typeof INDEXES;

@@ -18,7 +18,7 @@ export function trustOf({ status, changedSince, confidence, reading }: Scored): 
   return { status, changed_since: changedSince, confidence, dispute: reading.dispute };
 }
 
-const STATUS_LABELS: Record<Status, Inline> = {
+export const STATUS_LABELS: Record<Status, Inline> = {
   current: good("current"),
   changed: warn("changed since"),
   disputed: bad("disputed"),

@@ -1,0 +1,89 @@
+import * as v from "valibot";
+import { openQuery } from "../../pipeline/query.ts";
+import { type Block, dim, item, joined, paragraph, strong } from "../../pipeline/render/document.ts";
+import { Collection } from "../../retrieval/collection.ts";
+import { embeddingSource, vectorOf } from "../../retrieval/meaning.ts";
+import { blender, closeness, coverage, roundScore, type Weights } from "../../retrieval/ranking.ts";
+import { termsOf } from "../../retrieval/terms.ts";
+import { compareText, unique } from "../../support/collections.ts";
+import { timed } from "../../support/log.ts";
+import { mapConcurrently } from "../../support/streams.ts";
+import { clipped, dayOf } from "../../support/words.ts";
+import { openSnapshot } from "../../workspace/snapshot.ts";
+import { defineCommand } from "../command.ts";
+import { count, fraction, question, text, withDefault } from "../parameters.ts";
+import { commitLabel } from "../results/commits.ts";
+import { placeLabel, STATUS_LABELS } from "../results/notes.ts";
+import { isRegion, openHistory } from "./corpus.ts";
+import { describe, type Result, ResultSchema } from "./result.ts";
+
+/** People ask in their own words, so meaning counts for as much as all the keywords together. */
+const WEIGHTS: Weights = { title: 1, body: 2, passage: 2, similarity: 5 };
+/** A note was written to answer such questions, and names the code. */
+const NOTE_FACTOR = 1.1;
+const PARAGRAPHS_SHOWN = 4;
+const LONGEST_PARAGRAPH = 400;
+
+export const command = defineCommand({
+  summary: "Find the notes and commits that answer a question",
+  details: "It matches by meaning through your own Ollama, and by keyword alone without it.",
+  examples: [
+    ["search why do we retry twice", "Notes and commit messages, best first"],
+    ["search --limit 1 --format json cache eviction", "Only the best one"],
+  ],
+  parameters: {
+    question: question("What you want to know, in plain words"),
+    limit: withDefault(count("The most results"), 5),
+    min_score: withDefault(fraction("The score below which an entry is no match"), 0.15),
+    embed_model: text("MODEL", "The Ollama model that embeds the notes"),
+  },
+  output: v.object({ query: v.string(), mode: v.picklist(["hybrid", "keyword"]), results: v.array(ResultSchema) }),
+
+  async run(input, context) {
+    const { env, report } = context;
+    const workspace = await context.workspace();
+    const embedding = embeddingSource(env, workspace.settings, input.embed_model);
+    // First, since it attaches the pending notes whose change has been committed.
+    const query = await openQuery(workspace, await openSnapshot(workspace.repo));
+    const history = await openHistory(workspace);
+    const collection = new Collection(history.folder, history, report);
+    const vector = await vectorOf(input.question, collection, embedding, "search", report);
+    const terms = unique(termsOf(input.question));
+    const found = await collection.search(terms, vector);
+
+    const peers = [...found.values()];
+    const blend = blender(peers, WEIGHTS);
+    const ranked = [...found]
+      .map(([id, evidence]) => ({ id, weight: blend(evidence) * (isRegion(id) ? NOTE_FACTOR : 1) }))
+      .sort((a, b) => b.weight - a.weight || compareText(a.id, b.id));
+    const described = mapConcurrently(ranked, 4, async ({ id, weight }) => ({
+      weight,
+      result: await timed("describe", async () => describe(query, await history.entryOf(id))),
+    }));
+
+    const results: Result[] = [];
+    // The best scores by how well the question was understood at all, and the others in proportion.
+    let scale: number | undefined;
+    for await (const { weight, result } of described) {
+      if (!result || results.some(({ text, file }) => text === result.text && file === result.file)) continue;
+      const byWords = coverage(terms, `${result.file} ${result.anchor} ${result.text}`);
+      // Its only matching words may have been retired.
+      if (!vector && byWords === 0) continue;
+      scale ??= Math.max(byWords, closeness(peers, collection.state.embedding?.noise ?? 1)) / weight;
+      const score = roundScore(weight * scale || 0);
+      if (score < input.min_score || results.push({ ...result, score }) === input.limit) break;
+    }
+    return { query: input.question, mode: vector ? "hybrid" : "keyword", results };
+  },
+
+  view: ({ results }) => (results.length > 0 ? results.map(viewResult) : [paragraph("No note or commit matches.")]),
+});
+
+function viewResult({ commit, timestamp, file, anchor, text, status, score }: Result): Block {
+  const [first = "", ...rest] = text.split("\n\n").map((each) => clipped(each, LONGEST_PARAGRAPH));
+  return item(
+    file === null ? strong(first) : placeLabel(file, anchor),
+    joined("  ", status && STATUS_LABELS[status], commitLabel(commit), dim(dayOf(timestamp)), dim(score.toFixed(2))),
+    (file === null ? rest : [first, ...rest]).slice(0, PARAGRAPHS_SHOWN).map((each) => paragraph(each)),
+  );
+}

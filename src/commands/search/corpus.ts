@@ -1,0 +1,134 @@
+import { join } from "node:path";
+import { type Commit, readCommit } from "../../git/commits.ts";
+import { headOf } from "../../git/repository.ts";
+import { type Reading, readRegion } from "../../notes/corrections.ts";
+import type { Note, Region } from "../../notes/format.ts";
+import { listPending, PENDING } from "../../notes/pending.ts";
+import { type NoteEntry, NoteTree, readNoteBlob } from "../../notes/tree.ts";
+import type { Corpus, Document } from "../../retrieval/collection.ts";
+import { isDefined, unique } from "../../support/collections.ts";
+import { lazy } from "../../support/lazy.ts";
+import { mapConcurrently } from "../../support/streams.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+
+/** What an id stands for: a commit's message with its note's summary, or one region of its note. */
+export interface Entry {
+  readonly commit: string;
+  readonly message: Commit | undefined;
+  readonly note: Note | undefined;
+  readonly region: Region | undefined;
+}
+
+/** The notes and commit messages that HEAD can reach, and the pending notes. */
+export interface History extends Corpus {
+  /** Each worktree has its own, since each has its own HEAD. */
+  readonly folder: string;
+  entryOf(id: string): Promise<Entry>;
+}
+
+const SUMMARY_LENGTH = 600;
+const MAX_SUMMARIES = 6;
+const TRAILER = /^([\w-]+-(by|to)|Change-Id|Cc): .*\n?/gim;
+
+/** An id is `COMMIT`, `COMMIT BLOB` if it has a note, or `COMMIT BLOB REGION`. A pending note's hash is its blob. */
+export async function openHistory(workspace: Workspace): Promise<History> {
+  const { repo, cache, report } = workspace;
+  const [head, tree] = await Promise.all([headOf(repo), NoteTree.open(repo)]);
+  const pending = new Map(
+    listPending(repo, report).map(({ note }) => [Bun.hash(JSON.stringify(note)).toString(16), note]),
+  );
+  // Ids come in runs of one note, and parsing it again for each would be quadratic.
+  let latest: { blob: string; commit: string; note: Promise<Note | undefined> } | undefined;
+  const noteOf = (entry: NoteEntry): Promise<Note | undefined> => {
+    if (entry.commit === PENDING) return Promise.resolve(pending.get(entry.blob));
+    if (latest?.blob !== entry.blob || latest.commit !== entry.commit) {
+      latest = { ...entry, note: readNoteBlob(repo, entry).then(({ note }) => note) };
+    }
+    return latest.note;
+  };
+  const regionIds = (entry: NoteEntry): Promise<string[]> =>
+    cache.remember(`search regions ${entry.commit} ${entry.blob}`, async () =>
+      ((await noteOf(entry))?.regions ?? []).map(({ id }) => `${entry.commit} ${entry.blob} ${id}`),
+    );
+
+  const entryOf = async (id: string): Promise<Entry> => {
+    const [commit = "", blob, ...words] = id.split(" ");
+    const [message, note] = await Promise.all([
+      commit === PENDING ? undefined : readCommit(repo, commit),
+      blob ? noteOf({ commit, blob }) : undefined,
+    ]);
+    return { commit, message, note, region: note?.regions.find((region) => region.id === words.join(" ")) };
+  };
+
+  return {
+    label: "notes and commits",
+    folder: join(repo.gitDir, "ultragit", "search"),
+    version: [
+      head,
+      tree.tip,
+      repo.shallow && Bun.file(join(repo.commonDir, "shallow")).lastModified,
+      ...pending.keys(),
+    ].join(" "),
+    entryOf,
+    ids: lazy(async () => {
+      const commits = head ? await repo.git.list(["rev-list", head, "--"], "\n") : [];
+      const blobs = new Map((await Array.fromAsync(tree.entries())).map(({ commit, blob }) => [commit, blob]));
+      const notes = [
+        ...[...pending.keys()].map((blob) => ({ commit: PENDING, blob })),
+        ...commits.flatMap((commit) => (blobs.has(commit) ? { commit, blob: blobs.get(commit) ?? "" } : [])),
+      ];
+      const regions = (await Array.fromAsync(mapConcurrently(notes, 64, regionIds))).flat();
+      return unique([...regions, ...commits.map((commit) => `${commit} ${blobs.get(commit) ?? ""}`.trim())]);
+    }),
+    async read(id) {
+      const entry = await entryOf(id);
+      const { region } = entry;
+      if (!region) return documentOf(paragraphsOfCommit(entry), "");
+      const place = `${region.ast_anchor?.name ?? ""} ${region.file}`;
+      return documentOf(paragraphsOfRegion(region, readRegion(region)), place);
+    },
+  };
+}
+
+/** Its subject first. */
+export function paragraphsOfCommit({ message, note }: Entry): string[] {
+  const body = message?.body.replace(TRAILER, "").split("\n\n") ?? [];
+  const concerns = note?.cross_cutting?.map(({ description }) => description) ?? [];
+  return tidy([message?.subject, ...body, note?.summary, note?.task, ...concerns]);
+}
+
+/** Its intent first. Nothing that has been retired. */
+export function paragraphsOfRegion({ rejected }: Region, reading: Reading): string[] {
+  if (reading.retired) return [];
+  return tidy([
+    reading.intent,
+    reading.reasoning,
+    ...reading.constraints.map(({ text }) => `Constraint: ${text}`),
+    reading.riskNotes && `Risk: ${reading.riskNotes}`,
+    ...(rejected ?? []).map((text) => `Rejected: ${text}`),
+    ...reading.dependencies.map(
+      ({ file, anchor, text }) => `Depends on ${anchor ? `${file}::${anchor}` : file}: ${text}`,
+    ),
+  ]);
+}
+
+function tidy(paragraphs: readonly (string | null | undefined)[]): string[] {
+  return unique(paragraphs.filter(isDefined).map((text) => text.trim())).filter(Boolean);
+}
+
+function documentOf(paragraphs: readonly string[], place: string): Document | undefined {
+  const [first] = paragraphs;
+  if (first === undefined) return undefined;
+  const whole = `${place} ${paragraphs.join(" ")}`.trim();
+  // One vector blurs a note that says several things, so each part of a note has its own too.
+  const summaries = unique([whole, ...(place ? paragraphs : [])]).slice(0, MAX_SUMMARIES);
+  return {
+    title: `${place} ${first}`,
+    passages: paragraphs,
+    summaries: summaries.map((text) => text.slice(0, SUMMARY_LENGTH).toWellFormed()),
+  };
+}
+
+export function isRegion(id: string): boolean {
+  return id.split(" ").length > 2;
+}

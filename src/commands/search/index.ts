@@ -1,0 +1,20 @@
+import { Collection } from "../../retrieval/collection.ts";
+import { embedAll, embeddingSource } from "../../retrieval/meaning.ts";
+import { describeStates, readState } from "../../retrieval/state.ts";
+import type { Context } from "../context.ts";
+import type { IndexStatus } from "../index/indexes.ts";
+import { openHistory } from "./corpus.ts";
+
+export async function buildSearchIndex(context: Context): Promise<void> {
+  const workspace = await context.workspace();
+  const embedding = embeddingSource(context.env, workspace.settings);
+  const history = await openHistory(workspace);
+  const collection = new Collection(history.folder, history, context.report);
+  await collection.refresh();
+  await embedAll(collection, embedding, context.report);
+}
+
+export async function searchIndexStatus(context: Context): Promise<Omit<IndexStatus, "name">> {
+  const { folder, version } = await openHistory(await context.workspace());
+  return describeStates([readState(folder)], version, "note or commit", "notes and commits");
+}

@@ -1,0 +1,51 @@
+import * as v from "valibot";
+import { STATUSES } from "../../pipeline/confidence.ts";
+import { fetchNotes, placeAll, regionsOf } from "../../pipeline/fetch.ts";
+import type { Query } from "../../pipeline/query.ts";
+import { scoreAll } from "../../pipeline/score.ts";
+import { type Entry, paragraphsOfCommit, paragraphsOfRegion } from "./corpus.ts";
+
+export const ResultSchema = v.object({
+  kind: v.picklist(["note", "commit"]),
+  commit: v.string(),
+  timestamp: v.string(),
+  /** Today's names. Null for a commit message. */
+  file: v.nullable(v.string()),
+  anchor: v.nullable(v.string()),
+  text: v.string(),
+  /** Null for a commit message, unless the commit was reverted. */
+  status: v.nullable(v.picklist(STATUSES)),
+  score: v.number(),
+});
+
+export type Result = v.InferOutput<typeof ResultSchema>;
+
+/** An entry as it stands today. Undefined for a note that is no longer in force. */
+export async function describe(query: Query, entry: Entry): Promise<Omit<Result, "score"> | undefined> {
+  const { commit, message, region } = entry;
+  if (!region) {
+    const status = (await query.notebook.isReverted(commit)) ? "reverted" : null;
+    const text = paragraphsOfCommit(entry).join("\n\n");
+    return message && { kind: "commit", commit, timestamp: message.timestamp, file: null, anchor: null, text, status };
+  }
+  // A correction in another note can retire what this one says.
+  const notes = await fetchNotes(query, { mentions: await query.notebook.mentions("describes", region.file) });
+  const relevant = await regionsOf(
+    query,
+    notes,
+    ({ id, file, corrections }) => id === region.id || (file === region.file && !!corrections?.length),
+  );
+  const scored = (await scoreAll(query, await placeAll(query, relevant))).find((each) => each.region.id === region.id);
+  if (!scored || scored.reading.retired) return undefined;
+  const { place, reading, status } = scored;
+  const text = paragraphsOfRegion(region, reading).join("\n\n");
+  return {
+    kind: "note",
+    commit: scored.commit,
+    timestamp: region.timestamp,
+    file: place.file,
+    anchor: place.anchor || null,
+    text,
+    status,
+  };
+}

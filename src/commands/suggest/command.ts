@@ -1,0 +1,112 @@
+import * as v from "valibot";
+import { embeddingSource } from "../../retrieval/meaning.ts";
+import { isOllamaError, warningOf } from "../../retrieval/ollama.ts";
+import { review, type Suggestion, SuggestionSchema } from "../../suggest/check/review.ts";
+import { DirectorySchema, scanDirectory } from "../../suggest/directory.ts";
+import { propose } from "../../suggest/generate.ts";
+import { Manual } from "../../suggest/man/manual.ts";
+import type { Match } from "../../suggest/matching.ts";
+import { retrieve } from "../../suggest/retrieve.ts";
+import { failure, inputError } from "../../support/errors.ts";
+import { timed } from "../../support/log.ts";
+import type { Reporter } from "../../support/reporter.ts";
+import { clipped } from "../../support/words.ts";
+import { defineCommand } from "../command.ts";
+import { count, fraction, offSwitch, question, text, toggle, withDefault } from "../parameters.ts";
+import { viewSuggest } from "./view.ts";
+
+const OPTIONS_SHOWN = 4;
+const LONGEST_OPTION = 300;
+
+const MatchSchema = v.object({
+  tool_name: v.string(),
+  section: v.string(),
+  description: v.string(),
+  score: v.number(),
+  options: v.array(v.object({ flags: v.string(), text: v.string() })),
+});
+
+const OutputSchema = v.object({
+  query: v.string(),
+  mode: v.picklist(["model", "search"]),
+  context: DirectorySchema,
+  matches: v.array(MatchSchema),
+  suggestions: v.array(SuggestionSchema),
+});
+
+export type SuggestOutput = v.InferOutput<typeof OutputSchema>;
+
+export const command = defineCommand({
+  summary: "Turn a question into a command for this machine",
+  details:
+    "It searches the local man pages, asks a model on your own Ollama, and checks the answer's tools, flags and " +
+    "risk. Without Ollama it lists the pages and options that match. It never runs a command.",
+  examples: [
+    ["suggest find files larger than 100 MB", "Commands, with the reasons for them"],
+    ["suggest --no-generate resume a download", "Only the matching tools and options"],
+    ["suggest --print unpack backup.tar.xz", "The bare command"],
+  ],
+  parameters: {
+    question: question("What you want to do, in plain words"),
+    count: withDefault(count("The most commands to suggest", 1, 3), 3),
+    tools: withDefault(count("Man pages to match"), 3),
+    min_score: withDefault(fraction("The score below which a page is no match"), 0.3),
+    model: text("MODEL", "The Ollama model that writes the commands"),
+    embed_model: text("MODEL", "The Ollama model that embeds the pages"),
+    generate: offSwitch("Only list the matching pages"),
+    print: toggle("Print the first command alone, for a shell key binding"),
+  },
+  output: OutputSchema,
+
+  async run(input, context) {
+    const { cwd, env, report } = context;
+    if (input.print && input.generate === false) {
+      throw inputError("bad_usage", "--print needs a command, and --no-generate makes none", "Drop one of them.");
+    }
+    const [settings, manual] = await Promise.all([context.settings(), Manual.open(env)]);
+    const embedding = embeddingSource(env, settings, input.embed_model);
+    const directory = await timed("scan directory", () => scanDirectory(cwd));
+    const found = await retrieve(input.question, input.tools, { manual, directory, embedding, env, report });
+    const matches = found.filter(({ score }) => score >= input.min_score);
+    if (matches.length === 0) {
+      const hint = `Say it in other words, or name a tool${found[0] ? `, or pass --min-score ${found[0].score}` : ""}.`;
+      throw failure("no_matching_tools", "no man page on this machine matches the question", hint);
+    }
+
+    let suggestions: Suggestion[] = [];
+    try {
+      if (input.generate !== false) {
+        const model = input.model ?? settings.model;
+        using _thinking = report.progress(`Asking ${model}`);
+        const request = { question: input.question, matches, directory, count: input.count };
+        const proposals = await propose(request, embedding.ollama, model);
+        suggestions = (await timed("review", () => review(proposals, { manual, env, cwd }))).slice(0, input.count);
+      }
+    } catch (error) {
+      if (input.print || !isOllamaError(error)) throw error;
+      report.warn(warningOf(error, "only the matching pages are given"));
+    }
+    if (input.print && suggestions[0]) cautionAbout(suggestions[0], report);
+
+    const mode = suggestions.length > 0 ? "model" : "search";
+    return { query: input.question, mode, context: directory, matches: matches.map(describeMatch), suggestions };
+  },
+
+  view: viewSuggest,
+  bare: ({ suggestions: [first] }, { print }) => (print && first ? `${first.command}\n` : undefined),
+});
+
+function describeMatch({ file, page, score, passages }: Match): v.InferOutput<typeof MatchSchema> {
+  const options = passages.matching
+    .filter(({ tag, text }) => text && tag.startsWith("-"))
+    .slice(0, OPTIONS_SHOWN)
+    .map(({ tag, text }) => ({ flags: clipped(tag, LONGEST_OPTION), text: clipped(text, LONGEST_OPTION) }));
+  return { tool_name: file.names[0], section: file.section, description: page.description, score, options };
+}
+
+/** The bare command has no room for these, so they go to stderr. */
+function cautionAbout({ risk_level, risk_reason, warnings }: Suggestion, report: Reporter): void {
+  if (risk_level === "destructive")
+    report.advise(`this command is destructive${risk_reason ? `: ${risk_reason}` : ""}`);
+  for (const warning of warnings) report.advise(warning);
+}

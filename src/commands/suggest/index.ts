@@ -1,0 +1,26 @@
+import { embedAll, embeddingSource } from "../../retrieval/meaning.ts";
+import { describeStates, readState } from "../../retrieval/state.ts";
+import { Manual } from "../../suggest/man/manual.ts";
+import { openShelves, shelfFolder } from "../../suggest/man/shelves.ts";
+import { UltragitError } from "../../support/errors.ts";
+import type { Context } from "../context.ts";
+import type { IndexStatus } from "../index/indexes.ts";
+
+export async function buildManIndex({ env, report, settings }: Context): Promise<void> {
+  const embedding = embeddingSource(env, await settings());
+  const { main, bulk } = openShelves(await Manual.open(env), env, report);
+  await main.refresh();
+  await bulk.refresh();
+  await embedAll(main, embedding, report);
+}
+
+export async function manIndexStatus({ env }: Context): Promise<Omit<IndexStatus, "name">> {
+  try {
+    const manual = await Manual.open(env);
+    const states = (["main", "bulk"] as const).map((shelf) => readState(shelfFolder(manual, env, shelf)));
+    return describeStates(states, manual.version, "page", "pages");
+  } catch (error) {
+    if (error instanceof UltragitError) return { state: "missing", detail: error.message };
+    throw error;
+  }
+}

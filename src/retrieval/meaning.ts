@@ -1,0 +1,69 @@
+import type { Environment } from "../support/environment.ts";
+import type { Reporter } from "../support/reporter.ts";
+import { counted } from "../support/words.ts";
+import type { Settings } from "../workspace/settings.ts";
+import type { Collection } from "./collection.ts";
+import { Embedder } from "./embedder.ts";
+import { isOllamaError, Ollama, warningOf } from "./ollama.ts";
+
+/** Whose embeddings to use. */
+export interface EmbeddingSource {
+  readonly ollama: Ollama;
+  readonly model: string;
+}
+
+export function embeddingSource(env: Environment, settings: Settings, model = settings.embedModel): EmbeddingSource {
+  return { ollama: new Ollama(env.OLLAMA_HOST, settings.ollamaTimeout), model };
+}
+
+/** How long a question waits for missing embeddings. The next one carries on from there. */
+const PATIENCE_MS = 20_000;
+
+/**
+ * Catches the collection up on embeddings and embeds the question.
+ * Undefined, with a warning that names the fix, if Ollama cannot.
+ */
+export function vectorOf(
+  question: string,
+  collection: Collection,
+  source: EmbeddingSource,
+  index: string,
+  report: Reporter,
+): Promise<number[] | undefined> {
+  return orByKeyword(source, report, async (embedder) => {
+    // First, because a model that cannot embed must not cost the index the vectors of one that can.
+    const [vector] = await embedder.questions([question]);
+    await collection.embed(embedder, PATIENCE_MS);
+    const { documents, embedding } = collection.state;
+    const missing = documents - (embedding?.documents ?? 0);
+    if (missing > 0) {
+      const lacking = `${counted(missing, "entry", "entries")} of ${documents.toLocaleString("en-US")}`;
+      report.warn(
+        `the index is partial: ${lacking} can be found by keyword only. Run \`ultragit index build ${index}\`.`,
+      );
+    }
+    return vector;
+  });
+}
+
+/** For `index build`, which takes as long as it needs. */
+export async function embedAll(collection: Collection, source: EmbeddingSource, report: Reporter): Promise<void> {
+  await orByKeyword(source, report, async (embedder) => {
+    await embedder.questions(["Can this model embed?"]);
+    await collection.embed(embedder);
+  });
+}
+
+async function orByKeyword<T>(
+  { ollama, model }: EmbeddingSource,
+  report: Reporter,
+  work: (embedder: Embedder) => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    return await work(await Embedder.open(ollama, model));
+  } catch (error) {
+    if (!isOllamaError(error)) throw error;
+    report.warn(warningOf(error, "matching is by keyword only"));
+    return undefined;
+  }
+}

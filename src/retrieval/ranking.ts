@@ -1,0 +1,60 @@
+import type { Evidence } from "./collection.ts";
+import { termsOf } from "./terms.ts";
+
+export type Weights = Required<Evidence>;
+
+/**
+ * Weighs the evidence for a document, after scaling each kind so that the best of `peers` has 1.
+ * Neither BM25 scores nor similarities mean anything on their own, and each model has its own range.
+ */
+export function blender(peers: readonly Evidence[], weights: Weights): (evidence: Evidence) => number {
+  const similarities = peers.flatMap(({ similarity }) => similarity ?? []);
+  const [farthest, nearest] = [Math.min(...similarities), Math.max(...similarities)];
+  const best = (["title", "body", "passage"] as const).map(
+    (field) => [field, Math.max(...peers.map((peer) => peer[field]))] as const,
+  );
+  return (evidence) => {
+    const { similarity = farthest } = evidence;
+    const meaning = nearest > farthest ? (similarity - farthest) / (nearest - farthest) : 0;
+    return best.reduce(
+      (sum, [field, top]) =>
+        sum + (evidence[field] > 0 ? (weights[field] * evidence[field]) / Math.max(top, evidence[field]) : 0),
+      weights.similarity * meaning,
+    );
+  };
+}
+
+/** The share of the terms that are in the text. */
+export function coverage(terms: readonly string[], text: string): number {
+  const present = new Set(termsOf(text));
+  return terms.filter((term) => present.has(term)).length / Math.max(1, terms.length);
+}
+
+/** How much nearer the nearest document is than this model finds nonsense to be: 0 for no nearer, 1 for far nearer. */
+export function closeness(peers: readonly Evidence[], noise: number): number {
+  const nearest = Math.max(noise, ...peers.flatMap(({ similarity }) => similarity ?? []));
+  // Even a perfect answer is only about halfway from the noise to the question's own text.
+  return noise > 0.999 ? 0 : Math.min(1, (2 * (nearest - noise)) / (1 - noise));
+}
+
+/** BM25 among a few texts that are already in memory, for terms that each have a weight. */
+export function scoreTexts(texts: readonly string[], weights: ReadonlyMap<string, number>): number[] {
+  const counted = texts
+    .map(termsOf)
+    .map((all) => ({ length: all.length, hits: all.filter((term) => weights.has(term)) }));
+  const usual = counted.reduce((sum, { length }) => sum + length, 1) / counted.length;
+  const worth = [...weights].map(([term, weight]) => {
+    const having = counted.filter(({ hits }) => hits.includes(term)).length;
+    return [term, weight * Math.log(1 + (counted.length - having + 0.5) / (having + 0.5))] as const;
+  });
+  return counted.map(({ length, hits }) =>
+    worth.reduce((sum, [term, value]) => {
+      const count = hits.filter((hit) => hit === term).length;
+      return sum + (value * count) / (count + 1.2 * (0.25 + (0.75 * length) / usual));
+    }, 0),
+  );
+}
+
+export function roundScore(score: number): number {
+  return Math.round(score * 1000) / 1000;
+}

@@ -1,0 +1,79 @@
+import { existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { counted } from "../support/words.ts";
+
+/** Raise it when documents are read, cut up or stemmed differently, so that every index is built again. */
+const FORMAT = 1;
+
+const StateSchema = v.object({
+  format: v.literal(FORMAT),
+  /** The corpus's version when they were last in step. */
+  version: v.optional(v.string()),
+  /** The tables' files as we left them. Absent while they are being written. */
+  inventory: v.optional(v.string()),
+  documents: v.number(),
+  /** Documents left out because there were too many to add while someone waited. */
+  postponed: v.number(),
+  embedding: v.optional(
+    v.object({
+      name: v.string(),
+      digest: v.string(),
+      documents: v.number(),
+      /** The similarity that this model finds between nonsense and its nearest document. */
+      noise: v.number(),
+    }),
+  ),
+});
+
+/** What a collection holds, kept beside its tables so that it can be read without LanceDB. */
+export type State = v.InferOutput<typeof StateSchema>;
+
+export const EMPTY_STATE: State = { format: FORMAT, documents: 0, postponed: 0 };
+
+/** Undefined if it is missing, damaged or of another format. */
+export function readState(folder: string): State | undefined {
+  try {
+    return v.parse(StateSchema, JSON.parse(readFileSync(join(folder, "state.json"), "utf8")));
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeState(folder: string, state: State): State {
+  const path = join(folder, "state.json");
+  writeFileSync(`${path}.new`, JSON.stringify(state));
+  renameSync(`${path}.new`, path);
+  return state;
+}
+
+/** LanceDB answers around some missing files, with other scores, so damage is looked for before it opens them. */
+export function inventoryOf(folder: string): string {
+  const entries = existsSync(folder) ? readdirSync(folder, { recursive: true, withFileTypes: true }) : [];
+  const files = entries
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => {
+      const { size, mtimeMs } = statSync(join(parentPath, name));
+      return `${name} ${size} ${mtimeMs}`;
+    });
+  return Bun.hash(files.sort().join("\n")).toString(16);
+}
+
+/** For `index status`. `wanted` is the corpus's version, and `nouns` what it is made of. */
+export function describeStates(
+  states: readonly (State | undefined)[],
+  wanted: string,
+  ...nouns: [string, string]
+): { state: "current" | "behind" | "missing"; detail: string } {
+  const [first] = states;
+  if (!first) return { state: "missing", detail: "built on first use" };
+  const total = (key: "documents" | "postponed"): number => states.reduce((sum, each) => sum + (each?.[key] ?? 0), 0);
+  const { embedding } = first;
+  const details = [
+    counted(total("documents"), ...nouns),
+    total("postponed") > 0 && `${total("postponed").toLocaleString("en-US")} left out`,
+    embedding ? `${embedding.documents.toLocaleString("en-US")} embedded with ${embedding.name}` : "by keyword only",
+  ];
+  const current = total("postponed") === 0 && states.every((each) => each?.version === wanted);
+  return { state: current ? "current" : "behind", detail: details.filter(Boolean).join(", ") };
+}

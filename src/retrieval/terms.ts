@@ -1,0 +1,46 @@
+import { stemmer } from "stemmer";
+import { memoize } from "../support/lazy.ts";
+
+const STOP_WORDS = new Set(
+  `a about an and any are as at be been being but by can could did do does for from had has have he how i if in into is
+  it its itself may me might my of on or our please shall she should so such than that the their them then there these they this
+  those to us via want was we were what when where whether which whose why will with would you your`.split(/\s+/),
+);
+
+/** Words that programmers use for one thing. Each group is searched as its first word. */
+const SYNONYMS = new Map(
+  [
+    "directory folder dir subdirectory subfolder",
+    "remove delete erase",
+    "print show display",
+    "create make",
+    "search find",
+  ].flatMap((group) => {
+    const stems = group.split(" ").map(stemmer);
+    return stems.map((stem) => [stem, stems[0]] as const);
+  }),
+);
+
+const WORD = /[\p{L}\p{N}]+/gu;
+const UNSPACED_SCRIPT = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/u;
+
+/** What a text is searched by: its stems, in order, without stop words. Documents and questions both go through it. */
+export function termsOf(text: string): string[] {
+  const terms: string[] = [];
+  for (const word of text.match(WORD) ?? []) for (const term of termsOfWord(word)) terms.push(term);
+  return terms;
+}
+
+const termsOfWord = memoize((word: string): string[] => {
+  if (UNSPACED_SCRIPT.test(word)) return pairsOf([...word]);
+  const parts = word.split(/(?<=\p{Ll}{2})(?=\p{Lu})/u);
+  return (parts.length > 1 ? [word, ...parts] : parts)
+    .map((part) => part.toLowerCase())
+    .filter((part) => part.length > 1 && part.length <= 40 && !STOP_WORDS.has(part))
+    .map((part) => SYNONYMS.get(stemmer(part)) ?? stemmer(part));
+});
+
+/** Where no spaces mark the words, neighbouring characters stand in for them. */
+function pairsOf(characters: string[]): string[] {
+  return characters.length === 1 ? characters : characters.slice(1).map((second, index) => characters[index] + second);
+}

@@ -1,0 +1,132 @@
+import { readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, delimiter, join, resolve } from "node:path";
+import { unique } from "../../support/collections.ts";
+import type { Environment } from "../../support/environment.ts";
+import { failure, messageOf, type UltragitError } from "../../support/errors.ts";
+import { lazy, memoize } from "../../support/lazy.ts";
+import { debug } from "../../support/log.ts";
+import { COMPRESSIONS, type Page, readPage } from "./page.ts";
+
+/** One page on disk, with every name that leads to it. */
+export interface PageFile {
+  /** The best first. */
+  readonly names: readonly [string, ...string[]];
+  readonly section: string;
+  readonly path: string;
+  /** Changes when the file does. */
+  readonly stamp: string;
+}
+
+interface Entry {
+  readonly section: string;
+  readonly path: string;
+}
+
+const SECTIONS = ["man1", "man8"];
+const FILE_NAME = new RegExp(`^(.+)\\.([18][a-z]*)(?:${COMPRESSIONS.map(RegExp.escape).join("|")})?$`);
+
+/** The pages about commands, which are sections 1 and 8, on this machine's manual path. */
+export class Manual {
+  readonly folders: readonly string[];
+  readonly read: (path: string) => Page = memoize(readPage);
+
+  /** As for `man`, the first page of a name hides the others. */
+  readonly #entries = lazy(() => {
+    const entries = new Map<string, Entry>();
+    for (const folder of this.folders) {
+      for (const file of namesIn(folder).sort()) {
+        const [, name, section] = FILE_NAME.exec(file) ?? [];
+        if (name && section && !entries.has(name)) entries.set(name, { section, path: `${folder}/${file}` });
+      }
+    }
+    return entries;
+  });
+
+  constructor(readonly roots: readonly string[]) {
+    this.folders = SECTIONS.flatMap((section) => roots.map((root) => join(root, section)));
+  }
+
+  static async open(env: Environment): Promise<Manual> {
+    const man = Bun.which("man", { PATH: env.PATH ?? "" });
+    if (!man) {
+      const hint = "Install it with the pages, as in `apt install man-db` or `apk add mandoc docs`.";
+      throw failure("man_not_found", "`man` is not installed, so there is no manual to search", hint);
+    }
+    // An empty element of MANPATH stands for the system's own path, which only `man` knows.
+    const given = (env.MANPATH ?? "").split(delimiter);
+    const roots = given.includes("") ? await systemManPath(man, env) : given;
+    return new Manual(unique(roots.filter(Boolean).map((root) => resolve(root))));
+  }
+
+  /** Cheap, and changes whenever a package adds, replaces or removes a page. */
+  get version(): string {
+    return this.folders.map(stampOf).join(" ");
+  }
+
+  /** The page of a command, unless it has none that can be read. */
+  pageOf(name: string): Page | undefined {
+    const entry = this.#entries().get(name);
+    try {
+      return entry && this.read(entry.path);
+    } catch (error) {
+      debug(messageOf(error));
+      return undefined;
+    }
+  }
+
+  /** Never empty: a manual with no pages is an error. */
+  files(): PageFile[] {
+    const files = new Map<string, PageFile>();
+    for (const [name, { section, path }] of this.#entries()) {
+      const stamp = stampOf(path);
+      if (stamp === undefined) continue;
+      const known = files.get(stamp);
+      files.set(stamp, known ? withName(known, name) : { names: [name], section, path, stamp });
+    }
+    if (files.size === 0) throw this.#noPages();
+    return [...files.values()];
+  }
+
+  #noPages(): UltragitError {
+    return failure(
+      "no_man_pages",
+      `there are no man pages for commands in ${this.roots.join(delimiter) || "the manual path"}`,
+      "Check MANPATH. Slim containers leave the pages out: run `unminimize` on Ubuntu, or `apk add docs` on Alpine.",
+    );
+  }
+}
+
+async function systemManPath(man: string, env: Environment): Promise<string[]> {
+  const program = Bun.which("manpath", { PATH: env.PATH ?? "" });
+  const child = Bun.spawn(program ? [program] : [man, "-w"], { env, stderr: "ignore", timeout: 5000 });
+  const printed = (await child.stdout.text()).trim();
+  // Minimized images replace `man` with a script that prints an apology.
+  if (printed.startsWith("/")) return printed.split(delimiter);
+  return [...(env.MANPATH ?? "").split(delimiter), "/usr/local/share/man", "/usr/share/man"];
+}
+
+/** The file's own name leads, unless a link is the same name without a prefix such as `x86_64-linux-gnu-`. */
+function withName(file: PageFile, name: string): PageFile {
+  const own = FILE_NAME.exec(basename(realpathSync(file.path)))?.[1] ?? "";
+  const rankOf = (each: string): number => (own.endsWith(`-gnu-${each}`) ? 0 : each === own ? 1 : 2);
+  const [best, ...others] = file.names;
+  return { ...file, names: rankOf(name) < rankOf(best) ? [name, best, ...others] : [best, ...others, name] };
+}
+
+/** The same for every link to a file. Undefined for a broken link. */
+function stampOf(path: string): string | undefined {
+  try {
+    const { ino, size, mtimeMs } = statSync(path);
+    return `${ino}-${size}-${mtimeMs}`;
+  } catch {
+    return undefined;
+  }
+}
+
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}

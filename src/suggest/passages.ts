@@ -1,0 +1,74 @@
+import { scoreTexts } from "../retrieval/ranking.ts";
+import { termsOf } from "../retrieval/terms.ts";
+import { flagsIn } from "./check/flags.ts";
+import type { Page } from "./man/page.ts";
+import type { Paragraph } from "./man/roff.ts";
+import type { Question } from "./question.ts";
+
+export interface Passages {
+  /** Those that share words with the question, best first. */
+  readonly matching: readonly Paragraph[];
+  /** Every option, the most used first. */
+  readonly usual: readonly Paragraph[];
+}
+
+/** How people put things, and the words in which options are described. */
+const JARGON: readonly (readonly [RegExp, string])[] = [
+  [/\b(large|big|small)(g?e?r|g?e?st)?\b|(\b|\d)[kmg]i?b\b|\b(kilo|mega|giga)byte/i, "size"],
+  [/\b(old|new)(er|est)\b|\b(recent(ly)?|latest|ago|days?|changed)\b/i, "last modified time ago"],
+  [/\b(hidden|dotfiles?)\b/i, "all entries starting"],
+  [/\b(sub-?(director(y|ies)|folders?)|nested)\b/i, "recursive"],
+  [/\b(unpack|untar|unzip|uncompress)\b/i, "extract decompress"],
+  [/\b(except|skip(ping)?|not|without)\b/i, "exclude invert"],
+  [/\b(descending|backwards?)\b/i, "reverse"],
+  [/\b(named|called|extension)\b|\*\./i, "name pattern"],
+  [/\b(column|field)s?\b/i, "field key delimiter"],
+  [/\binsensitive/i, "ignore case"],
+  [/gz\b/i, "gzip"],
+];
+
+const JARGON_WEIGHT = 0.8;
+/** A word of the NAME line chose the page, and says little about which option is meant. */
+const TITLE_WORD_WEIGHT = 0.3;
+/** For `--exclude` when the question says "excluding". */
+const NAMED_FLAG_FACTOR = 1.5;
+const OPENING_LENGTH = 160;
+
+export function choosePassages({ description, synopsis, passages }: Page, question: Question): Passages {
+  const title = termsOf(`${description} ${synopsis.split(" ", 1)}`);
+  const jargon = JARGON.flatMap(([pattern, words]) => (pattern.test(question.text) ? termsOf(words) : []));
+  const weights = new Map([
+    ...jargon.map((term) => [term, JARGON_WEIGHT] as const),
+    ...question.terms.map((term) => [term, title.includes(term) ? TITLE_WORD_WEIGHT : 1] as const),
+  ]);
+  // An option says what it does in its name and first sentence; the rest is fine print.
+  const byOpening = scoreTexts(
+    passages.map(({ tag, text }) => `${tag} ${tag} ${text.slice(0, OPENING_LENGTH)}`),
+    weights,
+  );
+  const byWhole = scoreTexts(
+    passages.map(({ tag, text }) => `${tag} ${text}`),
+    weights,
+  );
+
+  // The options that a page keeps referring to, in its examples above all, are the ones that people use.
+  const mentions = Map.groupBy(flagsIn([synopsis, ...passages.map(({ text }) => text)].join(" ")), (flag) => flag);
+  const scored = passages.map((passage, index) => {
+    const flags = passage.tag.startsWith("-") ? flagsIn(passage.tag) : [];
+    const count = flags.reduce((sum, flag) => sum + (mentions.get(flag)?.length ?? 0), 0);
+    const use = Math.log1p(count) + (flags.some((flag) => flag.length === 2) ? 1 : 0);
+    const named = flags.map(termsOf).some((terms) => terms.length > 0 && terms.every((term) => weights.has(term)));
+    const relevance = (byOpening[index] ?? 0) + (byWhole[index] ?? 0) / 2;
+    return { passage, use, score: relevance * (1 + use / 4) * (named ? NAMED_FLAG_FACTOR : 1) };
+  });
+  return {
+    matching: scored
+      .filter(({ score }) => score > 0)
+      .sort((a, b) => b.score - a.score)
+      .map(({ passage }) => passage),
+    usual: scored
+      .filter(({ passage }) => passage.tag.startsWith("-"))
+      .sort((a, b) => b.use - a.use)
+      .map(({ passage }) => passage),
+  };
+}

@@ -1,0 +1,45 @@
+import { termsOf } from "../retrieval/terms.ts";
+import { unique } from "../support/collections.ts";
+
+export interface Question {
+  /** As it was asked. */
+  readonly text: string;
+  /** What is to be done, without the names and values that it is to be done to. */
+  readonly task: string;
+  readonly terms: readonly string[];
+  /** Those that could name a tool. */
+  readonly words: ReadonlySet<string>;
+}
+
+const QUOTED = /(?<!\w)(?:"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)/g;
+
+/** Where commands work and write anyway. Left in, these words favour the few pages that happen to spell that out. */
+const GOES_WITHOUT_SAYING =
+  /\b(in|under|inside|within|from) (the |a |my )?(current|this)( working)? (directory|folder)|\bto (the )?(standard output|stdout|screen)/gi;
+
+/** No man page mentions the user's own paths and values, so each gives way to the word for its kind. */
+const LITERALS: readonly (readonly [RegExp, string])[] = [
+  [/^[a-z]+:\/\//, "URL"],
+  [/^\$/, "variable"],
+  [/^[\d.]+$/, ""],
+  [/^\*|\.[a-z][a-z\d]{0,4}$/i, "file"],
+  [/^[~.]*\/|\/.*\//, ""],
+];
+
+export function readQuestion(text: string): Question {
+  const plain = text
+    .replace(GOES_WITHOUT_SAYING, "")
+    .replace(QUOTED, (quoted) => kindOf(quoted.slice(1, -1)) ?? "")
+    .replace(/\S+/g, (word) => kindOf(word.replace(/^[(`]+|[`),.:;?!]+$/g, "")) ?? word);
+  const task = (termsOf(plain).length > 0 ? plain : text).replace(/\s+/g, " ").trim();
+  return {
+    text,
+    task,
+    terms: unique(termsOf(task)),
+    words: new Set(text.toLowerCase().match(/(?<![\w/.$-])\w[\w-]*(?![\w/-]|\.\w)/g)),
+  };
+}
+
+function kindOf(word: string): string | undefined {
+  return LITERALS.find(([pattern]) => pattern.test(word))?.[1];
+}

@@ -1,0 +1,161 @@
+import { expect, test } from "bun:test";
+import { existsSync, statSync } from "node:fs";
+import { never, StandInOllama } from "../support/ollama.ts";
+import { machineWith, resultOf } from "../support/retrieval.ts";
+import { BINARY, scratchDir } from "../support/sandbox.ts";
+
+const machine = machineWith("ls", "find", "tar", "grep", "sort", "du", "wc");
+const QUESTION = "find files larger than 100 MB";
+const answerOf = (...commands) => ({
+  suggestions: commands.map((command) => ({ command, title: "T", explanation: "Because." })),
+});
+const ask = (ollama, args = [], env = {}) =>
+  resultOf(machine, ["suggest", ...args, QUESTION], { env: { OLLAMA_HOST: ollama.host, ...env } });
+
+test("a question gets ranked matches and checked commands, and none is run", async () => {
+  using ollama = new StandInOllama();
+  ollama.answers = [answerOf("find . --big", "find . -size +100M", "touch ran")];
+  const result = await ask(ollama);
+  expect(result).toMatchObject({
+    $schema: "ultragit-suggest/v1",
+    query: QUESTION,
+    mode: "model",
+    context: { project_type: null, marker_files: [], cwd: machine.dir },
+    suggestions: [
+      { command: "find . -size +100M", title: "T", explanation: "Because.", risk_level: "safe", warnings: [] },
+      { command: "touch ran", risk_level: "moderate", warnings: [] },
+      { command: "find . --big", warnings: ["--big is not in this machine's man page for find"] },
+    ],
+  });
+  expect(result.warnings).toBeUndefined();
+  expect(result.matches[0]).toMatchObject({ tool_name: "find", section: "1" });
+  expect(result.matches[0].options[0].flags).toStartWith("-size");
+  const scores = result.matches.map(({ score }) => score);
+  expect(scores).toEqual(scores.toSorted().reverse());
+  expect(scores).toHaveLength(3);
+  expect(existsSync(machine.path("ran"))).toBe(false);
+  expect(ollama.sentTo("/api/generate")).toMatchObject([
+    {
+      model: "qwen2.5-coder:1.5b",
+      truncate: false,
+      format: { type: "object" },
+      options: { temperature: 0, num_ctx: 8192 },
+    },
+  ]);
+  expect(ollama.sentTo("/api/embed")[0].input[0]).toStartWith("search_query: find files");
+});
+
+test("--count, --tools and --model are obeyed, and --no-generate asks no chat model", async () => {
+  using ollama = new StandInOllama();
+  ollama.models.other = "digest-3";
+  ollama.answers = [answerOf("unheard-of", "ls", "du")];
+  const { matches, suggestions } = await ask(ollama, ["--count", "1", "--tools", "1", "--model", "other"]);
+  expect([matches.length, suggestions.map(({ command }) => command)]).toEqual([1, ["ls"]]);
+  expect(await ask(ollama, ["--no-generate"])).toMatchObject({ mode: "search", suggestions: [] });
+  expect(ollama.sentTo("/api/generate").map(({ model }) => model)).toEqual(["other"]);
+});
+
+test("--print gives the bare command and its danger on stderr, or else nothing", async () => {
+  using ollama = new StandInOllama();
+  ollama.answers = [answerOf("find . -size +100M -delete")];
+  const printed = await machine.start(["suggest", "--print", QUESTION], { env: { OLLAMA_HOST: ollama.host } }).done;
+  expect(printed).toEqual({
+    status: 0,
+    stdout: "find . -size +100M -delete\n",
+    stderr: expect.stringContaining("destructive"),
+  });
+  expect(await machine.start(["suggest", "--print", QUESTION]).done).toMatchObject({ status: 1, stdout: "" });
+});
+
+test("the terminal view shows the command, its risk and its warnings, and escapes the model's text", async () => {
+  using ollama = new StandInOllama();
+  ollama.answers = [{ command: "find . --big -delete", title: "Big\u001b[2J files", explanation: "Because." }];
+  const { stdout } = await machine.start(["suggest", "--format", "pretty", QUESTION], {
+    env: { OLLAMA_HOST: ollama.host },
+  }).done;
+  expect(stdout).toMatch(/destructive\n +find \. --big -delete\n.*--big is not in.*consulted: find\(1\)/s);
+  expect(stdout).not.toContain("\u001b");
+});
+
+test("a bad answer or a passing failure is tried again", async () => {
+  using ollama = new StandInOllama();
+  ollama.answers = ['{"suggestions":[{"command":"fi', answerOf("ls")];
+  ollama.intercept = (path) =>
+    path === "/api/generate" && ollama.sentTo(path).length === 1 && Response.json({ error: "busy" }, { status: 503 });
+  expect((await ask(ollama)).suggestions).toMatchObject([{ command: "ls" }]);
+  const [, second, third] = ollama.sentTo("/api/generate");
+  expect(third.prompt).not.toBe(second.prompt);
+});
+
+test("after three bad answers the matches come with a warning", async () => {
+  using ollama = new StandInOllama();
+  ollama.answers = ["I would use find."];
+  const result = await ask(ollama);
+  expect(result).toMatchObject({
+    mode: "search",
+    complete: false,
+    warnings: [expect.stringContaining("could not be used")],
+  });
+  expect(result.matches[0].tool_name).toBe("find");
+  expect(ollama.sentTo("/api/generate")).toHaveLength(3);
+});
+
+test.each([
+  ["is down", (ollama) => ollama[Symbol.dispose](), /cannot reach.*`ollama serve`/],
+  [
+    "is another server",
+    (ollama) => (ollama.intercept = () => new Response("<html>")),
+    /does not answer as Ollama.*OLLAMA_HOST/,
+  ],
+  [
+    "has no such path",
+    (ollama) => (ollama.intercept = () => new Response("no", { status: 404 })),
+    /does not answer as Ollama/,
+  ],
+  ["lacks the model", (ollama) => delete ollama.models["qwen2.5-coder:1.5b"], /`ollama pull qwen2\.5-coder:1\.5b`/],
+  [
+    "hangs",
+    (ollama) => (ollama.intercept = (path) => path !== "/api/tags" && never()),
+    /did not answer within 1 s.*Restart/,
+  ],
+])("when Ollama %s, keyword matches come with one warning that has the fix", async (_, fault, warning) => {
+  using ollama = new StandInOllama();
+  const { host } = ollama;
+  fault(ollama);
+  const result = await ask({ host }, [], { ULTRAGIT_OLLAMA_TIMEOUT: "1" });
+  expect(result).toMatchObject({ mode: "search", suggestions: [], warnings: [expect.stringMatching(warning)] });
+  expect(result.matches[0].tool_name).toBe("find");
+});
+
+test("neither a proxy nor a redirection takes the question to another host", async () => {
+  using ollama = new StandInOllama();
+  using other = new StandInOllama();
+  ollama.intercept = (path) => path === "/api/generate" && Response.redirect(`http://${other.host}${path}`, 307);
+  const proxy = `http://${other.host}`;
+  expect((await ask(ollama, [], { HTTP_PROXY: proxy, http_proxy: proxy })).mode).toBe("search");
+  expect(ollama.sentTo("/api/generate")).toHaveLength(1);
+  expect(other.requests).toEqual([]);
+});
+
+test.each(["kjh wqoiu zzxcv", "?!"])("%p matches no tool", async (question) => {
+  const { status, stdout, stderr } = await machine.start(["suggest", question]).done;
+  expect([status, stdout, JSON.parse(stderr).error.code]).toEqual([1, "", "no_matching_tools"]);
+});
+
+test.each([[["x".repeat(2001)]], [[" "]], [["--count", "4", "x"]], [["--print", "--no-generate", "x"]]])(
+  "bad usage is refused (%#)",
+  (args) => {
+    expect(machine.error(["suggest", ...args]).status).toBe(2);
+  },
+);
+
+test("no man, and no pages, are errors that say so", async () => {
+  const codeWith = async (env) =>
+    JSON.parse((await machine.start(["suggest", QUESTION], { env }).done).stderr).error.code;
+  expect(await codeWith({ PATH: scratchDir() })).toBe("man_not_found");
+  expect(await codeWith({ MANPATH: scratchDir() })).toBe("no_man_pages");
+});
+
+test("the executable, with LanceDB inside, is under 250 MB", () => {
+  expect(statSync(BINARY).size).toBeLessThan(250e6);
+});

@@ -1,0 +1,56 @@
+import { termsOf } from "../../src/retrieval/terms.ts";
+
+const DIMENSIONS = 64;
+
+/** Texts that share words lie close together, which is all that the tests need of meaning. */
+function embeddingOf(text, dimensions, synonyms) {
+  const vector = Array(dimensions).fill(0.01);
+  for (const term of termsOf(text)) vector[Bun.hash.xxHash32(synonyms[term] ?? term) % dimensions] += 1;
+  return vector;
+}
+
+/** A loopback stand-in for Ollama, for the faults and answers that a real one cannot be made to give. */
+export class StandInOllama {
+  readonly requests = [];
+  models = { "nomic-embed-text:latest": "digest-1", "qwen2.5-coder:1.5b": "digest-2" };
+  dimensions = DIMENSIONS;
+  /** Stems that it takes to mean the same. */
+  synonyms = {};
+  /** What the model says, in turn. The last is repeated. */
+  answers = [];
+  /** May answer a request in its place. */
+  intercept = (_path, _body) => undefined;
+
+  readonly #server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: (request) => this.#answer(request) });
+
+  get host() {
+    return `127.0.0.1:${this.#server.port}`;
+  }
+
+  sentTo(path) {
+    return this.requests.filter((request) => request.path === path).map(({ body }) => body);
+  }
+
+  async #answer(request) {
+    const path = new URL(request.url).pathname;
+    const body = request.method === "POST" ? await request.json() : undefined;
+    this.requests.push({ path, body });
+    const intercepted = await this.intercept(path, body);
+    if (intercepted) return intercepted;
+    if (path === "/api/tags") {
+      return Response.json({ models: Object.entries(this.models).map(([name, digest]) => ({ name, digest })) });
+    }
+    if (path === "/api/embed") {
+      return Response.json({ embeddings: body.input.map((text) => embeddingOf(text, this.dimensions, this.synonyms)) });
+    }
+    if (path !== "/api/generate") return new Response("404 page not found", { status: 404 });
+    const answer = this.answers.length > 1 ? this.answers.shift() : this.answers[0];
+    return Response.json({ response: typeof answer === "string" ? answer : JSON.stringify(answer), done: true });
+  }
+
+  [Symbol.dispose]() {
+    this.#server.stop(true);
+  }
+}
+
+export const never = () => new Promise(() => {});

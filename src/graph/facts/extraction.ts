@@ -1,8 +1,11 @@
 import { countWhile, type LineOf } from "../../syntax/lines.ts";
 import type { Declaration } from "../../syntax/outline.ts";
 import type { SyntaxNode } from "../../syntax/tree.ts";
+import type { Dialect } from "../dialects/dialect.ts";
+import { isOpaque } from "../resolve/library.ts";
 import { type Facts, MODULE_UNIT, type Site } from "./facts.ts";
 import { lookUp, Scope, type ScopeKind } from "./scope.ts";
+import { simplifier } from "./simplify.ts";
 import {
   alias,
   CONSTRUCTOR,
@@ -167,14 +170,17 @@ export class Extraction {
     this.#sites.push({ kind: "override", target, text: nameOfKey(key), line: this.lineOf(name.start), unit });
   }
 
-  finish(hoisted: boolean): Facts {
+  finish({ hoisted, library }: Pick<Dialect, "hoisted" | "library">): Facts {
     const idle = new Set<Site>();
     for (const { link, scope, key, offset, site } of this.#pending) {
       const { value, isVariable } = lookUp(scope, key, offset, hoisted);
       link.of.push(value);
       if (site?.kind === "reference" && (isVariable || value.op === "external")) idle.add(site);
     }
-    return { root: this.root, published: this.published, sites: this.#sites.filter((site) => !idle.has(site)) };
+    const simplify = simplifier((name) => isOpaque(library, name));
+    const sites = this.#sites.filter((site) => !idle.has(site));
+    for (const site of sites) site.target = simplify(site.target);
+    return { root: this.root, published: this.published, sites };
   }
 
   #add(target: Term, node: SyntaxNode): Site {

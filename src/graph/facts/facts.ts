@@ -7,7 +7,7 @@ export const MODULE_UNIT = -1;
 /** A place where code names something. An `override` asks what a member's supertypes have under its name. */
 export interface Site {
   kind: "call" | "reference" | "override";
-  readonly target: Term;
+  target: Term;
   /** As written. */
   text: string;
   readonly line: number;

@@ -1,6 +1,7 @@
 import type { SyntaxNode } from "../../syntax/tree.ts";
 import type { Extraction } from "./extraction.ts";
 import type { Term } from "./terms.ts";
+import { operatorOf } from "./walker.ts";
 
 const BRANCHES = ["if_statement", "elif_clause", "while_statement", "ternary_expression"];
 const JUMP = /^(?:return|throw|raise|continue|break)_statement$/;
@@ -18,7 +19,7 @@ function stretchesAfter(test: SyntaxNode, outcome: boolean): [number, number][] 
   let holds = outcome;
   let node = test;
   for (let outer = node.parent; outer; node = outer, outer = outer.parent) {
-    const operator = outer.field("operator")?.text ?? "";
+    const operator = operatorOf(outer);
     if (outer.type === "not_operator" || operator === "!") holds = !holds;
     else if ((holds ? ["&&", "and"] : ["||", "or"]).includes(operator)) stretches.push([node.end, outer.end]);
     else if (outer.type !== "parenthesized_expression") return [...stretches, ...branchesOf(outer, node, holds)];

@@ -46,3 +46,8 @@ export function endOfEnclosing(node: SyntaxNode, types: ReadonlySet<string>): nu
   while (outer && !types.has(outer.type)) outer = outer.parent;
   return outer?.end ?? Infinity;
 }
+
+/** The operator of a unary or binary expression. */
+export function operatorOf(node: SyntaxNode | undefined): string {
+  return (node?.type.match(/^(?:unary|binary|boolean)_/) && node.children.find(({ named }) => !named)?.type) || "";
+}

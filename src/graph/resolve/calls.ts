@@ -128,7 +128,9 @@ export class Calls {
 
   /** Callable objects give way to their call signatures, and overloads to those that fit. */
   #signatures(callees: Values, count: number | undefined): Values {
-    const all = unmarked(callees).flatMap((callee) =>
+    const values = unmarked(callees);
+    if (values.length === 1 && values[0]?.kind !== "instance") return values;
+    const all = values.flatMap((callee) =>
       callee.kind === "instance" ? unmarked(this.evaluator.members.find(callee, INVOKE) ?? ANYTHING) : callee,
     );
     const functions = all.filter((callee) => callee.kind === "function");

@@ -1,3 +1,4 @@
+import { noFTL } from "bun:jsc";
 import { memoize } from "../../support/lazy.ts";
 import type { Dialect } from "../dialects/dialect.ts";
 import type { Shape, Term } from "../facts/terms.ts";
@@ -62,7 +63,7 @@ export class Evaluator {
     // A term that is defined by itself gets nothing from that part of its definition.
     frame.known.set(term, []);
     this.#depth++;
-    const values = this.#compute(term, frame);
+    const values = this.compute(term, frame);
     this.#depth--;
     frame.known.set(term, values);
     return values;
@@ -95,7 +96,12 @@ export class Evaluator {
     return frame && (frame.types?.get(variable) ?? this.typeOf(variable, frame.parent));
   }
 
-  #compute(term: Exclude<Term, { op: "unknown" | "primitive" }>, frame: Frame): Values {
+  static {
+    // To compile it at the top tier costs more than that would save.
+    noFTL(Evaluator.prototype.compute);
+  }
+
+  private compute(term: Exclude<Term, { op: "unknown" | "primitive" }>, frame: Frame): Values {
     const now = (part: Term): Values => this.evaluate(part, frame);
     const defer = (parts: readonly Term[]): Later[] => parts.map((part) => later(() => now(part)));
     switch (term.op) {

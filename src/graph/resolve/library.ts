@@ -32,6 +32,11 @@ export interface Library {
 
 export const NO_LIBRARY: Library = { types: new Map(), functions: new Map(), methods: new Map(), mapsYield: "keys" };
 
+/** Whether nothing can be known of what a global function returns. */
+export function isOpaque({ functions, types }: Library, name: string): boolean {
+  return /^[a-z]\w*$/.test(name) && !functions.has(name) && !types.has(name);
+}
+
 /** What a container holds: a map's values, and otherwise its items. */
 export function itemsOf(value: Value): Values {
   if (value.kind !== "container") return value.kind === "primitive" ? A_PRIMITIVE : ANYTHING;

@@ -39,8 +39,12 @@ export class Members {
   /** Of a union, the alternatives that lack the member are ones that the code has ruled out. */
   of(receivers: Values, key: string): Values {
     const values = unmarked(receivers);
-    const found = values.map((value) => this.find(value, key)).filter((each) => each !== undefined);
-    if (found.length > 0) return distinct(found.flat());
+    let found: Values | undefined;
+    for (const value of values) {
+      const members = this.find(value, key);
+      if (members) found = found ? distinct([...found, ...members]) : members;
+    }
+    if (found) return found;
     const isForeign = values.some((value) => isOwner(value) && this.foreignBases(value).length > 0);
     return isForeign ? [MISSING_VALUE] : [open(key), MISSING_VALUE];
   }
@@ -89,8 +93,10 @@ export class Members {
     this.#found.set(owner, found);
     if (!found.has(key)) {
       // A package may import its own submodule by the name that it then binds.
-      found.set(key, this.evaluator.submodule(owner, key));
-      found.set(key, this.#search(owner, key) ?? found.get(key));
+      const submodule = this.evaluator.submodule(owner, key);
+      found.set(key, submodule);
+      const values = this.#search(owner, key);
+      found.set(key, values?.some(isKnown) ? values : (submodule ?? values));
     }
     return found.get(key);
   }
@@ -102,7 +108,9 @@ export class Members {
     for (const level of levels.slice(receiver.inherited ? 1 : 0)) {
       const holders = level.filter((holder) => tableOf(holder).has(key));
       if (holders.length === 0) continue;
-      return holders.flatMap((holder) => this.#evaluate(tableOf(holder).get(key) as Either, holder, receiver, key));
+      return distinct(
+        holders.flatMap((holder) => this.#evaluate(tableOf(holder).get(key) as Either, holder, receiver, key)),
+      );
     }
     if (foreign.some((base) => !isKnown(base))) return [open(key), ...ANYTHING];
     const held = foreign.find((base) => base.kind === "container");

@@ -20,28 +20,48 @@ export interface Resolution {
   readonly foreign: boolean;
 }
 
+type Outcome = Omit<Resolution, "site">;
+
 /** What each site of a file leads to. */
 export function resolveFile(project: Project, dialect: Dialect, path: string, facts: Facts): Resolution[] {
   project.adopt(path, facts);
   const evaluator = new Evaluator(project, dialect);
+  // Many sites of a file lead to the very same values.
+  const known = { call: new Map<Values, Outcome>(), reference: new Map<Values, Outcome>() };
   return facts.sites.map((site): Resolution => {
     const values = evaluator.start(site.target, path);
-    const named = values.flatMap((value) => (value.kind === "named" ? { ...value, certain: true } : []));
-    const foreign = values.some(
-      (value) => value.kind === "method" || (value.kind === "external" && value.name.includes(".")),
-    );
-    if (site.kind === "override") {
-      const isOurs = named.length > 0 || (values.some(isMark) && values.some((value) => value.kind === "missing"));
-      return { site, foreign, targets: named, open: isOurs ? [] : [site.text] };
-    }
-    const isCall = site.kind === "call";
-    const open = values.flatMap((value) => (value.kind === "open" && (isCall || !value.dispatched) ? value.name : []));
-    if (!isCall) return { site, foreign, targets: named, open };
+    if (site.kind === "override") return { site, ...overridden(values, site.text) };
     const given = site.values?.map((term) => unmarked(evaluator.start(term, path)));
-    const constructors = values.flatMap((value) => (value.kind === "class" ? evaluator.calls.constructors(value) : []));
-    const targets = [values, constructors].flatMap((callees) => calledUnits(evaluator, callees, given));
-    return { site, foreign, targets, open };
+    const outcome =
+      (!given && known[site.kind].get(values)) || outcomeOf(evaluator, values, site.kind === "call", given);
+    if (!given) known[site.kind].set(values, outcome);
+    return { site, targets: outcome.targets, open: outcome.open, foreign: outcome.foreign };
   });
+}
+
+function overridden(values: Values, name: string): Outcome {
+  const targets = values.filter((value) => value.kind === "named").map((mark) => ({ ...mark, certain: true }));
+  const isOurs = targets.length > 0 || (values.some(isMark) && values.some((value) => value.kind === "missing"));
+  return { targets, open: isOurs ? [] : [name], foreign: false };
+}
+
+function outcomeOf(
+  evaluator: Evaluator,
+  values: Values,
+  isCall: boolean,
+  given: readonly Values[] | undefined,
+): Outcome {
+  const targets = isCall ? calledUnits(evaluator, values, given) : [];
+  const open: string[] = [];
+  let foreign = false;
+  for (const value of values) {
+    if (value.kind === "named" && !isCall) targets.push({ path: value.path, unit: value.unit, certain: true });
+    if (value.kind === "class" && isCall)
+      targets.push(...calledUnits(evaluator, evaluator.calls.constructors(value), given));
+    if (value.kind === "open" && (isCall || !value.dispatched)) open.push(value.name);
+    foreign ||= value.kind === "method" || (value.kind === "external" && value.name.includes("."));
+  }
+  return { targets, open, foreign };
 }
 
 function calledUnits(evaluator: Evaluator, values: Values, given: readonly Values[] | undefined): Target[] {

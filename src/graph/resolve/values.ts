@@ -1,4 +1,3 @@
-import { lazy } from "../../support/lazy.ts";
 import type { Alias, Callable, ContainerKind, Shape, Term } from "../facts/terms.ts";
 
 /** Where a term is evaluated: its file, and what its type parameters and `self` stand for. */
@@ -85,7 +84,9 @@ export function unmarked(values: Values): Values {
 
 /** Applies a step to each value, and gathers the distinct results. */
 export function across(values: Values, step: (value: Value) => Values): Values {
-  return distinct(values.flatMap((value) => (isMark(value) ? [] : step(value))));
+  const results: Value[] = [];
+  for (const value of values) if (!isMark(value)) results.push(...step(value));
+  return distinct(results);
 }
 
 export function distinct(values: Values): Values {
@@ -112,13 +113,14 @@ export function containerOf(of: ContainerKind, ...items: Later[]): Values {
 
 /** Computed once. A type that is defined by itself is unknown. */
 export function later(compute: () => Values): Later {
-  let started = false;
-  const once = lazy(() => {
-    if (started) return ANYTHING;
-    started = true;
-    return unmarked(compute());
-  });
-  return once;
+  let values: Values | undefined;
+  return () => {
+    if (!values) {
+      values = ANYTHING;
+      values = unmarked(compute());
+    }
+    return values;
+  };
 }
 
 export function frameOf(path: string): Frame {

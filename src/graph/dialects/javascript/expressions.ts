@@ -22,7 +22,7 @@ import {
   typed,
   UNKNOWN,
 } from "../../facts/terms.ts";
-import type { Rules } from "../../facts/walker.ts";
+import { operatorOf, type Rules } from "../../facts/walker.ts";
 import { addMember } from "./functions.ts";
 import { required } from "./modules.ts";
 import { type ScriptWalker, unquoted, unwrapped } from "./walker.ts";
@@ -80,7 +80,7 @@ function objectLiteral(walker: ScriptWalker, node: SyntaxNode, expected: Term | 
 }
 
 function binary(walker: ScriptWalker, node: SyntaxNode, expected: Term | undefined): Term {
-  const operator = node.field("operator")?.type;
+  const operator = operatorOf(node);
   const subject = node.field("left");
   const [left, right] = [walker.visit(subject), walker.visit(node.field("right"), expected)];
   if (operator === "instanceof" && subject) narrowByTest(walker.file, node, subject, left, instance(right));

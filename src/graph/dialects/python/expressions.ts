@@ -18,7 +18,7 @@ import {
   type Term,
   UNKNOWN,
 } from "../../facts/terms.ts";
-import type { Rules } from "../../facts/walker.ts";
+import { operatorOf, type Rules } from "../../facts/walker.ts";
 import type { PythonWalker } from "./walker.ts";
 
 const OPERATORS = new Map([
@@ -70,7 +70,7 @@ function invocation(walker: PythonWalker, node: SyntaxNode): Term {
 function isAlias(walker: PythonWalker, node: SyntaxNode): boolean {
   if (/\bTypeAlias\b/.test(node.field("type")?.text ?? "")) return true;
   const value = node.field("right");
-  const isTypeLike = value?.type === "subscript" || value?.field("operator")?.type === "|";
+  const isTypeLike = value?.type === "subscript" || operatorOf(value) === "|";
   return isTypeLike && !walker.inFunction && /^_*[A-Z]\w*[a-z]/.test(node.field("left")?.text ?? "");
 }
 
@@ -170,7 +170,7 @@ export const EXPRESSION_RULES: Rules<PythonWalker> = {
   },
   binary_operator(walker, node) {
     const [left = UNKNOWN] = walker.visitAll(node.operands);
-    const method = OPERATORS.get(node.field("operator")?.type ?? "");
+    const method = OPERATORS.get(operatorOf(node));
     return method ? first(call(member(left, method)), left) : left;
   },
   conditional_expression(walker, { operands: [chosen, condition, other] }) {

@@ -103,7 +103,7 @@ test.each(Object.keys(WORLDS))(
     );
     const [updated, rebuilt] = [Sandbox.repo(), Sandbox.repo()];
     let edges = 0;
-    for (const { write, remove, rename } of fc.sample(step, { seed: 20260101, numRuns: 40 })) {
+    for (const { write, remove, rename } of await fc.sample(step, { seed: 20260101, numRuns: 40 })) {
       for (const repo of [updated, rebuilt]) {
         if (write) repo.write({ [write[0]]: write[1] });
         if (remove) rmSync(repo.path(remove), { force: true });

@@ -61,8 +61,10 @@ try {
 
   // In turns, so that a change in the machine's load falls on both.
   const tries = Array.from({ length: COLD_TRIES }, () => [ours(runner), cold(runner, [peer, "init"], ".codegraph")]);
-  const middle = (key: keyof Cold, side: number): number => median(tries.map((pair) => pair[side]?.[key] ?? Number.NaN));
-  const compared = (figure: string, key: keyof Cold, goal?: string): object => row(figure, middle(key, 0), middle(key, 1), goal);
+  const middle = (key: keyof Cold, side: number): number =>
+    median(tries.map((pair) => pair[side]?.[key] ?? Number.NaN));
+  const compared = (figure: string, key: keyof Cold, goal?: string): object =>
+    row(figure, middle(key, 0), middle(key, 1), goal);
   const callers = [ULTRAGIT, "callers", file, unit];
   const warm = runner.time(callers, WARM_TRIES);
   const peerWarm = runner.time([peer, "callers", unit], WARM_TRIES);

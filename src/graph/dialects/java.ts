@@ -259,7 +259,8 @@ const RULES = byWord<Rule<JavaWalker>>({
   import_declaration: importDeclaration,
   "class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration":
     classDeclaration,
-  "method_declaration constructor_declaration compact_constructor_declaration": methodDeclaration,
+  "method_declaration constructor_declaration compact_constructor_declaration annotation_type_element_declaration":
+    methodDeclaration,
   lambda_expression: functionOf,
   "field_declaration constant_declaration local_variable_declaration": variables,
   enum_constant(walker, node) {

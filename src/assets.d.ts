@@ -19,3 +19,8 @@ declare module "*.fish" {
   const text: string;
   export default text;
 }
+
+declare module "*.sh" {
+  const text: string;
+  export default text;
+}

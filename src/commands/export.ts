@@ -1,3 +1,4 @@
+import { catchUp } from "../notes/catch-up.ts";
 import { NoteTree, readNotes, unreadableNote } from "../notes/tree.ts";
 import { settlePending } from "../pipeline/pending.ts";
 import { counted } from "../support/words.ts";
@@ -10,6 +11,7 @@ export const command = defineTextCommand({
   parameters: { format: choice(["jsonl", "json"], "Both give JSON Lines") },
   async *write(_, context) {
     const workspace = await context.workspace();
+    await catchUp(workspace);
     const pending = await settlePending(workspace);
     if (pending.length > 0)
       context.report.warn(`left out ${counted(pending.length, "pending note")}; commit the code first`);

@@ -1,7 +1,9 @@
 import * as v from "valibot";
 import { resolveCommit } from "../git/repository.ts";
+import { catchUp } from "../notes/catch-up.ts";
 import { constraintId, dependencyId } from "../notes/corrections.ts";
 import { NoteSchema, type StoredRegion } from "../notes/format.ts";
+import { withTrailers } from "../notes/trailers.ts";
 import { NoteTree, unreadableNote } from "../notes/tree.ts";
 import { settlePending } from "../pipeline/pending.ts";
 import { type Block, blocks, dim, field, heading, item, paragraph, strong } from "../pipeline/render/document.ts";
@@ -23,10 +25,11 @@ export const command = defineCommand({
   async run({ rev = "HEAD" }, context) {
     const workspace = await context.workspace();
     const commit = await resolveCommit(workspace.repo, rev);
+    await catchUp(workspace);
     await settlePending(workspace);
     const { note, problem } = (await (await NoteTree.open(workspace.repo)).read(commit)) ?? {};
     if (problem) context.report.warn(unreadableNote(commit, problem));
-    return { commit, annotation: note ?? null };
+    return { commit, annotation: (await withTrailers(workspace, commit, note)) ?? null };
   },
 
   view({ commit, annotation: note }) {

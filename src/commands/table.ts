@@ -50,10 +50,16 @@ export const COMMANDS: Table = {
 
   // record
   annotate: { group: GROUPS.record, load: () => import("./annotate/command.ts") },
+  correct: { group: GROUPS.record, load: () => import("./correct/command.ts") },
+  init: { group: GROUPS.record, load: () => import("./init.ts") },
+  sync: { group: GROUPS.record, load: () => import("./sync.ts") },
+  repair: { group: GROUPS.record, load: () => import("./repair.ts") },
   export: { group: GROUPS.record, load: () => import("./export.ts") },
   import: { group: GROUPS.record, load: () => import("./import/command.ts") },
   "index build": { group: GROUPS.record, load: () => import("./index/build.ts") },
   "index status": { group: GROUPS.record, load: () => import("./index/status.ts") },
+  doctor: { group: GROUPS.record, load: () => import("./doctor/command.ts") },
+  hook: { load: () => import("./hook/command.ts") },
 
   schema: { group: GROUPS.programs, load: () => import("./schema.ts") },
 };

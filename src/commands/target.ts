@@ -4,9 +4,10 @@ import { type Block, heading } from "../pipeline/render/document.ts";
 import { resolveScope, type Scope } from "../pipeline/scope.ts";
 import type { TargetInput } from "../pipeline/target.ts";
 import { timed } from "../support/log.ts";
+import { shellQuoted } from "../support/words.ts";
 import { openSnapshot } from "../workspace/snapshot.ts";
 import type { Context } from "./context.ts";
-import { argument, optionalArgument, text } from "./parameters.ts";
+import { argument, optionalArgument, text, toggle } from "./parameters.ts";
 import { rangeLabel } from "./results/notes.ts";
 
 /** The parameters and result fields that commands with a TARGET share. */
@@ -19,6 +20,8 @@ export const TARGET = {
 export const LINES = { lines: text("A:B", "Only these lines") };
 
 export const REV = { rev: text("REV", "Look at this commit, not at the working tree") };
+
+export const ALLOW_SECRET = { allow_secret: toggle("Store text even if it looks like a key, token or password") };
 
 export const LineRangeSchema = v.object({ start: v.number(), end: v.number() });
 
@@ -51,8 +54,7 @@ export function targetHeading({ query: { file, anchor, lines, ambiguous_anchor }
 
 /** The target as it is typed on a command line, for hints. */
 export function targetWords({ query: { file, anchor } }: QueryFields): string {
-  const quoted = (word: string): string => (/^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  return (anchor ? [file, anchor] : [file]).map(quoted).join(" ");
+  return (anchor ? [file, anchor] : [file]).map(shellQuoted).join(" ");
 }
 
 /** The first steps of every query about notes. */

@@ -25,6 +25,12 @@ export async function readCommits(repo: Repository, ids: Iterable<string>): Prom
   return new Map(commits.flatMap((commit) => (commit ? [[commit.id, commit]] : [])));
 }
 
+/** The commits that this clone has. Asked first, since a partial clone's git dies on a commit that it lacks. */
+export async function presentAmong(repo: Repository, ids: readonly string[]): Promise<string[]> {
+  const objects = await Promise.all(ids.map((id) => repo.objects.read(id, 0)));
+  return ids.filter((_, index) => objects[index]?.type === "commit");
+}
+
 function parseCommit(id: string, bytes: Buffer): Commit {
   const text = decode(bytes);
   const cut = text.indexOf("\n\n");

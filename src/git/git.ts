@@ -9,6 +9,8 @@ export interface GitOptions {
   readonly timeoutMs?: number;
   /** Stops git at once. */
   readonly signal?: AbortSignal;
+  /** Gives git a session of its own: no terminal to ask on, and a process group that can be ended whole. */
+  readonly detached?: boolean;
 }
 
 export interface GitResult {
@@ -93,8 +95,8 @@ export class Git {
   }
 
   /** A process that is fed while it runs. */
-  converse(args: readonly string[]): Bun.Subprocess<"pipe", "pipe", "pipe"> {
-    return this.#start(args, {}, "pipe");
+  converse(args: readonly string[], options: GitOptions = {}): Bun.Subprocess<"pipe", "pipe", "pipe"> {
+    return this.#start(args, options, "pipe");
   }
 
   #start<In extends Bun.Spawn.Writable>(
@@ -111,6 +113,7 @@ export class Git {
         stderr: "pipe",
         timeout: options.timeoutMs,
         signal: options.signal,
+        detached: options.detached,
       });
     } catch (error) {
       if (systemCodeOf(error) !== "ENOENT") throw error;

@@ -4,7 +4,7 @@ import { gitFailure } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
 /** Git holds a ref's lock for milliseconds. One that stays this long was left by a killed process. */
-const ABANDONED_AFTER_MS = 3000;
+export const ABANDONED_AFTER_MS = 3000;
 
 /** Moves a ref only if it still stands at `expected` (undefined: does not exist). False if it has moved. */
 export async function swapRef(

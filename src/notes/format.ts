@@ -71,6 +71,9 @@ export const StoredRegionSchema = v.looseObject({
   ...regionContent,
 });
 
+/** A commit that took this note in a rewrite. With `regions` it took only those. */
+const SuccessorSchema = v.looseObject({ commit: v.string(), regions: v.nullish(strings) });
+
 /** The document stored for a commit. */
 export const NoteSchema = v.looseObject({
   $schema: v.literal(NOTE_SCHEMA),
@@ -83,6 +86,11 @@ export const NoteSchema = v.looseObject({
   removed: v.nullish(strings),
   cross_cutting: v.nullish(v.array(CrossCuttingSchema)),
   provenance: ProvenanceSchema,
+  carried_to: v.nullish(v.array(SuccessorSchema)),
+  /** How to know this commit's change in another commit, where the commit itself is not at hand. */
+  patch_ids: v.nullish(strings),
+  /** Commits that were there before this change, which is therefore in none of their ancestors. */
+  forked_from: v.nullish(strings),
 });
 
 export type ContextLevel = (typeof CONTEXT_LEVELS)[number];

@@ -23,14 +23,22 @@ export function mergeNotes(a: Note, b: Note): Note {
     removed,
     cross_cutting: union(a.cross_cutting, b.cross_cutting),
     provenance: mergeProvenance(a.provenance, b.provenance),
+    carried_to: union(a.carried_to, b.carried_to),
+    patch_ids: union(a.patch_ids, b.patch_ids),
+    forked_from: union(a.forked_from, b.forked_from),
   });
+}
+
+/** Whether merging `addition` would change nothing. Compared in merged form, since a merge also sorts. */
+export function includesNote(note: Note, addition: Note): boolean {
+  return canonicalJson(mergeNotes(note, addition)) === canonicalJson(mergeNotes(note, note));
 }
 
 /** What `--replace` stores: `replacement`, with the old regions listed so that no merge brings them back. */
 export function replaceNote(old: Note | undefined, replacement: Note): Note {
   const kept = new Set(replacement.regions.map(({ id }) => id));
   const dropped = [...(old?.removed ?? []), ...(old?.regions.map(({ id }) => id) ?? [])].filter((id) => !kept.has(id));
-  return { ...replacement, removed: union(replacement.removed, dropped) };
+  return { ...replacement, removed: union(replacement.removed, dropped), carried_to: old?.carried_to };
 }
 
 /** Two copies of one region. They can differ in their corrections and in how they got to their commits. */
@@ -41,9 +49,10 @@ export function mergeRegions(a: Region, b: Region): Region {
   });
 }
 
+/** A lone region is merged with itself, so that it has the form which a second merge would give it. */
 function mergeCopies(regions: readonly Region[]): Region[] {
   return [...Map.groupBy(regions, ({ id }) => id).values()]
-    .map((copies) => copies.reduce(mergeRegions))
+    .map((copies) => copies.reduce(mergeRegions, copies[0] as Region))
     .sort((a, b) => compareTimes(a.timestamp, b.timestamp) || compareText(a.id, b.id));
 }
 

@@ -1,23 +1,32 @@
 import { type Ancestry, ancestryOf } from "../lineage/ancestry.ts";
 import { revertsAt } from "../lineage/reverts.ts";
 import { type Catalog, catalogOf, combined, type Mention, mentionsIn, type Role } from "../notes/catalog.ts";
+import { catchUp } from "../notes/catch-up.ts";
 import type { Note } from "../notes/format.ts";
 import { CorruptIndex } from "../notes/index-shards.ts";
 import { mergeNotes } from "../notes/merge.ts";
 import { PENDING } from "../notes/pending.ts";
 import { mentionsOfNotes, openIndex, rebuildIndex } from "../notes/reverse-index.ts";
+import { withTrailers } from "../notes/trailers.ts";
 import { type NoteEntry, NoteTree, unreadableNote } from "../notes/tree.ts";
+import { isDefined } from "../support/collections.ts";
 import { lazy, memoize } from "../support/lazy.ts";
 import { counted } from "../support/words.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { settlePending } from "./pending.ts";
+import { adviseOfRemoteNotes } from "./repair/advice.ts";
+import { trailerNotesAt } from "./trailer-notes.ts";
 
-/** Every note that counts for a snapshot: those on the commits that it can reach, and the pending ones. */
+/** Every note that counts for a snapshot: those on the commits that it can reach or in their trailers, and the pending ones. */
 export interface Notebook extends Catalog {
   readonly isEmpty: boolean;
   /** Also reads notes that do not count, since a note may point to one. */
   read(commit: string): Promise<Note | undefined>;
+  /** The mentions in stored notes that do not count. */
+  outOfReach(role: Role, file: string): Promise<readonly Mention[]>;
+  /** Changes whenever a stored note does. */
+  readonly version: string | undefined;
   /** Higher for a later commit, and highest for a pending note. */
   generationOf(commit: string): Promise<number | undefined>;
   isReverted(commit: string): Promise<boolean>;
@@ -39,15 +48,28 @@ export interface LinearScan {
 const UNREADABLE_NAMED = 10;
 
 export async function openNotebook(workspace: Workspace, snapshot: Snapshot, linear?: LinearScan): Promise<Notebook> {
+  await catchUp(workspace);
   const stillPending = await settlePending(workspace);
   const drafts = snapshot.isWorkingTree ? stillPending.map(({ note }) => note) : [];
   const pending = drafts.length > 0 ? drafts.reduce(mergeNotes) : undefined;
   const tip = snapshot.commit;
-  const tree = await NoteTree.open(workspace.repo);
-  const stored = tip && tree.tip ? new StoredNotes(workspace, tree, tip, linear) : undefined;
-  const catalog = combined(catalogOf(mentionsIn(PENDING, { note: pending })), ...(stored ? [stored] : []));
+  const [tree, trailers] = await Promise.all([
+    NoteTree.open(workspace.repo),
+    tip ? trailerNotesAt(workspace, tip) : undefined,
+  ]);
+  if (!tree.tip) adviseOfRemoteNotes(workspace);
+  const ancestry = lazy(async () => (tip ? ancestryOf(workspace, tip) : undefined));
+  const stored = tip && tree.tip ? new StoredNotes(workspace, tree, tip, ancestry, linear) : undefined;
+  const catalog = combined(
+    catalogOf(mentionsIn(PENDING, { note: pending })),
+    ...[stored, trailers?.catalog].filter(isDefined),
+  );
   const reverts = lazy(async () => (tip ? revertsAt(workspace, tip) : () => false));
   const parsed = memoize((commit: string) => tree.read(commit));
+  const read = memoize(async (commit: string): Promise<Note | undefined> => {
+    const note = commit === PENDING ? pending : (await parsed(commit))?.note;
+    return trailers?.commits.has(commit) ? withTrailers(workspace, commit, note) : note;
+  });
 
   const unreadable = await catalog.mentions("unreadable", ".");
   for (const { commit } of unreadable.slice(0, UNREADABLE_NAMED)) {
@@ -58,10 +80,12 @@ export async function openNotebook(workspace: Workspace, snapshot: Snapshot, lin
   }
   return {
     ...catalog,
-    isEmpty: !stored && !pending,
-    read: async (commit) => (commit === PENDING ? pending : (await parsed(commit))?.note),
+    isEmpty: !stored && !pending && !trailers,
+    version: tree.tip,
+    read,
+    outOfReach: async (role, file) => (await stored?.mentions(role, file, false)) ?? [],
     generationOf: async (commit) =>
-      commit === PENDING ? Number.MAX_SAFE_INTEGER : (await stored?.ancestry())?.generationOf(commit),
+      commit === PENDING ? Number.MAX_SAFE_INTEGER : (await ancestry())?.generationOf(commit),
     isReverted: async (commit) => commit !== PENDING && (await reverts())(commit),
     scan: () => stored?.scan ?? { method: "linear", commits: 0 },
   };
@@ -70,16 +94,22 @@ export async function openNotebook(workspace: Workspace, snapshot: Snapshot, lin
 /** The reachable notes, through the index if it is sound. Damage can come to light at any lookup. */
 class StoredNotes implements Catalog {
   scan: Scan = { method: "reverse_index", commits: 0 };
-  readonly ancestry: () => Promise<Ancestry>;
+  readonly #ancestry: () => Promise<Ancestry | undefined>;
   readonly #workspace: Workspace;
   readonly #tree: NoteTree;
   readonly #index: () => Promise<Catalog | undefined>;
   readonly #fallback: () => Promise<Catalog>;
 
-  constructor(workspace: Workspace, tree: NoteTree, tip: string, linear: LinearScan | undefined) {
+  constructor(
+    workspace: Workspace,
+    tree: NoteTree,
+    tip: string,
+    ancestry: () => Promise<Ancestry | undefined>,
+    linear: LinearScan | undefined,
+  ) {
     this.#workspace = workspace;
     this.#tree = tree;
-    this.ancestry = lazy(() => ancestryOf(workspace, tip));
+    this.#ancestry = ancestry;
     this.#index = lazy(async () => (linear?.always ? undefined : openIndex(workspace, tree)));
     this.#fallback = lazy(async () => {
       if (!linear) return rebuildIndex(workspace, tree);
@@ -89,11 +119,11 @@ class StoredNotes implements Catalog {
     });
   }
 
-  async mentions(role: Role, file: string): Promise<Mention[]> {
+  async mentions(role: Role, file: string, reachable = true): Promise<Mention[]> {
     const mentions = await this.#ask((catalog) => catalog.mentions(role, file));
     if (mentions.length === 0) return [];
-    const { generationOf } = await this.ancestry();
-    return mentions.filter(({ commit }) => generationOf(commit) !== undefined);
+    const ancestry = await this.#ancestry();
+    return mentions.filter(({ commit }) => (ancestry?.generationOf(commit) !== undefined) === reachable);
   }
 
   files(role: Role): Promise<readonly string[]> {

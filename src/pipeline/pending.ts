@@ -1,4 +1,8 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { identityOf } from "../git/identity.ts";
+import { readReflog } from "../git/reflog.ts";
+import type { Repository } from "../git/repository.ts";
 import { unitNamedBy } from "../lineage/references.ts";
 import type { Note, Region } from "../notes/format.ts";
 import { dropPending, listPending, type PendingNote, savePending } from "../notes/pending.ts";
@@ -10,6 +14,8 @@ import { loadSourceFile } from "../syntax/source-file.ts";
 import { commitSnapshot, openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Code } from "./query.ts";
+
+const STASHES_SEARCHED = 20;
 
 /** Equal in two snapshots when the code that a region describes is the same in both. Null where it is absent. */
 async function versionOf(workspace: Workspace, snapshot: Snapshot, region: Region): Promise<string | null> {
@@ -69,6 +75,7 @@ export async function settlePending(workspace: Workspace): Promise<PendingNote[]
 /**
  * The first new commit with the code as it was annotated. If the code was edited again before the commit, it is the
  * user's own first commit to change it; someone else's, brought by a pull, is not what the note is about.
+ * Nor is any commit, while the annotated code waits in a stash.
  */
 async function commitThatBrought(workspace: Workspace, pending: PendingNote): Promise<string | undefined> {
   const { repo, config } = workspace;
@@ -95,10 +102,22 @@ async function commitThatBrought(workspace: Workspace, pending: PendingNote): Pr
     const [commit = "", author] = line.split(" ");
     const version = await versionAt(commit);
     if (version === pending.version) return commit;
+    // A rebase gives new ids to the commits that led up to the note, and those are not what it is about.
+    if (version === pending.base_version) firstOwnChange = undefined;
     const changesIt =
       version !== null && version !== pending.base_version && version !== (await versionAt(`${commit}^`));
     if (changesIt && author === email) firstOwnChange ??= commit;
   }
   const allCommitted = (await versionOf(workspace, working, region)) === (await versionAt(working.commit));
-  return allCommitted ? firstOwnChange : undefined;
+  if (!allCommitted || !firstOwnChange || isRebasing(repo)) return undefined;
+  const stashed = (await readReflog(repo, STASHES_SEARCHED, "refs/stash")).flatMap(({ commit }) => [
+    commit,
+    `${commit}^3`,
+  ]);
+  return (await Promise.all(stashed.map(versionAt))).includes(pending.version) ? undefined : firstOwnChange;
+}
+
+/** The annotated code may then be in an autostash, and the commits so far are not the last word. */
+function isRebasing({ gitDir }: Repository): boolean {
+  return ["rebase-merge", "rebase-apply"].some((name) => existsSync(join(gitDir, name)));
 }

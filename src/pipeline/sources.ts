@@ -11,6 +11,7 @@ import type { Unit } from "../syntax/unit.ts";
 import { committedVersion } from "./blame.ts";
 import { committedUnit } from "./changes.ts";
 import type { Query } from "./query.ts";
+import { adviseOfOrphans } from "./repair/advice.ts";
 import { type FileScope, isMember, isWithin, type Scope, unitsIn } from "./scope.ts";
 
 /** Where notes may speak of a scope. It errs on the side of too much, and `locate` has the last word. */
@@ -36,6 +37,7 @@ export async function sourcesOf(query: Query, role: Role, scope: Scope): Promise
     pathsOf(query, role, scope).then(async (found) => [found, await mentionsOf(found)] as const),
     earlierNames(query, scope),
   ]);
+  await adviseOfOrphans(query, role, scope, paths);
   const { wasNamed } = sourcesFrom([], names);
   const elsewhere = await mentionsOf(unique(names.map(({ file }) => file)).filter((file) => !paths.includes(file)));
   const kept = isOneUnit(scope) ? await bearingOnUnit(query, scope, own, wasNamed) : own;

@@ -27,3 +27,8 @@ export function clipped(text: string, length: number): string {
         .replace(/ \S{0,30}$/, "")
         .toWellFormed()}…`;
 }
+
+/** One word to a POSIX shell, whatever it holds. */
+export function shellQuoted(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}

@@ -60,6 +60,18 @@ export const SETTINGS = {
     fallback: 30,
     env: "ULTRAGIT_OLLAMA_TIMEOUT",
   },
+  syncTimeout: {
+    help: "Seconds that a remote has to answer when nobody is at the terminal",
+    kind: COUNT,
+    fallback: 120,
+    env: "ULTRAGIT_SYNC_TIMEOUT",
+  },
+  hookWait: {
+    help: "Milliseconds that a push or pull waits for the notes, before they go on in the background",
+    kind: COUNT,
+    fallback: 2000,
+    env: "ULTRAGIT_HOOK_WAIT",
+  },
 } satisfies Record<string, Setting<unknown>>;
 
 type SettingName = keyof typeof SETTINGS;

@@ -22,7 +22,7 @@ const QUERIES = {
   find: [{ pattern: "t*" }, ["t*"]],
   unused: [{ all: true }, ["--all"]],
 };
-const WRITERS = ["annotate"];
+const WRITERS = ["annotate", "correct"];
 
 test("the tools are listed with their hints, in under 2,000 tokens", async () => {
   await using server = await connect(parserRepo());
@@ -57,6 +57,7 @@ test("writing a note does just what the command does", async () => {
     "--intent=Parses",
     "--constraint=Never throws",
   ]);
+  await same("correct", { ...PARSE, reason: "It does" }, [...TARGET, "--reason=It does"]);
 });
 
 test("edits, commits, settings and notes from elsewhere show at once", async () => {

@@ -13,7 +13,7 @@ import type { Context } from "../context.ts";
 import { flagOf, type InputOf, list, optionalArgument, text, toggle } from "../parameters.ts";
 import { commitLabel } from "../results/commits.ts";
 import { idLabel, placeLabel } from "../results/notes.ts";
-import { LINES, queryFieldsOf, TARGET, targetWords } from "../target.ts";
+import { ALLOW_SECRET, LINES, queryFieldsOf, TARGET, targetWords } from "../target.ts";
 import { draftFromJson, draftFromWording, type RegionDraft, type Wording } from "./draft.ts";
 import { type Recorded, record, scopeToAnnotate } from "./record.ts";
 
@@ -36,6 +36,7 @@ const parameters = {
   commit: text("REV", "Attach to this commit, not to the last that changed the code"),
   stdin: toggle("Read the note as JSON, with any number of regions"),
   replace: toggle("Overwrite the commit's whole note instead of adding to it"),
+  ...ALLOW_SECRET,
 };
 
 type Input = InputOf<typeof parameters>;
@@ -143,6 +144,7 @@ async function fromFlags(code: Code, input: Input, context: Context): Promise<Ou
       scopes: [scope],
       commit,
       replace: input.replace,
+      allowSecret: input.allow_secret,
     });
   if (input.intent !== undefined) return { recorded: await write({ ...input, intent: input.intent }), commit };
   const { withEditedWording } = await import("./editor.ts");
@@ -154,7 +156,10 @@ async function fromStdin(code: Code, input: Input, context: Context): Promise<Ou
   const named = input.commit ?? draft.commit;
   const commit = named ? await resolveCommit(code.workspace.repo, named) : undefined;
   const scopes = await Promise.all(draft.regions.map((region) => scopeToAnnotate(code, targetOf(region), commit)));
-  return { recorded: await record(code, { draft, scopes, commit, replace: input.replace }), commit };
+  return {
+    recorded: await record(code, { draft, scopes, commit, replace: input.replace, allowSecret: input.allow_secret }),
+    commit,
+  };
 }
 
 function targetOf({ file, anchor, ast_anchor, lines }: RegionDraft): TargetInput {

@@ -2,9 +2,11 @@ import { randomBytes } from "node:crypto";
 import { readCommit } from "../../git/commits.ts";
 import { identityOf } from "../../git/identity.ts";
 import { resolveCommit } from "../../git/repository.ts";
+import { storable } from "../../notes/draft.ts";
 import { type Note, REGION_ID_LENGTH, type Region } from "../../notes/format.ts";
 import { dropPending, PENDING } from "../../notes/pending.ts";
-import { addNotes, storable } from "../../notes/store.ts";
+import { refuseSecrets } from "../../notes/secrets.ts";
+import { addNotes } from "../../notes/store.ts";
 import { changesTo } from "../../pipeline/changes.ts";
 import { holdPending, settlePending, versionsOf } from "../../pipeline/pending.ts";
 import type { Code } from "../../pipeline/query.ts";
@@ -21,6 +23,7 @@ export interface Request {
   /** Undefined to let each region go to the last commit that changed its code. */
   readonly commit: string | undefined;
   readonly replace: boolean;
+  readonly allowSecret: boolean;
 }
 
 /** A region and the commit that it goes to, which may be {@link PENDING}. */
@@ -47,7 +50,11 @@ export async function scopeToAnnotate(
 }
 
 /** Checks everything before it writes anything. */
-export async function record(code: Code, { draft, scopes, commit, replace }: Request): Promise<Recorded[]> {
+export async function record(
+  code: Code,
+  { draft, scopes, commit, replace, allowSecret }: Request,
+): Promise<Recorded[]> {
+  if (!allowSecret) refuseSecrets(draft);
   const { workspace } = code;
   const waiting = await settlePending(workspace);
   // Sorted, since a merge orders the regions of one moment by id.

@@ -2,6 +2,7 @@ import type { Commit } from "../../git/commits.ts";
 import { remotesOf } from "../../git/config.ts";
 import { NOTES_REF, NoteTree } from "../../notes/tree.ts";
 import type { Query } from "../../pipeline/query.ts";
+import { unaskedRemote } from "../../pipeline/repair/advice.ts";
 import { likelyMeant } from "../../support/closest.ts";
 import { failure, inputError } from "../../support/errors.ts";
 import { inBatches } from "../../support/streams.ts";
@@ -30,7 +31,8 @@ export function acknowledgedIn(commits: readonly Commit[]): string[] {
 
 /** A gate on notes must not pass merely because they were not fetched. */
 export async function requireNotes({ workspace, notebook }: Query): Promise<void> {
-  if (!notebook.isEmpty) return;
+  // Trailers come with every clone, and so do not show that the notes did.
+  if (notebook.version || !(notebook.isEmpty || unaskedRemote(workspace))) return;
   const remote = [...remotesOf(workspace.config).keys()].sort(
     (a, b) => Number(b === "origin") - Number(a === "origin"),
   )[0];

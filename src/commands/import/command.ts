@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
+import { refuseSecrets } from "../../notes/secrets.ts";
 import { addNotes } from "../../notes/store.ts";
 import { paragraph } from "../../pipeline/render/document.ts";
 import { unique } from "../../support/collections.ts";
@@ -9,6 +10,7 @@ import { counted, shortCommit } from "../../support/words.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { optionalArgument, text, toggle } from "../parameters.ts";
+import { ALLOW_SECRET } from "../target.ts";
 import { notesFromLines } from "./from-lines.ts";
 import { notesFromRef } from "./from-ref.ts";
 
@@ -22,6 +24,7 @@ export const command = defineCommand({
     file: optionalArgument("FILE", "JSON Lines from `ultragit export` (default: standard input)"),
     ref: text("REF", "Convert the notes in this ref instead"),
     replace: toggle("Overwrite each commit's note instead of adding to it"),
+    ...ALLOW_SECRET,
   },
   output: v.object({
     /** Commits whose note gained something, and those whose note already had it all. */
@@ -31,7 +34,7 @@ export const command = defineCommand({
     regions: v.number(),
   }),
 
-  async run({ file, ref, replace }, context) {
+  async run({ file, ref, replace, allow_secret }, context) {
     if (file !== undefined && ref !== undefined)
       throw inputError("usage", "--ref cannot go with a FILE", "Give one of them.");
     const workspace = await context.workspace();
@@ -39,6 +42,7 @@ export const command = defineCommand({
       ref === undefined
         ? { notes: await notesFromLines(workspace.repo, await readInput(file, context)), skipped: 0 }
         : await notesFromRef(workspace, ref);
+    for (const note of allow_secret ? [] : notes) refuseSecrets(note, `the note on ${note.commit}`);
     using _progress = context.report.progress("Storing notes");
     const changed = await addNotes(workspace, notes, { message: "Import notes", replace });
 

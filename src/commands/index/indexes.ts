@@ -72,6 +72,17 @@ export async function statusOf(name: IndexName, context: Context): Promise<Index
   return { name, ...(await INDEXES[name].status(context)) };
 }
 
+export const DEFAULT_INDEXES = INDEX_NAMES.filter((name) => INDEXES[name].byDefault);
+
+export async function buildIndexes(names: readonly IndexName[], context: Context): Promise<IndexStatus[]> {
+  const indexes: IndexStatus[] = [];
+  for (const name of names) {
+    await INDEXES[name].build(context);
+    indexes.push(await statusOf(name, context));
+  }
+  return indexes;
+}
+
 export function indexesView({ indexes }: { indexes: readonly IndexStatus[] }): Block[] {
   const styles = { current: good, behind: warn, missing: warn, corrupt: bad };
   return [rows(indexes.map(({ name, state, detail }) => [code(name), styles[state](state), detail]))];

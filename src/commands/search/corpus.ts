@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type Commit, readCommit } from "../../git/commits.ts";
 import { headOf } from "../../git/repository.ts";
+import { catchUp } from "../../notes/catch-up.ts";
 import { type Reading, readRegion } from "../../notes/corrections.ts";
 import type { Note, Region } from "../../notes/format.ts";
 import { listPending, PENDING } from "../../notes/pending.ts";
@@ -33,6 +34,7 @@ const TRAILER = /^([\w-]+-(by|to)|Change-Id|Cc): .*\n?/gim;
 /** An id is `COMMIT`, `COMMIT BLOB` if it has a note, or `COMMIT BLOB REGION`. A pending note's hash is its blob. */
 export async function openHistory(workspace: Workspace): Promise<History> {
   const { repo, cache, report } = workspace;
+  await catchUp(workspace);
   const [head, tree] = await Promise.all([headOf(repo), NoteTree.open(repo)]);
   const pending = new Map(
     listPending(repo, report).map(({ note }) => [Bun.hash(JSON.stringify(note)).toString(16), note]),

@@ -1,0 +1,32 @@
+import { storable } from "../../notes/draft.ts";
+import type { Correction, Note } from "../../notes/format.ts";
+import { mergeNotes } from "../../notes/merge.ts";
+import { listPending, PENDING, savePending } from "../../notes/pending.ts";
+import { addNotes } from "../../notes/store.ts";
+import type { Scored } from "../../pipeline/score.ts";
+import { failure } from "../../support/errors.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+
+interface Addition {
+  readonly scored: Scored;
+  readonly correction: Correction;
+}
+
+/** A note that came from a commit's trailers is stored whole, since a message has no room for a correction. */
+export async function storeCorrections(workspace: Workspace, additions: readonly Addition[]): Promise<void> {
+  const { repo, report } = workspace;
+  const corrected = (note: Note, { scored: { region }, correction }: Addition): Note =>
+    mergeNotes(note, { ...note, regions: [{ ...region, corrections: [correction] }] });
+
+  const stored = additions.filter(({ scored }) => scored.commit !== PENDING);
+  const notes = stored.map((addition) => corrected(addition.scored.note, addition));
+  if (notes.length > 0) await addNotes(workspace, notes, { message: "Correct a note" });
+
+  for (const addition of additions.filter(({ scored }) => scored.commit === PENDING)) {
+    const pending = listPending(repo, report).find(({ note }) => note.regions[0]?.id === addition.scored.region.id);
+    if (!pending) throw failure("notes_busy", "the pending note has just been attached", "Run the command again.");
+    const note = corrected(pending.note, addition);
+    storable(note);
+    savePending(repo, { ...pending, note });
+  }
+}

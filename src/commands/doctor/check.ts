@@ -1,0 +1,30 @@
+import * as v from "valibot";
+
+export const CheckSchema = v.object({
+  name: v.string(),
+  /** A `failure` loses or hides notes, or breaks git. A `warning` costs time or a feature. */
+  status: v.picklist(["ok", "warning", "failure"]),
+  message: v.string(),
+  /** What to do about it. */
+  fix: v.optional(v.string()),
+  /** Whether `fix` is a shell command, to be run at the root of the work tree. */
+  runnable: v.optional(v.boolean()),
+});
+
+export type Check = v.InferOutput<typeof CheckSchema>;
+
+export type Finding = Omit<Check, "name">;
+
+export function ok(message: string): Finding {
+  return { status: "ok", message };
+}
+
+export function mendedBy(command: string, status: "warning" | "failure", message: string): Finding {
+  return { status, message, fix: command, runnable: true };
+}
+
+/** The problems, or else one finding that there are none. */
+export function orElse(message: string, ...problems: (Finding | false | undefined)[]): Finding[] {
+  const found = problems.filter((problem) => !!problem);
+  return found.length > 0 ? found : [ok(message)];
+}

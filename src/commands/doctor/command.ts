@@ -1,0 +1,87 @@
+import * as v from "valibot";
+import { bad, code, dim, good, rows, strong, warn } from "../../pipeline/render/document.ts";
+import { type Health, manHealth, ollamaHealth } from "../../suggest/health.ts";
+import { UltragitError } from "../../support/errors.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { defineCommand } from "../command.ts";
+import type { Context } from "../context.ts";
+import { DEFAULT_INDEXES, statusOf } from "../index/indexes.ts";
+import { type Check, CheckSchema, type Finding, mendedBy, ok } from "./check.ts";
+import { checkHooks } from "./hooks.ts";
+import { checkClone, checkNotes } from "./notes.ts";
+import { checkRefspecs, checkRemotes } from "./sync.ts";
+
+const OF_REPOSITORY: Record<string, (workspace: Workspace) => Promise<Finding[]>> = {
+  hooks: checkHooks,
+  refspecs: checkRefspecs,
+  sync: checkRemotes,
+  notes: checkNotes,
+  clone: checkClone,
+};
+
+const STATUS_LABELS = { ok: good("ok"), warning: warn("warning"), failure: bad("failure") };
+
+export const command = defineCommand({
+  summary: "Check the hooks, sync, notes, indexes, man pages and Ollama, each with its fix",
+  details: "It mends nothing itself. The exit status is 1 if something can lose or hide notes; a warning leaves it 0.",
+  examples: [["doctor", "When a note is missing, or after changing your hooks"]],
+  parameters: {},
+  output: v.object({ healthy: v.boolean(), checks: v.array(CheckSchema) }),
+
+  async run(_, context) {
+    const checks = (await Promise.all([checkRepository(context), checkMachine(context)])).flat();
+    return { healthy: checks.every(({ status }) => status !== "failure"), checks };
+  },
+
+  view: ({ checks }) => [
+    rows(
+      checks.flatMap(({ name, status, message, fix, runnable }) => [
+        [STATUS_LABELS[status], strong(name), message],
+        ...(fix ? [["", dim("fix"), runnable ? code(fix) : fix]] : []),
+      ]),
+    ),
+  ],
+
+  exitStatus: ({ healthy }) => (healthy ? 0 : 1),
+});
+
+async function checkRepository(context: Context): Promise<Check[]> {
+  const opened = await attempt("repository", async () => (await context.workspace()) && []);
+  if (opened.length > 0) return opened;
+  const workspace = await context.workspace();
+  const checks = Object.entries(OF_REPOSITORY).map(([name, check]) => attempt(name, () => check(workspace)));
+  return (await Promise.all([...checks, attempt("indexes", () => checkIndexes(context))])).flat();
+}
+
+/** Only `suggest` and `search` need these, and they say what they can without. */
+async function checkMachine(context: Context): Promise<Check[]> {
+  const findings = ({ ok: isWell, detail, fix }: Health): Finding[] => [
+    isWell ? ok(detail) : { status: "warning", message: detail, fix: fix ?? undefined },
+  ];
+  const man = attempt("man", async () => findings(await manHealth(context.env)));
+  const ollama = attempt("ollama", async () => findings(await ollamaHealth(context.env, await context.settings())));
+  return (await Promise.all([man, ollama])).flat();
+}
+
+/** A query builds the index that it needs, so only damage is worth a word. */
+async function checkIndexes(context: Context): Promise<Finding[]> {
+  const statuses = await Promise.all(DEFAULT_INDEXES.map((name) => statusOf(name, context)));
+  const unsound = statuses.filter(({ state }) => state === "corrupt" || state === "missing");
+  if (unsound.length === 0) return [ok(`${DEFAULT_INDEXES.join(" and ")} can be used`)];
+  return unsound.map(({ name, state }) => mendedBy(`ultragit index build ${name}`, "warning", `${name} is ${state}`));
+}
+
+/** What cannot be reached, or is simply not here, is a warning. */
+const MILD = ["not_a_repository", "remote_failed", "remote_timeout"];
+
+/** A check that cannot finish is a finding too, and the others go on. */
+async function attempt(name: string, check: () => Promise<Finding[]>): Promise<Check[]> {
+  try {
+    return (await check()).map((finding) => ({ name, ...finding }));
+  } catch (error) {
+    if (!(error instanceof UltragitError)) throw error;
+    return [
+      { name, status: MILD.includes(error.code) ? "warning" : "failure", message: error.message, fix: error.hint },
+    ];
+  }
+}

@@ -1,0 +1,43 @@
+import { remotesOf } from "../../git/config.ts";
+import { catchUp } from "../../notes/catch-up.ts";
+import { carryNotes } from "../../notes/rewrite/carry.ts";
+import { receiveNotes, sendNotes } from "../../notes/sync/exchange.ts";
+import { fetchesNotes, readRefspecs } from "../../notes/sync/refspecs.ts";
+import { followedRemotes, type Remote, remoteAt } from "../../notes/sync/remotes.ts";
+import { mannerOf } from "../../notes/sync/transport.ts";
+import { planRecentRepair } from "../../pipeline/repair/repair.ts";
+import { counted } from "../../support/words.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+
+/** The work that follows a pull, a merge or the start of a rebase. */
+export async function receive(workspace: Workspace, head: string, before: string | undefined): Promise<void> {
+  try {
+    for (const remote of await remotesToAsk(workspace))
+      await receiveNotes(workspace, remote, mannerOf(workspace, false));
+  } finally {
+    await catchUp(workspace);
+    const { placements } = await planRecentRepair(workspace, head, before);
+    const carried = await carryNotes(workspace, placements, { message: "Reattach notes" });
+    if (carried.length > 0)
+      workspace.report.advise(`reattached ${counted(carried.length, "note")} to rewritten commits`);
+  }
+}
+
+/** A plain pull has brought the notes already. One that names a branch fetches that branch alone. */
+async function remotesToAsk({ repo, config }: Workspace): Promise<Remote[]> {
+  const [action, ...args] = (repo.git.env.GIT_REFLOG_ACTION ?? "").split(" ");
+  if (action !== "pull") return [];
+  const words = args.filter((arg) => !arg.startsWith("-"));
+  const named = words.find((word) => remotesOf(config).has(word));
+  const refspecs = await readRefspecs(repo);
+  return followedRemotes(config)
+    .filter(({ address }) => named === undefined || address === named)
+    .filter((remote) => words.length > 1 || !fetchesNotes(refspecs, remote));
+}
+
+/** Notes go where the code goes. They come back only from a remote that is followed. */
+export async function send(workspace: Workspace, address: string, branches: readonly string[]): Promise<void> {
+  const { config } = workspace;
+  const merge = followedRemotes(config).some((remote) => remote.address === address);
+  await sendNotes(workspace, remoteAt(config, address), mannerOf(workspace, false), { branches, merge });
+}

@@ -1,0 +1,98 @@
+import * as v from "valibot";
+import { catchUp } from "../notes/catch-up.ts";
+import { ACTIONS, installHooks } from "../notes/hooks/install.ts";
+import { uninstallHooks } from "../notes/hooks/uninstall.ts";
+import { receiveNotes } from "../notes/sync/exchange.ts";
+import { addRefspecs, harmOf, readRefspecs, removeRefspecs } from "../notes/sync/refspecs.ts";
+import { followedRemotes } from "../notes/sync/remotes.ts";
+import { mannerOf } from "../notes/sync/transport.ts";
+import {
+  blocks,
+  code,
+  dim,
+  good,
+  heading,
+  item,
+  paragraph,
+  rows,
+  verbatim,
+  warn,
+} from "../pipeline/render/document.ts";
+import { inputError, UltragitError } from "../support/errors.ts";
+import { counted } from "../support/words.ts";
+import { defineCommand } from "./command.ts";
+import type { Context } from "./context.ts";
+import { buildIndexes, DEFAULT_INDEXES, IndexStatusSchema, indexesView } from "./index/indexes.ts";
+import { toggle } from "./parameters.ts";
+
+const output = v.object({
+  changes: v.array(v.object({ action: v.picklist(ACTIONS), target: v.string(), detail: v.optional(v.string()) })),
+  /** The hooks that are not ours to edit, and what to put in each. */
+  manual: v.array(v.object({ file: v.string(), reason: v.string(), add: v.string() })),
+  fetched: v.array(v.object({ remote: v.string(), notes: v.number() })),
+  indexes: v.array(IndexStatusSchema),
+});
+
+type Output = v.InferOutput<typeof output>;
+
+export const command = defineCommand({
+  summary: "Install the hooks that keep notes through rebases, and fetch the team's notes",
+  details:
+    "Run it once in each clone, and again if the binary moves. Hooks that are already there keep working, and ours never fail a git command.",
+  examples: [
+    ["init", "Then use git as you always have"],
+    ["init --uninstall", "Put everything back; the notes stay"],
+  ],
+  parameters: {
+    uninstall: toggle("Remove the hooks and settings that init added"),
+    shared: toggle("Also edit a hooks folder that lies outside this repository"),
+  },
+  output,
+
+  async run({ uninstall, shared }, context) {
+    const workspace = await context.workspace();
+    const { repo, report } = workspace;
+    if (!repo.root) throw inputError("no_work_tree", "there is no work tree here", "Run it in a checkout.");
+    await catchUp(workspace);
+    if (uninstall) {
+      const changes = [...(await uninstallHooks(repo, shared)), ...(await removeRefspecs(repo))];
+      return { changes, manual: [], fetched: [], indexes: [] };
+    }
+    const { changes, manual } = await installHooks(repo, process.execPath, shared);
+    changes.push(...(await addRefspecs(workspace)));
+    if (manual.length > 0) report.warn(`${counted(manual.length, "hook")} must be edited by hand before ours can run`);
+    for (const refspec of await readRefspecs(repo)) {
+      const harm = harmOf(refspec);
+      if (harm) report.advise(`${refspec.key} ${refspec.value} ${harm}; \`ultragit doctor\` says how to remove it`);
+    }
+    return { changes, manual, fetched: await fetchAll(context), indexes: await buildIndexes(DEFAULT_INDEXES, context) };
+  },
+
+  view: ({ changes, manual, fetched, indexes }) =>
+    blocks(
+      changes.length === 0 && paragraph(dim("Nothing to change.")),
+      changes.length > 0 &&
+        rows(changes.map(({ action, target, detail }) => [good(action), [code(target), detail && dim(` ${detail}`)]])),
+      manual.map(({ file, reason, add }) =>
+        item([warn("Add to "), code(file)], null, paragraph(dim(reason)), verbatim(add)),
+      ),
+      fetched.map(({ remote, notes }) => paragraph(`Fetched ${counted(notes, "new note")} from `, code(remote), ".")),
+      indexes.length > 0 && [heading("Indexes"), indexesView({ indexes })],
+    ),
+});
+
+/** A remote that is out of reach does not undo the rest. */
+async function fetchAll(context: Context): Promise<Output["fetched"]> {
+  const workspace = await context.workspace();
+  const fetched: Output["fetched"] = [];
+  for (const remote of followedRemotes(workspace.config)) {
+    try {
+      const received = await receiveNotes(workspace, remote, mannerOf(workspace, context.interactive));
+      fetched.push({ remote: remote.name, notes: received.length });
+    } catch (error) {
+      if (!(error instanceof UltragitError)) throw error;
+      context.report.warn(`${error.message}. ${error.hint}`);
+    }
+  }
+  return fetched;
+}

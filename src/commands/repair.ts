@@ -1,0 +1,141 @@
+import * as v from "valibot";
+import { headOf, resolveCommit } from "../git/repository.ts";
+import { catchUp } from "../notes/catch-up.ts";
+import { readRegion } from "../notes/corrections.ts";
+import { carryNotes } from "../notes/rewrite/carry.ts";
+import { NoteTree } from "../notes/tree.ts";
+import { blocks, code, dim, good, heading, item, paragraph, rows } from "../pipeline/render/document.ts";
+import { GROUNDS } from "../pipeline/repair/match.ts";
+import { onSomeBranch } from "../pipeline/repair/orphans.ts";
+import { DEFAULT_SCAN_LIMIT, planNamedRepair, planRepair, type RepairPlan } from "../pipeline/repair/repair.ts";
+import { inputError } from "../support/errors.ts";
+import { counted } from "../support/words.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { defineCommand } from "./command.ts";
+import { count, type InputOf, text, toggle, withDefault } from "./parameters.ts";
+import { commitLabel } from "./results/commits.ts";
+import { placeLabel } from "./results/notes.ts";
+
+const parameters = {
+  dry_run: toggle("Say what would be done, and write nothing"),
+  from: text("REV", "With --onto: the last of the commits that were rewritten"),
+  onto: text("REV", "With --from: the commit that took their place"),
+  scan_limit: withDefault(
+    count("Look for the new commits among this many of the newest; 0 for all"),
+    DEFAULT_SCAN_LIMIT,
+  ),
+};
+
+const GROUND_LABELS = {
+  named: "as you said",
+  authorship: "same author, date and subject",
+  patch: "same change",
+  file: "same change to the file",
+  unit: "same code",
+  branch: "with the rest of its branch",
+} satisfies Record<(typeof GROUNDS)[number], string>;
+
+export const command = defineCommand({
+  summary: "Reattach notes whose commits were rewritten elsewhere, as by a squash merge",
+  details: "It matches by content and asks no forge. The hooks run it after every pull. The old notes are kept.",
+  examples: [
+    ["repair --dry-run", "See what it would do"],
+    ["repair", "Then `ultragit sync` shares the result"],
+    ["repair --from topic --onto HEAD", "When you know which commit took the place of a branch"],
+  ],
+  parameters,
+  output: v.object({
+    dry_run: v.boolean(),
+    reattached: v.array(v.object({ from: v.string(), onto: v.string(), matched_by: v.picklist(GROUNDS) })),
+    /** Notes on commits that no branch has, and that match nothing. */
+    unplaced: v.array(
+      v.object({
+        commit: v.string(),
+        summary: v.string(),
+        regions: v.array(v.object({ file: v.string(), anchor: v.nullable(v.string()), intent: v.string() })),
+      }),
+    ),
+  }),
+
+  async run(input, context) {
+    const workspace = await context.workspace();
+    await catchUp(workspace);
+    const { placements, unplaced } = await planFor(workspace, input);
+    const message = "Reattach notes";
+    const done = new Set(await carryNotes(workspace, placements, { message, dryRun: input.dry_run }));
+    const elsewhere = await onSomeBranch(
+      workspace.repo,
+      unplaced.map(({ note }) => note.commit),
+    );
+    return {
+      dry_run: input.dry_run,
+      reattached: placements
+        .filter((placement) => done.has(placement))
+        .map(({ from, to, ground }) => ({ from, onto: to, matched_by: ground })),
+      unplaced: unplaced
+        .filter(({ note }) => !elsewhere.has(note.commit))
+        .map(({ note, regions }) => ({
+          commit: note.commit,
+          summary: note.summary,
+          regions: regions.map((region) => ({
+            file: region.file,
+            anchor: region.ast_anchor?.name ?? null,
+            intent: readRegion(region).intent,
+          })),
+        })),
+    };
+  },
+
+  view: ({ dry_run, reattached, unplaced }) =>
+    blocks(
+      reattached.length + unplaced.length === 0 && paragraph(dim("Every note is in its place.")),
+      reattached.length > 0 && [
+        paragraph(good(dry_run ? "Would reattach" : "Reattached"), ` ${counted(reattached.length, "note")}:`),
+        rows(
+          reattached.map((each) => [
+            [commitLabel(each.from), " → ", commitLabel(each.onto)],
+            dim(GROUND_LABELS[each.matched_by]),
+          ]),
+        ),
+      ],
+      unplaced.length > 0 && [
+        heading("Could not place"),
+        unplaced.map(({ commit, summary, regions }) =>
+          item(
+            [commitLabel(commit), ` ${summary}`],
+            null,
+            regions.map(({ file, anchor, intent }) => paragraph(placeLabel(file, anchor), `: ${intent}`)),
+          ),
+        ),
+        paragraph("If you know what became of one: ", code("ultragit repair --from OLD --onto NEW")),
+        paragraph("If it was abandoned: ", code("git notes --ref ultragit remove OLD")),
+      ],
+    ),
+});
+
+async function planFor(
+  workspace: Workspace,
+  { from, onto, scan_limit }: InputOf<typeof parameters>,
+): Promise<RepairPlan> {
+  const { repo } = workspace;
+  if (from !== undefined && onto !== undefined) {
+    return planNamedRepair(workspace, await resolveOldCommit(workspace, from), await resolveCommit(repo, onto));
+  }
+  if (from !== undefined || onto !== undefined)
+    throw inputError("usage", "--from and --onto go together", "Give both.");
+  const head = await headOf(repo);
+  if (repo.shallow) workspace.report.warn("this clone is shallow, so notes on older commits look like orphans");
+  return head ? planRepair(workspace, head, scan_limit) : { placements: [], unplaced: [] };
+}
+
+/** The commit may be gone, and known only by its note. */
+async function resolveOldCommit({ repo }: Workspace, revision: string): Promise<string> {
+  try {
+    return await resolveCommit(repo, revision);
+  } catch (error) {
+    const entries = /^[0-9a-f]{4,}$/.test(revision) ? await Array.fromAsync((await NoteTree.open(repo)).entries()) : [];
+    const [only, another] = entries.filter(({ commit }) => commit.startsWith(revision));
+    if (!only || another) throw error;
+    return only.commit;
+  }
+}

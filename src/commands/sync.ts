@@ -1,0 +1,53 @@
+import * as v from "valibot";
+import { catchUp } from "../notes/catch-up.ts";
+import { receiveNotes, sendNotes } from "../notes/sync/exchange.ts";
+import { chooseRemote } from "../notes/sync/remotes.ts";
+import { commitsInRange, takeNotesOf } from "../notes/sync/take-in.ts";
+import { fetchNotes, mannerOf } from "../notes/sync/transport.ts";
+import { settlePending } from "../pipeline/pending.ts";
+import { code, paragraph } from "../pipeline/render/document.ts";
+import { unique } from "../support/collections.ts";
+import { inputError } from "../support/errors.ts";
+import { counted } from "../support/words.ts";
+import { defineCommand } from "./command.ts";
+import { optionalArgument, text, toggle } from "./parameters.ts";
+
+export const command = defineCommand({
+  summary: "Exchange notes with a remote, merging both sides",
+  details: "The hooks do this at every push and pull. Nothing is ever forced, and no note on either side is lost.",
+  examples: [
+    ["sync", "With origin"],
+    ["sync upstream --fetch-only", "Take their notes and send none"],
+    ["sync fork --fetch-only --range main..topic", "Just the notes of a pull request"],
+  ],
+  parameters: {
+    remote: optionalArgument("REMOTE", "A remote's name or address (default: origin)"),
+    fetch_only: toggle("Do not push"),
+    range: text("A..B", "With --fetch-only: take the notes of these commits and no others"),
+  },
+  /** The counts are of commits whose note changed, here and there. */
+  output: v.object({ remote: v.string(), received: v.number(), sent: v.number() }),
+
+  async run({ remote: typed, fetch_only, range }, context) {
+    if (range !== undefined && !fetch_only) throw inputError("usage", "--range needs --fetch-only", "Add it.");
+    const workspace = await context.workspace();
+    const remote = chooseRemote(workspace.config, context.cwd, typed);
+    const manner = mannerOf(workspace, context.interactive);
+    if (range !== undefined) {
+      const commits = await commitsInRange(workspace.repo, range);
+      // Not to its usual tracking ref, from which everything would be merged later.
+      const apart = { ...remote, trackingRef: `${remote.trackingRef.replace(/notes$/, "")}range` };
+      const tip = await fetchNotes(workspace.repo, apart, manner);
+      return { remote: remote.name, received: tip ? (await takeNotesOf(workspace, tip, commits)).length : 0, sent: 0 };
+    }
+    const first = await receiveNotes(workspace, remote, manner);
+    await catchUp(workspace);
+    await settlePending(workspace);
+    const { received, sent } = fetch_only ? { received: [], sent: [] } : await sendNotes(workspace, remote, manner);
+    return { remote: remote.name, received: unique([...first, ...received]).length, sent: sent.length };
+  },
+
+  view: ({ remote, received, sent }, { fetch_only }) => [
+    paragraph(code(remote), `: received ${counted(received, "note")}`, !fetch_only && `, sent ${sent}`, "."),
+  ],
+});

@@ -1,0 +1,38 @@
+import { appendFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Repository } from "../../git/repository.ts";
+import { repositoryCacheDir, type Workspace } from "../../workspace/workspace.ts";
+
+/**
+ * Runs `ultragit hook ARGS` in a process of its own, and waits for it only briefly: a slow remote must not hold up
+ * git. What it has to say comes back through a file, now if it is in time and otherwise at the next hook.
+ */
+export async function runInBackground({ repo, settings }: Workspace, args: readonly string[]): Promise<void> {
+  const child = Bun.spawn([process.execPath, "hook", "--", ...args], {
+    cwd: repo.git.cwd,
+    env: repo.git.env,
+    stdio: ["ignore", "ignore", "ignore"],
+    detached: true,
+  });
+  await Promise.race([child.exited, Bun.sleep(settings.hookWait)]);
+}
+
+function mailboxOf(repo: Repository): string {
+  return join(repositoryCacheDir(repo), "hook-messages");
+}
+
+export function leaveMessages(repo: Repository, messages: readonly string[]): void {
+  if (messages.length === 0) return;
+  mkdirSync(dirname(mailboxOf(repo)), { recursive: true });
+  appendFileSync(mailboxOf(repo), messages.map((message) => `${message.replaceAll("\n", " ")}\n`).join(""));
+}
+
+export function collectMessages(repo: Repository): string[] {
+  try {
+    const text = readFileSync(mailboxOf(repo), "utf8");
+    rmSync(mailboxOf(repo));
+    return text.split("\n").filter(Boolean);
+  } catch {
+    return [];
+  }
+}

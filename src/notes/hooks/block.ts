@@ -1,0 +1,98 @@
+/** The text that goes into hook files. It names no path of one machine, so it can be committed. */
+
+export const HOOKS = [
+  "prepare-commit-msg",
+  "post-commit",
+  "post-rewrite",
+  "post-checkout",
+  "post-merge",
+  "pre-push",
+] as const;
+
+export type HookName = (typeof HOOKS)[number];
+
+/** The script that every hook runs, from git's common directory. Where `init` has not put it, the hooks do nothing. */
+export const SCRIPT = "ultragit-hooks/run";
+
+/** Beside the hooks folder, so that a hook moved there keeps its name and its way to the work tree. */
+export const MOVED_SUFFIX = ".before-ultragit";
+
+const OPENING = "# >>> ultragit: `ultragit init --uninstall` removes this block";
+const CLOSING = "# <<< ultragit";
+const BLOCK = /^# >>> ultragit\b.*\n[\s\S]*?^# <<< ultragit\n/m;
+
+/** Says that the file is ours alone, so that `--uninstall` can tell it from one that was empty. */
+const OWN_FILE = "#!/bin/sh\n# Created by ultragit.\n";
+
+export function blockFor(hook: HookName): string {
+  const run = `(set -- ${hook} "$@"; . "$ultragit_script") || :`;
+  const withInput = [
+    "  # Git gives the input once, so it is handed back for the rest of this hook.",
+    "  ultragit_input=$([ -t 0 ] || cat)",
+    `  printf '%s\\n' "$ultragit_input" | ${run}`,
+    '  [ -z "$ultragit_input" ] || exec <<ULTRAGIT',
+    "$ultragit_input",
+    "ULTRAGIT",
+  ];
+  return [
+    OPENING,
+    `ultragit_script=.git/${SCRIPT}`,
+    `[ -f "$ultragit_script" ] || ultragit_script=$(git rev-parse --git-common-dir)/${SCRIPT} || :`,
+    'if [ -f "$ultragit_script" ]; then',
+    ...(hook === "pre-push" || hook === "post-rewrite" ? withInput : [`  ${run}`]),
+    "fi",
+    `${CLOSING}\n`,
+  ].join("\n");
+}
+
+/** What a hook that we may not edit has to run, with the arguments and the input that git gave it. */
+export function commandFor(hook: HookName): string {
+  return `sh "$(git rev-parse --git-common-dir)/${SCRIPT}" ${hook} "$@"`;
+}
+
+export function ownFileFor(hook: HookName): string {
+  return OWN_FILE + blockFor(hook);
+}
+
+/** Runs our block, and then the hook that stood here. */
+export function wrapperFor(hook: HookName): string {
+  return ownFileFor(hook) + handOver(hook);
+}
+
+function handOver(hook: HookName): string {
+  return `theirs=$(dirname "$0")${MOVED_SUFFIX}/${hook}\n[ ! -x "$theirs" ] || exec "$theirs" "$@"\n`;
+}
+
+/** Whether nothing of anyone else's is in the file. */
+export function isOnlyOurs(text: string, hook: HookName): boolean {
+  return [OWN_FILE, OWN_FILE + handOver(hook)].includes(withoutBlock(text));
+}
+
+export function callsUs(text: string): boolean {
+  return text.split("\n").some((line) => line.includes(SCRIPT) && !/^\s*#/.test(line));
+}
+
+export function hasBlock(text: string): boolean {
+  return BLOCK.test(text);
+}
+
+/** Git gives a text with no `#!` line to the shell. */
+export function isShellScript(text: string): boolean {
+  if (text.includes("\0")) return false;
+  return !text.startsWith("#!") || /^#!\s*\S*(\/|\/env +(-S +)?)(ba|da|a|k|z)?sh( .*)?\n/.test(text);
+}
+
+/** At the top, since a hook often ends in `exit` or `exec`. */
+export function withBlock(text: string, hook: HookName): string {
+  if (hasBlock(text)) return text.replace(BLOCK, () => blockFor(hook));
+  const at = text.startsWith("#!") ? text.indexOf("\n") + 1 : 0;
+  return text.slice(0, at) + blockFor(hook) + text.slice(at);
+}
+
+export function withoutBlock(text: string): string {
+  return text.replace(BLOCK, "");
+}
+
+export function isLefthookScript(text: string): boolean {
+  return text.includes("call_lefthook");
+}

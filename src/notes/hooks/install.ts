@@ -1,0 +1,133 @@
+import { existsSync, mkdirSync, readdirSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Repository } from "../../git/repository.ts";
+import {
+  blockFor,
+  callsUs,
+  commandFor,
+  HOOKS,
+  type HookName,
+  hasBlock,
+  isLefthookScript,
+  isShellScript,
+  ownFileFor,
+  withBlock,
+  wrapperFor,
+} from "./block.ts";
+import { isPresent, replaceFile } from "./files.ts";
+import { folderMarkPath, readScript, scriptFor, scriptPath, writeScript } from "./script.ts";
+import { findSite, type HookFile, movedPath, readHook, type Site, shownPath, usualSite, wayBack } from "./site.ts";
+
+export const ACTIONS = ["created", "edited", "moved", "restored", "removed", "configured"] as const;
+
+export interface Change {
+  readonly action: (typeof ACTIONS)[number];
+  /** A path, or a key of git config. */
+  readonly target: string;
+  readonly detail?: string;
+}
+
+/** A hook that is not ours to edit. */
+export interface ManualStep {
+  readonly file: string;
+  readonly reason: string;
+  /** The lines to put in it. */
+  readonly add: string;
+}
+
+export interface Installation {
+  readonly changes: Change[];
+  readonly manual: ManualStep[];
+}
+
+const EXECUTABLE = 0o755;
+
+/** `shared` allows a hooks folder outside the repository. Running it again changes nothing. */
+export async function installHooks(repo: Repository, binary: string, shared: boolean): Promise<Installation> {
+  const site = await findSite(repo);
+  const folderWasThere = existsSync(site.folder);
+  const changes: Change[] = [];
+  const manual: ManualStep[] = [];
+  for (const hook of HOOKS) {
+    const file = readHook(site, hook);
+    const reason = obstacleTo(site, file, shared);
+    if (!reason) changes.push(...installHook(site, hook, file));
+    else if (!callsUs(file.text ?? ""))
+      manual.push({ file: shownPath(repo, file.path), reason, add: linesFor(hook, file) });
+  }
+  const before = readScript(repo)?.text;
+  const script = scriptFor(binary);
+  writeScript(repo, script);
+  if (before !== script) changes.push({ action: before ? "edited" : "created", target: scriptPath(repo) });
+  if (!folderWasThere && existsSync(site.folder)) writeFileSync(folderMarkPath(repo), "");
+  return { changes: changes.map((change) => ({ ...change, target: shownPath(repo, change.target) })), manual };
+}
+
+/** Why a hook cannot be installed for the user, if it cannot. */
+export function obstacleTo(site: Site, file: HookFile, shared: boolean): string | undefined {
+  if (existsSync(site.folder) && !statSync(site.folder).isDirectory()) return "core.hooksPath names no folder";
+  if (site.kind === "shared" && !shared)
+    return "other repositories may use this folder; --shared edits it all the same";
+  if (site.kind === "private" || file.text === undefined || isEditable(site, file)) return undefined;
+  return file.isLink ? "it is a link" : isShellScript(file.text) ? "it is not executable" : "it is no shell script";
+}
+
+function isEditable({ husky }: Site, { text = "", isLink, runs }: HookFile): boolean {
+  return !isLink && (husky || hasBlock(text) || (runs && isShellScript(text)));
+}
+
+function linesFor(hook: HookName, { text }: HookFile): string {
+  if (text === undefined) return ownFileFor(hook);
+  return isShellScript(text) ? blockFor(hook) : commandFor(hook);
+}
+
+function installHook(site: Site, hook: HookName, file: HookFile): Change[] {
+  const { path, text } = file;
+  const detail = site.kind === "project" ? "commit it to share it" : undefined;
+  if (text === undefined) {
+    // If a wrapper was deleted, the hook that it ran is still next door.
+    replaceFile(path, isPresent(movedPath(site, hook)) ? wrapperFor(hook) : ownFileFor(hook), EXECUTABLE);
+    return [{ action: "created", target: path, detail }];
+  }
+  if (callsUs(text) && !hasBlock(text) && file.runs) return [];
+  if (!isEditable(site, file)) return wrap(site, hook);
+  const mendsMode = !site.husky && !file.runs;
+  if (withBlock(text, hook) === text && !mendsMode) return [];
+  replaceFile(path, withBlock(text, hook), mendsMode ? EXECUTABLE : statSync(path).mode);
+  return [{ action: "edited", target: path, detail }];
+}
+
+/** A hook that cannot take our block moves next door, with links to its neighbours in case it imports them. */
+function wrap(site: Site, hook: HookName): Change[] {
+  const path = join(site.folder, hook);
+  const moved = movedPath(site, hook);
+  const changes: Change[] = [];
+  mkdirSync(dirname(moved), { recursive: true });
+  if (isPresent(moved)) {
+    const older = `${moved}.${Date.now()}`;
+    renameSync(moved, older);
+    changes.push({ action: "moved", target: moved, detail: `to ${basename(older)}, since another took its place` });
+  }
+  renameSync(path, moved);
+  replaceFile(path, wrapperFor(hook), EXECUTABLE);
+  for (const name of readdirSync(site.folder)) {
+    const isNeighbour = !name.endsWith(".sample") && !HOOKS.includes(name as HookName);
+    if (isNeighbour && !isPresent(movedPath(site, name))) symlinkSync(wayBack(site, name), movedPath(site, name));
+  }
+  const detail = `to ${basename(dirname(moved))}/, where it runs as before`;
+  return [...changes, { action: "moved", target: path, detail }, { action: "created", target: path }];
+}
+
+/** Puts our block back into the hooks that lefthook has written anew. */
+export function mendHooks(repo: Repository): void {
+  const site = usualSite(repo);
+  const timeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const replaced = HOOKS.filter((hook) => timeOf(join(site.folder, hook)) > timeOf(scriptPath(repo)));
+  const script = replaced.length > 0 ? readScript(repo) : undefined;
+  if (!script) return;
+  for (const hook of replaced) {
+    const file = readHook(site, hook);
+    if (isLefthookScript(file.text ?? "") && isEditable(site, file)) installHook(site, hook, file);
+  }
+  writeScript(repo, script.text);
+}

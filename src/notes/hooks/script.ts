@@ -1,0 +1,33 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Repository } from "../../git/repository.ts";
+import { shellQuoted } from "../../support/words.ts";
+import { HOOKS, SCRIPT } from "./block.ts";
+import { replaceFile } from "./files.ts";
+import template from "./run.sh" with { type: "text" };
+
+export function scriptPath(repo: Repository): string {
+  return join(repo.commonDir, SCRIPT);
+}
+
+/** Present if the hooks folder is one that we made. */
+export function folderMarkPath(repo: Repository): string {
+  return join(dirname(scriptPath(repo)), "made-folder");
+}
+
+export function scriptFor(binary: string): string {
+  return template.replace("@HOOKS@", HOOKS.join(" ")).replace("@BINARY@", () => shellQuoted(binary));
+}
+
+/** The script as it is installed, and the binary that it starts. */
+export function readScript(repo: Repository): { text: string; binary: string } | undefined {
+  if (!existsSync(scriptPath(repo))) return undefined;
+  const text = readFileSync(scriptPath(repo), "utf8");
+  const quoted = /^binary=(.*)$/m.exec(text)?.[1] ?? "";
+  return { text, binary: quoted.replace(/^'(.*)'$/, "$1").replaceAll(`'\\''`, "'") };
+}
+
+/** Its time matters too: the script takes a hook that is newer than itself for one that was replaced. */
+export function writeScript(repo: Repository, text: string): void {
+  replaceFile(scriptPath(repo), text, 0o644, "utf8");
+}

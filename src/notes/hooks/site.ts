@@ -1,0 +1,69 @@
+import { existsSync, lstatSync, readFileSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import type { Repository } from "../../git/repository.ts";
+import { type HookName, MOVED_SUFFIX } from "./block.ts";
+import { isExecutable, isPresent } from "./files.ts";
+
+/** Where a repository's hooks are written. */
+export interface Site {
+  readonly folder: string;
+  /** `private` is inside the git directory, `project` in the work tree, and `shared` may serve other repositories. */
+  readonly kind: "private" | "project" | "shared";
+  /** Husky gives these files to the shell itself, from stubs in a folder that every install writes anew. */
+  readonly husky: boolean;
+}
+
+export interface HookFile {
+  readonly path: string;
+  /** Undefined if there is no such file. */
+  readonly text: string | undefined;
+  readonly isLink: boolean;
+  /** Whether git would run it. */
+  readonly runs: boolean;
+}
+
+export async function findSite(repo: Repository): Promise<Site> {
+  const asked = (await repo.git.text(["rev-parse", "--path-format=absolute", "--git-path", "hooks"])).slice(0, -1);
+  const husky = basename(asked) === "_" && (existsSync(join(asked, "h")) || basename(dirname(asked)) === ".husky");
+  const folder = husky ? dirname(asked) : asked;
+  const real = existsSync(folder) ? realpathSync(folder) : folder;
+  const isProject = repo.root !== undefined && isInside(real, repo.root);
+  return { folder, husky, kind: isInside(real, repo.commonDir) ? "private" : isProject ? "project" : "shared" };
+}
+
+/** The folder that git uses unless core.hooksPath names another. */
+export function usualSite(repo: Repository): Site {
+  return { folder: join(repo.commonDir, "hooks"), kind: "private", husky: false };
+}
+
+export function readHook({ folder, husky }: Site, hook: HookName): HookFile {
+  const path = join(folder, hook);
+  const runs = isExecutable(husky ? join(folder, "_", hook) : path);
+  if (!isPresent(path)) return { path, text: undefined, isLink: false, runs };
+  return {
+    path,
+    text: existsSync(path) ? readFileSync(path, "latin1") : "",
+    isLink: lstatSync(path).isSymbolicLink(),
+    runs,
+  };
+}
+
+/** Where a hook goes that cannot take our block. */
+export function movedPath({ folder }: Site, name: string): string {
+  return join(folder + MOVED_SUFFIX, name);
+}
+
+/** From there back to one of its old neighbours. */
+export function wayBack({ folder }: Site, name: string): string {
+  return join("..", basename(folder), name);
+}
+
+/** From the root of the work tree, if it lies there. */
+export function shownPath({ root }: Repository, path: string): string {
+  return root !== undefined && isInside(path, root) ? relative(root, path) : path;
+}
+
+function isInside(path: string, folder: string): boolean {
+  const way = relative(folder, path);
+  return !isAbsolute(way) && !/^\.\.([/\\]|$)/.test(way);
+}

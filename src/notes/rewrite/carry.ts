@@ -1,0 +1,82 @@
+import { shortCommit } from "../../support/words.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { Draft } from "../draft.ts";
+import { type UpdateOptions, updateNotes } from "../store.ts";
+import { trailerNoteOf } from "../trailers.ts";
+import { copyOf, spread } from "./copies.ts";
+
+/** One commit took the place of another, or took a copy of its change. */
+export interface Rewrite {
+  readonly from: string;
+  readonly to: string;
+  readonly operation: "amend" | "squash";
+  /** The ids of the regions that it took, if not all. */
+  readonly regions?: readonly string[] | undefined;
+}
+
+/** Copies each note to its new commit, and returns the rewrites that changed something. The old notes stay. */
+export async function carryNotes(
+  workspace: Workspace,
+  rewrites: readonly Rewrite[],
+  options: UpdateOptions,
+): Promise<Rewrite[]> {
+  if (rewrites.length === 0) return [];
+  return updateNotes(workspace, options, (draft) => carryInDraft(workspace, draft, rewrites));
+}
+
+export async function carryInDraft(
+  workspace: Workspace,
+  draft: Draft,
+  rewrites: readonly Rewrite[],
+): Promise<Rewrite[]> {
+  await Promise.all(rewrites.flatMap(({ from, to }) => [draft.read(from), draft.read(to)]));
+  const carried: Rewrite[] = [];
+  // An unreadable note closes its new commit to further writes, so it goes last.
+  const unreadable: Rewrite[] = [];
+  for (const rewrite of inOrder(rewrites)) {
+    if (rewrite.operation === "squash") await storeTrailers(workspace, draft, rewrite.from);
+    if ((await draft.read(rewrite.from))?.problem) unreadable.push(rewrite);
+    else if (await carry(workspace, draft, rewrite)) carried.push(rewrite);
+  }
+  await spread(
+    draft,
+    carried.map(({ to }) => to),
+  );
+  for (const { from, to } of unreadable) {
+    const entry = await draft.tree.find(from);
+    if (entry) await draft.keepBeside(to, entry.blob);
+  }
+  return [...carried, ...unreadable.filter(({ to }) => draft.changed.includes(to))];
+}
+
+async function carry({ report }: Workspace, draft: Draft, rewrite: Rewrite): Promise<boolean> {
+  const { from, to, operation, regions } = rewrite;
+  const { note } = (await draft.read(from)) ?? {};
+  if (!note) return false;
+  const outcome = await draft.add(copyOf(note, to, operation, regions));
+  if (outcome === "refused") {
+    const reason = (await draft.read(to))?.problem ? "cannot be read" : "would be larger than 1 MiB";
+    report.warn(`the note on ${shortCommit(from)} stays there, since the note on ${shortCommit(to)} ${reason}`);
+    return false;
+  }
+  await draft.add({ ...note, carried_to: [{ commit: to, ...(regions && { regions: [...regions] }) }] });
+  return outcome === "added";
+}
+
+/** A squash may drop a message, or apply its trailers to the other commits' units. */
+async function storeTrailers(workspace: Workspace, draft: Draft, commit: string): Promise<void> {
+  const note = await trailerNoteOf(workspace, commit, (await draft.read(commit))?.note);
+  if (note) await draft.add(note);
+}
+
+/** A commit receives its notes before it passes them on. */
+function inOrder(rewrites: readonly Rewrite[]): Rewrite[] {
+  const into = Map.groupBy(rewrites, ({ to }) => to);
+  const visited = new Set<Rewrite>();
+  const visit = (rewrite: Rewrite): Rewrite[] => {
+    if (visited.has(rewrite) || rewrite.from === rewrite.to) return [];
+    visited.add(rewrite);
+    return [...(into.get(rewrite.from) ?? []).flatMap(visit), rewrite];
+  };
+  return rewrites.flatMap(visit);
+}

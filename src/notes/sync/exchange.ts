@@ -1,0 +1,58 @@
+import type { Manner } from "../../git/network.ts";
+import { failure } from "../../support/errors.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { recordEvidence } from "../rewrite/evidence.ts";
+import { drainJournal } from "../rewrite/journal.ts";
+import { NOTES_REF, NoteTree } from "../tree.ts";
+import { markAsked, type Remote } from "./remotes.ts";
+import { takeIn } from "./take-in.ts";
+import { fetchNotes, pushNotes } from "./transport.ts";
+
+/** The commits whose notes went each way. */
+export interface Exchange {
+  readonly received: readonly string[];
+  readonly sent: readonly string[];
+}
+
+interface SendOptions {
+  /** The tips of the branches that are being pushed; by default all. */
+  readonly branches?: readonly string[];
+  /** False to give up, rather than take in notes that nobody asked for. */
+  readonly merge?: boolean;
+}
+
+const PUSH_ATTEMPTS = 10;
+
+export async function receiveNotes(workspace: Workspace, remote: Remote, manner: Manner): Promise<string[]> {
+  const tip = await fetchNotes(workspace.repo, remote, manner);
+  markAsked(workspace, remote);
+  await drainJournal(workspace);
+  return tip ? takeIn(workspace, tip) : [];
+}
+
+/** Pushes what the remote was not last seen to have, and merges its notes whenever it turns out to be ahead. */
+export async function sendNotes(
+  workspace: Workspace,
+  remote: Remote,
+  manner: Manner,
+  { branches, merge = true }: SendOptions = {},
+): Promise<Exchange> {
+  const { repo } = workspace;
+  await recordEvidence(workspace, remote, branches);
+  const received = new Set<string>();
+  for (let attempt = 1; attempt <= PUSH_ATTEMPTS; attempt++) {
+    const [ours, theirs] = await Promise.all([NoteTree.open(repo), NoteTree.open(repo, remote.trackingRef)]);
+    if (!ours.tip || ours.tip === theirs.tip) return { received: [...received], sent: [] };
+    if (await pushNotes(repo, remote, manner, ours.tip)) {
+      return { received: [...received], sent: (await ours.changesSince(theirs)).map(({ commit }) => commit) };
+    }
+    if (!merge) {
+      const hint = `If you trust them, \`ultragit sync ${remote.name}\` merges both sides.`;
+      throw failure("remote_ahead", `the notes were not pushed, since ${remote.name} has others`, hint);
+    }
+    await Bun.sleep(Math.random() * 50 * (attempt - 1));
+    for (const commit of await receiveNotes(workspace, remote, manner)) received.add(commit);
+  }
+  const hint = `The notes are safe here. Try again; if it lasts, look for a stale ${NOTES_REF}.lock on the server.`;
+  throw failure("remote_busy", `the notes on ${remote.name} keep changing`, hint);
+}

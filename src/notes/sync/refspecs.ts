@@ -1,0 +1,79 @@
+import { isPartialClone } from "../../git/config.ts";
+import type { Repository } from "../../git/repository.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { Change } from "../hooks/install.ts";
+import { INDEX_REF } from "../index-shards.ts";
+import { NOTES_REF } from "../tree.ts";
+import { fetchRefspecOf, followedRemotes, type Remote } from "./remotes.ts";
+
+/** One value of `remote.NAME.fetch` or `remote.NAME.push`. */
+export interface Refspec {
+  readonly key: string;
+  readonly value: string;
+}
+
+export async function readRefspecs(repo: Repository): Promise<Refspec[]> {
+  const { stdout } = await repo.git.attempt(["config", "--null", "--get-regexp", "^remote\\..*\\.(fetch|push)$"]);
+  return stdout.split("\0").flatMap((entry) => {
+    const [key, value] = entry.split("\n");
+    return key && value ? [{ key, value }] : [];
+  });
+}
+
+export function fetchesNotes(refspecs: readonly Refspec[], remote: Remote): boolean {
+  return refspecs.some(
+    ({ key, value }) => key === `remote.${remote.address}.fetch` && value === fetchRefspecOf(remote),
+  );
+}
+
+/** Not in a partial clone, whose own fetches would bring the notes without their text. */
+export function remotesLackingRefspec({ config }: Workspace, refspecs: readonly Refspec[]): Remote[] {
+  return isPartialClone(config) ? [] : followedRemotes(config).filter((remote) => !fetchesNotes(refspecs, remote));
+}
+
+export async function addRefspecs(workspace: Workspace): Promise<Change[]> {
+  const { repo } = workspace;
+  const refspecs = await readRefspecs(repo);
+  // A renamed remote keeps the old one.
+  const outdated = refspecs.filter(({ key, value }) => isOurs(value) && !value.includes(`/${key.slice(7, -6)}/notes*`));
+  const changes = await remove(repo, outdated);
+  for (const remote of remotesLackingRefspec(workspace, refspecs)) {
+    const key = `remote.${remote.address}.fetch`;
+    await repo.git.text(["config", "--add", key, fetchRefspecOf(remote)]);
+    changes.push({ action: "configured", target: key, detail: "to bring notes with every fetch" });
+  }
+  return changes;
+}
+
+export async function removeRefspecs(repo: Repository): Promise<Change[]> {
+  return remove(
+    repo,
+    (await readRefspecs(repo)).filter(({ value }) => isOurs(value)),
+  );
+}
+
+async function remove(repo: Repository, refspecs: readonly Refspec[]): Promise<Change[]> {
+  for (const { key, value } of refspecs) await repo.git.text(["config", "--fixed-value", "--unset-all", key, value]);
+  return refspecs.map(({ key, value }) => ({ action: "removed", target: key, detail: value }));
+}
+
+function isOurs(value: string): boolean {
+  return value.startsWith(`+${NOTES_REF}*:refs/ultragit/`);
+}
+
+/** What harm a refspec that someone wrote by hand can do, if any. */
+export function harmOf({ key, value }: Refspec): string | undefined {
+  const [source = "", destination] = value.replace(/^\+/, "").split(":");
+  const covers = (pattern = "", ref: string): boolean => {
+    const [start = "", end] = pattern.split("*");
+    return end === undefined ? start === ref : ref.startsWith(start) && ref.endsWith(end);
+  };
+  if (key.endsWith(".fetch")) {
+    if (!covers(destination, NOTES_REF)) return undefined;
+    return value.startsWith("+")
+      ? "discards unpushed notes at every fetch"
+      : "fails the fetch once both sides have new notes";
+  }
+  if (covers(source, INDEX_REF)) return "pushes the index, and notes without merging them";
+  return covers(source, NOTES_REF) ? "pushes notes without merging them, and in place of your branch" : undefined;
+}

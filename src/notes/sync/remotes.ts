@@ -1,0 +1,79 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { type GitConfig, remotesOf } from "../../git/config.ts";
+import { withoutCredentials } from "../../git/network.ts";
+import { likelyMeant } from "../../support/closest.ts";
+import { unique } from "../../support/collections.ts";
+import { inputError } from "../../support/errors.ts";
+import { contentId } from "../../support/json.ts";
+import { SWITCH } from "../../support/values.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { NOTES_REF } from "../tree.ts";
+
+export interface Remote {
+  /** What git is given: a remote's name, or an address. */
+  readonly address: string;
+  /** What is printed. */
+  readonly name: string;
+  /** Where its notes were last seen. It is outside `refs/notes`, so that pushing all notes leaves it at home. */
+  readonly trackingRef: string;
+}
+
+export function remoteAt(config: GitConfig, address: string): Remote {
+  const folder = remotesOf(config).has(address) ? `remotes/${address}` : `addresses/${contentId(address, 16)}`;
+  return { address, name: withoutCredentials(address), trackingRef: `refs/ultragit/${folder}/notes` };
+}
+
+/** `origin`, or else the first remote that a branch follows, or else the first. */
+export function defaultRemote(config: GitConfig): Remote | undefined {
+  const names = [...remotesOf(config).keys()];
+  const followed = [...config].filter(([key]) => /^branch\..+\.remote$/.test(key)).map(([, name]) => name);
+  const name = ["origin", ...followed, ...names].find((candidate) => names.includes(candidate));
+  return name === undefined ? undefined : remoteAt(config, name);
+}
+
+/** The remotes whose notes are taken in unasked. Any other may be a stranger's fork. */
+export function followedRemotes(config: GitConfig): Remote[] {
+  const known = remotesOf(config);
+  const wanted = [...known.keys()].filter((name) => name === "upstream" || syncSettingOf(config, name) === true);
+  return unique([defaultRemote(config)?.address ?? [], wanted].flat())
+    .filter((name) => syncSettingOf(config, name) !== false)
+    .map((name) => remoteAt(config, name));
+}
+
+/** `remote.NAME.ultragitSync`: false keeps the hooks away from a remote, and true makes them follow it. */
+export function syncSettingOf(config: GitConfig, name: string): boolean | undefined {
+  return SWITCH.parse(config.get(`remote.${name}.ultragitsync`) ?? "");
+}
+
+/** The remote that the user typed, or the default one. */
+export function chooseRemote(config: GitConfig, cwd: string, typed: string | undefined): Remote {
+  if (typed === undefined) {
+    const remote = defaultRemote(config);
+    if (remote) return remote;
+    throw inputError("no_remote", "this repository has no remote", "Add one with `git remote add origin URL`.");
+  }
+  const names = [...remotesOf(config).keys()];
+  if (names.includes(typed) || (typed.includes(":") && !typed.startsWith("-"))) return remoteAt(config, typed);
+  if (existsSync(resolve(cwd, typed))) return remoteAt(config, resolve(cwd, typed));
+  const meant = likelyMeant(typed, names);
+  const hint = meant ? `Did you mean ${meant}?` : "Give a name that `git remote` lists, or an address.";
+  throw inputError("unknown_remote", `no remote is named "${typed}"`, hint);
+}
+
+/**
+ * Makes every `git fetch` bring the notes along, at no further round trip. It is a pattern, because a plain name
+ * fails while the remote has no notes. It writes to the tracking ref, so it cannot discard a note.
+ */
+export function fetchRefspecOf({ trackingRef }: Remote): string {
+  return `+${NOTES_REF}*:${trackingRef}*`;
+}
+
+/** A remote with no notes leaves no tracking ref, so only this tells that it is known to have none. */
+export function markAsked({ cache }: Workspace, { trackingRef }: Remote): void {
+  cache.set(`asked ${trackingRef}`, true);
+}
+
+export function hasBeenAsked({ cache }: Workspace, { trackingRef }: Remote): boolean {
+  return cache.get(`asked ${trackingRef}`) === true;
+}

@@ -1,0 +1,84 @@
+import { type Repository, resolveCommit } from "../../git/repository.ts";
+import { readTree } from "../../git/trees.ts";
+import { inputError } from "../../support/errors.ts";
+import { mapConcurrently } from "../../support/streams.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { type Draft, SET_ASIDE } from "../draft.ts";
+import { carryInDraft } from "../rewrite/carry.ts";
+import { spread } from "../rewrite/copies.ts";
+import { unclaimedFrom } from "../rewrite/unclaimed.ts";
+import { updateNotes } from "../store.ts";
+import { NOTES_REF, type NoteEntry, NoteTree, readNoteBlob, unreadableNote } from "../tree.ts";
+
+const MERGES_AT_ONCE = 64;
+
+/**
+ * Merges another notes commit into ours, and returns the commits whose note it changed. What only one side changed
+ * is taken as it is, as git would, so that a note mended or deleted by hand stays so. The rest merges by union.
+ */
+export function takeIn(workspace: Workspace, tip: string, hurried = false): Promise<string[]> {
+  const { repo } = workspace;
+  const theirs = new NoteTree(repo, tip);
+  return updateNotes(workspace, { message: "Merge notes", hurried }, async (draft) => {
+    const ours = draft.tree;
+    const base = new NoteTree(repo, ours.tip && (await repo.git.line(["merge-base", ours.tip, tip])));
+    if (base.tip === tip) return [];
+    const changes = await theirs.changesSince(base);
+    const arrived = changes.map(({ commit }) => commit);
+    const late = unclaimedFrom(repo, arrived);
+    draft.merged = { tip, ahead: base.tip === ours.tip && late.length === 0 };
+    if (draft.merged.ahead) return arrived;
+
+    const contested = mapConcurrently(changes, MERGES_AT_ONCE, async ({ commit, before, after }) => {
+      const own = (await ours.find(commit))?.blob;
+      if (own === after || (own !== before && !after)) return [];
+      if (own === before || !own) draft.put(commit, after ? { blob: after } : null);
+      else if (after) await mergeBlob(workspace, draft, { commit, blob: after });
+      return own && own !== before ? [commit] : [];
+    });
+    await spread(draft, (await Array.fromAsync(contested)).flat());
+    await carryInDraft(workspace, draft, late);
+    const known = new Set((await setAsideIn(repo, base.tip)).map(({ name }) => name));
+    for (const { name, id } of await setAsideIn(repo, tip)) if (!known.has(name)) draft.setAside(name, id);
+    return draft.changed;
+  });
+}
+
+async function mergeBlob({ repo, report }: Workspace, draft: Draft, entry: NoteEntry): Promise<void> {
+  const { note, problem } = await readNoteBlob(repo, entry);
+  if (note && !problem && (await draft.add(note)) !== "refused") return;
+  const reason = problem ?? (await draft.read(entry.commit))?.problem ?? "together they are larger than 1 MiB";
+  const path = await draft.keepBeside(entry.commit, entry.blob);
+  const kept = path ? `one is set aside, where \`git show ${NOTES_REF}:${path}\` prints it` : "the note holds both";
+  report.warn(`two versions of the note on ${entry.commit} cannot be merged (${reason}); ${kept}`);
+}
+
+export async function setAsideIn(repo: Repository, tip: string | undefined): Promise<{ name: string; id: string }[]> {
+  const entries = tip ? await readTree(repo, `${tip}:${SET_ASIDE}`) : undefined;
+  return entries?.filter(({ name }) => /^[0-9a-f]+-[0-9a-f]+$/.test(name)) ?? [];
+}
+
+/**
+ * Takes the notes of some commits and nothing else, as from a stranger's fork. Their links to other commits are
+ * dropped, since regions and corrections would follow those to notes that were not asked for.
+ */
+export function takeNotesOf(workspace: Workspace, tip: string, commits: readonly string[]): Promise<string[]> {
+  const theirs = new NoteTree(workspace.repo, tip);
+  return updateNotes(workspace, { message: "Take the notes of a range" }, async (draft) => {
+    for (const commit of commits) {
+      const { note, problem } = (await theirs.read(commit)) ?? {};
+      if (problem) workspace.report.warn(unreadableNote(commit, problem));
+      if (!note) continue;
+      const unlinked = { ...note, carried_to: undefined, provenance: { operation: note.provenance.operation } };
+      if ((await draft.add(unlinked)) === "refused") workspace.report.warn(`the note on ${commit} cannot be added to`);
+    }
+    return draft.changed;
+  });
+}
+
+export async function commitsInRange(repo: Repository, range: string): Promise<string[]> {
+  const [, from, to] = /^(.*?[^.])\.\.([^.].*)?$/.exec(range) ?? [];
+  if (!from) throw inputError("usage", `"${range}" is not a range`, "Write it as A..B, such as main..FETCH_HEAD.");
+  const ends = await Promise.all([from, to ?? "HEAD"].map((end) => resolveCommit(repo, end)));
+  return repo.git.list(["rev-list", ends.join(".."), "--"], "\n");
+}

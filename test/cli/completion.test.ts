@@ -158,6 +158,11 @@ describe("what is offered", () => {
     expect(offers("ultragit -C ~/src read client.ts r", { env, cwd: "my tests" })).toEqual(["retry"]);
   });
 
+  test("the rest of a list with commas, and the end of a range", () => {
+    expect(offers("ultragit check --fail-on callers,c")).toEqual(["callers,constraints"]);
+    expect(offers("ultragit check v1.0...ma")).toEqual(["v1.0...main"]);
+  });
+
   test("the names of schemas", () => {
     expect(offers("ultragit schema index-")).toEqual(["index-build", "index-status"]);
   });

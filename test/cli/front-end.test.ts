@@ -52,7 +52,7 @@ describe("help", () => {
 
   test("gives only examples that parse", async () => {
     for (const [example] of commands.flatMap(({ command }) => command.examples)) {
-      const { earlier } = readLine(`${example.replace(/ [<>|] .*/, "")} `, "bash");
+      const { earlier } = readLine(`${example.replace(/^-C \S+ | [<>|] .*/g, "")} `, "bash");
       const { named, tokens } = await readInvocation(earlier, repo.dir, CLI_COMMANDS);
       expect(() => parseArguments(named.name, parametersOf(named.command), tokens), example).not.toThrow();
     }

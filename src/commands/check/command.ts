@@ -25,7 +25,10 @@ const FOUND_SOMETHING = 3;
 const parameters = {
   range: optionalArgument("RANGE", "A...B for a branch, REV^! for one commit, REV for all since (default: HEAD)"),
   staged: toggle("Check what is staged, not the working tree"),
-  fail_on: list("KIND,…", `Exit with status ${FOUND_SOMETHING} on a finding of these kinds: ${GATES.join(", ")}`),
+  fail_on: {
+    ...list("KIND,…", `Exit with status ${FOUND_SOMETHING} on a finding of these kinds: ${GATES.join(", ")}`),
+    offers: async () => GATES,
+  },
   ack: list("ID", `Accept a finding, as an ${ACK_TRAILER} trailer in the range does; repeatable`),
   max_results: withDefault(count("At most this many callers and tests of each unit; 0 for all"), 20),
   max_traced: withDefault(count("Look for earlier reverts and fixes of at most this many units; 0 for all"), 100),

@@ -5,7 +5,8 @@ import { resolveScope, type Scope } from "../pipeline/scope.ts";
 import type { TargetInput } from "../pipeline/target.ts";
 import { timed } from "../support/log.ts";
 import { shellQuoted } from "../support/words.ts";
-import { openSnapshot } from "../workspace/snapshot.ts";
+import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import type { Context } from "./context.ts";
 import { argument, optionalArgument, text, toggle } from "./parameters.ts";
 import { rangeLabel } from "./results/notes.ts";
@@ -63,7 +64,17 @@ export async function openTarget(
   input: TargetInput & { rev?: string | undefined },
 ): Promise<{ query: Query; scope: Scope }> {
   const workspace = await context.workspace();
-  const snapshot = await openSnapshot(workspace.repo, input.rev);
-  const scope = await timed("scope", () => resolveScope(workspace, snapshot, input));
-  return { query: await openQuery(workspace, snapshot), scope };
+  return openTargetIn(workspace, await openSnapshot(workspace.repo, input.rev), input);
+}
+
+export async function openTargetIn(
+  workspace: Workspace,
+  snapshot: Snapshot,
+  input: TargetInput,
+): Promise<{ query: Query; scope: Scope }> {
+  // Git reads history for the notes while the file is parsed. Neither is left running if the other fails.
+  const query = openQuery(workspace, snapshot);
+  const scope = timed("scope", () => resolveScope(workspace, snapshot, input));
+  await Promise.allSettled([query, scope]);
+  return { scope: await scope, query: await query };
 }

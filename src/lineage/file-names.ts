@@ -5,7 +5,14 @@ import { MAX_SOURCE_BYTES } from "../support/limits.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { ancestryOf } from "./ancestry.ts";
-import { allRenames, type CommittedRename, earlierPaths, renamesFrom, uncommittedRenames } from "./renames.ts";
+import {
+  allRenames,
+  type CommittedRename,
+  earlierPaths,
+  type Rename,
+  renamesFrom,
+  uncommittedRenames,
+} from "./renames.ts";
 import { shareIn, tellingLines } from "./similarity.ts";
 import { isUnreadable } from "./versions.ts";
 
@@ -16,28 +23,32 @@ const STAYED_SHARE = 0.5;
 export class FileNames {
   readonly #workspace: Workspace;
   readonly #snapshot: Snapshot;
-  readonly #kindOf = memoize((path: string) => this.#snapshot.kindOf(path));
+  readonly kindOf = memoize((path: string) => this.#snapshot.kindOf(path));
   readonly #ancestry = lazy(() => ancestryOf(this.#workspace, this.#tip));
   readonly #departures = memoize((path: string) => orNone(renamesFrom(this.#workspace, this.#tip, path)));
   /** The paths whose history has been read anyway. */
   readonly #walked = new Set<string>();
   #everyDeparture: Promise<Map<string, CommittedRename[]>> | undefined;
-
-  readonly #uncommitted = lazy(async () => {
-    const { commit, isWorkingTree } = this.#snapshot;
-    return commit && isWorkingTree ? uncommittedRenames(this.#workspace, commit) : [];
-  });
+  /** Set once an answer has depended on the renames that are staged. */
+  uncommittedIfAsked: Promise<Rename[]> | undefined;
 
   constructor(workspace: Workspace, snapshot: Snapshot) {
     this.#workspace = workspace;
     this.#snapshot = snapshot;
   }
 
+  uncommitted(): Promise<Rename[]> {
+    const { commit, isWorkingTree } = this.#snapshot;
+    this.uncommittedIfAsked ??=
+      commit && isWorkingTree ? uncommittedRenames(this.#workspace, commit) : Promise.resolve([]);
+    return this.uncommittedIfAsked;
+  }
+
   /** The file's path in the snapshot's commit, which differs after a `git mv`. Undefined if it is new. */
   async committedName(path: string): Promise<string | undefined> {
     const { commit } = this.#snapshot;
     if (commit && (await this.#workspace.repo.objects.idOf(`${commit}:${path}`))) return path;
-    return (await this.#uncommitted()).find(({ to }) => to === path)?.from;
+    return (await this.uncommitted()).find(({ to }) => to === path)?.from;
   }
 
   /** The path and those that the file may have had. A path can be reused, so check each find with {@link today}. */
@@ -58,7 +69,7 @@ export class FileNames {
 
   /** Where the file that was at `path` in `commit` is now. Undefined if it is gone. */
   async today(path: string, commit: string | undefined): Promise<string | undefined> {
-    const kind = await this.#kindOf(path);
+    const kind = await this.kindOf(path);
     if (kind === "directory") return path;
     if (commit && this.#snapshot.commit && !(kind && (await this.#hasStayed(path, commit)))) {
       for (const { to, commit: renaming } of await this.#departuresSince(path, commit, kind !== undefined)) {
@@ -66,12 +77,14 @@ export class FileNames {
         if (found) return found;
       }
     }
-    return kind ? path : (await this.#uncommitted()).find(({ from }) => from === path)?.to;
+    if (kind) return path;
+    const isCommitted = this.#snapshot.commit && (await blobAt(this.#workspace.repo, this.#tip, path));
+    return isCommitted ? (await this.uncommitted()).find(({ from }) => from === path)?.to : undefined;
   }
 
   /** Like {@link today}, but only renames after this one count, so the search ends. */
   async #todayAfter(path: string, renaming: string): Promise<string | undefined> {
-    if ((await this.#kindOf(path)) && (await this.#hasStayed(path, renaming))) return path;
+    if ((await this.kindOf(path)) && (await this.#hasStayed(path, renaming))) return path;
     for (const { to, commit } of await this.#departuresSince(path, renaming, true)) {
       const found = await this.#todayAfter(to, commit);
       if (found) return found;

@@ -5,12 +5,12 @@ import { MAX_SOURCE_BYTES } from "../support/limits.ts";
 import { bareName } from "../syntax/anchors.ts";
 import { type Language, languageOf } from "../syntax/languages/index.ts";
 import { lineIndex } from "../syntax/lines.ts";
+import { withoutShared } from "../syntax/paragraphs.ts";
 import { cachedOutline } from "../syntax/source-file.ts";
 import { decodeSource } from "../syntax/text.ts";
 import type { Outline, Unit } from "../syntax/unit.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type UnitText, unitTextOf } from "./changes.ts";
-import { withoutShared } from "./difference.ts";
 import { excerptAround, linesNaming, offsetsOfLine } from "./excerpt.ts";
 import type { Outlined } from "./match.ts";
 import { profileOf, similarity } from "./similarity.ts";
@@ -89,7 +89,7 @@ export class Versions {
     const text = await this.textOf(version);
     const language = languageOf(version.file, text);
     if (!language) return { text, units: [] };
-    const { units } = await cachedOutline(this.#workspace, language, version.blob, text);
+    const { units } = await cachedOutline(this.#workspace, language, { blob: version.blob, text });
     return { text, units };
   }
 

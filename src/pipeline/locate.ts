@@ -49,11 +49,13 @@ export async function locate(query: Query, reference: Reference, reach: Reach = 
   const path = await query.names.today(reference.file, commit === PENDING ? undefined : commit);
   const level = anchor ? "unit" : lines ? "lines" : "file";
   const gone: Place = { level, file: path ?? reference.file, anchor, match: "gone" };
-  const file = path === undefined ? undefined : await query.file(path);
-  if (path !== undefined && !file) return { level: "directory", file: path, anchor: "", match: "exact" };
+  if (path !== undefined && (await query.names.kindOf(path)) === "directory") {
+    return { level: "directory", file: path, anchor: "", match: "exact" };
+  }
   const whole: Place = { level: "file", file: gone.file, anchor: "", match: "exact" };
-  if (level === "file") return file ? whole : gone;
+  if (level === "file") return path === undefined ? gone : whole;
 
+  const file = path === undefined ? undefined : await query.file(path);
   const namesake = file && anchor ? unitNamedBy(file.units, reference) : undefined;
   const byName = file && namesake && atUnit(file, namesake, isAsNamed(namesake, reference) ? "exact" : "name");
   if (byName && !(await mayBeNewcomer(query, reference, file, namesake))) return byName;

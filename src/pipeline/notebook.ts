@@ -32,6 +32,8 @@ export interface Notebook extends Catalog {
   isReverted(commit: string): Promise<boolean>;
   /** How the notes have been found so far. */
   scan(): Scan;
+  /** Equal for two notebooks of one commit when they hold the same notes. */
+  readonly state: string;
 }
 
 export interface Scan {
@@ -88,6 +90,7 @@ export async function openNotebook(workspace: Workspace, snapshot: Snapshot, lin
       commit === PENDING ? Number.MAX_SAFE_INTEGER : (await ancestry())?.generationOf(commit),
     isReverted: async (commit) => commit !== PENDING && (await reverts())(commit),
     scan: () => stored?.scan ?? { method: "linear", commits: 0 },
+    state: JSON.stringify([tree.tip, pending]),
   };
 }
 

@@ -18,6 +18,13 @@ export interface SourceFile extends Outline {
   readonly skipped: string | undefined;
 }
 
+interface TextVersion extends Pick<SourceFile, "blob" | "text"> {
+  /** Its path, if this is the version being worked on, which the next will be much like. */
+  readonly edited?: string | undefined;
+}
+
+/** From this many characters, it pays to parse only what changed since an earlier version. */
+const LARGE_TEXT = 40_000;
 const NO_OUTLINE: Outline = { units: [], errorLines: [] };
 
 export async function loadSourceFile(
@@ -39,7 +46,9 @@ export async function loadSourceFile(
     return {
       ...file,
       skipped: undefined,
-      ...(language ? await cachedOutline(workspace, language, blob, text) : NO_OUTLINE),
+      ...(language
+        ? await cachedOutline(workspace, language, { blob, text, edited: snapshot.isWorkingTree ? path : undefined })
+        : NO_OUTLINE),
     };
   } catch (error) {
     if (!(error instanceof UltragitError)) throw error;
@@ -47,11 +56,36 @@ export async function loadSourceFile(
   }
 }
 
-export function cachedOutline({ cache }: Workspace, language: Language, blob: string, text: string): Promise<Outline> {
-  return cache.remember(`outline ${language.id} ${blob}`, async () => {
-    const { outlineOf } = await import("./outline.ts");
-    return timed(`parse ${blob}`, () => outlineOf(language, text));
-  });
+export function cachedOutline(workspace: Workspace, language: Language, version: TextVersion): Promise<Outline> {
+  const { repo, cache } = workspace;
+  const { edited, blob, text } = version;
+  return cache.remember(outlineKey(language, blob), () =>
+    timed(`parse ${blob}`, async () => {
+      const { outlineOf } = await import("./outline.ts");
+      if (edited === undefined || text.length < LARGE_TEXT) return outlineOf(language, text);
+      const outline = (await fromEarlierVersion(workspace, language, version)) ?? (await outlineOf(language, text));
+      // Only a version that git holds can be read again.
+      if (await repo.objects.idOf(blob)) cache.set(`outlined ${edited}`, blob);
+      return outline;
+    }),
+  );
+}
+
+async function fromEarlierVersion(
+  { repo, cache }: Workspace,
+  language: Language,
+  { edited, text }: TextVersion,
+): Promise<Outline | undefined> {
+  const blob = cache.get<string>(`outlined ${edited}`);
+  const outline = blob && cache.get<Outline>(outlineKey(language, blob));
+  const bytes = outline && (await repo.objects.read(blob))?.bytes;
+  if (!outline || !bytes) return undefined;
+  const { reoutline } = await import("./reoutline.ts");
+  return reoutline(language, text, { text: decodeSource(bytes) ?? "", outline });
+}
+
+function outlineKey(language: Language, blob: string): string {
+  return `outline ${language.id} ${blob}`;
 }
 
 /** What a query should say about a file whose units it relies on. */

@@ -1,14 +1,17 @@
 import { readCommits } from "../../git/commits.ts";
 import { compareTimes } from "../../notes/format.ts";
 import { changesTo } from "../../pipeline/changes.ts";
+import type { Query } from "../../pipeline/query.ts";
+import type { Scope } from "../../pipeline/scope.ts";
 import { takeLast, uniqueBy } from "../../support/collections.ts";
 import { timed } from "../../support/log.ts";
+import { answerAbout } from "../answer.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { count, type InputOf, offSwitch } from "../parameters.ts";
 import { commitResultOf } from "../results/commits.ts";
 import { linesOf } from "../results/lines.ts";
-import { LINES, openTarget, queryFieldsOf, REV, TARGET } from "../target.ts";
+import { LINES, queryFieldsOf, REV, TARGET } from "../target.ts";
 import { type HistoryResult, HistorySchema } from "./result.ts";
 import { timelineOf } from "./timeline.ts";
 import { historyView } from "./view.ts";
@@ -20,6 +23,8 @@ const parameters = {
   limit: count("Keep the newest N commits and notes; 0 for all (default: 10)"),
   follow_related: offSwitch("Leave out the notes that these notes point to"),
 };
+
+type Input = InputOf<typeof parameters>;
 
 export const command = defineCommand({
   summary: "Tell how code came to be: its commits and notes, through renames and moves",
@@ -39,8 +44,11 @@ export const command = defineCommand({
   stream: (input, context) => linesOf(run(input, context), { timeline: "note", commits: "commit" }),
 });
 
-async function run(input: InputOf<typeof parameters>, context: Context): Promise<HistoryResult> {
-  const { query, scope } = await openTarget(context, input);
+function run(input: Input, context: Context): Promise<HistoryResult> {
+  return answerAbout(context, input, "history", (query, scope) => answer(query, scope, input));
+}
+
+async function answer(query: Query, scope: Scope, input: Input): Promise<HistoryResult> {
   const { repo, config, settings, report } = query.workspace;
   const limit = input.limit ?? settings.historyDefaultLimit;
   using _progress = report.progress("Following the history");

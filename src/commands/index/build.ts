@@ -1,11 +1,14 @@
 import * as v from "valibot";
+import { writeCommitGraph } from "../../git/commit-graph.ts";
 import { defineCommand } from "../command.ts";
+import type { Context } from "../context.ts";
 import { choice } from "../parameters.ts";
 import { buildIndexes, DEFAULT_INDEXES, INDEX_NAMES, IndexStatusSchema, indexesView } from "./indexes.ts";
 
 export const command = defineCommand({
   summary: "Build indexes now, so that no query has to",
-  details: "Every index is derived data: a query builds or updates the one that it needs.",
+  details:
+    "Every index is derived data: a query builds or updates the one that it needs. With no name it also writes git's commit-graph, which speeds up history and blame.",
   examples: [
     ["index build", "Those of this repository's notes and code"],
     ["index build deps", "Only the one that finds notes by file"],
@@ -14,6 +17,14 @@ export const command = defineCommand({
     name: { ...choice(INDEX_NAMES, `Which one (default: ${DEFAULT_INDEXES.join(" and ")})`), position: "one" },
   },
   output: v.object({ indexes: v.array(IndexStatusSchema) }),
-  run: async ({ name }, context) => ({ indexes: await buildIndexes(name ? [name] : DEFAULT_INDEXES, context) }),
+  async run({ name }, context) {
+    if (!name) await speedUpGit(context);
+    return { indexes: await buildIndexes(name ? [name] : DEFAULT_INDEXES, context) };
+  },
   view: indexesView,
 });
+
+async function speedUpGit({ workspace, report }: Context): Promise<void> {
+  using _progress = report.progress("Writing git's commit-graph");
+  if (!(await writeCommitGraph((await workspace()).repo))) report.advise("git could not write its commit-graph");
+}

@@ -13,13 +13,15 @@ import type { Scored } from "../../pipeline/score.ts";
 import { takeFirst, uniqueBy } from "../../support/collections.ts";
 import { inputError } from "../../support/errors.ts";
 import { counted } from "../../support/words.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { answerAbout } from "../answer.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { choice, count, fraction, type InputOf, list, text, withDefault } from "../parameters.ts";
 import { commitResultOf } from "../results/commits.ts";
 import { dependentResultOf } from "../results/dependents.ts";
 import { linesOf } from "../results/lines.ts";
-import { LINES, openTarget, queryFieldsOf, REV, TARGET } from "../target.ts";
+import { LINES, queryFieldsOf, REV, TARGET } from "../target.ts";
 import { withinBudget } from "./budget.ts";
 import { type ReadResult, ReadSchema, type RegionResult, regionResultOf } from "./result.ts";
 import { readView } from "./view.ts";
@@ -67,8 +69,14 @@ export const command = defineCommand({
 });
 
 async function run(input: Input, context: Context): Promise<ReadResult> {
-  const { query, scope } = await openTarget(context, input);
-  const isWanted = await filterFor(query, input);
+  const since =
+    input.since === undefined ? Number.NEGATIVE_INFINITY : await timeOf(await context.workspace(), input.since);
+  return answerAbout(context, input, ["read", since], (query, scope) => answer(query, scope, input, since));
+}
+
+async function answer(query: Query, scope: Scope, input: Input, since: number): Promise<ReadResult> {
+  const { report } = query.workspace;
+  const isWanted = filterFor(input, since);
   const [commits, knowledge, dependents] = await Promise.all([
     commitsOf(query, scope),
     knowledgeOf(query, scope),
@@ -82,7 +90,7 @@ async function run(input: Input, context: Context): Promise<ReadResult> {
   const best = inForce.filter(isWanted).sort((a, b) => tier(a) - tier(b) || b.confidence - a.confidence);
   const kept = takeFirst(best, input.max_regions);
   if (kept.length < best.length)
-    context.report.warn(`${counted(best.length - kept.length, "more note")} not shown; --max-regions 0 shows all`);
+    report.warn(`${counted(best.length - kept.length, "more note")} not shown; --max-regions 0 shows all`);
 
   const whole: ReadResult = {
     ...queryFieldsOf(scope),
@@ -97,12 +105,11 @@ async function run(input: Input, context: Context): Promise<ReadResult> {
     },
   };
   const result = input.max_tokens ? withinBudget(whole, input.max_tokens) : whole;
-  if (result.trimmed) context.report.warn(`trimmed to fit --max-tokens ${input.max_tokens}`);
+  if (result.trimmed) report.warn(`trimmed to fit --max-tokens ${input.max_tokens}`);
   return result;
 }
 
-async function filterFor(query: Query, input: Input): Promise<(region: Scored) => boolean> {
-  const since = input.since === undefined ? Number.NEGATIVE_INFINITY : await timeOf(query, input.since);
+function filterFor(input: Input, since: number): (region: Scored) => boolean {
   const tags = input.tags.flatMap((group) => group.split(",")).map((tag) => tag.trim());
   return ({ region, confidence }) =>
     Date.parse(region.timestamp) >= since &&
@@ -111,7 +118,7 @@ async function filterFor(query: Query, input: Input): Promise<(region: Scored) =
     (tags.length === 0 || tags.some((tag) => region.tags?.includes(tag)));
 }
 
-async function timeOf({ workspace: { repo } }: Query, when: string): Promise<number> {
+async function timeOf({ repo }: Workspace, when: string): Promise<number> {
   // Date.parse would find a date in almost anything, a commit's id included.
   const date = /^\d{4}-\d\d/.test(when) ? when : (await readCommit(repo, `${when}^{commit}`))?.timestamp;
   const time = Date.parse(date ?? "");

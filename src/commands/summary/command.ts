@@ -1,3 +1,4 @@
+import { answerAbout } from "../answer.ts";
 import { defineCommand } from "../command.ts";
 import { toggle } from "../parameters.ts";
 import { LINES, openTarget, queryFieldsOf, REV, TARGET } from "../target.ts";
@@ -25,11 +26,12 @@ export const command = defineCommand({
   },
   output: SummarySchema,
 
-  async run(input, context) {
-    const { query, scope } = await openTarget(context, input);
+  run(input, context) {
     const all = input.all || context.format === "pretty";
-    const parts = await Array.fromAsync(survey(query, scope, { all, stale: input.stale }));
-    return { ...queryFieldsOf(scope), units: parts.flatMap(({ listed }) => listed), stats: statsOf(parts) };
+    return answerAbout(context, input, ["summary", all], async (query, scope) => {
+      const parts = await Array.fromAsync(survey(query, scope, { all, stale: input.stale }));
+      return { ...queryFieldsOf(scope), units: parts.flatMap(({ listed }) => listed), stats: statsOf(parts) };
+    });
   },
 
   async *stream(input, context) {

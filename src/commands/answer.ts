@@ -1,0 +1,94 @@
+import { isPartialClone } from "../git/config.ts";
+import type { Rename } from "../lineage/renames.ts";
+import type { Query } from "../pipeline/query.ts";
+import type { Scope } from "../pipeline/scope.ts";
+import type { TargetInput } from "../pipeline/target.ts";
+import { uniqueBy } from "../support/collections.ts";
+import type { Reporter } from "../support/reporter.ts";
+import { type Observation, observing, stillHold } from "../workspace/observed.ts";
+import { openSnapshot } from "../workspace/snapshot.ts";
+import type { Context } from "./context.ts";
+import { openTargetIn } from "./target.ts";
+
+/** An answer, and all that it depends on besides the question. */
+interface Kept<T> {
+  readonly state: string;
+  readonly observations: readonly Observation[];
+  readonly renames: readonly Rename[] | undefined;
+  readonly warnings: readonly string[];
+  readonly answer: T;
+}
+
+/**
+ * Opens a target and answers a question about it. The last answer is given again while the commit, the notes, the
+ * settings and each file that it looked at are as they were. `question` must hold whatever else `answer` goes by.
+ */
+export async function answerAbout<T>(
+  context: Context,
+  input: TargetInput & { rev?: string | undefined },
+  question: unknown,
+  answer: (query: Query, scope: Scope) => Promise<T>,
+): Promise<T> {
+  const workspace = await context.workspace();
+  const { repo, cache, config, settings } = workspace;
+  const plain = await openSnapshot(repo, input.rev);
+  const { snapshot, observations } = observing(plain);
+  const report = new Overheard(workspace.report);
+  const { query, scope } = await openTargetIn({ ...workspace, report }, snapshot, input);
+  // What a partial clone lacks may be fetched at any time.
+  if (isPartialClone(config)) return answer(query, scope);
+
+  const key = `answer ${JSON.stringify([question, input, scope.path])}`;
+  const state = String(Bun.hash(JSON.stringify([snapshot.commit, query.notebook.state, [...config], settings])));
+  const kept = cache.get<Kept<T>>(key);
+  if (kept?.state === state) {
+    const [renames, holds] = await Promise.all([
+      kept.renames && query.names.uncommitted(),
+      stillHold(plain, kept.observations),
+    ]);
+    if (holds && Bun.deepEquals(renames, kept.renames)) {
+      for (const warning of kept.warnings) report.warn(warning);
+      return kept.answer;
+    }
+  }
+
+  report.forget();
+  const fresh = await answer(query, scope);
+  // Advice tells of something that this run has mended.
+  if (report.hasAdvised) return fresh;
+  cache.set(key, {
+    state,
+    observations: uniqueBy(observations, (observation) => observation.join("\0")),
+    renames: await query.names.uncommittedIfAsked,
+    warnings: [...report.warnings],
+    answer: fresh,
+  } satisfies Kept<T>);
+  return fresh;
+}
+
+class Overheard implements Reporter {
+  readonly warnings = new Set<string>();
+  hasAdvised = false;
+  readonly progress: Reporter["progress"];
+  readonly #listener: Reporter;
+
+  constructor(listener: Reporter) {
+    this.#listener = listener;
+    this.progress = (label, total) => listener.progress(label, total);
+  }
+
+  warn(message: string): void {
+    this.warnings.add(message);
+    this.#listener.warn(message);
+  }
+
+  advise(message: string): void {
+    this.hasAdvised = true;
+    this.#listener.advise(message);
+  }
+
+  forget(): void {
+    this.warnings.clear();
+    this.hasAdvised = false;
+  }
+}

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { readConfig } from "../git/config.ts";
+import { type Discovery, discover } from "../git/discovery.ts";
 import { Git } from "../git/git.ts";
-import { findRepository, shallowBoundaryOf } from "../git/repository.ts";
+import { shallowBoundaryOf } from "../git/repository.ts";
 import type { Environment } from "../support/environment.ts";
 import { inputError } from "../support/errors.ts";
 import { lazy } from "../support/lazy.ts";
@@ -31,18 +31,17 @@ export interface Context extends Surroundings, Disposable {
   settings(): Promise<Settings>;
 }
 
-export function openContext(surroundings: Surroundings): Context {
+export function openContext(surroundings: Surroundings, ownDiscovery?: () => Promise<Discovery>): Context {
   const { cwd, env, report } = surroundings;
-  const here = new Git(cwd, env);
-  const config = lazy(() => readConfig(here));
+  const discovery = lazy(ownDiscovery ?? (() => discover(new Git(cwd, env))));
   let opened: Workspace | undefined;
 
   const findWorkspace = lazy(async (): Promise<Workspace | undefined> => {
-    const [repo, gitConfig] = await Promise.all([findRepository(here), config()]);
+    const { repo, config } = await discovery();
     if (!repo) return undefined;
-    const settings = loadSettings({ env, config: gitConfig, root: repo.root }, report);
+    const settings = loadSettings({ env, config, root: repo.root }, report);
     const cache = new Cache(join(repositoryCacheDir(repo), "cache.sqlite"), shallowBoundaryOf(repo));
-    opened = { repo, config: gitConfig, settings, cache, report };
+    opened = { repo, config, settings, cache, report };
     return opened;
   });
 
@@ -58,7 +57,8 @@ export function openContext(surroundings: Surroundings): Context {
         return loadSettings({ env, config: new Map(), root: undefined }, report);
       }
       return (
-        (await findWorkspace())?.settings ?? loadSettings({ env, config: await config(), root: undefined }, report)
+        (await findWorkspace())?.settings ??
+        loadSettings({ env, config: (await discovery()).config, root: undefined }, report)
       );
     },
     [Symbol.dispose]() {

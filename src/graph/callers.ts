@@ -62,7 +62,7 @@ export function dependentsOf(graph: Graph, unit: Place): string[] {
 }
 
 /** A line that calls a unit is not listed again for naming it. */
-function certainUses(graph: Graph, unit: Place): Use[] {
+export function certainUses(graph: Graph, unit: Place): Use[] {
   const uses = graph.usesOf(unit).filter(({ kind }) => kind === "call" || kind === "reference");
   return uniqueBy(uses, ({ from, line }) => `${line} ${from.id}`);
 }

@@ -3,6 +3,8 @@ import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/se
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Surroundings } from "../commands/context.ts";
 import { COMMANDS } from "../commands/table.ts";
+import { rememberingDiscovery } from "../git/discovery.ts";
+import { Git } from "../git/git.ts";
 import { VERSION } from "../support/build.ts";
 import { debug } from "../support/log.ts";
 import { callTool } from "./call.ts";
@@ -18,6 +20,7 @@ const INSTRUCTIONS =
 /** Serves until the client closes our input, and yields all that is to be sent to it. */
 export async function* serve(surroundings: Surroundings, maxTokens: number): AsyncGenerator<string> {
   const tools = await toolsOf(COMMANDS);
+  const discovery = rememberingDiscovery(new Git(surroundings.cwd, surroundings.env));
   const running = new Set<Promise<unknown>>();
   const createServer = (): McpServer => {
     const options = { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: false } } };
@@ -30,7 +33,7 @@ export async function* serve(surroundings: Surroundings, maxTokens: number): Asy
         tool.name,
         { description, inputSchema: uncheckedSchemaOf(tool), annotations },
         async (args) => {
-          const call = callTool(tool, args, surroundings, maxTokens);
+          const call = callTool(tool, args, { surroundings, discovery, maxTokens });
           running.add(call);
           const { text, isError } = await call.finally(() => running.delete(call));
           return { content: [{ type: "text", text }], ...(isError && { isError }) };

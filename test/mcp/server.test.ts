@@ -20,6 +20,7 @@ const QUERIES = {
   callers: [{ ...PARSE, depth: 2 }, [...TARGET, "--depth=2"]],
   calls: [{ path: "src/total.ts::total" }, ["src/total.ts::total"]],
   find: [{ pattern: "t*" }, ["t*"]],
+  search: [{ question: "never throws" }, ["never", "throws"]],
   unused: [{ all: true }, ["--all"]],
 };
 const WRITERS = ["annotate", "correct"];
@@ -73,8 +74,11 @@ test("edits, commits, settings and notes from elsewhere show at once", async () 
   expect((await server.answer("check")).units).toEqual([]);
   repo.json("annotate", ...TARGET, "--intent", "Parses");
   expect((await server.answer("read", PARSE)).regions).toMatchObject([{ intent: "Parses" }]);
-  repo.git("config", "ultragit.historyDefaultLimit", "1");
-  expect((await server.answer("history", { path: "src/total.ts" })).commits).toHaveLength(1);
+  const commits = async () => (await server.answer("history", { path: "src/total.ts" })).commits;
+  repo.git("config", "--global", "ultragit.historyDefaultLimit", "1");
+  expect(await commits()).toHaveLength(1);
+  repo.git("config", "ultragit.historyDefaultLimit", "2");
+  expect(await commits()).toHaveLength(2);
 });
 
 test("a bad call is a tool error with a hint, and the server lives on", async () => {

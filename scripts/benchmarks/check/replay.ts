@@ -47,11 +47,13 @@ print("commits on which check ran", `${times.length} of ${commits.length}`, "all
 print("sampled commits whose units agree with git diff", agreeing(sample), "all");
 print("the same, of all that change a unit", agreeing(compared), "");
 print("units that differ", `${sum((each) => each.differences.length)} of ${sum((each) => each.units)}`, "");
-for (const [kind, all] of Map.groupBy(findings, (each) => each)) print(`commits with a finding of ${kind}`, `${all.length}`, "");
+for (const [kind, all] of Map.groupBy(findings, (each) => each))
+  print(`commits with a finding of ${kind}`, `${all.length}`, "");
 print("median time, each commit seen for the first time", `${median(times).toFixed(0)} ms`, "");
 
 function compare({ units }: CheckResult, expected: ReadonlySet<string>): { units: number; differences: string[] } {
-  const idOf = ({ file, anchor }: { file: string; anchor: string }): string => `${file}::${anchor.replace(/@\d+$/, "")}`;
+  const idOf = ({ file, anchor }: { file: string; anchor: string }): string =>
+    `${file}::${anchor.replace(/@\d+$/, "")}`;
   const idsOf = units.map((unit) => [idOf(unit), ...(unit.previous ? [idOf(unit.previous)] : [])]);
   const extra = idsOf.filter((ids) => !ids.some((id) => expected.has(id))).map(([id]) => `only check:    ${id}`);
   const missing = [...expected.difference(new Set(idsOf.flat()))].map((id) => `only git diff: ${id}`);

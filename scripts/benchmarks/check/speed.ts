@@ -22,7 +22,9 @@ using repo = scratchClone(source);
 // The diff is real: it takes back the last change to each of the ten source files that changed last.
 const modified = repo.git("log", "--max-count=200", "--no-merges", "--diff-filter=M", "--format=", "--name-only");
 const tracked = new Set(repo.git("ls-files").split("\n"));
-const files = [...new Set(modified.split("\n"))].filter((path) => tracked.has(path) && languageOf(path)).slice(0, FILES);
+const files = [...new Set(modified.split("\n"))]
+  .filter((path) => tracked.has(path) && languageOf(path))
+  .slice(0, FILES);
 for (const path of files) {
   repo.git("restore", `--source=${repo.git("log", "-1", "--no-merges", "--format=%H", "--", path)}^`, "--", path);
 }
@@ -32,13 +34,25 @@ const milliseconds = (time: number): string => `${time.toFixed(time < 100 ? 1 : 
 print("check, with no cache", milliseconds(repo.time(check, 1)), "");
 const { units }: CheckResult = JSON.parse(repo.run(check));
 const gitDiff = `git diff takes ${milliseconds(repo.time(["git", "diff", "HEAD"], TRIES))}`;
-print(`check of ${units.length} units in ${files.length} files, warm`, milliseconds(repo.time(check, TRIES)), `at most 300 ms; ${gitDiff}`);
+print(
+  `check of ${units.length} units in ${files.length} files, warm`,
+  milliseconds(repo.time(check, TRIES)),
+  `at most 300 ms; ${gitDiff}`,
+);
 const editOne = (): void => appendFileSync(join(repo.dir, files[0] ?? ""), "\n");
 print("  with one of them edited again", milliseconds(repo.time(check, TRIES, editOne)), "");
 
 const present = units.filter(({ change }) => change !== "removed");
 for (const { file, anchor } of present) {
-  repo.run([ULTRAGIT, "annotate", file, anchor, "--intent=Matters", "--constraint=Stays", `--depends-on=${files[0]}=Stays`]);
+  repo.run([
+    ULTRAGIT,
+    "annotate",
+    file,
+    anchor,
+    "--intent=Matters",
+    "--constraint=Stays",
+    `--depends-on=${files[0]}=Stays`,
+  ]);
 }
 repo.run(check);
 print("  with a note on each unit", milliseconds(repo.time(check, TRIES)), "at most 300 ms");
@@ -54,7 +68,10 @@ const times: number[] = [];
 const resident: string[] = [];
 for (let call = 1; call <= Number(calls); call++) {
   const start = performance.now();
-  const { isError, content } = await client.callTool({ name: "callers", arguments: { path: targets[call % targets.length] } });
+  const { isError, content } = await client.callTool({
+    name: "callers",
+    arguments: { path: targets[call % targets.length] },
+  });
   if (isError) throw new Error(JSON.stringify(content));
   times.push(performance.now() - start);
   if (call % (Number(calls) / SAMPLES) !== 0) continue;

@@ -29,13 +29,13 @@ export async function assess(
   workspace: Workspace,
   diff: Diff,
   notes: DiffNotes,
-  maxTraced: number,
+  caps: { readonly max_traced: number; readonly max_results: number },
 ): Promise<Assessment[]> {
   const units = diff.units.filter((unit) => unit.change ?? isDisplaced(unit));
   const [reaches, bearings, priors] = await Promise.all([
-    timed("callers", () => reachOf(workspace, diff, units)),
+    timed("callers", () => reachOf(workspace, diff, units, caps.max_results)),
     timed("notes", () => Promise.all(units.map((unit) => (unit.change ? notes.onUnit(unit) : NO_BEARINGS)))),
-    timed("prior", () => priorsOf(workspace, diff, units, maxTraced)),
+    timed("prior", () => priorsOf(workspace, diff, units, caps.max_traced)),
   ]);
   const ofUnits = units.flatMap((unit, index): Assessment[] => {
     const reach = reaches[index] ?? NO_REACH;

@@ -75,7 +75,7 @@ async function run(input: Input, context: Context): Promise<CheckResult> {
   if (gatesOnNotes) await requireNotes(query);
 
   const notes = new DiffNotes(diff, query);
-  const judged = (await assess(workspace, diff, notes, input.max_traced))
+  const judged = (await assess(workspace, diff, notes, input))
     .map((assessment) => ({ ...assessment, findings: findingsOf(assessment, diff, notes) }))
     .sort(mostDangerousFirst);
   const acknowledged = new Set([...acknowledgedIn(range.commits), ...input.ack]);

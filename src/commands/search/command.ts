@@ -37,6 +37,10 @@ export const command = defineCommand({
     min_score: withDefault(fraction("The score below which an entry is no match"), 0.15),
     embed_model: text("MODEL", "The Ollama model that embeds the notes"),
   },
+  tool: {
+    use: "When you do not know where to look: the notes and commit messages that answer a question.",
+    offers: { question: "", limit: "" },
+  },
   output: v.object({ query: v.string(), mode: v.picklist(["hybrid", "keyword"]), results: v.array(ResultSchema) }),
 
   async run(input, context) {

@@ -1,7 +1,7 @@
-import { type Caller, callersOf } from "../../graph/callers.ts";
-import type { Graph, GraphUnit } from "../../graph/graph.ts";
+import { type Caller, callersOf, certainUses } from "../../graph/callers.ts";
+import type { Graph, GraphUnit, Place, Use } from "../../graph/graph.ts";
 import { type Version, withGraph } from "../../graph/open.ts";
-import { unique, uniqueBy } from "../../support/collections.ts";
+import { unique } from "../../support/collections.ts";
 import { memoize } from "../../support/lazy.ts";
 import { Warnings } from "../../support/reporter.ts";
 import { bareName } from "../../syntax/anchors.ts";
@@ -42,17 +42,25 @@ export function isTest({ file, anchor }: Named): boolean {
 }
 
 /** For each of the units. Who called a removed or renamed one is known only to the graph of the old side. */
-export async function reachOf(workspace: Workspace, diff: Diff, units: readonly UnitDiff[]): Promise<Reach[]> {
+export async function reachOf(
+  workspace: Workspace,
+  diff: Diff,
+  units: readonly UnitDiff[],
+  enoughTests: number,
+): Promise<Reach[]> {
   const { before: old, end } = diff.range;
   const displaced = units.map((unit) => (isDisplaced(unit) || unit.hidden ? unit.before : undefined));
-  const former = old.commit ? await usesAt(workspace, { commit: old.commit }, displaced, NO_ORPHANS) : undefined;
+  const former = old.commit
+    ? await usesAt(workspace, { commit: old.commit }, { sides: displaced, enoughTests, lostNames: [], reimporting: [] })
+    : undefined;
   const orphaned = displaced.flatMap((side, index) =>
     (former?.uses[index]?.callers ?? []).map(({ file }) => ({ name: bareName(side?.unit.name ?? ""), file })),
   );
   const importers = unique(orphaned.map(({ file }) => file)).map((file) => diff.successorOf({ file, anchor: "" }));
-  const survivors = units.map(({ after }) => after);
-  const present = await usesAt(workspace, end, survivors, {
-    names: unique(orphaned.map(({ name }) => name)),
+  const present = await usesAt(workspace, end, {
+    sides: units.map(({ after }) => after),
+    enoughTests,
+    lostNames: unique(orphaned.map(({ name }) => name)),
     reimporting: importers.flatMap((place) => (place && diff.touches("after", place) ? place.file : [])),
   });
   const served = new Set(present.served);
@@ -92,13 +100,15 @@ function fromOldSide(diff: Diff, caller: Caller): DiffCaller {
   return { ...caller, ...now, id: `${now.file}::${now.anchor}`, line, touched };
 }
 
-/** The names of displaced units that had callers, and those files of the callers whose imports may have changed. */
-interface Orphans {
-  readonly names: readonly string[];
+/** What is asked of one side's graph. */
+interface Question {
+  readonly sides: readonly (UnitSide | undefined)[];
+  readonly enoughTests: number;
+  /** The names of displaced units that had callers. */
+  readonly lostNames: readonly string[];
+  /** Those files of these callers whose imports may have changed. */
   readonly reimporting: readonly string[];
 }
-
-const NO_ORPHANS: Orphans = { names: [], reimporting: [] };
 
 interface Survey {
   readonly uses: readonly Uses[];
@@ -108,49 +118,62 @@ interface Survey {
 }
 
 /** A commit's graph has to be derived from the working tree's, so what it answers is cached. */
-async function usesAt(
-  workspace: Workspace,
-  version: Version,
-  sides: readonly (UnitSide | undefined)[],
-  orphans: Orphans,
-): Promise<Survey> {
-  if (orphans.names.length === 0 && sides.every((side) => !side)) return { uses: [], served: [], warnings: [] };
+async function usesAt(workspace: Workspace, version: Version, question: Question): Promise<Survey> {
+  const places = question.sides.map((side) => side && placeOfSide(side));
+  if (question.lostNames.length === 0 && !places.some(Boolean)) return { uses: [], served: [], warnings: [] };
   const ask = async (): Promise<Survey> => {
     const report = new Warnings((label, total) => workspace.report.progress(label, total));
-    const found = await withGraph({ ...workspace, report }, (graph) => survey(graph, sides, orphans), version);
+    const found = await withGraph({ ...workspace, report }, (graph) => survey(graph, question), version);
     return { ...found, warnings: report.messages };
   };
-  const question = Bun.hash(JSON.stringify([sides.map((side) => side && placeOfSide(side)), orphans]));
+  const key = Bun.hash(JSON.stringify({ ...question, sides: places }));
   const answer = await (typeof version === "string"
     ? ask()
-    : workspace.cache.remember(`uses ${version.commit} ${question}`, ask));
+    : workspace.cache.remember(`uses ${version.commit} ${key}`, ask));
   for (const warning of answer.warnings) workspace.report.warn(warning);
   return answer;
 }
 
-async function survey(
-  graph: Graph,
-  sides: readonly (UnitSide | undefined)[],
-  orphans: Orphans,
-): Promise<Omit<Survey, "warnings">> {
-  const testsReaching = memoize((unit: GraphUnit): Caller[] =>
-    callersOf(graph, [unit], { depth: TEST_DEPTH }).callers.filter(isTest),
-  );
+async function survey(graph: Graph, question: Question): Promise<Omit<Survey, "warnings">> {
+  const { sides, enoughTests } = question;
+  const usesOf = memoize((file: string) => memoize((index: number) => certainUses(graph, graph.placeAt(file, index))));
   const uses = sides.map((side): Uses => {
     const unit = side && graph.unit(side.file.path, side.unit);
     if (!unit) return NO_USES;
-    const tests = isTest(unit) ? [] : withEnclosingFunctions(graph, unit).flatMap(testsReaching);
-    const nearestFirst = tests.sort((a, b) => a.depth - b.depth);
-    return { ...callersOf(graph, [unit]), tests: uniqueBy(nearestFirst, ({ id }) => id) };
+    const starts = isTest(unit) ? [] : withEnclosingFunctions(graph, unit);
+    const tests = testsReaching(starts, ({ file, index }) => usesOf(file)(index), enoughTests);
+    return { ...callersOf(graph, [unit]), tests };
   });
-  return { uses, served: await servedIn(graph, orphans) };
+  return { uses, served: await servedIn(graph, question) };
 }
 
-async function servedIn(graph: Graph, { names, reimporting }: Orphans): Promise<string[]> {
-  const wanted = new Set(names);
+/** Goes outwards a step at a time, and stops once it has more than `enough`, unless that is 0. */
+function testsReaching(units: readonly Place[], usesOf: (place: Place) => Use[], enough: number): Caller[] {
+  const tests: Caller[] = [];
+  const seen = new Set(units.map(({ id }) => id));
+  let frontier = units;
+  for (let depth = 1; depth <= TEST_DEPTH; depth++) {
+    const next: Place[] = [];
+    for (const target of frontier) {
+      for (const { from, line, kind } of usesOf(target)) {
+        if (seen.has(from.id)) continue;
+        seen.add(from.id);
+        next.push(from);
+        const { index: _, ...place } = from;
+        if (isTest(place)) tests.push({ ...place, line, depth, kind: kind === "reference" ? kind : "call" });
+        if (enough > 0 && tests.length > enough) return tests;
+      }
+    }
+    frontier = next;
+  }
+  return tests;
+}
+
+async function servedIn(graph: Graph, { lostNames, reimporting }: Question): Promise<string[]> {
+  const wanted = new Set(lostNames);
   const namesakes = wanted.size > 0 ? graph.unitsNamed((name) => wanted.has(bareName(name))) : [];
   const byNamesake = namesakes.flatMap((unit) =>
-    callersOf(graph, [unit]).callers.map(({ id }) => `${bareName(unit.name)} ${id}`),
+    certainUses(graph, unit).map(({ from }) => `${bareName(unit.name)} ${from.id}`),
   );
   const byLibrary = reimporting.map(async (file) =>
     (await graph.sitesOf(file)).flatMap(({ site, foreign }) =>

@@ -109,10 +109,13 @@ function compared([before, after]: Pair): UnitDiff {
   if (bareName(was.name) !== bareName(is.name)) return { ...sides, change: "renamed" };
   if (resigned || hidden) return { ...sides, change: "signature" };
   if (before.diff !== after.diff || leftItsOwner(was, is, after.file)) return { ...sides, change: "renamed" };
+  return { ...sides, change: isSame || hasSameOwnCode(before, after) ? undefined : "modified" };
+}
+
+function hasSameOwnCode(before: UnitSide, after: UnitSide): boolean {
   const { own } = after.diff;
-  const isOwnSame =
-    own && own.before.units[before.file.units.indexOf(was)] === own.after.units[after.file.units.indexOf(is)];
-  return { ...sides, change: isSame || isOwnSame ? undefined : "modified" };
+  const [was, is] = [before.file.units.indexOf(before.unit), after.file.units.indexOf(after.unit)];
+  return own !== undefined && own.before.units[was] === own.after.units[is];
 }
 
 /** The signature without the unit's name, and without the words that say who may use it. */
@@ -132,6 +135,13 @@ export function isDisplaced({ before, after }: UnitDiff): boolean {
   return before.file.path !== after?.file.path || before.unit.name !== after.unit.name;
 }
 
+const NAMESAKES = new WeakMap<SourceFile, ReadonlyMap<string, Unit[]>>();
+
+/** Every unit of a changed file gets its anchor, and a generated file can have tens of thousands. */
+function namesakesIn(file: SourceFile): ReadonlyMap<string, Unit[]> {
+  return NAMESAKES.getOrInsertComputed(file, () => Map.groupBy(file.units, ({ name }) => name));
+}
+
 export function placeOfSide({ file, unit }: UnitSide): { file: string; anchor: string } {
-  return { file: file.path, anchor: anchorOf(unit, file.units) };
+  return { file: file.path, anchor: anchorOf(unit, namesakesIn(file).get(unit.name) ?? []) };
 }

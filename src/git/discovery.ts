@@ -1,0 +1,64 @@
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type GitConfig, readConfig } from "./config.ts";
+import type { Git } from "./git.ts";
+import { ObjectReader } from "./objects.ts";
+import { findRepository, type Repository } from "./repository.ts";
+
+/** What git says of a directory. */
+export interface Discovery {
+  readonly repo: Repository | undefined;
+  readonly config: GitConfig;
+}
+
+export async function discover(here: Git): Promise<Discovery> {
+  const [repo, config] = await Promise.all([findRepository(here), readConfig(here)]);
+  return { repo, config };
+}
+
+/**
+ * For a process that lives long. It asks git again only when a file that the answer rests on has changed, which
+ * saves half the time of a quick query. Each answer has an object reader of its own.
+ */
+export function rememberingDiscovery(here: Git): () => Promise<Discovery> {
+  let known: { repo: Repository; config: GitConfig; files: string[]; stamp: string } | undefined;
+  return async () => {
+    if (known && known.stamp === stampOf(known.files)) {
+      return { repo: { ...known.repo, objects: new ObjectReader(known.repo.git) }, config: known.config };
+    }
+    const located = await findRepository(here);
+    const files = located ? await filesBehind(here, located) : [];
+    // Taken before we ask, so that a change in between is noticed the next time.
+    const stamp = stampOf(files);
+    const { repo, config } = await discover(here);
+    known = repo && located && { repo, config, files, stamp };
+    return { repo, config };
+  };
+}
+
+/** Those that hold settings or could come to, the shallow boundary, and HEAD, on which an include may depend. */
+async function filesBehind(here: Git, { gitDir, commonDir, git }: Repository): Promise<string[]> {
+  const { HOME = "", XDG_CONFIG_HOME = join(HOME, ".config"), GIT_CONFIG_GLOBAL } = here.env;
+  const fields = await git.list(["config", "--null", "--list", "--show-origin", "--name-only"], "\0");
+  const origins = fields.flatMap((field) => (field.startsWith("file:") ? resolve(git.cwd, field.slice(5)) : []));
+  return [
+    ...new Set(origins),
+    GIT_CONFIG_GLOBAL ?? join(HOME, ".gitconfig"),
+    join(XDG_CONFIG_HOME, "git/config"),
+    join(gitDir, "config.worktree"),
+    join(gitDir, "HEAD"),
+    join(commonDir, "shallow"),
+  ];
+}
+
+function stampOf(files: readonly string[]): string {
+  const stamps = files.map((file) => {
+    try {
+      const stats = statSync(file, { throwIfNoEntry: false });
+      return stats && `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+    } catch {
+      return "unreadable";
+    }
+  });
+  return stamps.join();
+}

@@ -184,6 +184,15 @@ describe("it never passes blind", () => {
     expect(check(clone, "origin/main...HEAD").units).toHaveLength(1);
   });
 
+  test("in a clone whose only notes are trailers, which can fail it but not pass it", () => {
+    const origin = withTopic();
+    origin.commit("Add A\n\nConstraint: Stays odd", { "a.ts": "export const A = 1;\n" });
+    const clone = origin.clone();
+    expect(clone.error(["check", "origin/main...HEAD", ...ALL])).toMatchObject({ status: 1, code: "no_notes" });
+    edit(clone, "a.ts", "1", "2");
+    expect(check(clone, ...ALL).failed).toEqual(["constraints"]);
+  });
+
   test("in a shallow clone that lacks the annotated commit", () => {
     const clone = withTopic().clone("--depth=2");
     clone.git("fetch", "-q", "origin", NOTES);

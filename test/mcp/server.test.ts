@@ -40,11 +40,12 @@ test("each query answers just as its command does", async () => {
   edit(repo, "src/parse.ts", "text: string", "text: string, radix = 10");
   await using server = await connect(repo);
   for (const [name, [input, args]] of Object.entries(QUERIES)) {
-    expect(await server.answer(name, input)).toEqual(repo.json(name, ...args));
+    const { stdout } = await repo.start([name, ...args]).done;
+    expect(`${(await server.call(name, input)).text}\n`).toBe(stdout);
   }
 });
 
-test("writing a note does just what the command does", async () => {
+test("writing and correcting a note do just what the commands do", async () => {
   const byTool = parserRepo();
   const byCommand = byTool.clone();
   const withoutIds = (result) => JSON.stringify(result, (key, value) => (/^(id|timestamp)$/.test(key) ? "" : value));
@@ -58,6 +59,8 @@ test("writing a note does just what the command does", async () => {
     "--intent=Parses",
     "--constraint=Never throws",
   ]);
+  const [id] = byTool.json("read", ...TARGET).regions[0].constraint_ids;
+  await same("correct", { ...PARSE, retire: id, reason: "It does" }, [...TARGET, `--retire=${id}`, "--reason=It does"]);
   await same("correct", { ...PARSE, reason: "It does" }, [...TARGET, "--reason=It does"]);
 });
 
@@ -110,7 +113,13 @@ test("no argument leaves the repository, opens an editor, or overwrites a note",
   }
   expect((await server.call("outline", { path: "link.ts", level: "full" })).text).not.toContain("SECRET");
   expect((await server.error("check", { range: `--output=${other.path("edited")}` })).code).toBe("unknown_revision");
-  for (const extra of [{ intent: undefined }, { stdin: true }, { replace: true }, { C: other.dir }]) {
+  for (const extra of [
+    { intent: undefined },
+    { stdin: true },
+    { replace: true },
+    { allow_secret: true },
+    { C: other.dir },
+  ]) {
     expect((await server.error("annotate", { ...PARSE, intent: "x", ...extra })).code).toBe("usage");
   }
   expect(existsSync(other.path("edited"))).toBe(false);

@@ -15,7 +15,7 @@ import { commitResultOf } from "../results/commits.ts";
 import { dependentResultOf } from "../results/dependents.ts";
 import { type Assessment, assess } from "./assess.ts";
 import { constraintsOf, findingsOf, isInForce } from "./findings.ts";
-import { ACK_TRAILER, acknowledgedIn, parseGates, requireAnnotatedCommits, requireNotes } from "./gate.ts";
+import { ACK_TRAILER, acknowledgedIn, parseGates, requireNotes } from "./gate.ts";
 import { type CheckResult, CheckSchema, FINDING_KINDS, type Finding, GATES, type UnitResult } from "./result.ts";
 import { sarifOf } from "./sarif.ts";
 import { checkView } from "./view.ts";
@@ -71,8 +71,6 @@ async function run(input: Input, context: Context): Promise<CheckResult> {
     openQuery(workspace, range.after),
     timed("diff", () => openDiff(workspace, range)),
   ]);
-  const gatesOnNotes = gates.some((gate) => gate !== "callers");
-  if (gatesOnNotes) await requireNotes(query);
 
   const notes = new DiffNotes(diff, query);
   const judged = (await assess(workspace, diff, notes, input))
@@ -86,7 +84,7 @@ async function run(input: Input, context: Context): Promise<CheckResult> {
     .map((finding) => ({ ...finding, acknowledged: acknowledged.has(finding.id) }))
     .sort((a, b) => rankOf(a) - rankOf(b));
   const failed = gates.filter((gate) => findings.some(({ kind, acknowledged }) => kind === gate && !acknowledged));
-  if (gatesOnNotes && failed.length === 0) await requireAnnotatedCommits(workspace);
+  if (gates.some((gate) => gate !== "callers")) await requireNotes(query, failed.length > 0);
 
   const cap = <T>(items: readonly T[]): T[] => {
     const kept = takeFirst(items, input.max_results);

@@ -1,5 +1,5 @@
 import type { Commit } from "../../git/commits.ts";
-import { remotesOf } from "../../git/config.ts";
+import { defaultRemote } from "../../notes/sync/remotes.ts";
 import { NOTES_REF, NoteTree } from "../../notes/tree.ts";
 import type { Query } from "../../pipeline/query.ts";
 import { unaskedRemote } from "../../pipeline/repair/advice.ts";
@@ -29,20 +29,24 @@ export function acknowledgedIn(commits: readonly Commit[]): string[] {
   return values.flatMap((ids) => ids.toLowerCase().match(/\w+/g) ?? []);
 }
 
-/** A gate on notes must not pass merely because they were not fetched. */
-export async function requireNotes({ workspace, notebook }: Query): Promise<void> {
-  // Trailers come with every clone, and so do not show that the notes did.
-  if (notebook.version || !(notebook.isEmpty || unaskedRemote(workspace))) return;
-  const remote = [...remotesOf(workspace.config).keys()].sort(
-    (a, b) => Number(b === "origin") - Number(a === "origin"),
-  )[0];
-  const hint = `Fetch them with \`git fetch ${remote ?? "origin"} ${NOTES_REF}:${NOTES_REF}\`. If the project has none yet, use --fail-on callers.`;
-  throw failure("no_notes", "this clone has no notes, so dependents and constraints cannot be checked", hint);
+/**
+ * A gate on notes must not pass merely because they, or the commits that carry them, were not fetched. Trailers come
+ * with every clone, so they can fail it, but say nothing of the notes that a remote may have.
+ */
+export async function requireNotes({ workspace, notebook }: Query, isFailing: boolean): Promise<void> {
+  const mayBeUnfetched = notebook.version === undefined && unaskedRemote(workspace) !== undefined;
+  if (notebook.isEmpty || (mayBeUnfetched && !isFailing)) {
+    const remote = defaultRemote(workspace.config)?.name ?? "origin";
+    throw failure(
+      "no_notes",
+      `this clone has no ${NOTES_REF}, so dependents and constraints cannot be checked`,
+      `Run \`git fetch ${remote} ${NOTES_REF}:${NOTES_REF}\`, or \`ultragit sync --fetch-only\`. If the project has no notes yet, use --fail-on callers.`,
+    );
+  }
+  if (workspace.repo.shallow && !isFailing) await requireAnnotatedCommits(workspace);
 }
 
-/** Nor because the commits that carry them were not. */
-export async function requireAnnotatedCommits({ repo }: Workspace): Promise<void> {
-  if (!repo.shallow) return;
+async function requireAnnotatedCommits({ repo }: Workspace): Promise<void> {
   for await (const entries of inBatches((await NoteTree.open(repo)).entries(), COMMITS_AT_ONCE)) {
     const found = await Promise.all(entries.map(({ commit }) => repo.objects.idOf(commit)));
     if (!found.includes(undefined)) continue;

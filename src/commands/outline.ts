@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { dependentsOf } from "../graph/callers.ts";
 import { withGraph } from "../graph/open.ts";
 import { graphUnitsIn } from "../pipeline/callers.ts";
+import { isTest } from "../pipeline/diff/reach.ts";
 import {
   type Block,
   blocks,
@@ -14,6 +15,7 @@ import {
   verbatim,
 } from "../pipeline/render/document.ts";
 import { resolveScope } from "../pipeline/scope.ts";
+import { unique } from "../support/collections.ts";
 import { counted, estimateTokens } from "../support/words.ts";
 import { decodeSource } from "../syntax/text.ts";
 import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
@@ -51,6 +53,8 @@ const parameters = {
 
 export const command = defineCommand({
   summary: "List the units of a file or directory, each with its callers",
+  details:
+    "--format compact has the keys i, n, t and r. It names tests by file, and for a directory omits plain fields.",
   examples: [
     ["outline src/client.ts", "What is in the file, and who calls each part"],
     ["outline src --format compact", "A whole directory, in the fewest tokens"],
@@ -108,21 +112,34 @@ async function addSources(nodes: readonly Node[], snapshot: Snapshot): Promise<v
   }
 }
 
+/**
+ * Tests are most of the units and most of the callers, so beside other code they are told by file alone.
+ * An overview of several files also leaves out the fields that hold data.
+ */
 function compact({ nodes, ambiguous_anchor }: Output, envelope: Envelope): object {
-  const short = nodes.map(({ id, name, type, dependents, ...rest }) => ({
-    i: id,
-    n: name,
-    t: type,
-    r: dependents,
+  const testFileOf = (id: string): string | undefined => {
+    const file = id.slice(0, id.indexOf("::"));
+    return isTest({ file, anchor: id.slice(file.length + 2) }) ? file : undefined;
+  };
+  const others = nodes.filter(({ id }) => !testFileOf(id));
+  const folds = others.length > 0;
+  const isOverview = new Set(nodes.map(fileOfNode)).size > 1;
+  const kept = (folds ? others : nodes).filter(
+    (node) => !isOverview || node.type !== "field" || node.dependents.length > 0,
+  );
+  const short = kept.map(({ id, name, type, dependents, ...rest }) => ({
+    ...{ i: id, n: name, t: type },
+    r: folds ? unique(dependents.map((caller) => testFileOf(caller) ?? caller)) : dependents,
     ...rest,
   }));
-  return resultOf({ ambiguous_anchor, ...costed(short) }, envelope);
+  const tests = folds ? unique(nodes.flatMap(({ id }) => testFileOf(id) ?? [])) : [];
+  return resultOf({ ambiguous_anchor, ...costed(short), ...(tests.length > 0 && { tests }) }, envelope);
 }
 
 const CALLERS_SHOWN = 3;
 
 function callersNote({ dependents }: Node): ReturnType<typeof dim> | false {
-  const names = [...new Set(dependents.map((id) => id.slice(id.indexOf("::") + 2)))];
+  const names = unique(dependents.map((id) => id.slice(id.indexOf("::") + 2)));
   const more = names.length > CALLERS_SHOWN ? ` and ${names.length - CALLERS_SHOWN} more` : "";
   return names.length > 0 && dim(`← ${names.slice(0, CALLERS_SHOWN).join(", ")}${more}`);
 }

@@ -55,6 +55,16 @@ describe("outline", () => {
   });
 });
 
+test("beside other code, the compact outline tells tests by their file", () => {
+  const sandbox = Sandbox.repo({
+    "a.ts": "export function a() {}",
+    "a.test.ts": 'import { a } from "./a";\nit("one", () => a());\nit("two", () => a());',
+  });
+  const compact = (path) => sandbox.json("outline", path, "--format", "compact");
+  expect(compact(".")).toMatchObject({ nodes: [{ i: "a.ts::a", r: ["a.test.ts"] }], tests: ["a.test.ts"] });
+  expect(compact("a.test.ts").nodes.map(({ n }) => n)).toEqual(["one", "two"]);
+});
+
 describe("callers", () => {
   test("calls and references have their own lines, and deeper ones say what they reach", () => {
     expect(repo.json("callers", FILE, "validate", "--depth", "2").callers).toEqual([

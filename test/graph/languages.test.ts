@@ -28,6 +28,16 @@ test("Rust follows modules, crates, impl blocks in other files, traits and macro
   ]);
 });
 
+test("a dependency's macro is not ours of the same name", async () => {
+  const code = "macro_rules! debug { () => {} }\nfn own() { debug!() }";
+  const edges = await callsIn({
+    "a.rs": code,
+    "b.rs": "fn f() { log::debug!() }",
+    "c.rs": "use log::debug;\nfn g() { debug!() }",
+  });
+  expect(edges).toEqual(["own > debug"]);
+});
+
 test("Go follows packages across files, embedding, several results and interfaces", async () => {
   const edges = await callsIn({
     "go.mod": "module example.com/m\n",

@@ -23,7 +23,10 @@ const byCaller = Map.groupBy(edges, ({ caller }) => caller);
 const bothWays = nodes.map((node) => ({ ...node, dependencies: byCaller.get(node.id)?.map(({ id }) => id) ?? [] }));
 
 const files = new Set(nodes.map(({ id }) => id.slice(0, id.indexOf("::"))));
-const source = [...files].reduce((sum, file) => sum + tokensOf(readFileSync(join(repository, file), "utf8")), 0);
+const sourceOf = (paths: Iterable<string>): number =>
+  [...paths].reduce((sum, file) => sum + tokensOf(readFileSync(join(repository, file), "utf8")), 0);
+const source = sourceOf(files);
+const tests = sourceOf(JSON.parse(outline(directory, "compact")).tests ?? []);
 const skeleton = tokensOf(outline(directory, "json"));
 const forward = tokensOf(JSON.stringify({ nodes: bothWays }));
 const compact = tokensOf(outline(directory, "compact"));
@@ -37,3 +40,4 @@ console.table([
   { form: "compact", tokens: compact, "of source": percent(compact / source) },
 ]);
 console.log(`Leaving out forward edges saves ${percent(1 - skeleton / forward)}.`);
+console.log(`Compact is ${percent(compact / (source - tests))} of the source without its tests.`);

@@ -51,7 +51,9 @@ export function fileOfNode({ id, name }: Pick<ListedNode, "id" | "name">): strin
 }
 
 export function nodeRows(nodes: readonly ListedNode[]): Block {
-  return rows(nodes.map((node) => [dim(node.type), code(node.name), `${fileOfNode(node)}:${node.lines.start}`]));
+  return rows(
+    nodes.map((node) => [`${fileOfNode(node)}:${node.lines.start}`, joined("  ", code(node.name), dim(node.type))]),
+  );
 }
 
 export function cappedCallers({ callers, possible }: Callers, cap: number | undefined, report: Reporter): Callers {

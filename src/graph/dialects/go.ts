@@ -118,6 +118,8 @@ function method(walker: GoWalker, node: SyntaxNode): undefined {
   const type = /(\w+)(?:\[.*\])?\s*,?\s*\)$/su.exec(node.field("receiver")?.text ?? "")?.[1] ?? "";
   const block = walker.methods.get(type) ?? shape("class");
   walker.methods.set(type, block);
+  // It may be there for an interface of a dependency.
+  if (name && /^[A-Z]/.test(name.text)) walker.file.markEntry(name);
   if (name) put(block.members, name.text, walker.file.declared(name, functionOf(walker, node)));
 }
 
@@ -127,6 +129,8 @@ function addMembers(walker: GoWalker, owner: Shape, type: SyntaxNode): Shape {
     const value = part.type === "method_elem" ? functionOf(walker, part) : walker.visit(part.field("type") ?? part);
     const names = part.fields("name");
     for (const name of names) put(owner.members, name.text, walker.file.declared(name, value));
+    // An encoder reads the fields with a capital, whatever their struct is called.
+    for (const name of names) if (/^[A-Z]/.test(name.text)) walker.file.markEntry(name);
     if (names.length > 0) continue;
     owner.bases.push(value);
     put(owner.members, /(\w+)(?:\[.*)?$/s.exec(part.field("type")?.text ?? "")?.[1] ?? "", value);

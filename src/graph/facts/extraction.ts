@@ -69,6 +69,11 @@ export class Extraction {
     if (unit !== undefined) this.entries.add(unit);
   }
 
+  markEntriesWithin({ start, end }: SyntaxNode): void {
+    const before = (offset: number): number => countWhile(this.declarations, ({ nameIndex }) => nameIndex < offset);
+    for (let unit = before(start); unit < before(end); unit++) this.entries.add(unit);
+  }
+
   inScope<T>(kind: ScopeKind, walk: () => T): T {
     const outer = this.scope;
     this.scope = new Scope(kind, outer);

@@ -104,4 +104,9 @@ export const MODULE_RULES: Rules<ScriptWalker> = {
   import_statement: importStatement,
   export_statement: exportStatement,
   "internal_module module": namespace,
+  ambient_declaration(walker, node) {
+    // These describe code that lies elsewhere.
+    walker.file.markEntriesWithin(node);
+    return walker.visitParts(node);
+  },
 };

@@ -73,6 +73,8 @@ function assignment(walker: ScriptWalker, node: SyntaxNode): Term {
     const self = owner && prototype ? selfOf(owner) : file.lookUp(name ?? "", node.start);
     walker.receivers.set(unwrapped(source), { self: owner ? self : file.root, owner, assigned: undefined });
   }
+  // A function that is put on some other object, as in `socket.onopen = …`, is for that object's code to call.
+  if (holder !== "this" && !prototype) file.markEntry(target);
   // Defining a unit is not a use of it.
   const expected = file.unitAt(target) === undefined ? walker.visit(target) : file.quietly(() => walker.visit(target));
   const value = file.declared(target, walker.visit(source, owner || isExport ? undefined : expected));

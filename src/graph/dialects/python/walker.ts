@@ -152,6 +152,8 @@ export class PythonWalker extends Walker {
     const held = file.scope === file.fileScope || value.op === "function" ? value : like(value);
     const known = type ?? (binding.type ? first(held, binding.type) : held);
     binding.type ??= type;
+    // A base class or a decorator reads the fields that a class sets.
+    if (file.scope.kind === "class" && !name.text.startsWith("_")) file.markEntry(name);
     binding.defined ||= file.unitAt(name) !== undefined;
     binding.writes.push({ value: file.declared(name, known), from, until: endOfEnclosing(name, BLOCKS) });
   }

@@ -6,12 +6,14 @@ import {
   either,
   element,
   fieldKey,
+  first,
   instance,
   iterated,
   listOf,
   NOTHING,
   PRIMITIVE,
   parameter,
+  published,
   type Term,
   typeKey,
   UNKNOWN,
@@ -56,12 +58,15 @@ function tokens(walker: RustWalker, tree: SyntaxNode): undefined {
       const named =
         before === "." || before === "::" ? file.member(value ?? UNKNOWN, token, key) : file.name(token, key);
       if (isCalled) file.call(named, token).values = [];
-      value = isCalled ? call(named) : named;
+      // A name that the macro itself binds has no known value.
+      const isUnbound = key === token.text && before !== "." && before !== "::" && !file.scope.find(key);
+      value = isCalled ? call(named) : isUnbound ? UNKNOWN : named;
     } else if (["self", "super", "crate"].includes(token.type)) {
       value = after?.type === "::" ? walker.path(token) : walker.visit(token);
     } else if (token.type === "token_tree" || token.type === "token_repetition") {
       tokens(walker, token);
-      if (before !== "identifier") value = undefined;
+      if (token.children[0]?.type === "[") value &&= element(value);
+      else if (before !== "identifier") value = undefined;
     } else if (token.type !== "." && token.type !== "::") {
       value = token.type === "?" && value ? element(value) : undefined;
     }
@@ -97,8 +102,12 @@ export const EXPRESSION_RULES: Rules<RustWalker> = {
     ),
   call_expression: invocation,
   macro_invocation(walker, node) {
-    const name = node.field("macro")?.field("name") ?? node.field("macro");
-    if (name) walker.file.call(walker.file.name(name, macroKey(name.text)), name, `${name.text}!`);
+    const written = node.field("macro");
+    const name = written?.field("name") ?? written;
+    if (written && name) {
+      const named = walker.file.quietly(() => walker.path(written, macroKey));
+      walker.file.call(first(named, published(macroKey(name.text))), name, `${written.text}!`);
+    }
     walker.visit(node.child("token_tree"));
     if (name?.text === "vec") return container("list", UNKNOWN);
     return name?.text === "format" ? PRIMITIVE : undefined;

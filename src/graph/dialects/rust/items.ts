@@ -12,6 +12,7 @@ import {
   moduleOf,
   NOTHING,
   parameter,
+  published,
   put,
   type Shape,
   selfOf,
@@ -119,6 +120,10 @@ function addFields(walker: RustWalker, owner: Shape, body: SyntaxNode | undefine
 function dataType(walker: RustWalker, node: SyntaxNode): undefined {
   const owner: Shape = { ...shape("class"), extensions: extensionsOf(node.field("name")?.text ?? "") };
   const body = node.field("body");
+  // `Default` is mostly derived, which leaves no `impl` to find.
+  const derived = shape("object");
+  put(derived.members, "default", callable(undefined, instance(owner)));
+  owner.bases.push(derived);
   const value = walker.file.inScope("block", () => {
     owner.variables.push(...typeParameters(walker, node));
     if (node.type !== "enum_item") return addFields(walker, owner, body, instance(owner));
@@ -210,11 +215,17 @@ function use(walker: RustWalker, node: SyntaxNode | undefined, base: Term | unde
     // `use parse::parse` must not hide the module that it starts from.
     const hidesSource = name === (base ? baseName : path?.text.split("::")[0]) && node.type !== "self";
     for (const keyOf of hidesSource ? [valueKey] : [valueKey, typeKey]) file.define(keyOf(name), follow(path, keyOf));
+    file.define(macroKey(name), first(follow(path, macroKey), published(macroKey(name))));
   }
 }
 
 export const ITEM_RULES: Rules<RustWalker> = {
-  "attribute_item inner_attribute_item extern_crate_declaration": () => undefined,
+  "attribute_item inner_attribute_item": () => undefined,
+  extern_crate_declaration(walker, node) {
+    const name = node.field("name")?.text ?? "";
+    walker.file.define(typeKey(node.field("alias")?.text ?? name), moduleOf(name));
+    return undefined;
+  },
   use_declaration: (walker, node) => void walker.file.quietly(() => use(walker, node.field("argument"), undefined)),
   mod_item: moduleItem,
   "function_item function_signature_item": (walker, node) => declare(walker, node, functionOf(walker, node), valueKey),

@@ -67,6 +67,16 @@ describe("constraints", () => {
     ]);
   });
 
+  test("a directory's note is told once, however many files change below it", () => {
+    const repo = parserRepo();
+    constrain(repo, ".", "Stays small", "--rejected", "A framework");
+    repo.write({ "a.md": "A\n", "b.md": "B\n" });
+    expect(check(repo).units).toMatchObject([{ file: "a.md", rejected: ["A framework"] }]);
+    edit(repo, "src/parse.ts", "10", "16");
+    expect(check(repo).units.map(({ rejected }) => rejected)).toEqual([["A framework"], []]);
+    expect(repo.run(["check", "--format=pretty"]).stdout.match(/Stays small/g)).toHaveLength(1);
+  });
+
   test("a removed unit still shows its own", () => {
     const repo = parserRepo();
     constrain(repo, "src/parse.ts::LIMIT", "The protocol fixes it");

@@ -4,7 +4,7 @@ import { type Bearings, type DiffNotes, NO_BEARINGS } from "../../pipeline/diff/
 import { type Prior, priorOf } from "../../pipeline/diff/prior.ts";
 import { isTest, type Reach, reachOf } from "../../pipeline/diff/reach.ts";
 import { isDisplaced, placeOfSide, type UnitDiff } from "../../pipeline/diff/units.ts";
-import { keyOfPlace, type Place } from "../../pipeline/locate.ts";
+import type { Scored } from "../../pipeline/score.ts";
 import { takeFirst } from "../../support/collections.ts";
 import { timed } from "../../support/log.ts";
 import { mapConcurrently } from "../../support/streams.ts";
@@ -44,9 +44,8 @@ export async function assess(
     const prior = priors.get(unit) ?? [];
     return [{ subject: subjectOf(diff, unit), ...reach, ...(bearings[index] ?? NO_BEARINGS), prior }];
   });
-  const told = Map.groupBy(ofUnits, ({ subject }) => subject.file);
-  const ofFiles = diff.files.map((file) => assessFile(diff, notes, file, told.get(file.path) ?? []));
-  return [...ofUnits, ...(await Promise.all(ofFiles)).flat()];
+  const ofFiles = await Promise.all(diff.files.map(async (file) => assessFile(diff, file, await notes.onFile(file))));
+  return [...ofUnits, ...withNewsAfter(ofUnits, ofFiles)];
 }
 
 function subjectOf(diff: Diff, unitDiff: UnitDiff): Assessment["subject"] {
@@ -64,25 +63,7 @@ function subjectOf(diff: Diff, unitDiff: UnitDiff): Assessment["subject"] {
   };
 }
 
-/** Leaves out the notes that one of the file's units has brought up already. */
-async function assessFile(
-  diff: Diff,
-  notes: DiffNotes,
-  file: FileDiff,
-  told: readonly Bearings[],
-): Promise<Assessment[]> {
-  const all = await notes.onFile(file);
-  const keysOf = (places: readonly Place[]): Set<string> => new Set(places.map(keyOfPlace));
-  const described = keysOf(told.flatMap(({ standings }) => standings.map(({ place }) => place)));
-  const dependedOn = keysOf(told.flatMap(({ dependents }) => dependents.map(({ newest }) => newest.on)));
-  const standings = all.standings.filter(({ place }) => !described.has(keyOfPlace(place)));
-  const dependents = all.dependents.filter(({ newest }) => !dependedOn.has(keyOfPlace(newest.on)));
-  const warns = standings.some((standing) =>
-    standing.notes.some(
-      ({ reading, region }) => reading.constraints.length || reading.riskNotes || region.rejected?.length,
-    ),
-  );
-  if (!warns && dependents.length === 0) return [];
+function assessFile(diff: Diff, file: FileDiff, bearings: Bearings): Assessment {
   const change = !file.after ? "removed" : file.before ? "modified" : "added";
   const subject = {
     file: file.path,
@@ -92,7 +73,27 @@ async function assessFile(
     change,
     exported: false,
   } as const;
-  return [{ subject, standings, dependents, ...NO_REACH, prior: [] }];
+  return { subject, ...bearings, ...NO_REACH, prior: [] };
+}
+
+/** A change outside every unit is worth listing only for a warning that no other change has brought up. */
+function withNewsAfter(listed: readonly Assessment[], candidates: readonly Assessment[]): Assessment[] {
+  const warningsOf = ({ standings, dependents }: Bearings): string[] => [
+    ...standings.flatMap(({ notes }) => notes.filter(warns).map(({ region }) => region.id)),
+    ...dependents.flatMap(({ newest, earlier }) =>
+      [newest, ...earlier].map(({ by, claim }) => by.region.id + claim.id),
+    ),
+  ];
+  const told = new Set(listed.flatMap(warningsOf));
+  return candidates.filter((candidate) => {
+    const news = warningsOf(candidate).filter((warning) => !told.has(warning));
+    for (const warning of news) told.add(warning);
+    return news.length > 0;
+  });
+}
+
+function warns({ reading, region }: Scored): boolean {
+  return reading.constraints.length > 0 || Boolean(reading.riskNotes) || Boolean(region.rejected?.length);
 }
 
 async function priorsOf(

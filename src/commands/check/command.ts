@@ -1,23 +1,21 @@
-import type { GitConfig } from "../../git/config.ts";
 import { readRegion } from "../../notes/corrections.ts";
 import { type Diff, openDiff } from "../../pipeline/diff/diff.ts";
 import { DiffNotes } from "../../pipeline/diff/notes.ts";
 import { namedRange, uncommittedRange } from "../../pipeline/diff/range.ts";
 import { UNIT_CHANGES } from "../../pipeline/diff/units.ts";
 import { openQuery, type Query } from "../../pipeline/query.ts";
-import { compareText, isDefined, takeFirst, unique, uniqueBy } from "../../support/collections.ts";
+import { compareText, isDefined, takeFirst, uniqueBy } from "../../support/collections.ts";
 import { inputError } from "../../support/errors.ts";
 import { timed } from "../../support/log.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { count, type InputOf, list, optionalArgument, toggle, withDefault } from "../parameters.ts";
-import { commitResultOf } from "../results/commits.ts";
-import { dependentResultOf } from "../results/dependents.ts";
 import { type Assessment, assess } from "./assess.ts";
-import { constraintsOf, findingsOf, isInForce } from "./findings.ts";
+import { findingsOf } from "./findings.ts";
 import { ACK_TRAILER, acknowledgedIn, parseGates, requireNotes } from "./gate.ts";
-import { type CheckResult, CheckSchema, FINDING_KINDS, type Finding, GATES, type UnitResult } from "./result.ts";
+import { type CheckResult, CheckSchema, FINDING_KINDS, type Finding, GATES } from "./result.ts";
 import { sarifOf } from "./sarif.ts";
+import { unitResultsOf } from "./units.ts";
 import { checkView } from "./view.ts";
 
 const FOUND_SOMETHING = 3;
@@ -96,7 +94,7 @@ async function run(input: Input, context: Context): Promise<CheckResult> {
   return {
     diff: { from: range.before.commit ?? null, to: typeof range.end === "string" ? range.end : range.end.commit },
     findings: findings.map((finding) => ({ ...finding, related: cap(finding.related) })),
-    units: judged.map((assessment) => unitResultOf(assessment, diff, workspace.config, cap)),
+    units: unitResultsOf(judged, diff, workspace.config, cap),
     files: diff.files.filter((f) => diff.changesCodeOf(f) || f.before?.path !== f.path).map(({ path }) => path),
     notes_added: input.range === undefined ? undefined : await notesAddedIn(diff, query),
     failed,
@@ -116,35 +114,6 @@ function mostDangerousFirst(a: Judged, b: Judged): number {
     compareText(a.subject.file, b.subject.file) ||
     a.subject.line - b.subject.line
   );
-}
-
-function unitResultOf(
-  { subject, standings, dependents, callers, possible, tests, prior }: Assessment,
-  diff: Diff,
-  config: GitConfig,
-  cap: <T>(items: readonly T[]) => T[],
-): UnitResult {
-  const constraints = uniqueBy(constraintsOf(standings), ({ claim }) => claim.text).map(({ claim }) => claim);
-  const notes = standings.flatMap((standing) => standing.notes);
-  const untouchedFirst = <T extends { touched: boolean }>(items: readonly T[]): T[] =>
-    items.toSorted((a, b) => Number(a.touched) - Number(b.touched));
-  return {
-    ...subject,
-    constraints: constraints.map(({ text }) => text),
-    constraint_ids: constraints.map(({ id }) => id),
-    risk_notes: unique(notes.filter(isInForce).map(({ reading }) => reading.riskNotes)).filter(isDefined),
-    rejected: unique(notes.filter(isInForce).flatMap(({ region }) => region.rejected ?? [])),
-    dependents: untouchedFirst(
-      dependents.map((each) => ({
-        ...dependentResultOf(each),
-        touched: diff.touchesPlace("after", each.newest.by.place),
-      })),
-    ),
-    callers: cap(untouchedFirst(callers)),
-    possible_callers: cap(untouchedFirst(possible)),
-    tests: cap(tests),
-    prior: prior.map(({ kind, commit, repeated }) => ({ kind, ...commitResultOf(commit, config), repeated })),
-  };
 }
 
 async function notesAddedIn({ range }: Diff, { notebook }: Query): Promise<CheckResult["notes_added"]> {

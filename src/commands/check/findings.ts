@@ -66,6 +66,7 @@ function untouchedDependents({ subject, dependents }: Assessment, diff: Diff): R
       const dependent = anchor ? `${anchor} in ${file}` : file;
       return raised("dependents", [identityOf(place), claim.id], subject, {
         text: `${happeningTo(subject)}, but ${dependent} depends on it and is untouched: "${claim.text}"`,
+        quote: claim.text,
         commit,
         status,
         related: [{ file, anchor, line: lines?.start ?? null }],
@@ -81,7 +82,13 @@ function constraints({ subject, standings }: Assessment, diffNotes: DiffNotes): 
         subject.anchor === "" ? place.level !== "directory" : place.anchor === (subject.previous ?? subject).anchor;
       const holder = isOwn ? "it" : place.anchor || (place.level === "directory" ? `${place.file}/` : place.file);
       const text = `${happeningTo(subject)}, and ${holder} has a constraint: "${claim.text}"`;
-      return raised("constraints", [identityOf(place), claim.id], subject, { text, commit, status, related: [] });
+      return raised("constraints", [identityOf(place), claim.id], subject, {
+        text,
+        quote: claim.text,
+        commit,
+        status,
+        related: [],
+      });
     });
 }
 
@@ -115,7 +122,7 @@ function raised(
   kind: FindingKind,
   identity: readonly string[],
   { file, anchor, line }: Assessment["subject"],
-  details: Pick<Finding, "text" | "commit" | "status" | "related">,
+  details: Pick<Finding, "text" | "quote" | "commit" | "status" | "related">,
 ): Raised {
   return { id: contentId([kind, ...identity], ID_LENGTH), kind, file, anchor, line, ...details };
 }

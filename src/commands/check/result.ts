@@ -52,6 +52,8 @@ const FindingSchema = v.object({
   ...place,
   line: v.number(),
   text: v.string(),
+  /** The words of the note, with which `text` ends. */
+  quote: v.optional(v.string()),
   /** Of the note, or of the earlier revert. */
   commit: v.nullable(v.string()),
   status: v.optional(v.picklist(STATUSES)),

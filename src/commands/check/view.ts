@@ -38,7 +38,8 @@ export function checkView({ diff, findings, units, files, notes_added = [], fail
     `What ${diffLabel(diff)} puts at risk`,
     files.length > 0 && `${counted(units.length, "unit")} in ${counted(files.length, "file")}`,
   );
-  const [telling, quiet] = [units.filter(hasDetails), outermostOf(units.filter((unit) => !hasDetails(unit)))];
+  const untold = withoutRepeats(units, findings);
+  const [telling, quiet] = [untold.filter(hasDetails), outermostOf(untold.filter((unit) => !hasDetails(unit)))];
   const open = findings.filter(({ acknowledged }) => !acknowledged);
   const blocking = open.find(({ kind }) => kind === failed[0]);
   return blocks(
@@ -51,7 +52,7 @@ export function checkView({ diff, findings, units, files, notes_added = [], fail
       moreView(group.length - SHOWN.findings, "finding"),
     ]),
     units.length > 0 && heading("Changed units"),
-    telling.slice(0, SHOWN.units).map((unit) => unitView(unit, findings)),
+    telling.slice(0, SHOWN.units).map(unitView),
     listView([...telling.slice(SHOWN.units), ...quiet], "unit", (unit) => [
       dim(unit.change),
       placeLabel(unit.file, unit.anchor),
@@ -98,9 +99,22 @@ function outermostOf(units: readonly UnitResult[]): UnitResult[] {
   );
 }
 
-/** What a finding has said of the unit is not said again. */
-function unitView(unit: UnitResult, findings: readonly Finding[]): Block {
-  const isNews = (text: string): boolean => !findings.some((finding) => finding.text.endsWith(`"${text}"`));
+/** What a finding or an earlier unit has said is not said again. */
+function withoutRepeats(units: readonly UnitResult[], findings: readonly Finding[]): UnitResult[] {
+  const said = new Set(findings.map(({ quote }) => quote));
+  const isNews = (text: string): boolean => said.size < said.add(text).size;
+  const warned = new Set(findings.filter(({ kind }) => kind === "prior").map(({ anchor, commit }) => anchor + commit));
+  return units.map((unit) => ({
+    ...unit,
+    constraints: unit.constraints.filter(isNews),
+    risk_notes: unit.risk_notes.filter(isNews),
+    rejected: unit.rejected.filter(isNews),
+    dependents: unit.dependents.filter(({ nature }) => isNews(nature)),
+    prior: unit.prior.filter(({ commit }) => !warned.has(unit.anchor + commit)),
+  }));
+}
+
+function unitView(unit: UnitResult): Block {
   const callersField = (label: string, callers: UnitResult["callers"]): Block | false => {
     const names = uniqueBy(
       callers.filter((caller) => !isTest(caller)),
@@ -108,23 +122,18 @@ function unitView(unit: UnitResult, findings: readonly Finding[]): Block {
     ).map(({ anchor, file }) => (anchor.startsWith("<") ? file : anchor));
     return names.length > 0 && field(label, someOf(names));
   };
-  const told = findings.filter(
-    ({ kind, file, anchor }) => kind === "prior" && file === unit.file && anchor === unit.anchor,
-  );
-  const prior = unit.prior.filter(({ commit }) => !told.some((finding) => finding.commit === commit));
+  const { prior } = unit;
   return item(
     placeLabel(unit.file, unit.anchor),
     joined(", ", unit.change, unit.exported && "exported"),
     unit.previous && field("Was", placeLabel(unit.previous.file, unit.previous.anchor)),
     unit.signature && [field("Before", code(unit.signature.before)), field("After", code(unit.signature.after))],
-    constraintFields(unit.constraints.filter(isNews)),
+    constraintFields(unit.constraints),
     unit.risk_notes.map((text) => field(warn("Risk"), text)),
     unit.rejected.map((text) => field("Rejected", text)),
-    unit.dependents
-      .filter(({ nature }) => isNews(nature))
-      .map(({ file, anchor, nature, touched, status }) =>
-        field("Dependent", placeLabel(file, anchor), `: ${nature}`, dim(` (${touched ? "touched" : status})`)),
-      ),
+    unit.dependents.map(({ file, anchor, nature, touched, status }) =>
+      field("Dependent", placeLabel(file, anchor), `: ${nature}`, dim(` (${touched ? "touched" : status})`)),
+    ),
     callersField("Used by", unit.callers),
     callersField("Maybe by", unit.possible_callers),
     prior

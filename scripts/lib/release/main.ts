@@ -45,7 +45,9 @@ async function lay(folder: string, target: Target): Promise<number> {
     "share/bash-completion/completions/ultragit": COMPLETIONS.bash,
     "share/bash-completion/completions/git-ultragit": COMPLETIONS.bash,
     "share/zsh/site-functions/_ultragit": COMPLETIONS.zsh,
+    "share/zsh/site-functions/_git-ultragit": COMPLETIONS.zsh,
     "share/fish/vendor_completions.d/ultragit.fish": COMPLETIONS.fish,
+    "share/fish/vendor_completions.d/git-ultragit.fish": COMPLETIONS.fish,
     // `git ultragit --help` opens this one.
     "share/man/man1/git-ultragit.1": ".so man1/ultragit.1\n",
   };

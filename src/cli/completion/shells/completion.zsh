@@ -28,8 +28,9 @@ _git-ultragit() {
   _ultragit_after "${opt_args[-C]:+git -C $opt_args[-C]}"
 }
 
-if [[ $funcstack[1] == _ultragit ]]; then
-  _ultragit
+# As a file in fpath, this is the body of one of those two functions on its first call.
+if [[ $funcstack[1] == _(git-|)ultragit ]]; then
+  $funcstack[1]
 else
   (( $+functions[compdef] )) || { autoload -Uz compinit && compinit }
   compdef _ultragit ultragit git-ultragit

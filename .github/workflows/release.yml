@@ -59,6 +59,7 @@ jobs:
           PATH="$PWD/dist/ultragit-${GITHUB_REF_NAME#v}-$TARGET/bin:$PATH"
           ultragit history src/cli/run.ts runCli
           git ultragit callers src/cli/run.ts runCli
+          ultragit search completion
 
   publish:
     needs: [check, try]

@@ -82,6 +82,7 @@ function possibleUses(graph: Graph, unit: Place): Use[] {
 
 /** Whether nothing outside the unit's own text uses it, or may. */
 export function isUnused(graph: Graph, unit: GraphUnit): boolean {
+  if (graph.isUsedByOtherFile(unit)) return false;
   const isOutside = ({ from }: Use): boolean => !isWithin(graph, from, unit);
   return !certainUses(graph, unit).some(isOutside) && !possibleUses(graph, unit).some(isOutside);
 }

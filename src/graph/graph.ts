@@ -91,6 +91,12 @@ export class Graph {
     return this.#uses(`${sql} ${USE_ORDER}`, file, index);
   }
 
+  /** Quicker than `usesOf` for a unit with many. */
+  isUsedByOtherFile({ file, index }: Place): boolean {
+    const sql = `SELECT 1 FROM edges WHERE targetFile = ${FILE_ID} AND targetUnit = ?2 AND kind != ${KIND.override}`;
+    return this.db.query(`${sql} AND file != targetFile LIMIT 1`).get(file, index) !== null;
+  }
+
   /** The sites in the unit's language that have its name and could not be resolved. */
   openUsesOf({ file, index }: Place): Use[] {
     const name = `(SELECT bare FROM units WHERE file = ${FILE_ID} AND unit = ?2)`;

@@ -95,6 +95,14 @@ test("C prefers its own file, is sure of a unique name, and doubts a repeated on
   expect(edges).toEqual(["f > a.c::own", "f > b.c::unique", "f ? b.c::twice", "f ? c.c::twice", "table & b.c::unique"]);
 });
 
+test("what a C macro calls, and what a shell passes by name, is used", async () => {
+  const edges = await edgesOf({
+    "a.c": 'static void grow(int n) {}\nstatic void n(void) {}\n#define GROW(n) grow(n + sizeof "n()")\n',
+    "a.sh": "cleanup() { :; }\ntrap cleanup EXIT\n",
+  });
+  expect(edges).toEqual(["<module> & cleanup", "GROW > grow"]);
+});
+
 test.each([
   [
     "a.cpp",

@@ -1,6 +1,6 @@
 import { bareName } from "../../syntax/anchors.ts";
 import type { SyntaxNode } from "../../syntax/tree.ts";
-import type { Extraction } from "../facts/extraction.ts";
+import type { Extraction, Span } from "../facts/extraction.ts";
 import { callable, first, member, PRIMITIVE, published, type Term, UNKNOWN } from "../facts/terms.ts";
 import { byWord, type Rules, Walker } from "../facts/walker.ts";
 import { NO_LIBRARY } from "../resolve/library.ts";
@@ -9,6 +9,8 @@ import type { Dialect } from "./dialect.ts";
 // These languages are resolved by name: in the caller's own type, then in its file, then if the name is unique.
 
 const SELF = /^(?:this|self|\$this|static)$/;
+/** A string, a comment, or a name with any `.` or `->` before it and any `(` after it. */
+const MACRO_TOKEN = /"(?:[^"\\]|\\.)*"|\/\*.*?\*\/|(\.|->)?\b([A-Za-z_]\w*)(\s*\()?/gs;
 const HEADER = /\.(?:h|hh|hpp|hxx|inc)$/;
 const FUNCTIONS = "function_definition method_declaration constructor_declaration method singleton_method";
 /** The roles and parents under which an identifier introduces a local variable. */
@@ -44,7 +46,7 @@ class NameWalker extends Walker {
   }
 
   /** What a name means if the code gives no receiver, or its own. */
-  unqualified(node: SyntaxNode): Term {
+  unqualified(node: Span): Term {
     const owners = this.file.declarations[this.file.callerAt(node.start)]?.unit.name.split("::").reverse() ?? [];
     return this.#firstOf([...owners.slice(1).map((owner) => `${owner}::${node.text}`), node.text], node.text);
   }
@@ -126,6 +128,20 @@ function identifier(walker: NameWalker, node: SyntaxNode): undefined {
   }
 }
 
+/** The grammar leaves the body of a C macro as text. */
+function macroBody(walker: NameWalker, node: SyntaxNode): undefined {
+  const { file } = walker;
+  const parameters = node.parent?.field("parameters")?.operands.map(({ text }) => text) ?? [];
+  for (const match of node.text.matchAll(MACRO_TOKEN)) {
+    const [, selector, text, bracket] = match;
+    if (text === undefined || parameters.includes(text)) continue;
+    const start = node.start + match.index + (selector?.length ?? 0);
+    const name = { source: node.source, start, end: start + text.length, text };
+    const target = file.use(selector ? member(UNKNOWN, text) : walker.unqualified(name), name);
+    if (bracket) file.call(target, name).values = [];
+  }
+}
+
 const RULES = byWord<Rules<NameWalker>[string]>({
   [FUNCTIONS](walker, node) {
     const outer = walker.locals;
@@ -142,6 +158,10 @@ const RULES = byWord<Rules<NameWalker>[string]>({
     const isDeclaration = walker.file.unitAt(node) !== undefined;
     return isDeclaration ? undefined : walker.file.member(UNKNOWN, node, bareName(node.text).replace(/^:/, ""));
   },
+  preproc_arg: macroBody,
+  preproc_params: () => undefined,
+  // A shell function is passed by its name, as to `trap`.
+  word: (walker, node) => (/^[A-Za-z_]\w+$/.test(node.text) ? identifier(walker, node) : undefined),
   "variable_name using_directive namespace_use_declaration": () => undefined,
 });
 

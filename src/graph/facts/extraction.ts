@@ -24,6 +24,9 @@ import {
 
 const MAX_CALLEE_LENGTH = 60;
 
+/** A stretch of the source, such as a node. */
+export type Span = Pick<SyntaxNode, "source" | "start" | "end" | "text">;
+
 interface PendingName {
   readonly link: Either;
   readonly scope: Scope;
@@ -139,7 +142,7 @@ export class Extraction {
     return name && key !== undefined ? this.use(member(of, key), name) : UNKNOWN;
   }
 
-  use(target: Term, node: SyntaxNode): Term {
+  use(target: Term, node: Span): Term {
     this.#add(target, node);
     return target;
   }
@@ -153,7 +156,7 @@ export class Extraction {
   }
 
   /** Records a call. If the callee was the last thing used, that use becomes the call. */
-  call(callee: Term, written: SyntaxNode, text = written.text): Site {
+  call(callee: Term, written: Span, text = written.text): Site {
     const last = this.#sites.at(-1);
     const site = last?.target === callee ? last : this.#add(callee, written);
     const isPlain = text.length <= MAX_CALLEE_LENGTH && !/[\s(]/.test(text.replaceAll("()", ""));
@@ -188,7 +191,7 @@ export class Extraction {
     return { root: this.root, published: this.published, sites };
   }
 
-  #add(target: Term, node: SyntaxNode): Site {
+  #add(target: Term, node: Span): Site {
     const text = node.source.slice(node.start, Math.min(node.end, node.start + MAX_CALLEE_LENGTH));
     const unit = this.callerAt(node.start);
     const site: Site = { kind: "reference", target, text, line: this.lineOf(node.start), unit };

@@ -21,7 +21,7 @@ const TABLES = {
     PRIMARY KEY (targetFile, targetUnit, kind, file, unit, line)) WITHOUT ROWID`,
   open: "(name TEXT, kind INT, file INT, unit INT, line INT, PRIMARY KEY (name, kind, file, unit, line)) WITHOUT ROWID",
 };
-const INDEXED_BY_FILE = ["published", "edges", "open"];
+const INDEXES = { published: "(file)", edges: "(file, kind)", open: "(file, kind)" };
 
 const LAYOUT = Bun.hash.xxHash32(BUILD_ID) >>> 1;
 const PATIENCE_MS = 120_000;
@@ -82,7 +82,7 @@ export function createLayout(db: Database): void {
   const old = db.query<{ name: string }, []>("SELECT name FROM sqlite_schema WHERE type = 'table'").all();
   for (const { name } of old) db.run(`DROP TABLE "${name.replaceAll('"', '""')}"`);
   for (const [name, columns] of Object.entries(TABLES)) db.run(`CREATE TABLE ${name} ${columns}`);
-  for (const name of INDEXED_BY_FILE) db.run(`CREATE INDEX ${name}_by_file ON ${name} (file)`);
+  for (const [name, columns] of Object.entries(INDEXES)) db.run(`CREATE INDEX ${name}_by_file ON ${name} ${columns}`);
   db.run(`PRAGMA user_version = ${LAYOUT}`);
 }
 

@@ -1,22 +1,16 @@
-import { noFTL } from "bun:jsc";
 import { messageOf, UltragitError } from "../../support/errors.ts";
 import { anchorOf } from "../../syntax/anchors.ts";
-import { collectDeclarations } from "../../syntax/collect.ts";
 import { type Language, type LanguageId, languageOf } from "../../syntax/languages/index.ts";
 import { lineIndex } from "../../syntax/lines.ts";
 import { declarationsOf, readTree } from "../../syntax/outline.ts";
 import { withTree } from "../../syntax/parser.ts";
 import { decodeSource } from "../../syntax/text.ts";
-import { copyTree } from "../../syntax/tree.ts";
 import { dialectOf } from "../dialects/index.ts";
 import { manifestFacts } from "../dialects/manifests.ts";
 import { Extraction } from "../facts/extraction.ts";
 import type { Facts, UnitFacts } from "../facts/facts.ts";
 import { pack } from "./packing.ts";
 import { isManifest } from "./versions.ts";
-
-// The top tier of the compiler spends longer on these than they ever run, and takes a core from parsing meanwhile.
-for (const large of [copyTree, collectDeclarations]) noFTL(large);
 
 export interface Job {
   readonly path: string;

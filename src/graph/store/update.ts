@@ -8,6 +8,7 @@ import { readOfKey, readOfPath } from "../resolve/project.ts";
 import type { Resolution } from "../resolve/resolve.ts";
 import { type FileRow, KIND } from "./database.ts";
 import type { Digest, Job } from "./digest.ts";
+import { compileSparingly } from "./jit.ts";
 import { digestInParallel } from "./pool.ts";
 import { StoredFacts } from "./stored-facts.ts";
 import type { Listing } from "./versions.ts";
@@ -32,6 +33,7 @@ interface ReadJob extends Job {
 /** Parses the files that changed, then resolves them and every file whose edges rested on what they offered. */
 export async function update(db: Database, listing: Listing, difference: Difference, report: Reporter): Promise<Work> {
   const { stored, suspects, removed } = difference;
+  using _ = compileSparingly();
   const writer = new FileWriter(db);
   for (const row of removed) writer.remove(row);
   {

@@ -1,3 +1,4 @@
+import type { ChangeKind } from "../../lineage/changes.ts";
 import { compareTimes } from "../../notes/format.ts";
 import {
   type Block,
@@ -17,6 +18,13 @@ import { relatedField } from "../results/related.ts";
 import { targetHeading } from "../target.ts";
 import type { HistoryResult, TimelineEntry } from "./result.ts";
 
+const CHANGE_LABELS: Partial<Record<ChangeKind, string>> = {
+  body: "body changed",
+  signature: "signature changed",
+  doc: "comments changed",
+  format: "reformatted",
+};
+
 /** One story, oldest first: each commit with its notes below it. */
 export function historyView(result: HistoryResult): Block[] {
   const { query, commits, timeline } = result;
@@ -26,7 +34,12 @@ export function historyView(result: HistoryResult): Block[] {
   const steps = commits.map(({ commit, subject, timestamp, author, changes, body, file, anchor }, index) => {
     const known = commits[index - 1] ?? query;
     const isNewName = known.file !== file || (known.anchor ?? null) !== anchor;
-    const facts = joined(dim(" · "), dim(dayOf(timestamp)), dim(author), changes.length > 0 && changes.join(", "));
+    const facts = joined(
+      dim(" · "),
+      dim(dayOf(timestamp)),
+      dim(author),
+      changes.length > 0 && changes.map((kind) => CHANGE_LABELS[kind] ?? kind).join(", "),
+    );
     const name = isNewName && [dim(" as "), placeLabel(file, anchor)];
     return {
       timestamp,

@@ -73,7 +73,7 @@ const RUNS = {
   "index status": [""],
   export: [{ args: "", prints: '"commit_sha"' }],
   import: [{ args: "", stdin: () => repo.run(["export"]).stdout }],
-  init: ["", "--uninstall"],
+  init: ["", "--uninstall", ""],
   doctor: [""],
   sync: [""],
   repair: ["--dry-run"],

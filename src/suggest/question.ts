@@ -21,7 +21,15 @@ const GOES_WITHOUT_SAYING =
 const LITERALS: readonly (readonly [RegExp, string])[] = [
   [/^[a-z]+:\/\//, "URL"],
   [/^\$/, "variable"],
+  [/^[\w.-]+@[\w.-]+(:|$)/, "remote host"],
+  [/^\d+(\.\d+){3}$/, "IP address"],
   [/^[\d.]+$/, ""],
+  [/^\/dev\/(?!null)/, "device"],
+  [/\.(tar(\.\w+)?|t[gx]z)$/, "tar archive"],
+  [/\.zip$/, "zip archive"],
+  [/\.(gz|bz2|xz|zst)$/, "compressed file"],
+  [/\.json$/, "JSON file"],
+  [/\.(com|org|net|io)$/, "domain"],
   [/^\*|\.[a-z][a-z\d]{0,4}$/i, "file"],
   [/^[~.]*\/|\/.*\//, ""],
 ];

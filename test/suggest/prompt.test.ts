@@ -44,6 +44,7 @@ test("paths and values give way to their kind, unless nothing else is left", () 
   expect(readQuestion(`copy "a b" and notes.txt to /srv/www in the current folder, don't ask`).task).toBe(
     "copy and file to , don't ask",
   );
+  expect(readQuestion("send backup.tar.xz to me@box:/srv").task).toBe("send tar archive to remote host");
   expect(readQuestion('"gzip"').terms).toEqual(["gzip"]);
 });
 

@@ -50,7 +50,7 @@ export const command = defineCommand({
     question: question("What you want to do, in plain words"),
     count: withDefault(count("The most commands to suggest", 1, 3), 3),
     tools: withDefault(count("Man pages to match"), 3),
-    min_score: withDefault(fraction("The score below which a page is no match"), 0.3),
+    min_score: withDefault(fraction("The score below which a page is no match"), 0.35),
     model: text("MODEL", "The Ollama model that writes the commands"),
     embed_model: text("MODEL", "The Ollama model that embeds the pages"),
     generate: offSwitch("Only list the matching pages"),

@@ -2,8 +2,15 @@
 // searches for text. So here are the tools that most people reach for, each with its job in everyday words.
 // A tool is still offered only if this machine has its page, and its options come from there.
 
-const EVERYDAY = {
+/** Small languages of their own, which do many jobs that their pages never spell out. */
+const GENERAL_PURPOSE = {
   awk: "select, filter, rearrange or add up the columns and fields of each line of text",
+  find: "find files by name, extension, size, age or permissions, recursively under a directory, and act on each",
+  grep: "search for the lines or files that contain a word, string or regular expression",
+  sed: "replace, substitute, insert, extract or delete text and lines in a file",
+};
+
+const EVERYDAY = {
   cat: "show the contents of a file, or combine files into one",
   chmod: "change permissions: make files executable, readable or writable",
   chown: "change the owner or ownership of files",
@@ -15,8 +22,6 @@ const EVERYDAY = {
   diff: "show the differences between two files or directories",
   du: "show the size of directories, and what takes up disk space",
   echo: "print a string or a variable, or write text to a file",
-  find: "find files by name, extension, size, age or permissions, recursively under a directory, and act on each",
-  grep: "search for the lines or files that contain a word, string or regular expression",
   gzip: "compress or decompress .gz files",
   head: "show the first lines or bytes",
   kill: "stop a process by its PID, or send it a signal",
@@ -27,7 +32,6 @@ const EVERYDAY = {
   ps: "list the running processes, with their PID, CPU and memory use",
   rm: "delete files or directories",
   rsync: "synchronize, mirror or back up directories, locally or to a remote host",
-  sed: "replace, substitute, insert, extract or delete text and lines in a file",
   sort: "sort lines alphabetically or numerically",
   ssh: "connect or log in to a remote server, run a command there, or forward a port",
   tail: "show the last lines, or follow a log as it grows",
@@ -112,12 +116,13 @@ export interface Familiarity {
   readonly job?: string;
 }
 
-const COMMON_WEIGHT = 0.65;
+const WEIGHTS = { generalPurpose: 1, everyday: 0.55, common: 0.35 };
 
 const FAMILIAR = new Map<string, Familiarity>([
-  ...SELF_EXPLAINING.split(/\s+/).map((name) => [name, { weight: COMMON_WEIGHT }] as const),
-  ...Object.entries(COMMON).map(([name, job]) => [name, { weight: COMMON_WEIGHT, job }] as const),
-  ...Object.entries(EVERYDAY).map(([name, job]) => [name, { weight: 1, job }] as const),
+  ...SELF_EXPLAINING.split(/\s+/).map((name) => [name, { weight: WEIGHTS.common }] as const),
+  ...Object.entries(COMMON).map(([name, job]) => [name, { weight: WEIGHTS.common, job }] as const),
+  ...Object.entries(EVERYDAY).map(([name, job]) => [name, { weight: WEIGHTS.everyday, job }] as const),
+  ...Object.entries(GENERAL_PURPOSE).map(([name, job]) => [name, { weight: WEIGHTS.generalPurpose, job }] as const),
 ]);
 
 /** For the first of a page's names that is known. */

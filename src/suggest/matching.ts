@@ -30,7 +30,7 @@ export interface Search {
 // Fitted on half of the benchmark's questions, and rounded.
 const BY_KEYWORD: Weights = { title: 4.4, body: 3, passage: 4.1, similarity: 0 };
 const BY_BOTH: Weights = { title: 2, body: 2.6, passage: 3.5, similarity: 3.2 };
-const FAMILIAR_BONUS = 2;
+const FAMILIAR_BONUS = 3;
 /** `git-ls-files` is seldom the answer to a question that does not speak of git. */
 const SUBCOMMAND_PENALTY = 1.2;
 const BULK_PENALTY = 3;

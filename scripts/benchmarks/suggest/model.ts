@@ -1,6 +1,8 @@
 // How often a chat model's first suggestion uses the right tool and passes our checks, with man pages and without.
-// Usage: OLLAMA_HOST=… ULTRAGIT_MODEL=… ULTRAGIT_EMBED_MODEL=… bun scripts/benchmarks/suggest/model.ts QUESTIONS ROOT [COUNT]
+// Usage: OLLAMA_HOST=… ULTRAGIT_MODEL=… ULTRAGIT_EMBED_MODEL=… bun scripts/benchmarks/suggest/model.ts QUESTIONS ROOT LOG
 // ROOT holds unpacked packages: their pages are the manual, and their programs count as installed. None is run.
+// Each answer is appended to LOG, from which a stopped run carries on.
+import { appendFileSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isOllamaError, Ollama } from "../../../src/retrieval/ollama.ts";
 import { review } from "../../../src/suggest/check/review.ts";
@@ -15,9 +17,11 @@ import { Warnings } from "../../../src/support/reporter.ts";
 import { median } from "../scale/runner.ts";
 import { percent, type Question, readQuestions } from "./questions.ts";
 
-const [questions, root, count = "50"] = process.argv.slice(2);
+const [questions, root, log] = process.argv.slice(2);
 const { OLLAMA_HOST, ULTRAGIT_MODEL = "", ULTRAGIT_EMBED_MODEL = "" } = process.env;
-if (!questions || !root || !OLLAMA_HOST) throw new Error("usage: OLLAMA_HOST=… model.ts QUESTIONS ROOT [COUNT]");
+if (!questions || !root || !log || !OLLAMA_HOST) throw new Error("usage: OLLAMA_HOST=… model.ts QUESTIONS ROOT LOG");
+
+const COUNT = 50;
 
 const programs = ["bin", "sbin", "usr/bin", "usr/sbin"].map((folder) => join(root, folder));
 const env = { ...process.env, PATH: [...programs, process.env.PATH].join(":") };
@@ -61,29 +65,28 @@ async function ask({ question, primary }: Question, matches: readonly Match[]): 
   };
 }
 
-const outcomes: Record<string, Outcome[]> = { "with man pages": [], without: [] };
-for (const question of readQuestions(questions).heldOut.slice(0, Number(count))) {
+appendFileSync(log, "");
+const answers = Bun.JSONL.parse(readFileSync(log, "utf8")) as Record<"given" | "withheld", Outcome>[];
+for (const question of readQuestions(questions).heldOut.slice(answers.length, COUNT)) {
   const matches = await retrieve(question.question, 3, retrieval);
-  const [given, withheld] = [await ask(question, matches), await ask(question, [])];
-  outcomes["with man pages"]?.push(given);
-  outcomes.without?.push(withheld);
-  console.error(
-    JSON.stringify({ ...question, given, withheld }, [
-      "question",
-      "primary",
-      "given",
-      "withheld",
-      ...Object.keys(given),
-    ]),
-  );
+  const answer = {
+    question: question.question,
+    given: await ask(question, matches),
+    withheld: await ask(question, []),
+  };
+  answers.push(answer);
+  appendFileSync(log, `${JSON.stringify(answer)}\n`);
 }
 for (const warning of retrieval.report.messages) console.error(`warning: ${warning}`);
 console.table(
-  Object.entries(outcomes).map(([prompt, all]) => ({
-    prompt,
-    "right tool": percent(all.map(({ rightTool }) => rightTool)),
-    "passes the checks": percent(all.map(({ passes }) => passes)),
-    both: percent(all.map(({ rightTool, passes }) => rightTool && passes)),
-    "median seconds": median(all.map(({ seconds }) => seconds)).toFixed(1),
-  })),
+  (["given", "withheld"] as const).map((pages) => {
+    const all = answers.map((answer) => answer[pages]);
+    return {
+      "man pages": pages,
+      "right tool": percent(all.map(({ rightTool }) => rightTool)),
+      "passes the checks": percent(all.map(({ passes }) => passes)),
+      both: percent(all.map(({ rightTool, passes }) => rightTool && passes)),
+      "median seconds": median(all.map(({ seconds }) => seconds)).toFixed(1),
+    };
+  }),
 );

@@ -23,7 +23,8 @@ const KEYWORD_ONLY = { ULTRAGIT_EMBED_MODEL: "none" };
 const cache = mkdtempSync(join(tmpdir(), "ultragit-bench-"));
 const corpus = { MANPATH: join(root, "usr/share/man") };
 const table: { measure: string; ms: number; baseline: string }[] = [];
-const record = (measure: string, ms: number, baseline: string): number => table.push({ measure, ms: Math.round(ms), baseline });
+const record = (measure: string, ms: number, baseline: string): number =>
+  table.push({ measure, ms: Math.round(ms), baseline });
 
 using standIn = Bun.serve({
   hostname: "127.0.0.1",
@@ -31,13 +32,17 @@ using standIn = Bun.serve({
   async fetch(request) {
     const { pathname } = new URL(request.url);
     const body = await request.text();
-    if (pathname !== "/api/generate") return fetch(`http://${OLLAMA_HOST}${pathname}`, body ? { method: "POST", body } : {});
+    if (pathname !== "/api/generate")
+      return fetch(`http://${OLLAMA_HOST}${pathname}`, body ? { method: "POST", body } : {});
     const command = QUESTIONS.find(([question]) => body.includes(question))?.[1];
     return Response.json({ response: JSON.stringify({ command }) });
   },
 });
 
-async function run(command: string[], env: Record<string, string | undefined>): Promise<{ ms: number; stdout: string; log: string }> {
+async function run(
+  command: string[],
+  env: Record<string, string | undefined>,
+): Promise<{ ms: number; stdout: string; log: string }> {
   const start = performance.now();
   const all = { ...process.env, XDG_CACHE_HOME: cache, ULTRAGIT_LOG: "debug", ...env };
   const child = Bun.spawn(command, { cwd: cache, env: all, stderr: "pipe" });
@@ -53,10 +58,15 @@ function spentOn(stage: string, log: string): number {
 async function timeQuestions(label: string, env: Record<string, string | undefined>): Promise<void> {
   const served = { OLLAMA_HOST: `127.0.0.1:${standIn.port}`, ULTRAGIT_MODEL: ULTRAGIT_EMBED_MODEL, ...env };
   const runs = [];
-  for (const [question] of [...QUESTIONS, ...QUESTIONS, ...QUESTIONS]) runs.push(await run([ULTRAGIT, "suggest", question], served));
+  for (const [question] of [...QUESTIONS, ...QUESTIONS, ...QUESTIONS])
+    runs.push(await run([ULTRAGIT, "suggest", question], served));
   const vectorMs = median(runs.map(({ log }) => spentOn("vector search", log)));
   if (vectorMs > 0) record(`${label}: vector search`, vectorMs, "100 ms");
-  record(`${label}: a whole answer, without Ollama's time`, median(runs.map(({ ms, log }) => ms - spentOn("Ollama \\w+", log))), "300 ms");
+  record(
+    `${label}: a whole answer, without Ollama's time`,
+    median(runs.map(({ ms, log }) => ms - spentOn("Ollama \\w+", log))),
+    "300 ms",
+  );
 }
 
 try {

@@ -17,10 +17,10 @@ import { placeLabel, STATUS_LABELS } from "../results/notes.ts";
 import { isRegion, openHistory } from "./corpus.ts";
 import { describe, type Result, ResultSchema } from "./result.ts";
 
-/** People ask in their own words, so meaning counts for as much as all the keywords together. */
-const WEIGHTS: Weights = { title: 1, body: 2, passage: 2, similarity: 5 };
+/** People ask in their own words, so meaning counts for twice as much as all the keywords together. */
+const WEIGHTS: Weights = { title: 1, body: 3, passage: 1, similarity: 10 };
 /** A note was written to answer such questions, and names the code. */
-const NOTE_FACTOR = 1.1;
+const NOTE_FACTOR = 1.25;
 const PARAGRAPHS_SHOWN = 4;
 const LONGEST_PARAGRAPH = 400;
 

@@ -27,8 +27,8 @@ export interface History extends Corpus {
   entryOf(id: string): Promise<Entry>;
 }
 
-const SUMMARY_LENGTH = 600;
-const MAX_SUMMARIES = 6;
+const STRETCH = /.{1,700}(?:\s|$)|.{700}/gsu;
+const MAX_STRETCHES = 4;
 const TRAILER = /^([\w-]+-(by|to)|Change-Id|Cc): .*\n?/gim;
 
 /** An id is `COMMIT`, `COMMIT BLOB` if it has a note, or `COMMIT BLOB REGION`. A pending note's hash is its blob. */
@@ -121,14 +121,10 @@ function tidy(paragraphs: readonly (string | null | undefined)[]): string[] {
 function documentOf(paragraphs: readonly string[], place: string): Document | undefined {
   const [first] = paragraphs;
   if (first === undefined) return undefined;
-  const whole = `${place} ${paragraphs.join(" ")}`.trim();
-  // One vector blurs a note that says several things, so each part of a note has its own too.
-  const summaries = unique([whole, ...(place ? paragraphs : [])]).slice(0, MAX_SUMMARIES);
-  return {
-    title: `${place} ${first}`,
-    passages: paragraphs,
-    summaries: summaries.map((text) => text.slice(0, SUMMARY_LENGTH).toWellFormed()),
-  };
+  // A long text is embedded in stretches, since a model reads only so much and one vector would blur it.
+  const stretches = paragraphs.join(" ").match(STRETCH) ?? [];
+  const summaries = stretches.slice(0, MAX_STRETCHES).map((text) => `${place} ${text}`.trim());
+  return { title: `${place} ${first}`, passages: paragraphs, summaries };
 }
 
 export function isRegion(id: string): boolean {

@@ -80,7 +80,7 @@ export function sortOntoShelves(
       return {
         file,
         inSuite,
-        priority: 4 * familiarityOf(file.names).weight + (runs ? 2 : commands.has(family) ? 1 : 0),
+        priority: 10 * familiarityOf(file.names).weight + (runs ? 2 : commands.has(family) ? 1 : 0),
       };
     })
     .sort((a, b) => b.priority - a.priority);

@@ -165,6 +165,14 @@ describe("receivers", () => {
     expect(edges).toEqual(["f > Base::step", "f > Sink::write", "f ? File::write", "f ? Sub::step"]);
   });
 
+  test("a fallback is a possible callee, but a function seen as another type is a certain one", async () => {
+    const edges = await callsIn({
+      "a.ts": `function d() {} function e() {} export const typed: () => void = e as () => void;
+        function f(o: { g?: () => void }) { const g = o.g ?? d; g(); typed() }`,
+    });
+    expect(edges).toEqual(["f > e", "f > typed", "f ? d"]);
+  });
+
   test("a default value is only a possible callee", async () => {
     expect(await edgesOf({ "a.ts": "function d() {}\nfunction f(g = d) {\n g() }" })).toEqual(["f & d", "f ? d"]);
   });

@@ -142,10 +142,8 @@ export class Evaluator {
         const rest = unmarked(now(term.of)).filter((value) => !isExcluded(value));
         return rest.length > 0 ? rest : now(term.of);
       }
-      case "typed": {
-        const literals = now(term.value).filter(isLiteral);
-        return literals.length > 0 ? [...now(term.type).filter(isKnown), ...literals] : now(term.type);
-      }
+      case "typed":
+        return seenAs(now(term.type), unmarked(now(term.value)));
       case "parameter":
         return doubted(this.calls.parameter(now(term.of), term.index, term.count), false);
       case "self":
@@ -192,6 +190,13 @@ export class Evaluator {
     const root = this.project.facts(location.path)?.root;
     return root ? this.evaluate(root, this.#frameOf(location.path)) : ANYTHING;
   }
+}
+
+function seenAs(type: Values, values: Values): Values {
+  const literals = values
+    .filter(isLiteral)
+    .map((value): Value => (value.kind === "function" && values.length === 1 ? { ...value, pinned: true } : value));
+  return literals.length > 0 ? [...type.filter(isKnown), ...literals] : type;
 }
 
 function isLiteral(value: Value): boolean {

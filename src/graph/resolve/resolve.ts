@@ -3,7 +3,7 @@ import type { Facts, Site } from "../facts/facts.ts";
 import { accepts } from "./calls.ts";
 import { Evaluator } from "./evaluator.ts";
 import type { Project } from "./project.ts";
-import { type Closure, isKnown, isMark, isOwner, unmarked, type Value, type Values } from "./values.ts";
+import { type Closure, isKnown, isMark, isOwner, unmarked, type Values } from "./values.ts";
 
 export interface Target {
   readonly path: string;
@@ -71,21 +71,19 @@ function calledUnits(evaluator: Evaluator, values: Values, given: readonly Value
     term.unit === mark.unit && frame.path === mark.path;
   const units = functions.filter(({ term }) => term.unit !== undefined);
   const chosen = given && units.length > 1 ? overloadsFor(evaluator, units, given) : units;
-  // A function that the code does not name is certain only if the value can be nothing else.
-  const isOnly = chosen.length === 1 && values.every((value) => isMark(value) || isPartOf(value));
+  const isNamed = (callee: Closure): boolean => marks.some((mark) => isUnitOf(callee, mark));
+  // A function that the code does not name is certain only if the value can be nothing else, statics apart.
+  const isOnly = (callee: Closure): boolean =>
+    units.length === 1 &&
+    (callee.pinned ?? values.every((value) => value === callee || isMark(value) || value.kind === "class"));
+  const isAmbiguous = given !== undefined && chosen.length > 1;
   const called = chosen.map((callee) => ({
     path: callee.frame.path,
     unit: callee.term.unit as number,
-    certain:
-      !callee.doubtful && (isOnly || (!(given && chosen.length > 1) && marks.some((mark) => isUnitOf(callee, mark)))),
+    certain: !callee.doubtful && !isAmbiguous && (isNamed(callee) || isOnly(callee)),
   }));
   const others = marks.filter((mark) => !units.some((callee) => isUnitOf(callee, mark)));
   return [...called, ...others.map(({ path, unit }) => ({ path, unit, certain: true }))];
-}
-
-/** A function, or what may describe one: a signature, a callable interface, its static members. */
-function isPartOf(value: Value): boolean {
-  return value.kind === "function" || isOwner(value) || value.kind === "external";
 }
 
 /** The overloads that can take the arguments, and of those the ones that match the most types exactly. */

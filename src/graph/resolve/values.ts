@@ -46,6 +46,8 @@ export interface Closure {
   readonly term: Callable;
   readonly frame: Frame;
   readonly doubtful: boolean;
+  /** The values beside it are only the type that it was given. */
+  readonly pinned?: true;
 }
 
 /** A type, or a value of it. */

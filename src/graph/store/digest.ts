@@ -45,7 +45,8 @@ async function digest({ path, bytes }: Job): Promise<Digest> {
   } catch (error) {
     if (error instanceof RangeError) return { problem: "it is nested too deeply" };
     if (error instanceof UltragitError) return { problem: "it took too long to parse" };
-    throw error;
+    // One strange file must not cost the answers about all the others.
+    return { problem: `it could not be analysed (${messageOf(error)})` };
   }
 }
 

@@ -9,6 +9,7 @@ import {
   element,
   instance,
   iterated,
+  like,
   listOf,
   member,
   moduleOf,
@@ -79,13 +80,18 @@ function objectLiteral(walker: ScriptWalker, node: SyntaxNode, expected: Term | 
   return owner;
 }
 
+/** A choice that is called on the spot names both callees. One that is kept for later leaves both in doubt. */
+function choice(node: SyntaxNode, ...values: Term[]): Term {
+  return node.within("parenthesized_expression")?.role === "function" ? either(...values) : like(either(...values));
+}
+
 function binary(walker: ScriptWalker, node: SyntaxNode, expected: Term | undefined): Term {
   const operator = operatorOf(node);
   const subject = node.field("left");
   const [left, right] = [walker.visit(subject), walker.visit(node.field("right"), expected)];
   if (operator === "instanceof" && subject) narrowByTest(walker.file, node, subject, left, instance(right));
   if (operator === "&&") return right;
-  return operator === "||" || operator === "??" ? either(left, right) : PRIMITIVE;
+  return operator === "||" || operator === "??" ? choice(node, left, right) : PRIMITIVE;
 }
 
 function cast(walker: ScriptWalker, value: SyntaxNode | undefined, written: SyntaxNode | undefined): Term {
@@ -134,7 +140,11 @@ export const EXPRESSION_RULES: Rules<ScriptWalker> = {
   binary_expression: binary,
   ternary_expression(walker, node, expected) {
     walker.visit(node.field("condition"));
-    return either(walker.visit(node.field("consequence"), expected), walker.visit(node.field("alternative"), expected));
+    return choice(
+      node,
+      walker.visit(node.field("consequence"), expected),
+      walker.visit(node.field("alternative"), expected),
+    );
   },
   "parenthesized_expression non_null_expression jsx_expression": (walker, node, expected) =>
     walker.visit(node.operands[0], expected),

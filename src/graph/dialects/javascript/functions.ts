@@ -62,8 +62,8 @@ export function typeParameters(walker: ScriptWalker, node: SyntaxNode): Term[] {
 export function functionOf(walker: ScriptWalker, node: SyntaxNode, expected?: Term): Callable {
   const { file } = walker;
   const name = node.field("name");
-  const result = callable(file.unitAt(name) ?? file.unitAt(givenName(node)));
   const body = node.field("body");
+  const result = callable(file.unitAt(name) ?? (body && file.unitAt(givenName(node))));
   const keepsThis = node.type === "arrow_function" || !body;
   const receiver = walker.receivers.get(node) ?? (keepsThis ? {} : NO_RECEIVER);
   return file.inScope("function", () =>

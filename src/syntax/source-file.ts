@@ -89,8 +89,9 @@ function outlineKey(language: Language, blob: string): string {
 }
 
 /** What a query should say about a file whose units it relies on. */
-export function problemWith({ path, skipped, errorLines }: SourceFile): string | undefined {
+export function problemWith({ path, text, lineCount, skipped, errorLines }: SourceFile): string | undefined {
   if (skipped) return `${path} was skipped: ${skipped}`;
+  if (lineCount === 1 && /\r./.test(text)) return `${path} ends its lines with CR alone, so git sees one line`;
   const [line] = errorLines;
   return line === undefined ? undefined : `${path} has a syntax error at line ${line}; units near it may be missing`;
 }

@@ -37,7 +37,7 @@ const EXPECTED = {
 };
 
 describe("the same answers", () => {
-  test.each(["a.ts", "my dir/a b.ts", `it's "q".ts`, "-rf.ts", "目录/文件.ts", "[id]*.ts"])(
+  test.each(["a.ts", "A.TS", "my dir/a b.ts", `it's "q".ts`, "-rf.ts", "目录/文件.ts", "[id]*.ts"])(
     "for the path %s",
     (path) => {
       expect(answers(story(path), path)).toEqual(EXPECTED);
@@ -93,6 +93,12 @@ describe("an answer in spite of", () => {
     const result = repo.json("summary", "a.ts");
     expect(result.units.map(({ intent }) => intent)).toEqual(["Why f", "Why g"]);
     expect(result.warnings.join()).toContain("syntax error");
+  });
+
+  test("lines that end in CR alone, which is named as the cause", () => {
+    const repo = story();
+    repo.write({ "a.ts": repo.read("a.ts").replaceAll("\n", "\r") });
+    expect(repo.json("summary", "a.ts").warnings).toEqual([expect.stringContaining("CR alone")]);
   });
 
   test("no commits yet, or an untracked file", () => {

@@ -43,6 +43,7 @@ export const command = defineCommand({
         ? { notes: await notesFromLines(workspace.repo, await readInput(file, context)), skipped: 0 }
         : await notesFromRef(workspace, ref);
     for (const note of allow_secret ? [] : notes) refuseSecrets(note, `the note on ${note.commit}`);
+    if (notes.length + skipped === 0) context.report.advise("there were no notes to import");
     using _progress = context.report.progress("Storing notes");
     const changed = await addNotes(workspace, notes, { message: "Import notes", replace });
 

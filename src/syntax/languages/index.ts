@@ -39,9 +39,9 @@ export function languageOf(path: string, text = ""): Language | undefined {
   const filename = path.slice(path.lastIndexOf("/") + 1);
   const extension = /.\.([^.]+)$/.exec(filename)?.[1] ?? "";
   const claimant = LANGUAGES.find((language) => language.claims?.(extension, text));
-  return (
-    claimant ?? BY_FILENAME.get(filename) ?? BY_EXTENSION.get(extension) ?? BY_INTERPRETER.get(interpreterOf(text))
-  );
+  // As it is written first, since `.C` is C++.
+  const byExtension = BY_EXTENSION.get(extension) ?? BY_EXTENSION.get(extension.toLowerCase());
+  return claimant ?? BY_FILENAME.get(filename) ?? byExtension ?? BY_INTERPRETER.get(interpreterOf(text));
 }
 
 function indexBy(keysOf: (language: Language) => readonly string[] | undefined): ReadonlyMap<string, Language> {

@@ -1,5 +1,7 @@
 import { isPartialClone } from "../git/config.ts";
+import type { Repository } from "../git/repository.ts";
 import type { Rename } from "../lineage/renames.ts";
+import type { Notebook } from "../pipeline/notebook.ts";
 import type { Query } from "../pipeline/query.ts";
 import type { Scope } from "../pipeline/scope.ts";
 import type { TargetInput } from "../pipeline/target.ts";
@@ -15,6 +17,8 @@ interface Kept<T> {
   readonly state: string;
   readonly observations: readonly Observation[];
   readonly renames: readonly Rename[] | undefined;
+  /** What to say about a note outside this history depends on whether some branch has it. */
+  readonly branches: string | undefined;
   readonly warnings: readonly string[];
   readonly answer: T;
 }
@@ -42,28 +46,42 @@ export async function answerAbout<T>(
   const state = String(Bun.hash(JSON.stringify([snapshot.commit, query.notebook.state, [...config], settings])));
   const kept = cache.get<Kept<T>>(key);
   if (kept?.state === state) {
-    const [renames, holds] = await Promise.all([
+    const [renames, branches, holds] = await Promise.all([
       kept.renames && query.names.uncommitted(),
+      kept.branches && branchesOf(repo),
       stillHold(plain, kept.observations),
     ]);
-    if (holds && Bun.deepEquals(renames, kept.renames)) {
+    if (holds && branches === kept.branches && Bun.deepEquals(renames, kept.renames)) {
       for (const warning of kept.warnings) report.warn(warning);
       return kept.answer;
     }
   }
 
   report.forget();
-  const fresh = await answer(query, scope);
-  // Advice tells of something that this run has mended.
+  let strays = 0;
+  const outOfReach: Notebook["outOfReach"] = async (role, file) => {
+    const mentions = await query.notebook.outOfReach(role, file);
+    strays += mentions.length;
+    return mentions;
+  };
+  const fresh = await answer({ ...query, notebook: { ...query.notebook, outOfReach } }, scope);
+  // Advice is about the clone, which the user may mend at any time.
   if (report.hasAdvised) return fresh;
   cache.set(key, {
     state,
     observations: uniqueBy(observations, (observation) => observation.join("\0")),
     renames: await query.names.uncommittedIfAsked,
+    branches: strays > 0 ? await branchesOf(repo) : undefined,
     warnings: [...report.warnings],
     answer: fresh,
   } satisfies Kept<T>);
   return fresh;
+}
+
+async function branchesOf({ git }: Repository): Promise<string> {
+  return String(
+    Bun.hash(await git.text(["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes", "refs/tags"])),
+  );
 }
 
 class Overheard implements Reporter {

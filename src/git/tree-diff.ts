@@ -19,3 +19,26 @@ export async function changedFiles(repo: Repository, from: string, to: string): 
   }
   return files;
 }
+
+/** The paths that `to` and its first parents changed since `from`. Null unless `from` is within `limit` of them. */
+export async function pathsChangedAlong(
+  repo: Repository,
+  from: string,
+  to: string,
+  limit: number,
+): Promise<string[] | null> {
+  const range = ["--first-parent", `--max-count=${limit}`, `${from}..${to}`, "--"];
+  const { status, stdout } = await repo.git.attempt([
+    "log",
+    "-z",
+    "--format=%x01%P",
+    "--name-only",
+    "--no-renames",
+    "--diff-merges=first-parent",
+    "--no-notes",
+    ...range,
+  ]);
+  const records = stdout.split("\x01").slice(1);
+  if (status !== 0 || !records.at(-1)?.startsWith(from)) return null;
+  return [...new Set(records.flatMap((record) => record.replace(/^.*?\0\n?/, "").split("\0")))];
+}

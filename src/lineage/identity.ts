@@ -21,7 +21,9 @@ interface Stretch {
   readonly next: FileRevision | undefined;
 }
 
-/** Going forward, this many revisions are each looked at, so that a name which is dropped and reused is noticed. */
+/** A careful walk looks at each of the first revisions, so that it notices a name which is dropped and reused. */
+export type Pace = "careful" | "fast";
+
 const CAREFUL_STEPS = 16;
 
 /**
@@ -53,7 +55,6 @@ export class Identities {
       yield { file: version.file, anchor: version.unit.name };
       if (!revision || passed.has(revision.commit + keyOfVersion(version))) return;
       passed.add(revision.commit + keyOfVersion(version));
-      // Stops are counted from the oldest revision, so a later tip comes to the same ones and finds them cached.
       const line = revisions.downFrom(revision);
       const stretch = await this.#stretch(version, line, (index) => index + lowestBit(line.length - index));
       version = await this.#before(stretch, revisions);
@@ -66,7 +67,7 @@ export class Identities {
   }
 
   /** What a unit of `commit` has become at the tip. Undefined if it was deleted. */
-  async fateOf(start: UnitVersion, commit: string): Promise<UnitVersion | undefined> {
+  async fateOf(start: UnitVersion, commit: string, pace: Pace): Promise<UnitVersion | undefined> {
     const passed = new Set<string>();
     let at: { version: UnitVersion; commit: string } = { version: start, commit };
     while (!passed.has(at.commit)) {
@@ -75,8 +76,11 @@ export class Identities {
       const revision = revisions.withBlob(at.version.blob);
       // A merge dropped this version of the file, so no line of revisions leads on from it.
       if (!revision) break;
-      const leap = (index: number): number => (index < CAREFUL_STEPS ? index + 1 : 2 * index);
-      const { last, version, next } = await this.#stretch(at.version, revisions.upFrom(revision), leap);
+      const line = revisions.upFrom(revision);
+      const age = revisions.downFrom(revision).length;
+      const leap = (index: number): number =>
+        index + (pace === "careful" && index < CAREFUL_STEPS ? 1 : lowestBit(age + index));
+      const { last, version, next } = await this.#stretch(at.version, line, leap);
       if (!next) return version;
       const successor = await this.#across(version, {
         commit: await this.#parentWith(next, version, last),
@@ -149,6 +153,7 @@ export class Identities {
   }
 }
 
+/** The length of a leap. Stops are counted from the oldest revision, so walks from anywhere meet and share their steps. */
 function lowestBit(value: number): number {
   return value & -value;
 }

@@ -5,7 +5,7 @@ import type { LineRange, Unit } from "../syntax/unit.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { ancestryOf } from "./ancestry.ts";
 import { type Arrival, arrivalsIn } from "./arrivals.ts";
-import { Identities, type UnitName } from "./identity.ts";
+import { Identities, type Pace, type UnitName } from "./identity.ts";
 import { type UnitReference, unitNamedBy } from "./references.ts";
 import { shareIn, tellingLines } from "./similarity.ts";
 import { type FileVersion, isUnreadable, type UnitVersion } from "./versions.ts";
@@ -22,6 +22,7 @@ export type Fate = (UnitName & Pick<Unit, "signature" | "fingerprint">) | "delet
 /** How many of a file's newest commits count as recent. */
 export const RECENT_COMMITS = 100;
 
+const HORIZON_STRIDE = 16;
 const WORD = /[\p{L}\p{N}_$]+/gu;
 
 /** Which units of the past are which units of one commit, the tip. Answers are cached for that tip. */
@@ -36,7 +37,9 @@ export class Lineage {
   readonly #horizonOf = memoize(async (file: string): Promise<{ commit: string; words: Set<string> } | undefined> => {
     const horizon = await this.#remember(`horizon ${this.#tip} ${file}`, null, async () => {
       const revisions = await this.#identities.revisionsOf(file);
-      const { commit, blob } = (revisions.newest && revisions.downFrom(revisions.newest)[RECENT_COMMITS]) ?? {};
+      const line = revisions.newest ? revisions.downFrom(revisions.newest) : [];
+      // It moves in strides, so that most new commits leave the walks from it cached.
+      const { commit, blob } = line[RECENT_COMMITS + (line.length % HORIZON_STRIDE)] ?? {};
       if (!commit || !blob) return null;
       return { commit, words: unique((await this.#identities.versions.textOf({ file, blob })).match(WORD) ?? []) };
     });
@@ -69,11 +72,11 @@ export class Lineage {
     });
   }
 
-  fateOf(past: PastUnit): Promise<Fate> {
-    return this.#remember<Fate>(`fate ${this.#tip} ${keyOf(past)}`, "unfollowed", async () => {
+  fateOf(past: PastUnit, pace: Pace = "fast"): Promise<Fate> {
+    return this.#remember<Fate>(`fate ${this.#tip} ${pace} ${keyOf(past)}`, "unfollowed", async () => {
       const start = await this.#versionOf(past);
       if (!start) return "unknown";
-      const end = await this.#identities.fateOf(start, past.commit);
+      const end = await this.#identities.fateOf(start, past.commit, pace);
       if (!end) return "deleted";
       const { name, signature, fingerprint } = end.unit;
       return { file: end.file, anchor: name, signature, fingerprint };
@@ -81,11 +84,11 @@ export class Lineage {
   }
 
   /** Like {@link fateOf}, at a cost that stays small for all the lost names of an old file: it skips those lost long ago. */
-  async recentFateOf(past: PastUnit): Promise<Fate> {
+  async recentFateOf(past: PastUnit, pace: Pace): Promise<Fate> {
     const horizon = await this.#horizonOf(past.file);
-    if (!horizon) return this.fateOf(past);
+    if (!horizon) return this.fateOf(past, pace);
     const { generationOf } = await this.#ancestry();
-    if ((generationOf(past.commit) ?? 0) >= (generationOf(horizon.commit) ?? 0)) return this.fateOf(past);
+    if ((generationOf(past.commit) ?? 0) >= (generationOf(horizon.commit) ?? 0)) return this.fateOf(past, pace);
     // All the older notes on a name share one walk.
     const fate = horizon.words.has(lastWordOf(past.anchor))
       ? await this.fateOf({ commit: horizon.commit, file: past.file, anchor: past.anchor, signature: past.signature })

@@ -1,10 +1,13 @@
 import { FileLog, type FileRevision } from "../git/file-log.ts";
+import { pathsChangedAlong } from "../git/tree-diff.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 interface Stored {
   readonly tip: string;
   readonly revisions: readonly FileRevision[];
 }
+
+const FEW_COMMITS = 200;
 
 /** The commits that changed one path, as a graph. */
 export class Revisions {
@@ -59,10 +62,11 @@ export function revisionsOf(workspace: Workspace, tip: string, file: string): Pr
   return workspace.cache.shared(`revisions ${tip} ${file}`, () => loadRevisions(workspace, tip, file));
 }
 
-async function loadRevisions({ repo, cache }: Workspace, tip: string, file: string): Promise<Revisions> {
+async function loadRevisions(workspace: Workspace, tip: string, file: string): Promise<Revisions> {
+  const { repo, cache } = workspace;
   const key = `revisions ${file}`;
   const stored = cache.get<Stored>(key);
-  if (stored?.tip === tip) return new Revisions(stored.revisions);
+  if (stored && (await isUntouched(workspace, file, stored.tip, tip))) return new Revisions(stored.revisions);
 
   const known = new Map(stored?.revisions.map((revision) => [revision.commit, revision]));
   using log = new FileLog(repo, tip, file);
@@ -77,6 +81,15 @@ async function loadRevisions({ repo, cache }: Workspace, tip: string, file: stri
   const revisions = [...reached.values()];
   cache.set(key, { tip, revisions } satisfies Stored);
   return new Revisions(revisions);
+}
+
+/** Whether `tip` only adds a few commits to the first parents of `earlier`, none of which changes the file. */
+async function isUntouched({ repo, cache }: Workspace, file: string, earlier: string, tip: string): Promise<boolean> {
+  if (earlier === tip) return true;
+  const touched = await cache.remember(`touched ${earlier} ${tip}`, () =>
+    pathsChangedAlong(repo, earlier, tip, FEW_COMMITS),
+  );
+  return touched !== null && !touched.some((path) => path === file || path.startsWith(`${file}/`));
 }
 
 function chain(start: FileRevision, next: (revision: FileRevision) => FileRevision | undefined): FileRevision[] {

@@ -15,10 +15,7 @@ import { mergeNotes } from "./merge.ts";
 
 /** `Constraint:`, `Rejected:` and `Depends-on:` in a commit message count as a note on the units that it changed. */
 
-const KEYS = "constraint|rejected|depends-on";
-
-/** A `git log` filter that every commit with such a trailer passes. */
-export const TRAILER_FILTER = ["--no-merges", "--regexp-ignore-case", "--extended-regexp", `--grep=^ *(${KEYS}):`];
+export const TRAILER_KEYS: readonly string[] = ["constraint", "rejected", "depends-on"];
 
 const ORIGIN = "trailer";
 
@@ -42,7 +39,7 @@ export function trailersIn(body: string): Trailer[] {
     if (fields.includes(null)) return [];
     return fields
       .map((field) => ({ key: field?.[1]?.toLowerCase() ?? "", value: field?.[2]?.replace(/\s+/g, " ") ?? "" }))
-      .filter(({ key }) => KEYS.split("|").includes(key));
+      .filter(({ key }) => TRAILER_KEYS.includes(key));
   });
 }
 

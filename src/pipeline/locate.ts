@@ -1,3 +1,4 @@
+import type { Pace } from "../lineage/identity.ts";
 import { followLines } from "../lineage/line-map.ts";
 import type { Fate } from "../lineage/lineage.ts";
 import { matchUnits } from "../lineage/match.ts";
@@ -60,7 +61,8 @@ export async function locate(query: Query, reference: Reference, reach: Reach = 
   const byName = file && namesake && atUnit(file, namesake, isAsNamed(namesake, reference) ? "exact" : "name");
   if (byName && !(await mayBeNewcomer(query, reference, file, namesake))) return byName;
 
-  const fate = anchor && !file?.skipped ? await fateOf(query, reference, reach) : "unknown";
+  const fate =
+    anchor && !file?.skipped ? await fateOf(query, reference, reach, byName ? "careful" : "fast") : "unknown";
   const followed = await placeOfFate(query, fate);
   if (followed) return followed.unit === namesake ? (byName ?? followed) : followed;
   if (byName)
@@ -82,9 +84,9 @@ async function mayBeNewcomer(query: Query, reference: Reference, file: SourceFil
   return (await query.lineage.shareKept(reference, lines, code.join("\n"))) < SURELY_THE_SAME;
 }
 
-async function fateOf({ lineage }: Query, reference: Reference, reach: Reach): Promise<Fate> {
+async function fateOf({ lineage }: Query, reference: Reference, reach: Reach, pace: Pace): Promise<Fate> {
   if (!lineage || reference.commit === PENDING) return "unknown";
-  return reach === "all" ? lineage.fateOf(reference) : lineage.recentFateOf(reference);
+  return reach === "all" ? lineage.fateOf(reference, pace) : lineage.recentFateOf(reference, pace);
 }
 
 /** A fate ends at the snapshot's commit. The working tree may have renamed the file, or the unit, once more. */

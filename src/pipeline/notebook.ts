@@ -55,12 +55,11 @@ export async function openNotebook(workspace: Workspace, snapshot: Snapshot, lin
   const drafts = snapshot.isWorkingTree ? stillPending.map(({ note }) => note) : [];
   const pending = drafts.length > 0 ? drafts.reduce(mergeNotes) : undefined;
   const tip = snapshot.commit;
-  const [tree, trailers] = await Promise.all([
-    NoteTree.open(workspace.repo),
-    tip ? trailerNotesAt(workspace, tip) : undefined,
-  ]);
+  const tree = await NoteTree.open(workspace.repo);
   if (!tree.tip) adviseOfRemoteNotes(workspace);
   const ancestry = lazy(async () => (tip ? ancestryOf(workspace, tip) : undefined));
+  // With no cache each walks all of history, so they do it side by side.
+  const [trailers] = await Promise.all([tip ? trailerNotesAt(workspace, tip) : undefined, tree.tip && ancestry()]);
   const stored = tip && tree.tip ? new StoredNotes(workspace, tree, tip, ancestry, linear) : undefined;
   const catalog = combined(
     catalogOf(mentionsIn(PENDING, { note: pending })),

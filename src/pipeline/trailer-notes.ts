@@ -1,6 +1,6 @@
-import { commitsMatching } from "../lineage/ancestry.ts";
+import { tellingCommits } from "../lineage/messages.ts";
 import { type Catalog, catalogOf, mentionsIn } from "../notes/catalog.ts";
-import { TRAILER_FILTER, trailerNoteOf } from "../notes/trailers.ts";
+import { trailerNoteOf } from "../notes/trailers.ts";
 import { contentId } from "../support/json.ts";
 import { mapConcurrently } from "../support/streams.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -15,7 +15,7 @@ const COMMITS_AT_ONCE = 4;
 
 /** Undefined if there are none. A warm call reads two cache entries. */
 export async function trailerNotesAt(workspace: Workspace, tip: string): Promise<TrailerNotes | undefined> {
-  const commits = await commitsMatching(workspace, tip, TRAILER_FILTER);
+  const commits = (await tellingCommits(workspace, tip)).withTrailers;
   if (commits.length === 0) return undefined;
   const key = `trailer mentions ${contentId(commits, 16)} ${workspace.repo.shallow}`;
   const mentions = await workspace.cache.remember(key, async () => {

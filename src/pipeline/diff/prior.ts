@@ -1,6 +1,6 @@
 import { type Commit, readCommits } from "../../git/commits.ts";
 import { isAncestor } from "../../lineage/ancestry.ts";
-import { revertedBy } from "../../lineage/reverts.ts";
+import { revertedBy } from "../../lineage/messages.ts";
 import { traceUnit, type UnitChange } from "../../lineage/trace.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { UnitDiff } from "./units.ts";

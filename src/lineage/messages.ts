@@ -1,0 +1,35 @@
+import { type Commit, readCommits } from "../git/commits.ts";
+import { TRAILER_KEYS, trailersIn } from "../notes/trailers.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { commitsMatching } from "./ancestry.ts";
+
+/** The reachable commits whose messages bear on notes. */
+export interface TellingCommits {
+  readonly reverts: readonly { target: string; by: string }[];
+  readonly withTrailers: readonly string[];
+}
+
+/** Git must unpack every commit to search the messages, so one search serves all. Fixed strings halve its cost. */
+const FILTER = [
+  "--fixed-strings",
+  "--regexp-ignore-case",
+  ...["This reverts commit", ...TRAILER_KEYS.map((key) => `${key}:`)].map((phrase) => `--grep=${phrase}`),
+];
+
+export async function tellingCommits(workspace: Workspace, tip: string): Promise<TellingCommits> {
+  const ids = await commitsMatching(workspace, tip, FILTER);
+  return workspace.cache.remember(`telling ${Bun.hash(ids.join())}`, async () => {
+    const commits = [...(await readCommits(workspace.repo, ids)).values()];
+    return {
+      reverts: commits.flatMap((commit) => revertedBy(commit).map((target) => ({ target, by: commit.id }))),
+      withTrailers: commits.filter(({ body }) => trailersIn(body).length > 0).map(({ id }) => id),
+    };
+  });
+}
+
+/** The ids, maybe abbreviated, of the commits that this one says it reverts. */
+export function revertedBy({ subject, body }: Pick<Commit, "subject" | "body">): string[] {
+  return [...`${subject}\n${body}`.matchAll(/This reverts commit\s+([0-9a-f]{7,64})\b/g)].flatMap(
+    (match) => match[1] ?? [],
+  );
+}

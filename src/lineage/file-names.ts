@@ -16,7 +16,7 @@ import {
 import { shareIn, tellingLines } from "./similarity.ts";
 import { isUnreadable } from "./versions.ts";
 
-/** A file that keeps this share of its lines at its path is taken to have stayed there, whatever else happened. */
+/** A file that keeps this share of its lines at its path is taken to have stayed there. */
 const STAYED_SHARE = 0.5;
 
 /** Translates between the paths that files had and the ones that they have in a snapshot. */
@@ -24,6 +24,10 @@ export class FileNames {
   readonly #workspace: Workspace;
   readonly #snapshot: Snapshot;
   readonly kindOf = memoize((path: string) => this.#snapshot.kindOf(path));
+  readonly committedBlob = memoize(async (path: string): Promise<string | undefined> => {
+    const { commit } = this.#snapshot;
+    return commit && this.#workspace.repo.objects.idOf(`${commit}:${path}`);
+  });
   readonly #ancestry = lazy(() => ancestryOf(this.#workspace, this.#tip));
   readonly #departures = memoize((path: string) => orNone(renamesFrom(this.#workspace, this.#tip, path)));
   /** The paths whose history has been read anyway. */
@@ -46,8 +50,7 @@ export class FileNames {
 
   /** The file's path in the snapshot's commit, which differs after a `git mv`. Undefined if it is new. */
   async committedName(path: string): Promise<string | undefined> {
-    const { commit } = this.#snapshot;
-    if (commit && (await this.#workspace.repo.objects.idOf(`${commit}:${path}`))) return path;
+    if (await this.committedBlob(path)) return path;
     return (await this.uncommitted()).find(({ to }) => to === path)?.from;
   }
 
@@ -55,8 +58,9 @@ export class FileNames {
   async namesOf(path: string): Promise<string[]> {
     if (!this.#snapshot.commit) return [path];
     const committed = (await this.committedName(path)) ?? path;
-    this.#walked.add(committed);
-    return unique([path, committed, ...(await orNone(earlierPaths(this.#workspace, this.#tip, committed)))]);
+    const names = unique([path, committed, ...(await orNone(earlierPaths(this.#workspace, this.#tip, committed)))]);
+    for (const name of names) this.#walked.add(name);
+    return names;
   }
 
   /** Says that very many old paths will be asked about, so that all renames are better found at once. */
@@ -78,7 +82,7 @@ export class FileNames {
       }
     }
     if (kind) return path;
-    const isCommitted = this.#snapshot.commit && (await blobAt(this.#workspace.repo, this.#tip, path));
+    const isCommitted = await this.committedBlob(path);
     return isCommitted ? (await this.uncommitted()).find(({ from }) => from === path)?.to : undefined;
   }
 
@@ -114,10 +118,10 @@ export class FileNames {
     return this.#everyDeparture ? ((await this.#everyDeparture).get(path) ?? []) : this.#departures(path);
   }
 
-  /** Either sign is enough. Reading a path's history costs much once, and comparing texts a little each time. */
+  /** A path's history settles it, but is too dear to read for each file that a note merely points to. */
   async #hasStayed(path: string, commit: string): Promise<boolean> {
     const isCheap = this.#walked.has(path) || this.#everyDeparture !== undefined;
-    if (isCheap && (await this.#departuresSince(path, commit, true)).length === 0) return true;
+    if (isCheap) return (await this.#departuresSince(path, commit, true)).length === 0;
     const { repo, cache } = this.#workspace;
     return cache.remember(`stayed ${commit} ${this.#tip} ${path}`, async () => {
       const [then, now] = await Promise.all([blobAt(repo, commit, path), blobAt(repo, this.#tip, path)]);

@@ -23,7 +23,7 @@ export async function committedVersion(code: Code, file: SourceFile): Promise<So
   const { workspace, snapshot, names } = code;
   const path = snapshot.isWorkingTree ? await names.committedName(file.path) : file.path;
   if (!snapshot.commit || path === undefined) return undefined;
-  if ((await workspace.repo.objects.idOf(`${snapshot.commit}:${path}`)) === file.blob) return { ...file, path };
+  if ((await names.committedBlob(path)) === file.blob) return { ...file, path };
   return loadSourceFile(workspace, commitSnapshot(workspace.repo, snapshot.commit), path);
 }
 

@@ -58,21 +58,22 @@ export async function openNotebook(workspace: Workspace, snapshot: Snapshot, lin
   const tree = await NoteTree.open(workspace.repo);
   if (!tree.tip) adviseOfRemoteNotes(workspace);
   const ancestry = lazy(async () => (tip ? ancestryOf(workspace, tip) : undefined));
-  // With no cache each walks all of history, so they do it side by side.
-  const [trailers] = await Promise.all([tip ? trailerNotesAt(workspace, tip) : undefined, tree.tip && ancestry()]);
+  // With no cache each walks all of history, so they start now and the query goes on. A failure is met where they are used.
+  const trailers = tip ? trailerNotesAt(workspace, tip) : Promise.resolve(undefined);
+  void Promise.allSettled([trailers, tree.tip && ancestry()]);
   const stored = tip && tree.tip ? new StoredNotes(workspace, tree, tip, ancestry, linear) : undefined;
-  const catalog = combined(
-    catalogOf(mentionsIn(PENDING, { note: pending })),
-    ...[stored, trailers?.catalog].filter(isDefined),
-  );
+  const catalog = combined(catalogOf(mentionsIn(PENDING, { note: pending })), ...[stored].filter(isDefined), {
+    mentions: async (role, file) => (await (await trailers)?.catalog.mentions(role, file)) ?? [],
+    files: async (role) => (await (await trailers)?.catalog.files(role)) ?? [],
+  });
   const reverts = lazy(async () => (tip ? revertsAt(workspace, tip) : () => false));
   const parsed = memoize((commit: string) => tree.read(commit));
   const read = memoize(async (commit: string): Promise<Note | undefined> => {
     const note = commit === PENDING ? pending : (await parsed(commit))?.note;
-    return trailers?.commits.has(commit) ? withTrailers(workspace, commit, note) : note;
+    return (await trailers)?.commits.has(commit) ? withTrailers(workspace, commit, note) : note;
   });
 
-  const unreadable = await catalog.mentions("unreadable", ".");
+  const unreadable = (await stored?.mentions("unreadable", ".")) ?? [];
   for (const { commit } of unreadable.slice(0, UNREADABLE_NAMED)) {
     workspace.report.warn(unreadableNote(commit, (await parsed(commit))?.problem ?? ""));
   }
@@ -81,7 +82,7 @@ export async function openNotebook(workspace: Workspace, snapshot: Snapshot, lin
   }
   return {
     ...catalog,
-    isEmpty: !stored && !pending && !trailers,
+    isEmpty: !stored && !pending && !(await trailers),
     version: tree.tip,
     read,
     outOfReach: async (role, file) => (await stored?.mentions(role, file, false)) ?? [],

@@ -132,7 +132,7 @@ test("a name that lived only on a branch is followed through the merge", () => {
 
 test("a rename of long ago is followed for its unit, while a whole file says what it skipped", () => {
   const repo = annotated({ "a.ts": fee("fee") }, "a.ts", "fee");
-  const commits = Array.from({ length: 110 }, (_, index) => {
+  const commits = Array.from({ length: 130 }, (_, index) => {
     const text = fee("cost") + other(`step${index}`);
     const from = index === 0 ? "from refs/heads/main^0\n" : "";
     return `commit refs/heads/main\ncommitter T <t@example.com> ${1_800_000_000 + index} +0000\ndata 0\n${from}M 100644 inline a.ts\ndata ${text.length}\n${text}\n`;

@@ -39,7 +39,7 @@ const DOCUMENTS_PER_COMMIT = 2000;
 const DOCUMENTS_PER_REQUEST = 16;
 const SAVE_VECTORS_EVERY_MS = 3000;
 const LOCK_PATIENCE_MS = 120_000;
-const CANDIDATES: Readonly<Record<Field | "vector", number>> = { title: 100, body: 100, passage: 300, vector: 200 };
+const CANDIDATES: Readonly<Record<Field | "vector", number>> = { title: 200, body: 400, passage: 800, vector: 200 };
 
 const NONSENSE = ["xqzj vbnwk plorf", "asdfgh qwerty zxcvb", "blarg wibble fnord snorf", "lorem ipsum dolor sit amet"];
 

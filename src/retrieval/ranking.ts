@@ -17,8 +17,7 @@ export function blender(peers: readonly Evidence[], weights: Weights): (evidence
     const { similarity = farthest } = evidence;
     const meaning = nearest > farthest ? (similarity - farthest) / (nearest - farthest) : 0;
     return best.reduce(
-      (sum, [field, top]) =>
-        sum + (evidence[field] > 0 ? (weights[field] * evidence[field]) / Math.max(top, evidence[field]) : 0),
+      (sum, [field, top]) => sum + weights[field] * (evidence[field] / (top || 1)),
       weights.similarity * meaning,
     );
   };

@@ -2,7 +2,7 @@ import { stemmer } from "stemmer";
 import { memoize } from "../support/lazy.ts";
 
 const STOP_WORDS = new Set(
-  `a about an and any are as at be been being but by can could did do does for from had has have he how i if in into is
+  `a about an and any are as at be been being but by can could did do does for from had has have he how i if in including into is
   it its itself may me might my of on or our please shall she should so such than that the their them then there these they this
   those to us via want was we were what when where whether which whose why will with would you your`.split(/\s+/),
 );

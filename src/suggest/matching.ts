@@ -27,14 +27,20 @@ export interface Search {
   readonly limit: number;
 }
 
+interface Weighed {
+  readonly file: PageFile;
+  readonly weight: number;
+}
+
 // Fitted on half of the benchmark's questions, and rounded.
-const BY_KEYWORD: Weights = { title: 4.4, body: 3, passage: 4.1, similarity: 0 };
-const BY_BOTH: Weights = { title: 2, body: 2.6, passage: 3.5, similarity: 3.2 };
+const BY_KEYWORD: Weights = { title: 4.2, body: 2.6, passage: 4.7, similarity: 0 };
+const BY_BOTH: Weights = { title: 1.8, body: 2.2, passage: 4.1, similarity: 3.3 };
 const FAMILIAR_BONUS = 3;
 /** `git-ls-files` is seldom the answer to a question that does not speak of git. */
 const SUBCOMMAND_PENALTY = 1.2;
 const BULK_PENALTY = 3;
 const PROJECT_BONUS = 1;
+const BULK_CANDIDATES = 10;
 
 /** The pages that best answer a question. */
 export async function matchPages(search: Search, manual: Manual, shelves: Shelves, report: Reporter): Promise<Match[]> {
@@ -49,36 +55,44 @@ export async function matchPages(search: Search, manual: Manual, shelves: Shelve
     report.warn(`the index is partial: it leaves out ${left}. Run \`ultragit index build man\` to add them.`);
   }
 
-  const peers = [...main.values()];
-  const blend = blender(peers, vector ? BY_BOTH : BY_KEYWORD);
-  const ranked = [...main, ...bulk]
-    .map(([id, evidence]) => {
-      const file = pageFileOf(id);
-      const weight = bulk.has(id) ? blendBulk(evidence, peers) : blend(evidence);
-      return { file, weight: weight + priorOf(file, bulk.has(id), search) };
-    })
-    .sort((a, b) => b.weight - a.weight || compareText(a.file.names[0], b.file.names[0]));
+  const ranked = [
+    ...weigh(main, vector ? BY_BOTH : BY_KEYWORD).map(({ file, weight }) => ({
+      file,
+      weight: weight + priorOf(file, false, search),
+    })),
+    // Among so many pages some always share a few words with the question, so the NAME line must have most of them.
+    ...weigh(bulk, BY_KEYWORD)
+      .slice(0, BULK_CANDIDATES)
+      .map(({ file, weight }) => {
+        const page = readOrWarn(file, manual, report);
+        const share = page ? coverage(question.terms, titleOf(file, page)) : 0;
+        return { file, weight: weight * share ** 2 + priorOf(file, true, search) };
+      }),
+  ].sort(heaviestFirst);
 
-  const chosen: (Omit<Match, "score"> & { weight: number })[] = [];
+  const chosen: (Omit<Match, "score"> & Weighed)[] = [];
   for (const { file, weight } of ranked) {
     if ((limit > 0 && chosen.length === limit) || weight <= 0) break;
     const page = readOrWarn(file, manual, report);
-    // Packages install one page under several names as copies, too.
-    if (!page || chosen.some((earlier) => isSameText(earlier.page, page))) continue;
+    if (!page || chosen.some((earlier) => isVariantOf(earlier, file, page))) continue;
     const passages = choosePassages(page, question);
     chosen.push({ file, page, weight, passages });
   }
 
   // The best page scores by how well the question was understood at all, and the others in proportion.
   const byWords = Math.max(0, ...chosen.slice(0, 3).map((match) => coverageOf(question, match)));
-  const confidence = Math.max(byWords, closeness(peers, shelves.main.state.embedding?.noise ?? 1));
+  const confidence = Math.max(byWords, closeness([...main.values()], shelves.main.state.embedding?.noise ?? 1));
   const best = chosen[0]?.weight ?? 1;
   return chosen.map(({ weight, ...match }) => ({ ...match, score: roundScore((confidence * weight) / best) }));
 }
 
-function blendBulk(evidence: Evidence, peers: readonly Evidence[]): number {
-  // Scaled apart from the cap of `blender`, so that bulk pages that all beat the main ones still differ.
-  return blender(peers, BY_KEYWORD)(evidence) + evidence.title / 20;
+function weigh(found: ReadonlyMap<string, Evidence>, weights: Weights): Weighed[] {
+  const blend = blender([...found.values()], weights);
+  return [...found].map(([id, evidence]) => ({ file: pageFileOf(id), weight: blend(evidence) })).sort(heaviestFirst);
+}
+
+function heaviestFirst(a: Weighed, b: Weighed): number {
+  return b.weight - a.weight || compareText(a.file.names[0], b.file.names[0]);
 }
 
 function priorOf({ names }: PageFile, inBulk: boolean, { question, projectTools }: Search): number {
@@ -95,8 +109,11 @@ function coverageOf({ terms }: Question, { file, page, passages }: Omit<Match, "
   return coverage(terms, [titleOf(file, page), ...texts].join(" "));
 }
 
-function isSameText(a: Page, b: Page): boolean {
-  return a.description === b.description && a.synopsis === b.synopsis;
+/** Packages install copies of a page under several names, and for several versions of a tool. */
+function isVariantOf(earlier: Pick<Match, "file" | "page">, file: PageFile, page: Page): boolean {
+  const related =
+    earlier.page.synopsis === page.synopsis || familyOf(earlier.file.names[0]) === familyOf(file.names[0]);
+  return related && earlier.page.description === page.description;
 }
 
 function readOrWarn({ path }: PageFile, manual: Manual, report: Reporter): Page | undefined {

@@ -21,6 +21,7 @@ const GOES_WITHOUT_SAYING =
 const LITERALS: readonly (readonly [RegExp, string])[] = [
   [/^[a-z]+:\/\//, "URL"],
   [/^\$/, "variable"],
+  [/^(foo|bar|baz)$/, "text"],
   [/^[\w.-]+@[\w.-]+(:|$)/, "remote host"],
   [/^\d+(\.\d+){3}$/, "IP address"],
   [/^[\d.]+$/, ""],

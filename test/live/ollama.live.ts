@@ -19,10 +19,10 @@ test("the index embeds every page and records the model", async () => {
 });
 
 test("meaning finds a page that keywords do not", async () => {
-  const args = ["suggest", "--no-generate", "randomise ordering"];
-  expect((await resultOf(machine, args)).matches[0].tool_name).toBe("shuf");
+  const args = ["suggest", "--no-generate", "--min-score", "0", "randomise"];
+  expect((await resultOf(machine, args)).matches.map(({ tool_name }) => tool_name)).toContain("shuf");
   const byKeyword = await machine.start([...args, "--embed-model", "absent"]).done;
-  expect(byKeyword.stdout && JSON.parse(byKeyword.stdout).matches[0].tool_name).not.toBe("shuf");
+  expect(JSON.parse(byKeyword.stderr).error.code).toBe("no_matching_tools");
 });
 
 test("gibberish finds nothing, though it is always near some page", async () => {

@@ -4,6 +4,7 @@ import type { Environment } from "../../support/environment.ts";
 import { messageOf } from "../../support/errors.ts";
 import { lazy } from "../../support/lazy.ts";
 import type { Reporter } from "../../support/reporter.ts";
+import { clipped } from "../../support/words.ts";
 import { userCacheDir } from "../../workspace/workspace.ts";
 import { familiarityOf } from "../familiar.ts";
 import { type Manual, namesIn, type PageFile } from "./manual.ts";
@@ -97,16 +98,20 @@ export function titleOf({ names }: PageFile, { description }: Page): string {
 }
 
 function documentOf(file: PageFile, page: Page, shelf: keyof Shelves): Document {
-  const { description, passages } = page;
   const [name] = file.names;
-  const opening = passages
-    .slice(0, 8)
-    .map(({ text }) => text)
-    .join(" ")
-    .slice(0, SUMMARY_LENGTH);
+  const { job } = familiarityOf(file.names);
+  const { description, passages } = page;
+  const opening = clipped(
+    passages
+      .slice(0, 8)
+      .map(({ text }) => text)
+      .join(" "),
+    SUMMARY_LENGTH,
+  );
+  const rest = shelf === "main" ? passages.map(({ tag, text }) => `${tag} ${text}`) : [opening];
   return {
     title: titleOf(file, page),
-    passages: [description, ...(shelf === "main" ? passages.map(({ tag, text }) => `${tag} ${text}`) : [opening])],
-    summaries: [`${name}: ${familiarityOf(file.names).job ?? description}`, `${name}: ${description}. ${opening}`],
+    passages: [description, job ?? "", ...rest],
+    summaries: [`${name}: ${job ?? description}`, `${name}: ${description}. ${opening}`],
   };
 }

@@ -61,7 +61,7 @@ export async function settlePending(workspace: Workspace): Promise<PendingNote[]
         continue;
       }
       // Stored before it is dropped. If we are killed in between, storing it again changes nothing.
-      await addNotes(workspace, [{ ...pending.note, commit }], { message: "Attach a pending note" });
+      await addNotes(workspace, [{ ...pending.note, commit }], { message: "Attach a pending note", hurried: true });
       dropPending(workspace.repo, pending);
     } catch (error) {
       if (!(error instanceof UltragitError)) throw error;

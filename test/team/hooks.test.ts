@@ -20,7 +20,7 @@ function pushNote(repo, origin) {
 }
 
 test("init says what it changed, does nothing twice, and uninstall restores every byte", () => {
-  const repo = Member.of(remote(), { init: false });
+  const repo = Member.early(remote(), { init: false });
   repo.executable(".git/hooks/post-commit", Buffer.from("#!/bin/sh -e\n# caf\xe9\nexit 0", "latin1"));
   repo.executable(".git/hooks/post-merge", "");
   repo.executable(".git/hooks/pre-push", "#!/usr/bin/env python3\nprint(1)\n");
@@ -65,7 +65,7 @@ sys.exit(os.path.exists(".git/veto"))
 
   test.each(Object.keys(hooks))("%s", (kind) => {
     const origin = remote();
-    const repo = Member.of(origin, { init: false });
+    const repo = Member.early(origin, { init: false });
     repo.executable(".git/hooks/pre-push", hooks[kind]);
     repo.write({ ".git/hooks/helper.py": 'LOG = ".git/saw"' });
     repo.json("init");
@@ -81,7 +81,7 @@ sys.exit(os.path.exists(".git/veto"))
 describe("Husky", () => {
   test("runs theirs and ours, also after it is installed again", () => {
     const origin = remote();
-    const repo = Member.of(origin, { init: false });
+    const repo = Member.early(origin, { init: false });
     husky(repo);
     repo.commit("Add a hook", { ".husky/pre-push": "cat >.git/saw\n" });
     repo.git("push", "-q");
@@ -121,7 +121,7 @@ describe("lefthook", () => {
 
   test.each(["before", "after"])("runs theirs and ours when it is installed %s init", (when) => {
     const origin = remote();
-    const repo = Member.of(origin, { init: false });
+    const repo = Member.early(origin, { init: false });
     repo.write({ "lefthook.yml": config });
     if (when === "before") lefthook(repo);
     repo.json("init");

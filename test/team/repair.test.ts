@@ -1,10 +1,13 @@
 import { describe, expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { BINARY } from "../support/sandbox.ts";
 import { fn, Member, NOTES, remote, squashOnForge } from "./support.ts";
 
 /** A pushed branch whose last commit has no note and rewrites the annotated code, so no fingerprint survives. */
 function proposed(options?) {
   const origin = remote();
-  const author = Member.of(origin, options);
+  const author = Member.early(origin, options);
   author.git("checkout", "-q", "-b", "topic");
   author.annotated("a", 1, "A holds", "--depends-on", "c.ts:c=is cheap");
   author.annotated("b", 1, "B holds");
@@ -49,7 +52,7 @@ describe("after a squash merge on the forge", () => {
 
   test("so does a pull --rebase that drops the only commit", () => {
     const origin = remote();
-    const author = Member.of(origin);
+    const author = Member.early(origin);
     author.annotated("a", 1, "A holds");
     author.git("push", "-q", "origin", "main:topic");
     const merged = squashOnForge(origin, "topic");
@@ -78,7 +81,7 @@ describe("after a squash merge on the forge", () => {
 
   test("a note pushed by plain git is placed by its code", () => {
     const origin = remote();
-    const author = Member.of(origin, { init: false });
+    const author = Member.early(origin, { init: false });
     author.annotated("a", 1, "A holds");
     author.git("push", "-q", "origin", "main:topic", NOTES);
     squashOnForge(origin, "topic");
@@ -90,21 +93,19 @@ describe("after a squash merge on the forge", () => {
     const [origin, fork] = [remote(), new Member()];
     fork.git("clone", "-q", "--bare", origin.dir, ".");
     const contributor = Member.of(fork);
-    const base = contributor.head();
     contributor.git("checkout", "-q", "-b", "topic");
     contributor.annotated("a", 1, "A holds");
-    const head = contributor.change("b", 1, "Tune b\n\nConstraint: B holds");
+    contributor.change("b", 1, "Tune b\n\nConstraint: B holds");
     contributor.git("push", "-q", "origin", "topic");
     origin.git("fetch", "-q", fork.dir, "topic:topic", "topic:refs/pull/1/head");
     const merged = squashOnForge(origin, "topic");
     contributor.git("push", "-q", "origin", ":topic");
 
     const ci = Member.of(origin, { init: false });
-    ci.git("fetch", "-q", "origin", "refs/pull/1/head");
-    ci.json("sync", "--fetch-only");
-    ci.json("sync", `file://${fork.dir}`, "--fetch-only", "--range", `${base}..${head}`);
-    ci.json("repair", "--from", head, "--onto", merged);
-    ci.json("sync");
+    const page = readFileSync(join(import.meta.dir, "../../docs/teamwork.md"), "utf8");
+    const recipe = /- run: \|\n([^`]*)/.exec(page)?.[1] ?? "false";
+    const env = { NUMBER: "1", FORK: `file://${fork.dir}`, MERGED: merged, PATH: `${dirname(BINARY)}:${ci.env.PATH}` };
+    expect(ci.exec(["sh", "-ec", recipe], { env })).toMatchObject({ status: 0 });
     const reader = Member.of(origin);
     expect([reader.inForce("a"), reader.inForce("b")]).toEqual([["A holds"], ["B holds"]]);
   });

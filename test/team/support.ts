@@ -21,6 +21,13 @@ export class Member extends Sandbox {
     return copyOf(template(init));
   }
 
+  /** Like `of`, but quicker, for a remote to which nothing has been pushed yet. */
+  static early(remote, { init = true } = {}) {
+    const member = copyOf(cloneTemplate(init));
+    member.write({ ".git/config": member.read(".git/config").replace(bareTemplate().dir, remote.dir) });
+    return member;
+  }
+
   static of(remote, { init = true, flags = [] } = {}) {
     const member = new Member();
     member.git("clone", "-q", ...flags, `file://${remote.dir}`, ".");
@@ -92,6 +99,8 @@ const bareTemplate = lazy(() => {
   bare.git("clone", "-q", "--bare", template(false).dir, ".");
   return bare;
 });
+
+const cloneTemplate = memoize((init) => Member.of(bareTemplate(), { init }));
 
 function copyOf(original) {
   const copy = new Member();

@@ -4,7 +4,7 @@ import { fn, Member, NOTES, remote } from "./support.ts";
 
 function pair(options?) {
   const origin = remote();
-  return { origin, one: Member.of(origin, options), two: Member.of(origin, options) };
+  return { origin, one: Member.early(origin, options), two: Member.early(origin, options) };
 }
 
 function syncAll(...members) {
@@ -27,7 +27,7 @@ describe("sync", () => {
 
   test("retries a lost race", async () => {
     const origin = remote();
-    const members = [1, 2, 3, 4].map(() => Member.of(origin, { init: false }));
+    const members = [1, 2, 3, 4].map(() => Member.early(origin, { init: false }));
     for (const [index, member] of members.entries()) member.note("a", `From ${index}`);
     const results = await Promise.all(members.map((member) => member.start(["sync"]).done));
     expect(results.map(({ stderr }) => stderr)).toEqual(["", "", "", ""]);
@@ -105,7 +105,7 @@ describe("sync", () => {
 
   test("--range takes a fork's notes on those commits and nothing else", () => {
     const origin = remote();
-    const maintainer = Member.of(origin);
+    const maintainer = Member.early(origin);
     maintainer.note("c", "Ours");
     maintainer.json("sync");
     const fork = Member.of(origin);
@@ -171,7 +171,7 @@ describe("with the hooks", () => {
 
   test("a fresh clone is told how to get the notes, and init gets them", () => {
     const origin = remote();
-    const one = Member.of(origin, { init: false });
+    const one = Member.early(origin, { init: false });
     one.json("sync");
     expect(one.ask("a")).not.toHaveProperty("warnings");
     one.note("a", "A holds");
@@ -202,7 +202,7 @@ describe("with the hooks", () => {
 
   test("a dry run pushes no notes, and a push of the notes by hand works", () => {
     const origin = remote();
-    const one = Member.of(origin);
+    const one = Member.early(origin);
     one.annotated("a", 1, "A holds");
     one.git("push", "--dry-run");
     expect(origin.git("for-each-ref", NOTES)).toBe("");
@@ -221,7 +221,7 @@ describe("with the hooks", () => {
 
   test("a remote that hangs holds up neither a push nor a sync for long", async () => {
     const origin = remote();
-    const one = Member.of(origin);
+    const one = Member.early(origin);
     const commit = one.annotated("a", 1, "A holds");
     origin.executable("hooks/update", "#!/bin/sh\ncase $1 in refs/notes/*) sleep 100;; esac\n");
     const env = { ULTRAGIT_HOOK_WAIT: "0", ULTRAGIT_SYNC_TIMEOUT: "2" };

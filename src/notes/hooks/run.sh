@@ -52,9 +52,11 @@ look_up() {
 journal() {
   kind=$1
   shift
-  [ "$kind" != rebase ] && [ "$kind" != squash ] && is_rebasing && kind=step
+  entry=$$
+  # The steps of a rebase share a file. What it reports at its end makes most of them needless.
+  [ "$kind" != rebase ] && [ "$kind" != squash ] && is_rebasing && kind=step entry=steps-$PPID
   [ -d "$common/ultragit-rewrites" ] || mkdir -p "$common/ultragit-rewrites"
-  { echo "$kind"; "$@"; echo end; } >>"$common/ultragit-rewrites/$$"
+  { echo "$kind"; "$@"; echo end; } >>"$common/ultragit-rewrites/$entry"
 }
 
 print_sources() {
@@ -62,8 +64,18 @@ print_sources() {
   while read -r source; do echo "$source $id"; done
 }
 
+print_pick() {
+  source=$id
+  look_up HEAD
+  echo "$source $id"
+}
+
+print_input() {
+  while read -r line; do echo "$line"; done
+}
+
 print_rebase() {
-  cat
+  print_input
   for state in "$dir/rebase-merge" "$dir/rebase-apply"; do
     [ -f "$state/onto" ] && sed 's/^/onto /' "$state/onto"
     [ -f "$state/done" ] && sed 's/^/done /' "$state/done"
@@ -86,7 +98,7 @@ prepare-commit-msg)
   look_up CHERRY_PICK_HEAD
   if [ "$heading" = "Squashed commit of the following:" ]; then
     { echo squash; sed -n 's/^commit \([0-9a-f]*\).*/\1/p' "$dir/SQUASH_MSG"; } >"$sources"
-  elif [ -n "$id" ] && { is_rebasing || has_notes; }; then
+  elif [ -n "$id" ] && { ! is_rebasing || [ -f "$dir/rebase-merge/stopped-sha" ]; } && has_notes; then
     printf 'pick\n%s\n' "$id" >"$sources"
   elif [ -s "$sources" ]; then
     : >"$sources"
@@ -97,6 +109,9 @@ post-commit)
   if [ -s "$sources" ]; then
     { read -r kind; journal "$kind" print_sources; } <"$sources"
     : >"$sources"
+  elif is_rebasing; then
+    look_up CHERRY_PICK_HEAD
+    [ -n "$id" ] && journal pick print_pick
   fi
   is_rebasing && exit 0
   if [ -n "$kind" ] || has_pending || were_hooks_replaced; then start; fi
@@ -111,9 +126,9 @@ post-rewrite)
     journal rebase print_rebase
     start
   elif is_rebasing; then
-    journal amend cat
+    journal amend print_input
   elif has_notes; then
-    journal amend cat
+    journal amend print_input
     start
   fi
   ;;

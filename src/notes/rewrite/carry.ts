@@ -2,7 +2,6 @@ import { shortCommit } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Draft } from "../draft.ts";
 import { type UpdateOptions, updateNotes } from "../store.ts";
-import { trailerNoteOf } from "../trailers.ts";
 import { copyOf, spread } from "./copies.ts";
 
 /** One commit took the place of another, or took a copy of its change. */
@@ -65,6 +64,7 @@ async function carry({ report }: Workspace, draft: Draft, rewrite: Rewrite): Pro
 
 /** A squash may drop a message, or apply its trailers to the other commits' units. */
 async function storeTrailers(workspace: Workspace, draft: Draft, commit: string): Promise<void> {
+  const { trailerNoteOf } = await import("../trailers.ts");
   const note = await trailerNoteOf(workspace, commit, (await draft.read(commit))?.note);
   if (note) await draft.add(note);
 }

@@ -66,7 +66,7 @@ export async function answerAbout<T>(
   };
   const fresh = await answer({ ...query, notebook: { ...query.notebook, outOfReach } }, scope);
   // Advice is about the clone, which the user may mend at any time.
-  if (report.hasAdvised) return fresh;
+  if (report.hasAdvised || query.moves.wereAsked) return fresh;
   cache.set(key, {
     state,
     observations: uniqueBy(observations, (observation) => observation.join("\0")),

@@ -2,7 +2,7 @@ import { blobAt } from "../git/trees.ts";
 import { unique } from "../support/collections.ts";
 import { lazy, memoize } from "../support/lazy.ts";
 import { MAX_SOURCE_BYTES } from "../support/limits.ts";
-import type { Snapshot } from "../workspace/snapshot.ts";
+import { commitSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { ancestryOf } from "./ancestry.ts";
 import {
@@ -18,6 +18,7 @@ import { isUnreadable } from "./versions.ts";
 
 /** A file that keeps this share of its lines at its path is taken to have stayed there. */
 const STAYED_SHARE = 0.5;
+const FILES_SAMPLED = 9;
 
 /** Translates between the paths that files had and the ones that they have in a snapshot. */
 export class FileNames {
@@ -33,7 +34,7 @@ export class FileNames {
   /** The paths whose history has been read anyway. */
   readonly #walked = new Set<string>();
   #everyDeparture: Promise<Map<string, CommittedRename[]>> | undefined;
-  /** Set once an answer has depended on the renames that are staged. */
+  /** Set once an answer has depended on the renames that are not committed. */
   uncommittedIfAsked: Promise<Rename[]> | undefined;
 
   constructor(workspace: Workspace, snapshot: Snapshot) {
@@ -44,11 +45,11 @@ export class FileNames {
   uncommitted(): Promise<Rename[]> {
     const { commit, isWorkingTree } = this.#snapshot;
     this.uncommittedIfAsked ??=
-      commit && isWorkingTree ? uncommittedRenames(this.#workspace, commit) : Promise.resolve([]);
+      commit && isWorkingTree ? uncommittedRenames(this.#workspace, commit, this.#snapshot) : Promise.resolve([]);
     return this.uncommittedIfAsked;
   }
 
-  /** The file's path in the snapshot's commit, which differs after a `git mv`. Undefined if it is new. */
+  /** The file's path in the snapshot's commit, which differs after a `mv`. Undefined if it is new. */
   async committedName(path: string): Promise<string | undefined> {
     if (await this.committedBlob(path)) return path;
     return (await this.uncommitted()).find(({ to }) => to === path)?.from;
@@ -83,7 +84,23 @@ export class FileNames {
     }
     if (kind) return path;
     const isCommitted = await this.committedBlob(path);
-    return isCommitted ? (await this.uncommitted()).find(({ from }) => from === path)?.to : undefined;
+    const renamed = isCommitted ? (await this.uncommitted()).find(({ from }) => from === path)?.to : undefined;
+    return renamed ?? (commit && this.#directoryToday(path, commit));
+  }
+
+  /** Git has no renames of directories. One went where most of its files did. */
+  async #directoryToday(path: string, commit: string): Promise<string | undefined> {
+    const then = commitSnapshot(this.#workspace.repo, commit);
+    if ((await then.kindOf(path)) !== "directory") return undefined;
+    const files = await orNone(then.filesUnder(path));
+    const sample = files.filter((_, index) => index % Math.ceil(files.length / FILES_SAMPLED) === 0);
+    const survivors = (await Promise.all(sample.map((file) => this.today(file, commit)))).flatMap((now, index) =>
+      now ? [{ now, rest: sample[index]?.slice(path.length) ?? "" }] : [],
+    );
+    const homes = survivors.flatMap(({ now, rest }) => (now.endsWith(rest) ? [now.slice(0, -rest.length)] : []));
+    const home = homes.find((each) => 2 * homes.filter((other) => other === each).length > survivors.length);
+    // Files that joined a directory which was there already do not bring their rules to it.
+    return home && !(await then.kindOf(home)) ? home : undefined;
   }
 
   /** Like {@link today}, but only renames after this one count, so the search ends. */

@@ -14,6 +14,8 @@ import { type FileVersion, isUnreadable, type UnitVersion } from "./versions.ts"
 export interface PastUnit extends UnitReference {
   readonly commit: string;
   readonly file: string;
+  /** A note is often written long after its commit, and may then point to a unit that came in between. */
+  readonly mayBeYounger?: boolean | undefined;
 }
 
 /** What became of a unit. It is `unknown` if its commit has no such unit, and `unfollowed` if we did not look. */
@@ -22,6 +24,7 @@ export type Fate = (UnitName & Pick<Unit, "signature" | "fingerprint">) | "delet
 /** How many of a file's newest commits count as recent. */
 export const RECENT_COMMITS = 100;
 
+const YOUNGER_TRIED = 16;
 const HORIZON_STRIDE = 16;
 const WORD = /[\p{L}\p{N}_$]+/gu;
 
@@ -74,9 +77,9 @@ export class Lineage {
 
   fateOf(past: PastUnit, pace: Pace = "fast"): Promise<Fate> {
     return this.#remember<Fate>(`fate ${this.#tip} ${pace} ${keyOf(past)}`, "unfollowed", async () => {
-      const start = await this.#versionOf(past);
+      const start = await this.#startOf(past);
       if (!start) return "unknown";
-      const end = await this.#identities.fateOf(start, past.commit, pace);
+      const end = await this.#identities.fateOf(start.version, start.commit, pace);
       if (!end) return "deleted";
       const { name, signature, fingerprint } = end.unit;
       return { file: end.file, anchor: name, signature, fingerprint };
@@ -90,9 +93,11 @@ export class Lineage {
     const { generationOf } = await this.#ancestry();
     if ((generationOf(past.commit) ?? 0) >= (generationOf(horizon.commit) ?? 0)) return this.fateOf(past, pace);
     // All the older notes on a name share one walk.
-    const fate = horizon.words.has(lastWordOf(past.anchor))
-      ? await this.fateOf({ commit: horizon.commit, file: past.file, anchor: past.anchor, signature: past.signature })
-      : "unknown";
+    const { file, anchor, signature, mayBeYounger } = past;
+    const fate =
+      mayBeYounger || horizon.words.has(lastWordOf(anchor))
+        ? await this.fateOf({ commit: horizon.commit, file, anchor, signature, mayBeYounger })
+        : "unknown";
     return fate === "unknown" ? "unfollowed" : fate;
   }
 
@@ -105,6 +110,23 @@ export class Lineage {
       const lines = tellingLines(text.split("\n", end).slice(start).join("\n"));
       return lines.size === 0 ? 1 : shareIn(lines, tellingLines(code));
     });
+  }
+
+  /** The unit in the reference's commit, or else the first one to have its name since. */
+  async #startOf(past: PastUnit): Promise<{ commit: string; version: UnitVersion } | undefined> {
+    const version = await this.#versionOf(past);
+    if (version) return { commit: past.commit, version };
+    const word = lastWordOf(past.anchor);
+    if (!past.mayBeYounger || word === "") return undefined;
+    const range = [this.#tip, "--not", `${past.commit}^@`, "--", past.file];
+    const args = ["log", "--format=%H %P", "--topo-order", "--reverse", "--no-textconv", `-S${word}`, ...range];
+    const { stdout } = await this.#workspace.repo.git.attempt(args);
+    // With their parents, since the note's own commit may be the one that renamed it.
+    for (const commit of stdout.match(/\w+/g)?.slice(0, YOUNGER_TRIED) ?? []) {
+      const younger = await this.#versionOf({ ...past, commit });
+      if (younger) return { commit, version: younger };
+    }
+    return undefined;
   }
 
   /** The unit that a reference meant when it was written. */
@@ -139,8 +161,8 @@ export class Lineage {
   }
 }
 
-function keyOf({ commit, file, anchor, signature, fingerprint, lines }: PastUnit): string {
-  return JSON.stringify([commit, file, anchor, signature, fingerprint, lines?.start]);
+function keyOf({ commit, file, anchor, signature, fingerprint, lines, mayBeYounger }: PastUnit): string {
+  return JSON.stringify([commit, file, anchor, signature, fingerprint, lines?.start, mayBeYounger]);
 }
 
 /** A word that the unit's declaration must hold, however the anchor is spelt. */

@@ -1,8 +1,12 @@
+import { posix } from "node:path";
 import { readCommit } from "../git/commits.ts";
+import { memoize } from "../support/lazy.ts";
 import { mapConcurrently } from "../support/streams.ts";
+import { commitSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { commitsMatching } from "./ancestry.ts";
 import { revisionsOf } from "./revisions.ts";
+import { shareIn, tellingLines } from "./similarity.ts";
 
 export interface Rename {
   readonly from: string;
@@ -12,6 +16,11 @@ export interface Rename {
 export interface CommittedRename extends Rename {
   readonly commit: string;
 }
+
+/** As in git. */
+const RENAMED_SHARE = 0.5;
+/** Past this many, a deleted file is only compared with those of its own name. */
+const MAX_FILE_PAIRS = 1000;
 
 const RENAMES = ["-z", "--name-status", "--find-renames", "--diff-filter=R"];
 const DELETING = ["--full-history", "--no-merges", "--no-renames", "--diff-filter=D"];
@@ -52,8 +61,35 @@ export async function allRenames(workspace: Workspace, tip: string): Promise<Com
   return renamesInAll(workspace, await commitsMatching(workspace, tip, DELETING));
 }
 
-export async function uncommittedRenames(workspace: Workspace, head: string): Promise<Rename[]> {
-  return (await renamesBy(workspace, ["diff-index", ...RENAMES, head, "--"])) ?? [];
+/** Git sees only the renames that are staged. After a plain `mv`, a file is deleted and one much like it is untracked. */
+export async function uncommittedRenames({ repo }: Workspace, head: string, working: Snapshot): Promise<Rename[]> {
+  const args = ["diff-index", "-z", "--name-status", "--find-renames", "--diff-filter=RD", head, "--"];
+  const records = [...(await repo.git.attempt(args)).stdout.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0|D\0([^\0]+)\0/g)];
+  const renames = records.flatMap(([, from, to]) => (from && to ? [{ from, to }] : []));
+  const deleted = records.flatMap(([, , , path]) => path ?? []);
+  if (deleted.length === 0) return renames;
+
+  const untracked = new Set(await repo.git.list(["ls-files", "-z", "--others", "--exclude-standard"], "\0"));
+  const byName = Map.groupBy(untracked, (path) => posix.basename(path));
+  const isCrowded = deleted.length * untracked.size > MAX_FILE_PAIRS;
+  const linesIn = async (snapshot: Snapshot, path: string): Promise<Set<string>> =>
+    tellingLines(new TextDecoder().decode((await snapshot.read(path))?.bytes));
+  const linesNow = memoize((path: string) => linesIn(working, path));
+  const pairs: (Rename & { share: number })[] = [];
+  for (const from of deleted) {
+    const candidates = isCrowded ? (byName.get(posix.basename(from)) ?? []) : [...untracked];
+    const before = candidates.length > 0 ? await linesIn(commitSnapshot(repo, head), from) : new Set<string>();
+    for (const to of before.size > 0 ? candidates : []) {
+      const after = await linesNow(to);
+      const share = Math.min(shareIn(before, after), shareIn(after, before));
+      if (share >= RENAMED_SHARE) pairs.push({ from, to, share });
+    }
+  }
+  const unpaired = new Set(deleted);
+  for (const { from, to } of pairs.sort((a, b) => b.share - a.share)) {
+    if (untracked.has(to) && unpaired.delete(from) && untracked.delete(to)) renames.push({ from, to });
+  }
+  return renames;
 }
 
 async function renamesInAll(workspace: Workspace, commits: readonly string[]): Promise<CommittedRename[]> {

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { Repository } from "../git/repository.ts";
@@ -16,6 +16,9 @@ const CircumstancesSchema = v.object({
   base_version: v.nullable(v.string()),
   /** The commits that existed then; the change is in none of their ancestors. */
   known_tips: v.array(v.string()),
+  /** The commit and the annotated file's text then, by which to follow code that moves before it is committed. */
+  head: v.optional(v.string()),
+  text: v.optional(v.string()),
 });
 
 /** A note with one region, about code that is not committed yet. */
@@ -24,28 +27,52 @@ export interface PendingNote extends v.InferOutput<typeof CircumstancesSchema> {
 }
 
 /** Beside the cache folder rather than in it, since a cache may be deleted. */
-function folderOf(repo: Repository): string {
-  return join(repo.gitDir, "ultragit-pending");
+function folderOf({ gitDir }: Pick<Repository, "gitDir">): string {
+  return join(gitDir, "ultragit-pending");
 }
 
-function pathOf(repo: Repository, { note }: PendingNote): string {
-  return join(folderOf(repo), `${note.regions[0]?.id}.json`);
+/** `git worktree remove` deletes a worktree's git directory, so its notes have copies where that does not reach. */
+function spareFolderOf(repo: Repository): string {
+  return join(repo.commonDir, "ultragit-spare");
+}
+
+function pathIn(folder: string, { note }: PendingNote): string {
+  return join(folder, `${note.regions[0]?.id}.json`);
 }
 
 /** One file each, renamed into place, so that parallel or killed writers cannot damage one another's. */
 export function savePending(repo: Repository, pending: PendingNote): void {
-  mkdirSync(folderOf(repo), { recursive: true });
-  const draft = `${pathOf(repo, pending)}.${process.pid}.tmp`;
-  writeFileSync(draft, `${JSON.stringify(pending, null, 2)}\n`, { flush: true });
-  renameSync(draft, pathOf(repo, pending));
+  for (const folder of [folderOf(repo), ...(repo.gitDir === repo.commonDir ? [] : [spareFolderOf(repo)])]) {
+    mkdirSync(folder, { recursive: true });
+    const draft = `${pathIn(folder, pending)}.${process.pid}.tmp`;
+    writeFileSync(draft, `${JSON.stringify(pending, null, 2)}\n`, { flush: true });
+    renameSync(draft, pathIn(folder, pending));
+  }
 }
 
 export function dropPending(repo: Repository, pending: PendingNote): void {
-  rmSync(pathOf(repo, pending), { force: true });
+  for (const folder of [spareFolderOf(repo), folderOf(repo)]) rmSync(pathIn(folder, pending), { force: true });
 }
 
 export function listPending(repo: Repository, report: Reporter): PendingNote[] {
-  const folder = folderOf(repo);
+  return notesIn(folderOf(repo), report);
+}
+
+/** The pending notes of other linked worktrees, present or removed. */
+export function listSpares(repo: Repository, report: Reporter): PendingNote[] {
+  return notesIn(spareFolderOf(repo), report).filter((spare) => !existsSync(pathIn(folderOf(repo), spare)));
+}
+
+/** Whether the worktree that a spare came from still has the note. */
+export function isHeldByWorktree({ commonDir }: Repository, spare: PendingNote): boolean {
+  const worktrees = join(commonDir, "worktrees");
+  return (
+    existsSync(worktrees) &&
+    readdirSync(worktrees).some((name) => existsSync(pathIn(folderOf({ gitDir: join(worktrees, name) }), spare)))
+  );
+}
+
+function notesIn(folder: string, report: Reporter): PendingNote[] {
   return namesIn(folder)
     .sort()
     .flatMap((name) => {

@@ -86,10 +86,12 @@ async function mayBeNewcomer(query: Query, reference: Reference, file: SourceFil
 
 async function fateOf({ lineage }: Query, reference: Reference, reach: Reach, pace: Pace): Promise<Fate> {
   if (!lineage || reference.commit === PENDING) return "unknown";
-  return reach === "all" ? lineage.fateOf(reference, pace) : lineage.recentFateOf(reference, pace);
+  // A region describes its commit's code. A bare name is what a region points to.
+  const past = { ...reference, mayBeYounger: !reference.lines && !reference.fingerprint };
+  return reach === "all" ? lineage.fateOf(past, pace) : lineage.recentFateOf(past, pace);
 }
 
-/** A fate ends at the snapshot's commit. The working tree may have renamed the file, or the unit, once more. */
+/** A fate ends at the snapshot's commit. The working tree may have renamed or moved the file, or the unit, once more. */
 async function placeOfFate(query: Query, fate: Fate): Promise<Place | undefined> {
   if (typeof fate === "string") return undefined;
   const path = await query.names.today(fate.file, undefined);
@@ -100,8 +102,12 @@ async function placeOfFate(query: Query, fate: Fate): Promise<Place | undefined>
     then && committed.blob !== file.blob
       ? matchUnits(committed, file).pairs.find(({ before }) => before === then)?.after
       : then;
-  return file && unit
-    ? atUnit(file, unit, "name")
+  if (file && unit) return atUnit(file, unit, "name");
+  const move = (await query.moves.all()).find(
+    ({ before }) => before.file.path === fate.file && before.unit === unitNamedBy(before.file.units, fate),
+  );
+  return move
+    ? atUnit(move.after.file, move.after.unit, "name")
     : { level: "unit", file: path ?? fate.file, anchor: fate.anchor, match: "gone" };
 }
 

@@ -7,6 +7,7 @@ import { timed } from "../support/log.ts";
 import { loadSourceFile, type SourceFile } from "../syntax/source-file.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { UncommittedMoves } from "./moves.ts";
 import { type LinearScan, type Notebook, openNotebook } from "./notebook.ts";
 
 /** The code and its history, which is all that the stages before `fetch` need. */
@@ -25,6 +26,7 @@ export interface Query extends Code {
   readonly notebook: Notebook;
   /** Undefined before the first commit. */
   readonly lineage: Lineage | undefined;
+  readonly moves: UncommittedMoves;
   /** A file of the snapshot. */
   file(path: string): Promise<SourceFile | undefined>;
   /** The time of the queried commit, in milliseconds. Ages count up to it, so that an answer does not drift. */
@@ -49,6 +51,7 @@ export function queryWith(notebook: Notebook, workspace: Workspace, snapshot: Sn
     ...codeAt(workspace, snapshot),
     notebook,
     lineage: snapshot.commit ? new Lineage(workspace, snapshot.commit) : undefined,
+    moves: new UncommittedMoves(workspace, snapshot),
     file: memoize((path: string) => loadSourceFile(workspace, snapshot, path)),
     time: lazy(async () => {
       const commit = snapshot.commit ? await readCommit(workspace.repo, snapshot.commit) : undefined;

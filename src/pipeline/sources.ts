@@ -71,7 +71,10 @@ function namesOrOwns(anchor: string, name: string): boolean {
 /** The paths under which notes may speak of a scope: its own, earlier ones, and the directories above. */
 async function pathsOf(query: Query, role: Role, { kind, path }: Pick<Scope, "kind" | "path">): Promise<string[]> {
   if (query.notebook.isEmpty) return [];
-  if (kind !== "directory") return unique([...(await query.names.namesOf(path)), ...directoriesAbove(path)]);
+  if (kind !== "directory") {
+    const paths = await query.names.namesOf(path);
+    return unique([...paths, ...paths.flatMap(directoriesAbove)]);
+  }
   const { names, notebook, snapshot } = query;
   const noted = await notebook.files(role);
   const present = new Set(await snapshot.filesUnder("."));
@@ -113,7 +116,22 @@ async function bearingOnUnit(
 async function earlierNames(query: Query, scope: Scope): Promise<UnitName[]> {
   const named = scope.kind === "units" ? namesOf(query, scope.file, scope.units) : [];
   const arrived = isOneUnit(scope) || scope.path === "." ? [] : namesOfArrivals(query, scope);
-  return (await Promise.all([named, arrived])).flat();
+  const moved = scope.kind === "directory" ? [] : namesBeforeMoving(query, scope);
+  return (await Promise.all([named, arrived, moved])).flat();
+}
+
+/** The names of the scope's units that the last commit has in another file. */
+async function namesBeforeMoving(query: Query, scope: FileScope): Promise<UnitName[]> {
+  const { lineage, moves } = query;
+  const committed = await committedVersion(query, scope.file);
+  if (!lineage || committed?.blob === scope.file.blob) return [];
+  const known = new Set(committed?.units.map(({ name }) => name));
+  const fresh = new Set(unitsIn(scope).map(({ name }) => name)).difference(known);
+  if (fresh.size === 0) return [];
+  const names = (await moves.all())
+    .filter(({ after }) => after.file.path === scope.path && fresh.has(after.unit.name))
+    .map(({ before: { file, unit } }) => lineage.namesOf({ file: file.path, blob: file.blob }, file.text, unit));
+  return (await Promise.all(names)).flat();
 }
 
 async function namesOf(query: Query, file: SourceFile, units: readonly Unit[]): Promise<UnitName[]> {

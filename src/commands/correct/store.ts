@@ -1,5 +1,5 @@
 import { storable } from "../../notes/draft.ts";
-import type { Correction, Note } from "../../notes/format.ts";
+import type { Correction, Note, Region } from "../../notes/format.ts";
 import { mergeNotes } from "../../notes/merge.ts";
 import { listPending, PENDING, savePending } from "../../notes/pending.ts";
 import { addNotes } from "../../notes/store.ts";
@@ -15,17 +15,17 @@ interface Addition {
 /** A note that came from a commit's trailers is stored whole, since a message has no room for a correction. */
 export async function storeCorrections(workspace: Workspace, additions: readonly Addition[]): Promise<void> {
   const { repo, report } = workspace;
-  const corrected = (note: Note, { scored: { region }, correction }: Addition): Note =>
+  const corrected = (note: Note, region: Region, { correction }: Addition): Note =>
     mergeNotes(note, { ...note, regions: [{ ...region, corrections: [correction] }] });
 
   const stored = additions.filter(({ scored }) => scored.commit !== PENDING);
-  const notes = stored.map((addition) => corrected(addition.scored.note, addition));
+  const notes = stored.map((addition) => corrected(addition.scored.note, addition.scored.region, addition));
   if (notes.length > 0) await addNotes(workspace, notes, { message: "Correct a note" });
 
   for (const addition of additions.filter(({ scored }) => scored.commit === PENDING)) {
     const pending = listPending(repo, report).find(({ note }) => note.regions[0]?.id === addition.scored.region.id);
     if (!pending) throw failure("notes_busy", "the pending note has just been attached", "Run the command again.");
-    const note = corrected(pending.note, addition);
+    const note = corrected(pending.note, pending.note.regions[0] as Region, addition);
     storable(note);
     savePending(repo, { ...pending, note });
   }

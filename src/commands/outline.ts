@@ -133,7 +133,10 @@ function compact({ nodes, ambiguous_anchor }: Output, envelope: Envelope): objec
     ...rest,
   }));
   const tests = folds ? unique(nodes.flatMap(({ id }) => testFileOf(id) ?? [])) : [];
-  return resultOf({ ambiguous_anchor, ...costed(short), ...(tests.length > 0 && { tests }) }, envelope);
+  const output = { ambiguous_anchor, ...costed(short), ...(tests.length > 0 && { tests }) };
+  if (kept.length === nodes.length) return resultOf(output, envelope);
+  const cut = `left out ${counted(nodes.length - kept.length, "test or plain field", "tests and plain fields")}; --format json lists all`;
+  return resultOf(output, { ...envelope, warnings: [...(envelope.warnings ?? []), cut], complete: false });
 }
 
 const CALLERS_SHOWN = 3;

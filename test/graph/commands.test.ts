@@ -62,6 +62,7 @@ test("beside other code, the compact outline tells tests by their file", () => {
   });
   const compact = (path) => sandbox.json("outline", path, "--format", "compact");
   expect(compact(".")).toMatchObject({ nodes: [{ i: "a.ts::a", r: ["a.test.ts"] }], tests: ["a.test.ts"] });
+  expect(compact(".")).toMatchObject({ complete: false, warnings: [expect.stringContaining("left out 2 tests")] });
   expect(compact("a.test.ts").nodes.map(({ n }) => n)).toEqual(["one", "two"]);
 });
 

@@ -1,4 +1,4 @@
-import { UltragitError } from "../support/errors.ts";
+import { asUltragitError } from "../support/errors.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { drainJournal } from "./rewrite/journal.ts";
 import { followedRemotes } from "./sync/remotes.ts";
@@ -23,7 +23,8 @@ export async function catchUp(workspace: Workspace): Promise<void> {
       else await (await import("./sync/take-in.ts")).takeIn(workspace, theirs, true);
     }
   } catch (error) {
-    if (!(error instanceof UltragitError)) throw error;
-    report.warn(`the notes could not be brought up to date: ${error.message}`);
+    const { code, message } = asUltragitError(error);
+    if (code === "internal") throw error;
+    report.warn(`the notes could not be brought up to date: ${message}`);
   }
 }

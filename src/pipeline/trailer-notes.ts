@@ -17,7 +17,7 @@ const COMMITS_AT_ONCE = 4;
 export async function trailerNotesAt(workspace: Workspace, tip: string): Promise<TrailerNotes | undefined> {
   const commits = (await tellingCommits(workspace, tip)).withTrailers;
   if (commits.length === 0) return undefined;
-  const key = `trailer mentions ${contentId(commits, 16)} ${workspace.repo.shallow}`;
+  const key = `trailer mentions ${contentId(commits, 16)}`;
   const mentions = await workspace.cache.remember(key, async () => {
     const each = mapConcurrently(commits, COMMITS_AT_ONCE, async (commit) =>
       mentionsIn(commit, { note: await trailerNoteOf(workspace, commit) }),

@@ -2,6 +2,7 @@ import type { GitObject } from "../git/objects.ts";
 import type { Repository } from "../git/repository.ts";
 import { entryNamed, TREE_MODE } from "../git/trees.ts";
 import { failure } from "../support/errors.ts";
+import { discarding } from "../support/garbage.ts";
 import { memoize } from "../support/lazy.ts";
 import { MAX_NOTE_BYTES } from "../support/limits.ts";
 import { mapConcurrently, type Source } from "../support/streams.ts";
@@ -110,6 +111,7 @@ function commitAt(path: string): string | undefined {
 
 export async function readNoteText(repo: Repository, blob: string): Promise<{ text: string } | { problem: string }> {
   const object = await repo.objects.read(blob, MAX_NOTE_BYTES);
+  discarding(object?.bytes?.length ?? 0);
   if (object?.bytes) return { text: decodeText(object.bytes) };
   return { problem: object ? "it is larger than 1 MiB" : "this clone lacks its content" };
 }

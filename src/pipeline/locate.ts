@@ -65,8 +65,7 @@ export async function locate(query: Query, reference: Reference, reach: Reach = 
     anchor && !file?.skipped ? await fateOf(query, reference, reach, byName ? "careful" : "fast") : "unknown";
   const followed = await placeOfFate(query, fate);
   if (followed) return followed.unit === namesake ? (byName ?? followed) : followed;
-  if (byName)
-    return fate === "deleted" && !sameSignature(namesake.signature, reference.signature ?? "") ? gone : byName;
+  if (byName) return fate === "deleted" && !(await mayBeRewrite(query, reference, namesake)) ? gone : byName;
   if (fate === "unfollowed") return { ...gone, unfollowed: true };
   if (!file || fate !== "unknown" || (anchor && reference.fingerprint && !file.skipped)) return gone;
 
@@ -82,6 +81,16 @@ async function mayBeNewcomer(query: Query, reference: Reference, file: SourceFil
   if (!sameSignature(unit.signature, signature ?? "")) return true;
   const code = file.text.split("\n", unit.lines.end).slice(unit.lines.start - 1);
   return (await query.lineage.shareKept(reference, lines, code.join("\n"))) < SURELY_THE_SAME;
+}
+
+/** Whether a unit stands in for a deleted one. It does not if the two stood side by side, as in an `if` and its `else`. */
+async function mayBeRewrite({ workspace }: Query, reference: Reference, unit: Unit): Promise<boolean> {
+  if (!sameSignature(unit.signature, reference.signature ?? "")) return false;
+  const then = await loadSourceFile(workspace, commitSnapshot(workspace.repo, reference.commit), reference.file);
+  const twins = then?.units.filter(
+    ({ name, signature }) => name === unit.name && sameSignature(signature, unit.signature),
+  );
+  return (twins?.length ?? 0) < 2;
 }
 
 async function fateOf({ lineage }: Query, reference: Reference, reach: Reach, pace: Pace): Promise<Fate> {

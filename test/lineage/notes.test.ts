@@ -142,3 +142,12 @@ test("a rename of long ago is followed for its unit, while a whole file says wha
   expect(read(repo, "a.ts", "cost")).toEqual(["a.ts cost: Why, changed"]);
   expect(repo.json("summary", "a.ts").warnings).toEqual([expect.stringContaining("ask for a unit")]);
 });
+
+test("the note of a deleted unit does not pass to its twin", () => {
+  const first = "if WINDOWS:\n    def clock():\n        return performance_counter()\n";
+  const repo = Sandbox.repo({ "m.py": `${first}else:\n    def clock():\n        return wall_time_since(EPOCH)\n` });
+  repo.json("annotate", "m.py:5", "--intent", "Elsewhere");
+  repo.commit("Support Windows alone", { "m.py": first });
+  expect(read(repo, "m.py", "clock")).toEqual([]);
+  expect(read(repo, "m.py")).toEqual(["m.py clock: Elsewhere, gone"]);
+});

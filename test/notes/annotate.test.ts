@@ -81,6 +81,21 @@ test("--replace overwrites, and lists what it dropped", () => {
   expect(storedNote(repo, "HEAD")).toMatchObject({ regions: [{ intent: "New" }], removed: [id] });
 });
 
+test("--replace names the other units whose notes it dropped, and how to see them", () => {
+  const repo = start();
+  repo.json("annotate", "a.ts", "g", "--intent", "Bystander");
+  const [warning] = repo.json("annotate", "a.ts", "f", "--intent", "New", "--replace").warnings;
+  expect(warning).toContain("a.ts::g");
+  expect(repo.exec(["sh", "-c", warning.split("`")[1]]).stdout).toContain("Bystander");
+});
+
+test("--depends-on takes a path that holds a colon", () => {
+  const repo = start();
+  repo.commit("Add", { "c:d.ts": fn("h") });
+  repo.json("annotate", "a.ts", "f", "--intent", "Why", "--depends-on", "c:d.ts:h=is pure");
+  expect(repo.json("deps", "c:d.ts", "h", "--no-callers").dependents).toMatchObject([{ anchor: "f" }]);
+});
+
 test("a note that cannot be read is overwritten only with --replace", () => {
   const repo = start();
   addRawNote(repo, "HEAD", "somebody's words");

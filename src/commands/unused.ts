@@ -6,8 +6,17 @@ import { unusedIn } from "../pipeline/unused.ts";
 import { counted } from "../support/words.ts";
 import { openSnapshot } from "../workspace/snapshot.ts";
 import { defineCommand } from "./command.ts";
-import { optionalArgument, toggle } from "./parameters.ts";
+import type { Context } from "./context.ts";
+import { type InputOf, optionalArgument, toggle } from "./parameters.ts";
 import { capped, ListedNodeSchema, listedNode, MAX_RESULTS, nodeRows } from "./results/graph.ts";
+
+const parameters = {
+  path: optionalArgument("PATH", "A file or directory (default: the whole repository)"),
+  all: toggle("Also list exported units, entry points and overrides"),
+  ...MAX_RESULTS,
+};
+
+const output = v.object({ nodes: v.array(ListedNodeSchema) });
 
 export const command = defineCommand({
   summary: "List units that nothing uses",
@@ -18,23 +27,16 @@ export const command = defineCommand({
     ["unused", "In the whole repository"],
     ["unused src/auth --all", "Exported units too"],
   ],
-  parameters: {
-    path: optionalArgument("PATH", "A file or directory (default: the whole repository)"),
-    all: toggle("Also list exported units, entry points and overrides"),
-    ...MAX_RESULTS,
-  },
+  parameters,
   tool: {
     use: "Units that nothing uses.",
     offers: { path: "", all: "also exported ones" },
   },
-  output: v.object({ nodes: v.array(ListedNodeSchema) }),
-  async run({ path, all, max_results = 0 }, context) {
-    const workspace = await context.workspace();
-    const snapshot = await openSnapshot(workspace.repo);
-    const scope: Scope =
-      path === undefined ? { kind: "directory", path: "." } : await resolveScope(workspace, snapshot, { path });
-    const unused = await unusedIn(await openQuery(workspace, snapshot), scope, all);
-    return { nodes: capped(unused, max_results, "units", context.report).map(listedNode) };
+  output,
+  run,
+  async *stream(input, context) {
+    const { nodes } = await run(input, context);
+    for (const { type, ...node } of nodes) yield { ...node, type: "node", unit_type: type };
   },
   view: ({ nodes }, { all }) =>
     blocks(
@@ -43,3 +45,15 @@ export const command = defineCommand({
       !all && paragraph(dim("--all adds exported units, entry points and overrides.")),
     ),
 });
+
+async function run(
+  { path, all, max_results = 0 }: InputOf<typeof parameters>,
+  context: Context,
+): Promise<v.InferOutput<typeof output>> {
+  const workspace = await context.workspace();
+  const snapshot = await openSnapshot(workspace.repo);
+  const scope: Scope =
+    path === undefined ? { kind: "directory", path: "." } : await resolveScope(workspace, snapshot, { path });
+  const unused = await unusedIn(await openQuery(workspace, snapshot), scope, all);
+  return { nodes: capped(unused, max_results, "units", context.report).map(listedNode) };
+}

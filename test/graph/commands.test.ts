@@ -230,3 +230,9 @@ test("a file of a megabyte is indexed; a minified or too deeply nested one is sk
     complete: false,
   });
 });
+
+test("unused offers jsonl, as it takes a directory", () => {
+  const repo = Sandbox.repo({ "a.ts": "function idle() {}\nexport {};\n" });
+  const [first = ""] = repo.run(["unused", ".", "--format", "jsonl"]).stdout.split("\n");
+  expect(JSON.parse(first)).toMatchObject({ type: "node", id: "a.ts::idle", unit_type: "function" });
+});

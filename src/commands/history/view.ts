@@ -40,7 +40,8 @@ export function historyView(result: HistoryResult): Block[] {
       dim(author),
       changes.length > 0 && changes.map((kind) => CHANGE_LABELS[kind] ?? kind).join(", "),
     );
-    const name = isNewName && [dim(" as "), placeLabel(file, anchor)];
+    const isDisplaced = changes.at(-1) === "moved" || changes.at(-1) === "renamed";
+    const name = isNewName && [dim(isDisplaced ? " to " : " as "), placeLabel(file, anchor)];
     return {
       timestamp,
       view: item(commitTitle(commit, subject), null, paragraph(facts, name), bodyView(body), notesView(commit)),

@@ -10,6 +10,7 @@ import {
   joined,
   paragraph,
   strong,
+  verbatim,
 } from "../../pipeline/render/document.ts";
 import { counted, dayOf } from "../../support/words.ts";
 import { bodyView, commitLabel, commitTitle } from "../results/commits.ts";
@@ -29,7 +30,7 @@ export function readView(result: ReadResult): Block[] {
     regions.map((region) => regionView(region, query)),
     regions.length === 0 &&
       result.stats.annotations_found === 0 &&
-      paragraph(dim("No notes yet. To add one:\n"), code(`ultragit annotate ${targetWords(result)} --intent "…"`)),
+      item(dim("No notes yet. To add one:"), null, verbatim(`ultragit annotate ${targetWords(result)} --intent "…"`)),
     dependencies_on_this.length > 0 && [
       heading("Depended on by"),
       dependencies_on_this.map((d) => dependentView(d, query)),

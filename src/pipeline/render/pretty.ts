@@ -89,8 +89,12 @@ function columnLines(rows: readonly (readonly Inline[])[], screen: Screen): stri
     const last = row.at(-1) ?? "";
     const fits = Bun.stringWidth(lead + last) <= screen.width;
     const aligned = Bun.stringWidth(lead) <= INDENT.length + margin;
-    if (fits || (aligned && margin + NARROWEST < screen.width)) return hang(lead, last, screen.width);
-    const below = " ".repeat(INDENT.length + Math.min(margin, screen.width / 2));
+    // A name that is cut in two can be neither read nor copied.
+    const spare = screen.width - INDENT.length - Math.max(...last.split(/\s/).map((word) => Bun.stringWidth(word)));
+    const wrapsInPlace = aligned && margin <= spare && margin + NARROWEST < screen.width;
+    if (fits || wrapsInPlace) return hang(lead, last, screen.width);
+    const usual = Math.min(margin, screen.width / 2);
+    const below = INDENT + (usual <= spare ? " ".repeat(usual) : INDENT);
     return [...hang(INDENT, cells.join("").trimEnd(), screen.width), ...(last ? hang(below, last, screen.width) : [])];
   });
 }

@@ -16,7 +16,7 @@ import {
 import { parametersOf } from "./invocation.ts";
 import { offeredFlag } from "./tokens.ts";
 
-export const TAGLINE = "ultragit tells you what you must know before changing code.";
+const TAGLINE = "ultragit tells you what you must know before changing code.";
 
 export const FIRST_EXAMPLES = [
   ["summary src", "What is here, and what must I know about it?"],

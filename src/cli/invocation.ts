@@ -71,7 +71,7 @@ function enter(from: string, directory: string | undefined): string {
   throw inputError("unknown_directory", `cannot change to "${directory}"`, "Give -C a directory that exists.");
 }
 
-export function listedNames(table: Table): string[] {
+function listedNames(table: Table): string[] {
   return Object.keys(table).filter((name) => table[name]?.group);
 }
 

@@ -30,7 +30,6 @@ export const GROUPS = {
 
 /** Every command, in the order of help. Each loads only when it is asked for. */
 export const COMMANDS: Table = {
-  // why
   read: { group: GROUPS.why, load: () => import("./read/command.ts") },
   deps: { group: GROUPS.why, load: () => import("./deps.ts") },
   history: { group: GROUPS.why, load: () => import("./history/command.ts") },
@@ -45,10 +44,8 @@ export const COMMANDS: Table = {
   find: { group: GROUPS.who, load: () => import("./find.ts") },
   unused: { group: GROUPS.who, load: () => import("./unused.ts") },
 
-  // how
   suggest: { group: GROUPS.how, load: () => import("./suggest/command.ts") },
 
-  // record
   annotate: { group: GROUPS.record, load: () => import("./annotate/command.ts") },
   correct: { group: GROUPS.record, load: () => import("./correct/command.ts") },
   init: { group: GROUPS.record, load: () => import("./init.ts") },

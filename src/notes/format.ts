@@ -15,9 +15,9 @@ const time = v.pipe(
   v.check((text) => !Number.isNaN(Date.parse(text)), "is not an ISO 8601 time"),
 );
 
-export const LinesSchema = v.looseObject({ start: lineNumber, end: lineNumber });
+const LinesSchema = v.looseObject({ start: lineNumber, end: lineNumber });
 
-export const AnchorSchema = v.looseObject({ type: v.string(), name: v.string(), signature: v.nullish(v.string()) });
+const AnchorSchema = v.looseObject({ type: v.string(), name: v.string(), signature: v.nullish(v.string()) });
 
 const ProvenanceSchema = v.looseObject({ operation: v.picklist(OPERATIONS), derived_from: v.nullish(strings) });
 
@@ -30,7 +30,7 @@ const DependencySchema = v.looseObject({ ...PlaceSchema.entries, nature: v.strin
 
 export const RelationSchema = v.looseObject({ commit: v.string(), anchor: v.string(), relationship: v.string() });
 
-export const CrossCuttingSchema = v.looseObject({ description: v.string(), regions: v.array(PlaceSchema) });
+const CrossCuttingSchema = v.looseObject({ description: v.string(), regions: v.array(PlaceSchema) });
 
 export const CorrectionSchema = v.looseObject({
   /** `region`, or the name of one of its fields. */
@@ -97,7 +97,6 @@ export type ContextLevel = (typeof CONTEXT_LEVELS)[number];
 export type Provenance = v.InferOutput<typeof ProvenanceSchema>;
 export type Dependency = v.InferOutput<typeof DependencySchema>;
 export type Correction = v.InferOutput<typeof CorrectionSchema>;
-export type CrossCutting = v.InferOutput<typeof CrossCuttingSchema>;
 export type StoredRegion = v.InferOutput<typeof StoredRegionSchema>;
 export type StoredNote = v.InferOutput<typeof NoteSchema>;
 

@@ -61,7 +61,7 @@ export function reachFor({ file, anchor }: Pick<Reference, "file" | "anchor">, s
   return !sources || sources.wasNamed(file, anchor) ? "all" : "recent";
 }
 
-export function referenceOf({ commit, region }: Pick<Fetched, "commit" | "region">): Reference {
+function referenceOf({ commit, region }: Pick<Fetched, "commit" | "region">): Reference {
   const { file, ast_anchor, fingerprint, lines } = region;
   return { commit, file, anchor: ast_anchor?.name ?? "", signature: ast_anchor?.signature, fingerprint, lines };
 }

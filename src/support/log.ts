@@ -1,4 +1,4 @@
-export const debugging: boolean = process.env.ULTRAGIT_LOG === "debug";
+const debugging: boolean = process.env.ULTRAGIT_LOG === "debug";
 
 export function debug(message: string): void {
   if (debugging) process.stderr.write(`debug: ${message}\n`);

@@ -27,7 +27,7 @@ export function outlineOf(language: Language, text: string): Promise<Outline> {
   return withTree(language, text, (root) => outlineOfTree(language, root, text));
 }
 
-export function outlineOfTree(language: Language, root: Node, text: string): Outline {
+function outlineOfTree(language: Language, root: Node, text: string): Outline {
   const { text: read, faults } = readingOf(root) ?? { text, faults: [] };
   const tree = copyTree(root, read, language.opaque);
   const lineOf = lineIndex(text);

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { replay } from "../scripts/lib/transcript.ts";
 import { BINARY, Sandbox } from "./support/sandbox.ts";
@@ -20,4 +20,28 @@ test("the commands of the guide, the README and the scripting page run, and prin
     expect(masked(page)).toBe(masked(pageAt(name)));
   }
   expect(demo.json("read", "src").regions.length).toBeGreaterThan(2);
+});
+
+test("every link in the manual leads to a file, and to a heading of it", () => {
+  const slugsOf = (page) =>
+    [...page.matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const pages = ["README.md", ...new Bun.Glob("docs/*.md").scanSync(root)];
+  const links = pages.flatMap((name) =>
+    [...pageAt(name).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].map(([, file, slug]) => ({
+      name,
+      target: file ? join(dirname(name), file) : name,
+      slug,
+    })),
+  );
+  expect(links.length).toBeGreaterThan(10);
+  expect(
+    links.filter(
+      ({ target, slug }) => !existsSync(join(root, target)) || (slug && !slugsOf(pageAt(target)).includes(slug)),
+    ),
+  ).toEqual([]);
 });

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { embeddingSource } from "../../retrieval/meaning.ts";
 import { isOllamaError, warningOf } from "../../retrieval/ollama.ts";
 import { review, type Suggestion, SuggestionSchema } from "../../suggest/check/review.ts";
+import { readScript } from "../../suggest/check/script.ts";
 import { DirectorySchema, scanDirectory } from "../../suggest/directory.ts";
 import { propose } from "../../suggest/generate.ts";
 import { Manual } from "../../suggest/man/manual.ts";
@@ -79,7 +80,8 @@ export const command = defineCommand({
         const model = input.model ?? settings.model;
         using _thinking = report.progress(`Asking ${model}`);
         const request = { question: input.question, matches, directory, count: input.count };
-        const proposals = await propose(request, embedding.ollama, model);
+        // The Bash grammar loads while the model works.
+        const [proposals] = await Promise.all([propose(request, embedding.ollama, model), readScript("true")]);
         suggestions = (await timed("review", () => review(proposals, { manual, env, cwd }))).slice(0, input.count);
       }
     } catch (error) {

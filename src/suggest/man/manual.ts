@@ -3,7 +3,7 @@ import { basename, delimiter, join, resolve } from "node:path";
 import { unique } from "../../support/collections.ts";
 import type { Environment } from "../../support/environment.ts";
 import { failure, messageOf, type UltragitError } from "../../support/errors.ts";
-import { lazy, memoize } from "../../support/lazy.ts";
+import { memoize } from "../../support/lazy.ts";
 import { debug } from "../../support/log.ts";
 import { COMPRESSIONS, type Page, readPage } from "./page.ts";
 
@@ -30,17 +30,7 @@ export class Manual {
   readonly folders: readonly string[];
   readonly read: (path: string) => Page = memoize(readPage);
 
-  /** As for `man`, the first page of a name hides the others. */
-  readonly #entries = lazy(() => {
-    const entries = new Map<string, Entry>();
-    for (const folder of this.folders) {
-      for (const file of namesIn(folder).sort()) {
-        const [, name, section] = FILE_NAME.exec(file) ?? [];
-        if (name && section && !entries.has(name)) entries.set(name, { section, path: `${folder}/${file}` });
-      }
-    }
-    return entries;
-  });
+  readonly #filesIn = memoize(namesIn);
 
   constructor(readonly roots: readonly string[]) {
     this.folders = SECTIONS.flatMap((section) => roots.map((root) => join(root, section)));
@@ -65,7 +55,7 @@ export class Manual {
 
   /** The page of a command, unless it has none that can be read. */
   pageOf(name: string): Page | undefined {
-    const entry = this.#entries().get(name);
+    const entry = this.#entries(`${name}.`).get(name);
     try {
       return entry && this.read(entry.path);
     } catch (error) {
@@ -85,6 +75,18 @@ export class Manual {
     }
     if (files.size === 0) throw this.#noPages();
     return [...files.values()];
+  }
+
+  /** As for `man`, the first page of a name hides the others. */
+  #entries(prefix = ""): Map<string, Entry> {
+    const entries = new Map<string, Entry>();
+    for (const folder of this.folders) {
+      for (const file of this.#filesIn(folder).filter((each) => each.startsWith(prefix)).sort()) {
+        const [, name, section] = FILE_NAME.exec(file) ?? [];
+        if (name && section && !entries.has(name)) entries.set(name, { section, path: `${folder}/${file}` });
+      }
+    }
+    return entries;
   }
 
   #noPages(): UltragitError {

@@ -81,7 +81,9 @@ export class Manual {
   #entries(prefix = ""): Map<string, Entry> {
     const entries = new Map<string, Entry>();
     for (const folder of this.folders) {
-      for (const file of this.#filesIn(folder).filter((each) => each.startsWith(prefix)).sort()) {
+      for (const file of this.#filesIn(folder)
+        .filter((each) => each.startsWith(prefix))
+        .sort()) {
         const [, name, section] = FILE_NAME.exec(file) ?? [];
         if (name && section && !entries.has(name)) entries.set(name, { section, path: `${folder}/${file}` });
       }

@@ -69,6 +69,14 @@ describe("changed units", () => {
     ]);
   });
 
+  test("a member stays with its renamed class, unless it went to another", () => {
+    const methods = "    def load(self, path):\n        return open(path).read().split()\n";
+    const repo = Sandbox.repo({ "a.py": `class Old:\n    size = [1, 2]\n${methods}` });
+    repo.write({ "a.py": `class New:\n${methods}class Other(Base):\n    size = [1, 2]\n` });
+    const members = changesIn(repo).filter((change) => /load|size/.test(change));
+    expect(members).toEqual(["renamed a.py::Other::size"]);
+  });
+
   test("a renamed file changes none of its units", () => {
     const repo = Sandbox.repo({ "a.ts": CLIENT });
     repo.git("mv", "--", "a.ts", "-b 中.ts");

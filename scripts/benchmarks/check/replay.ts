@@ -10,7 +10,8 @@ import { median, ULTRAGIT } from "../scale/runner.ts";
 import { print, scratchClone } from "./support.ts";
 
 const SAMPLE = 20;
-const NO_CODE = /^\s*($|\/\/|\/\*|\*|# |#:|#$)/;
+/** Found in the text alone, so that the baseline does not rest on the fingerprints that `check` uses. */
+const COMMENTS = { python: /^[ \t]*r?"""[\s\S]*?"""|(^|\s)#.*/gm, other: /(^|\s)(\/\*[\s\S]*?\*\/|\/\/.*)/gm };
 
 const [source = ".", count = "200"] = process.argv.slice(2);
 using repo = scratchClone(source);
@@ -60,9 +61,9 @@ function compare({ units }: CheckResult, expected: ReadonlySet<string>): { units
   return { units: units.length + missing.length, differences: [...extra, ...missing] };
 }
 
-/** The innermost unit at each changed line that is not blank, a comment or a docstring, on both sides of HEAD's diff. */
+/** The innermost units at the changed lines of HEAD's diff, unless those lines differ only in comments and layout. */
 async function unitsWithChangedLines(): Promise<Set<string>> {
-  const ids = new Set<string>();
+  const changedCode = new Map<string, Record<string, string>>();
   const patch = repo.git("diff", "--unified=0", "--ignore-all-space", "--find-renames", "HEAD^", "HEAD");
   for (const section of patch.split(/^diff --git /m)) {
     const hunks = [...section.matchAll(/^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm)];
@@ -74,16 +75,19 @@ async function unitsWithChangedLines(): Promise<Set<string>> {
       const language = path && languageOf(path);
       if (!language) continue;
       const text = repo.run(["git", "show", `${revision}:${path}`]);
-      const [{ units }, lines] = [await outlineOf(language, text), text.split("\n")];
+      const { units } = await outlineOf(language, text);
+      const comments = language.id === "python" ? COMMENTS.python : COMMENTS.other;
+      const lines = text.replace(comments, (comment) => comment.replace(/.+/g, "")).split("\n");
       const changed = hunks.flatMap((hunk) =>
         Array.from({ length: Number(hunk[group + 1] ?? 1) }, (_, step) => Number(hunk[group]) + step),
       );
-      for (const line of changed.filter((each) => !NO_CODE.test(lines[each - 1] ?? ""))) {
+      for (const line of changed) {
         const unit = unitAtLine(units, line);
-        const isDoc = unit?.docLines && line >= unit.docLines.start && line <= unit.docLines.end;
-        if (unit && !isDoc) ids.add(`${path}::${unit.name}`);
+        if (!unit) continue;
+        const code = changedCode.getOrInsert(`${path}::${unit.name}`, { HEAD: "", "HEAD^": "" });
+        code[revision] += (lines[line - 1] ?? "").replace(/[\s,;]/g, "").replaceAll("'", '"');
       }
     }
   }
-  return ids;
+  return new Set([...changedCode].flatMap(([id, code]) => (code.HEAD === code["HEAD^"] ? [] : id)));
 }

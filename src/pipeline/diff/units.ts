@@ -62,12 +62,13 @@ export function diffUnits(files: readonly FileDiff[]): UnitDiff[] {
     }
   }
   const moves = takeMoves(removed, added);
+  const heirs = new Map(pairs.map(([before, after]) => [before.unit, after.unit]));
   const alone = (latest: UnitSide): UnitDiff => ({
     ...{ before: undefined, after: undefined, latest, resigned: false, hidden: false },
     change: undefined,
   });
   return [
-    ...[...pairs, ...moves].map(compared),
+    ...[...pairs, ...moves].map((pair) => compared(pair, heirs)),
     ...[...removed.values()].map((before): UnitDiff => ({ ...alone(before), before, change: "removed" })),
     ...[...added.values()].map((after): UnitDiff => ({ ...alone(after), after, change: "added" })),
   ];
@@ -99,7 +100,7 @@ function takeMoves(removed: Map<Unit, UnitSide>, added: Map<Unit, UnitSide>): Pa
     });
 }
 
-function compared([before, after]: Pair): UnitDiff {
+function compared([before, after]: Pair, heirs: ReadonlyMap<Unit, Unit>): UnitDiff {
   const [was, is] = [before.unit, after.unit];
   const isSame = was.fingerprint === is.fingerprint;
   const resigned = !isSame && !sameSignature(callingPartOf(was), callingPartOf(is));
@@ -108,7 +109,7 @@ function compared([before, after]: Pair): UnitDiff {
   const sides = { before, after, latest: after, resigned, hidden };
   if (bareName(was.name) !== bareName(is.name)) return { ...sides, change: "renamed" };
   if (resigned || hidden) return { ...sides, change: "signature" };
-  if (before.diff !== after.diff || leftItsOwner(was, is, after.file)) return { ...sides, change: "renamed" };
+  if (before.diff !== after.diff || leftItsOwner(before, is, heirs)) return { ...sides, change: "renamed" };
   return { ...sides, change: isSame || hasSameOwnCode(before, after) ? undefined : "modified" };
 }
 
@@ -124,9 +125,13 @@ function callingPartOf({ name, signature }: Unit): string {
 }
 
 /** As opposed to staying with an owner that was renamed. */
-function leftItsOwner(was: Unit, is: Unit, { units }: SourceFile): boolean {
+function leftItsOwner({ file, unit: was }: UnitSide, is: Unit, heirs: ReadonlyMap<Unit, Unit>): boolean {
   const [oldOwner, newOwner] = [ownerName(was.name), ownerName(is.name)];
-  return oldOwner !== newOwner && (oldOwner === "" || newOwner === "" || units.some(({ name }) => name === oldOwner));
+  if (oldOwner === newOwner) return false;
+  const successors = (namesakesIn(file).get(oldOwner) ?? []).flatMap((owner) => heirs.get(owner) ?? []);
+  return (
+    oldOwner === "" || newOwner === "" || (successors.length > 0 && successors.every(({ name }) => name !== newOwner))
+  );
 }
 
 /** Whether code that names the unit as before may no longer find it. */

@@ -93,10 +93,12 @@ async function mayBeRewrite({ workspace }: Query, reference: Reference, unit: Un
   return (twins?.length ?? 0) < 2;
 }
 
-async function fateOf({ lineage }: Query, reference: Reference, reach: Reach, pace: Pace): Promise<Fate> {
-  if (!lineage || reference.commit === PENDING) return "unknown";
-  // A region describes its commit's code. A bare name is what a region points to.
-  const past = { ...reference, mayBeYounger: !reference.lines && !reference.fingerprint };
+async function fateOf({ lineage, snapshot }: Query, reference: Reference, reach: Reach, pace: Pace): Promise<Fate> {
+  // A region describes its commit's code. A bare name is what a region points to, which may be of another age.
+  const isBare = !reference.lines && !reference.fingerprint;
+  const commit = reference.commit !== PENDING ? reference.commit : isBare && snapshot.commit;
+  if (!lineage || !commit) return "unknown";
+  const past = { ...reference, commit, mayBeYounger: isBare };
   return reach === "all" ? lineage.fateOf(past, pace) : lineage.recentFateOf(past, pace);
 }
 

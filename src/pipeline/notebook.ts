@@ -152,7 +152,9 @@ class StoredNotes implements Catalog {
       const blob = blobs.get(commit);
       if (!blob) continue;
       if (newestFirst.length === limit && limit > 0) {
-        report.warn(`only the newest ${counted(limit, "annotated commit")} were scanned; --scan-limit 0 scans all`);
+        report.warn(
+          `the scan stopped after the newest ${counted(limit, "annotated commit")}; --scan-limit 0 scans all`,
+        );
         break;
       }
       if (newestFirst.push({ commit, blob }) === blobs.size) break;

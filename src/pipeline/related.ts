@@ -41,7 +41,11 @@ async function fullId({ workspace }: Query, commit: string): Promise<string> {
   return (/^[0-9a-f]{4,39}$/.test(commit) && (await workspace.repo.objects.idOf(`${commit}^{commit}`))) || commit;
 }
 
-async function regionAt({ notebook }: Query, commit: string, anchor: string): Promise<Fetched | undefined> {
+export async function regionAt(
+  { notebook }: Pick<Query, "notebook">,
+  commit: string,
+  anchor: string,
+): Promise<Fetched | undefined> {
   const note = /^[0-9a-f]{40,64}$/.test(commit) ? await notebook.read(commit) : undefined;
   const region = note?.regions.findLast((candidate) => {
     const name = candidate.ast_anchor?.name;

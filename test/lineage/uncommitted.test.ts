@@ -58,6 +58,21 @@ describe("a pending note", () => {
     expect(notesOn(repo, place)).toEqual([["Early", commit]]);
   });
 
+  test.each(DISPLACEMENTS(1))("still depends on a unit that is %s", (_, place, files) => {
+    const repo = start();
+    repo.write({ "user.ts": USER.replace("1", "2") });
+    repo.json("annotate", "user.ts", "user", "--intent", "User", "--depends-on", "a.ts:fee=is in cents");
+    repo.write(files);
+    expect(dependentsOf(repo, place)).toEqual(["user"]);
+  });
+
+  test("waits no longer once it is retired", () => {
+    const repo = annotateEarly(start());
+    const [{ id }] = repo.json("read", "a.ts").regions;
+    repo.json("correct", "a.ts", "fee", "--retire", id, "--reason", "Given up");
+    expect(repo.run(["export"])).toMatchObject({ status: 0, stderr: "" });
+  });
+
   test("on lines follows them as they are pushed down", () => {
     const repo = start();
     repo.write({ "c.yml": "a: 1\nb: 2\n" });

@@ -89,6 +89,15 @@ test("--replace names the other units whose notes it dropped, and how to see the
   expect(repo.exec(["sh", "-c", warning.split("`")[1]]).stdout).toContain("Bystander");
 });
 
+test("a note on an ignored file, or a link to no note, comes with a warning", () => {
+  const repo = start();
+  repo.write({ ".gitignore": "made.ts\n", "made.ts": fn("h") });
+  const warningsOf = (...args) => repo.json("annotate", ...args, "--intent", "Why").warnings;
+  expect(warningsOf("made.ts")).toEqual([expect.stringContaining("git ignores made.ts")]);
+  expect(warningsOf("a.ts", "f", "--related", "HEAD:g=mirrors")).toEqual([expect.stringContaining('no note on "g"')]);
+  expect(warningsOf("a.ts", "g", "--related", "HEAD:f=mirrors")).toBeUndefined();
+});
+
 test("--depends-on takes a path that holds a colon", () => {
   const repo = start();
   repo.commit("Add", { "c:d.ts": fn("h") });

@@ -7,16 +7,14 @@ import { type Note, REGION_ID_LENGTH, type Region } from "../../notes/format.ts"
 import { dropPending, PENDING } from "../../notes/pending.ts";
 import { refuseSecrets } from "../../notes/secrets.ts";
 import { addNotes } from "../../notes/store.ts";
-import { NoteTree } from "../../notes/tree.ts";
 import { changesTo } from "../../pipeline/changes.ts";
 import { holdPending, settlePending, versionsOf } from "../../pipeline/pending.ts";
 import type { Code } from "../../pipeline/query.ts";
 import { requireOneUnit, resolveScope, type Scope, wholeFile } from "../../pipeline/scope.ts";
 import type { TargetInput } from "../../pipeline/target.ts";
 import { UltragitError } from "../../support/errors.ts";
-import { shortCommit } from "../../support/words.ts";
 import { commitSnapshot } from "../../workspace/snapshot.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { adviseOfLooseEnds, bystandersOf } from "./advice.ts";
 import type { Draft, RegionDraft } from "./draft.ts";
 
 export interface Request {
@@ -101,25 +99,11 @@ export async function record(
   if (notes.length > 0) await addNotes(workspace, notes, { message: "Annotate", replace });
   for (const message of bystanders) workspace.report.advise(message);
   for (const note of held) await holdPending(code, note);
+  await adviseOfLooseEnds(code, recorded);
   const isReplaced = ({ regions: [old] }: Note): boolean =>
     held.some(({ regions: [fresh] }) => fresh?.file === old?.file && fresh?.ast_anchor?.name === old?.ast_anchor?.name);
   for (const pending of waiting) if (replace && isReplaced(pending.note)) dropPending(workspace.repo, pending);
   return recorded;
-}
-
-/** One commit is the last change to many units, so `--replace` can take notes that the user never thought of. */
-async function bystandersOf({ repo }: Workspace, notes: readonly Note[]): Promise<string[]> {
-  const tree = await NoteTree.open(repo);
-  const placesIn = (note: Note | undefined): Set<string> =>
-    new Set(note?.regions.map(({ file, ast_anchor }) => (ast_anchor ? `${file}::${ast_anchor.name}` : file)));
-  const messages = notes.map(async (note) => {
-    const places = [...placesIn((await tree.read(note.commit))?.note).difference(placesIn(note))];
-    if (places.length === 0 || !tree.tip) return [];
-    return [
-      `--replace also dropped the notes of ${shortCommit(note.commit)} on ${places.join(", ")}; \`git grep -h "" ${shortCommit(tree.tip)} -- '*${note.commit.slice(-20)}'\` prints them`,
-    ];
-  });
-  return (await Promise.all(messages)).flat();
 }
 
 async function regionFrom(

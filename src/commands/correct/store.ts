@@ -1,7 +1,8 @@
+import { readRegion } from "../../notes/corrections.ts";
 import { storable } from "../../notes/draft.ts";
 import type { Correction, Note, Region } from "../../notes/format.ts";
 import { mergeNotes } from "../../notes/merge.ts";
-import { listPending, PENDING, savePending } from "../../notes/pending.ts";
+import { dropPending, listPending, PENDING, savePending } from "../../notes/pending.ts";
 import { addNotes } from "../../notes/store.ts";
 import type { Scored } from "../../pipeline/score.ts";
 import { failure } from "../../support/errors.ts";
@@ -27,6 +28,8 @@ export async function storeCorrections(workspace: Workspace, additions: readonly
     if (!pending) throw failure("notes_busy", "the pending note has just been attached", "Run the command again.");
     const note = corrected(pending.note, pending.note.regions[0] as Region, addition);
     storable(note);
-    savePending(repo, { ...pending, note });
+    // Nobody else has a copy to be told, and its code may never be committed.
+    if (note.regions.every((region) => readRegion(region).retired)) dropPending(repo, pending);
+    else savePending(repo, { ...pending, note });
   }
 }

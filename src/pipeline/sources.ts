@@ -25,7 +25,7 @@ export interface Sources {
 /** A directory changes far more often than a file. */
 const RECENT_DIRECTORY_COMMITS = 5 * RECENT_COMMITS;
 /** A name that a unit had only for a moment, such as on a branch, is not among those that a walk back finds. */
-const UNKNOWN_NAMES_TRIED = 8;
+const NEWEST_MENTIONS_TRIED = 16;
 const MANY_PATHS = 30;
 
 /** Found in the index alone, so that a query on one function reads only its own notes. */
@@ -92,7 +92,7 @@ function isOneUnit(scope: Scope): scope is FileScope & { kind: "units" } {
   return scope.kind === "units" && unitsIn(scope).length === scope.units.length;
 }
 
-/** Leaves out the mentions of the file's other units, and all but the newest of names that it no longer has. */
+/** Leaves out the mentions of the file's other units, and of names that it no longer has unless they are recent. */
 async function bearingOnUnit(
   query: Query,
   { file, units }: FileScope & { kind: "units" },
@@ -101,15 +101,12 @@ async function bearingOnUnit(
 ): Promise<Mention[]> {
   const near = file.units.filter((each) => units.some((unit) => unit === each || isMember(unit, each, file.units)));
   const isNear = memoize((anchor: string) => anchor === "" || near.some(({ name }) => namesOrOwns(anchor, name)));
-  const names = new Set(file.units.map(({ name }) => name));
   const kept = mentions.filter((mention) => isNear(mention.anchor) || wasNamed(mention.file, mention.anchor));
-  const rest = [...new Set(mentions).difference(new Set(kept))].filter(({ anchor }) => !names.has(anchor));
+  const rest = [...new Set(mentions).difference(new Set(kept))];
   const generations = await Promise.all(rest.map(({ commit }) => query.notebook.generationOf(commit)));
   const newestFirst = [...rest.keys()].sort((a, b) => (generations[b] ?? 0) - (generations[a] ?? 0));
-  const unknown = Iterator.from(newestFirst)
-    .map((index) => rest[index] as Mention)
-    .filter(({ anchor }) => findUnits(file.units, anchor).length === 0);
-  return [...kept, ...unknown.take(UNKNOWN_NAMES_TRIED)];
+  const newest = newestFirst.slice(0, NEWEST_MENTIONS_TRIED).map((index) => rest[index] as Mention);
+  return [...kept, ...newest.filter(({ anchor }) => findUnits(file.units, anchor).length === 0)];
 }
 
 /** The names of the units that the scope names, and of those within it that may have come from another file lately. */

@@ -3,7 +3,7 @@ import { compareText, uniqueBy } from "../support/collections.ts";
 import { timed } from "../support/log.ts";
 import { fetchNotes, placeAll, reachFor, regionsOf } from "./fetch.ts";
 import { bearingOf, type GoneTarget, isGoneTarget } from "./filter.ts";
-import { keyOfPlace, locate, type Place } from "./locate.ts";
+import { keyOfPlace, locateTarget, type Place } from "./locate.ts";
 import type { Query } from "./query.ts";
 import type { Scope } from "./scope.ts";
 import { type Scored, scoreAll } from "./score.ts";
@@ -51,7 +51,7 @@ export async function assumptionsOn(
     .map(async ({ by, claim }) => ({
       by,
       claim,
-      on: await locate(query, { ...claim, commit: by.commit }, reachFor(claim, sources)),
+      on: await locateTarget(query, by.commit, claim, reachFor(claim, sources)),
     }));
   return (await Promise.all(assumptions)).filter(({ on }) => wanted(on));
 }

@@ -1,8 +1,8 @@
 import type { Pace } from "../lineage/identity.ts";
 import { followLines } from "../lineage/line-map.ts";
-import type { Fate } from "../lineage/lineage.ts";
+import type { Fate, PastUnit } from "../lineage/lineage.ts";
 import { matchUnits } from "../lineage/match.ts";
-import { isAsNamed, type UnitReference, unitNamedBy } from "../lineage/references.ts";
+import { isAsNamed, unitNamedBy } from "../lineage/references.ts";
 import { PENDING } from "../notes/pending.ts";
 import { anchorOf, unitAtLine } from "../syntax/anchors.ts";
 import { sameSignature } from "../syntax/signature.ts";
@@ -13,10 +13,7 @@ import { committedVersion } from "./blame.ts";
 import type { Query } from "./query.ts";
 
 /** A place as a note on `commit` names it. */
-export interface Reference extends UnitReference {
-  readonly commit: string;
-  readonly file: string;
-}
+export type Reference = PastUnit;
 
 /** Where a reference points today. */
 export interface Place {
@@ -74,6 +71,16 @@ export async function locate(query: Query, reference: Reference, reach: Reach = 
   return (await byLines(query, { ...reference, lines }, file, reach)) ?? gone;
 }
 
+/** For what a note on `commit` points to. Unlike the code that it describes, that may be younger than the commit. */
+export function locateTarget(
+  query: Query,
+  commit: string,
+  target: Omit<Reference, "commit">,
+  reach?: Reach,
+): Promise<Place> {
+  return locate(query, { ...target, commit, mayBeYounger: true }, reach);
+}
+
 /** Only our own notes say enough to tell. Most edits keep the signature and most lines, and need no walk. */
 async function mayBeNewcomer(query: Query, reference: Reference, file: SourceFile, unit: Unit): Promise<boolean> {
   const { fingerprint, signature, lines, commit } = reference;
@@ -94,11 +101,10 @@ async function mayBeRewrite({ workspace }: Query, reference: Reference, unit: Un
 }
 
 async function fateOf({ lineage, snapshot }: Query, reference: Reference, reach: Reach, pace: Pace): Promise<Fate> {
-  // A region describes its commit's code. A bare name is what a region points to, which may be of another age.
-  const isBare = !reference.lines && !reference.fingerprint;
-  const commit = reference.commit !== PENDING ? reference.commit : isBare && snapshot.commit;
+  // What a pending note describes is in no commit, but what it points to may be.
+  const commit = reference.commit !== PENDING ? reference.commit : reference.mayBeYounger && snapshot.commit;
   if (!lineage || !commit) return "unknown";
-  const past = { ...reference, commit, mayBeYounger: isBare };
+  const past = { ...reference, commit };
   return reach === "all" ? lineage.fateOf(past, pace) : lineage.recentFateOf(past, pace);
 }
 

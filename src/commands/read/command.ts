@@ -5,7 +5,7 @@ import { changesTo } from "../../pipeline/changes.ts";
 import { dependentsOn } from "../../pipeline/dependents.ts";
 import { bearingOf } from "../../pipeline/filter.ts";
 import { knowledgeOf } from "../../pipeline/knowledge.ts";
-import { locate } from "../../pipeline/locate.ts";
+import { locateTarget } from "../../pipeline/locate.ts";
 import type { Query } from "../../pipeline/query.ts";
 import { relatedTo } from "../../pipeline/related.ts";
 import { rangesOf, type Scope } from "../../pipeline/scope.ts";
@@ -129,7 +129,7 @@ async function timeOf({ repo }: Workspace, when: string): Promise<number> {
 
 async function describe(query: Query, scored: Scored, depth: number): Promise<RegionResult> {
   const dependencies = scored.reading.dependencies.map(async (claim) => {
-    const { file, anchor } = await locate(query, { ...claim, commit: scored.commit });
+    const { file, anchor } = await locateTarget(query, scored.commit, claim);
     return { id: claim.id, file, anchor: anchor || claim.anchor, nature: claim.text };
   });
   return regionResultOf(scored, await Promise.all(dependencies), await relatedTo(query, scored, depth));
@@ -153,7 +153,9 @@ async function commitsOf(query: Query, scope: Scope): Promise<ReadResult["commit
 async function concernsOf(query: Query, scope: Scope, notes: readonly Note[]): Promise<ReadResult["cross_cutting"]> {
   const concerns = notes.flatMap(({ commit, cross_cutting }) =>
     (cross_cutting ?? []).map(async ({ description, regions }) => {
-      const places = await Promise.all(regions.map(({ file, anchor }) => locate(query, { commit, file, anchor })));
+      const places = await Promise.all(
+        regions.map(({ file, anchor }) => locateTarget(query, commit, { file, anchor })),
+      );
       const applies = places.some((place) => bearingOf(place, scope));
       return applies ? [{ description, regions: places.map(({ file, anchor }) => ({ file, anchor })), commit }] : [];
     }),

@@ -44,6 +44,9 @@ export async function withGraph<T>(
     return await use(graph);
   };
   if (version === "worktree") requireWorkTree(repo);
+  if (version === "worktree" && workspace.config.get("core.sparsecheckout") === "true") {
+    workspace.report.warn("this checkout is sparse, so calls in the files that it leaves out are not known");
+  }
   const onDisk = async (): Promise<T> => lend(await openOnDisk(path), repo.root === undefined ? version : "worktree");
   const attempts = [
     onDisk,

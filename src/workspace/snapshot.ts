@@ -1,8 +1,9 @@
-import { lstatSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
+import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { headOf, objectIdOf, type Repository, resolveCommit } from "../git/repository.ts";
 import { compareText, unique } from "../support/collections.ts";
 import { inputError } from "../support/errors.ts";
+import { memoize } from "../support/lazy.ts";
 import { MAX_SOURCE_BYTES } from "../support/limits.ts";
 
 export interface FileContent {
@@ -26,7 +27,24 @@ export interface Snapshot {
 
 export async function openSnapshot(repo: Repository, revision?: string): Promise<Snapshot> {
   if (revision !== undefined) return commitSnapshot(repo, await resolveCommit(repo, revision));
-  return workingSnapshot(repo, requireWorkTree(repo), await headOf(repo));
+  const working = workingSnapshot(repo, requireWorkTree(repo), await headOf(repo));
+  return existsSync(join(repo.gitDir, "info/sparse-checkout")) ? withSparseFiles(repo, working) : working;
+}
+
+/** What a sparse checkout leaves out is not deleted: asked for by name, it is as the commit has it. */
+function withSparseFiles(repo: Repository, working: Snapshot): Snapshot {
+  if (!working.commit) return working;
+  const committed = commitSnapshot(repo, working.commit);
+  const isLeftOut = memoize(async (path: string): Promise<boolean> => {
+    if (!(await committed.kindOf(path))) return false;
+    return (await repo.git.list(["ls-files", "-t", "-z", "--", path], "\0")).some((entry) => entry.startsWith("S "));
+  });
+  return {
+    ...working,
+    kindOf: async (path) =>
+      (await working.kindOf(path)) ?? ((await isLeftOut(path)) ? committed.kindOf(path) : undefined),
+    read: async (path) => (await working.read(path)) ?? ((await isLeftOut(path)) ? committed.read(path) : undefined),
+  };
 }
 
 export function requireWorkTree({ root }: Repository): string {

@@ -146,3 +146,16 @@ describe("a directory's note", () => {
     expect(notesOn(repo, "src/user.ts")).toEqual([]);
   });
 });
+
+test("code that a sparse checkout leaves out is not gone, and its calls are said to be missing", () => {
+  const repo = Sandbox.repo({ "in/a.ts": fee("fee"), "in/b.ts": OTHER, "out/user.ts": USER });
+  repo.json("annotate", "out/user.ts", "user", "--intent", "User", "--depends-on", "in/a.ts:fee=is in cents");
+  repo.git("sparse-checkout", "set", "in");
+  expect(repo.json("deps", "in/a.ts", "fee")).toMatchObject({
+    dependents: [{ anchor: "user", status: "current" }],
+    warnings: [expect.stringContaining("sparse")],
+  });
+  expect(notesOn(repo, "out/user.ts::user")).toHaveLength(1);
+  repo.write({ "in/b.ts": null });
+  expect(repo.error(["read", "in/b.ts"]).code).toBe("file_not_found");
+});

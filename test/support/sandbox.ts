@@ -9,12 +9,9 @@ export const BINARY = join(import.meta.dir, "../../dist/ultragit");
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "ultragit-test-")));
 
-/** Owned by the tests and hanging up on everyone, so that no test can reach a real Ollama by accident. */
-const deadOllama = Bun.listen({
-  hostname: "127.0.0.1",
-  port: 0,
-  socket: { open: (socket) => void socket.terminate(), data() {} },
-});
+/** So that no test can reach a real Ollama by accident. It has its own thread, since `run` blocks this one. */
+const deadOllama = new Worker(new URL("./hang-up.ts", import.meta.url));
+const deadPort = await new Promise((resolve) => deadOllama.addEventListener("message", ({ data }) => resolve(data)));
 deadOllama.unref();
 
 // This file is preloaded, so the hook runs once, after the last test file.
@@ -37,7 +34,7 @@ export class Sandbox {
     this.env = {
       PATH: process.env.PATH,
       HOME: this.home,
-      OLLAMA_HOST: `127.0.0.1:${deadOllama.port}`,
+      OLLAMA_HOST: `127.0.0.1:${deadPort}`,
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_EDITOR: "true",
       GIT_AUTHOR_NAME: "Test",

@@ -14,8 +14,9 @@ const deadOllama = new Worker(new URL("./hang-up.ts", import.meta.url));
 const deadPort = await new Promise((resolve) => deadOllama.addEventListener("message", ({ data }) => resolve(data)));
 deadOllama.unref();
 
-// This file is preloaded, so the hook runs once, after the last test file.
-afterAll(() => rmSync(scratch, { recursive: true, force: true }), 60_000);
+// This file is preloaded, so the hook runs once, after the last test file. So many repositories can take a minute to
+// delete, which no one should wait for.
+afterAll(() => Bun.spawn(["rm", "-rf", scratch], { detached: true, stdio: ["ignore", "ignore", "ignore"] }).unref());
 
 export function scratchDir() {
   return mkdtempSync(join(scratch, "t"));

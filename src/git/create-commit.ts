@@ -19,7 +19,8 @@ export interface CommitPlan {
 
 /** Fast-import must commit to some branch. This one is reset before the end, so it is never stored. */
 const SCRATCH_BRANCH = "refs/ultragit/scratch";
-const FAST_IMPORT = ["fast-import", "--quiet", "--done"];
+/** It would store each blob as a delta of the unrelated one before it, and a read would have to undo the whole chain. */
+const FAST_IMPORT = ["fast-import", "--quiet", "--done", "--depth=0"];
 
 /** Writes a commit and its objects with one process, touching no ref, index or file. Returns its id. */
 export async function createCommit(repo: Repository, plan: CommitPlan): Promise<string> {

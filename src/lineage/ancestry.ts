@@ -12,6 +12,11 @@ interface Generations {
   readonly values: Uint32Array;
 }
 
+interface Matches {
+  readonly tip: string;
+  readonly commits: string[];
+}
+
 const NONE: Generations = { keys: new Float64Array(), values: new Uint32Array() };
 const BYTES_PER_COMMIT = 12;
 
@@ -35,11 +40,16 @@ async function loadAncestry(workspace: Workspace, tip: string): Promise<Ancestry
 
 /**
  * The reachable commits that pass a `git log` filter, in no particular order. It is cached like the ancestry, so
- * whether a commit passes must depend on that commit alone.
+ * whether a commit passes must depend on that commit alone. With nothing cached, it goes on from `earlier`.
  */
-export function commitsMatching(workspace: Workspace, tip: string, filter: readonly string[]): Promise<string[]> {
+export function commitsMatching(
+  workspace: Workspace,
+  tip: string,
+  filter: readonly string[],
+  earlier?: () => Promise<Matches | undefined>,
+): Promise<string[]> {
   const key = `matching ${JSON.stringify(filter)}`;
-  return workspace.cache.shared(`${key} ${tip}`, () => loadMatching(workspace, key, tip, filter));
+  return workspace.cache.shared(`${key} ${tip}`, () => loadMatching(workspace, key, tip, filter, earlier));
 }
 
 async function loadMatching(
@@ -47,8 +57,9 @@ async function loadMatching(
   key: string,
   tip: string,
   filter: readonly string[],
+  earlier: (() => Promise<Matches | undefined>) | undefined,
 ): Promise<string[]> {
-  const cached = cache.get<{ tip: string; commits: string[] }>(key);
+  const cached = await cache.remember(key, async () => earlier?.());
   if (cached?.tip === tip) return cached.commits;
 
   const base = cached && (await repo.objects.idOf(cached.tip)) ? cached : undefined;

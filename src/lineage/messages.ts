@@ -1,4 +1,6 @@
 import { type Commit, readCommits } from "../git/commits.ts";
+import { headOf } from "../git/repository.ts";
+import { type MessageSearch, storedMessageSearch } from "../notes/index-shards.ts";
 import { TRAILER_KEYS, trailersIn } from "../notes/trailers.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { commitsMatching } from "./ancestry.ts";
@@ -16,8 +18,14 @@ const FILTER = [
   ...["This reverts commit", ...TRAILER_KEYS.map((key) => `${key}:`)].map((phrase) => `--grep=${phrase}`),
 ];
 
+/** For the reverse index to keep. A shallow clone's would be wrong once it is deepened. */
+export async function searchMessages(workspace: Workspace): Promise<MessageSearch | undefined> {
+  const tip = workspace.repo.shallow ? undefined : await headOf(workspace.repo);
+  return tip ? { tip, commits: await commitsMatching(workspace, tip, FILTER) } : undefined;
+}
+
 export async function tellingCommits(workspace: Workspace, tip: string): Promise<TellingCommits> {
-  const ids = await commitsMatching(workspace, tip, FILTER);
+  const ids = await commitsMatching(workspace, tip, FILTER, () => storedMessageSearch(workspace.repo));
   return workspace.cache.remember(`telling ${Bun.hash(ids.join())}`, async () => {
     const commits = [...(await readCommits(workspace.repo, ids)).values()];
     return {

@@ -18,6 +18,7 @@ export const INDEX_REF = "refs/notes/ultragit-deps";
 const INDEX_SCHEMA = "ultragit-deps-index/v1";
 const HEADER = "index.json";
 const SHARDS = "shards";
+const MESSAGES = "messages.json";
 
 export class CorruptIndex extends Error {}
 
@@ -28,6 +29,22 @@ export interface IndexHeader {
   /** The notes commit that it describes. */
   readonly covers: string;
   readonly notes: number;
+}
+
+/** Of the commits that `tip` reaches, those whose messages bear on notes. Finding them means unpacking every commit. */
+export interface MessageSearch {
+  readonly tip: string;
+  readonly commits: string[];
+}
+
+/** Undefined unless `index build` has stored one, and it is sound. */
+export async function storedMessageSearch(repo: Repository): Promise<MessageSearch | undefined> {
+  const { tip, commits } = (await readDocument(repo, `${INDEX_REF}:${MESSAGES}`).catch(() => undefined)) ?? {};
+  return isId(tip) && Array.isArray(commits) && commits.every(isId) ? { tip, commits } : undefined;
+}
+
+function isId(value: unknown): value is string {
+  return typeof value === "string" && /^[0-9a-f]{40,64}$/.test(value);
 }
 
 export class StoredIndex implements Catalog {
@@ -51,7 +68,7 @@ export class StoredIndex implements Catalog {
     const [exists, tree] = await Promise.all([repo.objects.idOf(INDEX_REF), repo.objects.idOf(`${INDEX_REF}^{tree}`)]);
     if (!exists) return undefined;
     const { covers, notes } = (tree && (await readDocument(repo, `${tree}:${HEADER}`))) || {};
-    if (!tree || typeof covers !== "string" || !/^[0-9a-f]{40,64}$/.test(covers) || typeof notes !== "number") {
+    if (!tree || !isId(covers) || typeof notes !== "number") {
       throw new CorruptIndex();
     }
     return new StoredIndex(repo, tree, { covers, notes });
@@ -88,10 +105,11 @@ export async function writeIndex(
   repo: Repository,
   header: IndexHeader,
   shards: ReadonlyMap<string, readonly Mention[]>,
-  base?: StoredIndex,
+  { base, messages }: { base?: StoredIndex; messages?: MessageSearch | undefined },
 ): Promise<void> {
   function* edits(): Generator<FileEdit> {
     yield [HEADER, documentText(header)];
+    if (messages) yield [MESSAGES, documentText(messages)];
     for (const [path, mentions] of shards) {
       yield [path, mentions.length > 0 ? documentText({ entries: shardOf(mentions) }) : null];
     }

@@ -4,7 +4,14 @@ import { debug, timed } from "../support/log.ts";
 import type { Source } from "../support/streams.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Catalog, catalogOf, combined, type Mention, mentionsIn } from "./catalog.ts";
-import { CorruptIndex, type IndexHeader, StoredIndex, shardPathOf, writeIndex } from "./index-shards.ts";
+import {
+  CorruptIndex,
+  type IndexHeader,
+  type MessageSearch,
+  StoredIndex,
+  shardPathOf,
+  writeIndex,
+} from "./index-shards.ts";
 import { type NoteEntry, NoteTree, readNotes } from "./tree.ts";
 
 export type IndexState = "current" | "behind" | "missing" | "corrupt";
@@ -42,8 +49,8 @@ export async function rebuildIndex(workspace: Workspace, notes: NoteTree): Promi
 }
 
 /** Like {@link rebuildIndex}, but a failure to store it is an error. */
-export async function buildIndex(workspace: Workspace): Promise<void> {
-  await (await scanAll(workspace, await NoteTree.open(workspace.repo))).store();
+export async function buildIndex(workspace: Workspace, messages?: MessageSearch): Promise<void> {
+  await (await scanAll(workspace, await NoteTree.open(workspace.repo))).store(messages);
 }
 
 /** Follows a write. It never fails: the note is already safe, and readers cope with any state of the index. */
@@ -102,11 +109,12 @@ async function openStored(repo: Repository): Promise<StoredIndex | undefined> {
 async function scanAll(
   workspace: Workspace,
   notes: NoteTree,
-): Promise<{ mentions: Mention[]; store(): Promise<void> }> {
+): Promise<{ mentions: Mention[]; store(messages?: MessageSearch): Promise<void> }> {
   const { mentions, count } = await timed("read every note", () => mentionsOfNotes(workspace, notes.entries()));
   const covers = notes.tip;
-  const store = async (): Promise<void> => {
-    if (covers) await writeIndex(workspace.repo, { covers, notes: count }, Map.groupBy(mentions, shardPathOf));
+  const store = async (messages?: MessageSearch): Promise<void> => {
+    if (covers)
+      await writeIndex(workspace.repo, { covers, notes: count }, Map.groupBy(mentions, shardPathOf), { messages });
   };
   return { mentions, store };
 }
@@ -133,7 +141,7 @@ async function applyDifference(repo: Repository, stored: StoredIndex, difference
     const kept = (await stored.mentionsInShard(path)).filter(({ commit }) => !changed.has(commit));
     return [path, kept.concat(additions.get(path) ?? [])] as const;
   });
-  await writeIndex(repo, header, new Map(await Promise.all(shards)), stored);
+  await writeIndex(repo, header, new Map(await Promise.all(shards)), { base: stored });
 }
 
 async function ifWritable(write: () => Promise<void>): Promise<void> {

@@ -55,7 +55,7 @@ async function logged({ workspace }: Code, path: string, args: readonly string[]
   if (status !== 0) workspace.report.warn(`the history of ${path} is cut short, since git could not read all of it`);
   const records = stdout.split("\x01").slice(1).reverse();
   return records.map((record) => {
-    const [commit = "", kind = "M", ...paths] = record
+    const [commit = "", kind = "", ...paths] = record
       .split("\0")
       .filter(Boolean)
       .map((field, index) => (index < 2 ? field.trim() : field));
@@ -63,8 +63,9 @@ async function logged({ workspace }: Code, path: string, args: readonly string[]
   });
 }
 
+/** Git gives a status only for a single file. */
 function changesOf(status: string): ChangeKind[] {
   if (/^[AC]/.test(status)) return ["introduced"];
   if (status.startsWith("R")) return status === "R100" ? ["moved"] : ["body", "moved"];
-  return ["body"];
+  return status === "" ? [] : ["body"];
 }

@@ -94,7 +94,8 @@ async function attach(
     if (!commit) return false;
     const regions = [await code.regionAt(commitSnapshot(repo, commit))];
     // Stored before it is dropped. If we are killed in between, storing it again changes nothing.
-    await addNotes(workspace, [{ ...code.pending.note, commit, regions }], { message: "Attach a pending note" });
+    const note = { ...code.pending.note, commit, regions };
+    await addNotes(workspace, [note], { message: "Attach a pending note", hurried: true });
     dropPending(repo, code.pending);
     return true;
   } catch (error) {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { rmSync } from "node:fs";
 import { addRawNote, fn, foreignNote, foreignRegion } from "../support/notes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -183,4 +184,23 @@ test("pretty fits 80 columns and shows no control character; markdown shows no m
       /<script>|\[x\]\(y\)|@team|^\s*# Title/m,
     );
   }
+});
+
+test("reverts are known with no cache, from before and from after the index was built", () => {
+  const repo = Sandbox.repo({ "a.ts": fn("a"), "b.ts": fn("b") });
+  const tryAndRevert = (name) => {
+    repo.commit("Try two", { [`${name}.ts`]: fn(name, 2) });
+    repo.json("annotate", `${name}.ts`, name, "--intent", "Returns two");
+    repo.git("revert", "--no-edit", "HEAD");
+  };
+  const statuses = () => {
+    rmSync(repo.path(".git/ultragit"), { recursive: true });
+    return repo.json("read", ".").regions.map(({ status }) => status);
+  };
+  tryAndRevert("a");
+  repo.json("index", "build", "deps");
+  tryAndRevert("b");
+  expect(statuses()).toEqual(["reverted", "reverted"]);
+  repo.git("reset", "-q", "--hard", "HEAD~3");
+  expect(statuses()).toEqual(["current"]);
 });

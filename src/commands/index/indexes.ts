@@ -28,7 +28,9 @@ export const INDEXES = {
     inRepository: true,
     async build(context) {
       const { buildIndex } = await import("../../notes/reverse-index.ts");
-      await buildIndex(await context.workspace());
+      const { searchMessages } = await import("../../lineage/messages.ts");
+      const workspace = await context.workspace();
+      await buildIndex(workspace, await searchMessages(workspace));
     },
     async status(context) {
       const { indexStatus } = await import("../../notes/reverse-index.ts");

@@ -119,7 +119,9 @@ export async function writeIndex(
   await overwriteRef(repo, INDEX_REF, await createCommit(repo, plan));
 }
 
+/** Every query looks the root up, so it shares its bucket with nothing. */
 function bucketOf(key: string): string {
+  if (key.endsWith(":.")) return "root";
   return (Bun.hash.crc32(key) % 256).toString(16).padStart(2, "0");
 }
 

@@ -62,7 +62,7 @@ export const command = defineCommand({
   async run(input, context) {
     const { cwd, env, report } = context;
     if (input.print && input.generate === false) {
-      throw inputError("bad_usage", "--print needs a command, and --no-generate makes none", "Drop one of them.");
+      throw inputError("usage", "--print needs a command, and --no-generate makes none", "Drop one of them.");
     }
     const [settings, manual] = await Promise.all([context.settings(), Manual.open(env)]);
     const embedding = embeddingSource(env, settings, input.embed_model);

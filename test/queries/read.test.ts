@@ -59,10 +59,10 @@ describe("targets", () => {
   });
 });
 
-test("notes on a file and on the directories above apply to a unit, after its own", () => {
+test("notes on a file and on the directories above apply to a unit, after its own and the nearest first", () => {
   const repo = Sandbox.repo({ "src/a.ts": fn("a"), "srcs/b.ts": fn("b") });
   repo.json("annotate", "src/a.ts", "a", "--intent", "Unit");
-  for (const path of [".", "src", "src/a.ts"]) repo.json("annotate", path, "--intent", path);
+  for (const path of ["src", "src/a.ts", "."]) repo.json("annotate", path, "--intent", path);
   expect(intents(repo.json("read", "src/a.ts", "a"))).toEqual(["Unit", "src/a.ts", "src", "."]);
   expect(intents(repo.json("read", "srcs/b.ts"))).toEqual(["."]);
   expect(repo.json("read", "src").regions).toHaveLength(4);

@@ -84,10 +84,7 @@ async function answer(query: Query, scope: Scope, input: Input, since: number): 
   ]);
 
   const inForce = knowledge.regions.filter(({ reading }) => !reading.retired);
-  // What is about the code itself comes before what it inherits, and what is about deleted code comes last.
-  const tier = ({ place }: Scored): number =>
-    place.match === "gone" ? 2 : Number(bearingOf(place, scope) === "inherited");
-  const best = inForce.filter(isWanted).sort((a, b) => tier(a) - tier(b) || b.confidence - a.confidence);
+  const best = inForce.filter(isWanted).sort(bestFirst(scope));
   const kept = takeFirst(best, input.max_regions);
   if (kept.length < best.length)
     report.warn(`${counted(best.length - kept.length, "more note")} not shown; --max-regions 0 shows all`);
@@ -107,6 +104,14 @@ async function answer(query: Query, scope: Scope, input: Input, since: number): 
   const result = input.max_tokens ? withinBudget(whole, input.max_tokens) : whole;
   if (result.trimmed) report.warn(`trimmed to fit --max-tokens ${input.max_tokens}`);
   return result;
+}
+
+/** Notes on the code itself, then those that it inherits from the nearest outwards, then those on deleted code. */
+function bestFirst(scope: Scope): (a: Scored, b: Scored) => number {
+  const isInherited = ({ place }: Scored): boolean => bearingOf(place, scope) === "inherited";
+  const tier = (note: Scored): number => (note.place.match === "gone" ? 2 : Number(isInherited(note)));
+  const depth = ({ place: { file, anchor } }: Scored): number => (file === "." ? 0 : file.length + anchor.length);
+  return (a, b) => tier(a) - tier(b) || (tier(a) === 1 ? depth(b) - depth(a) : 0) || b.confidence - a.confidence;
 }
 
 function filterFor(input: Input, since: number): (region: Scored) => boolean {

@@ -1,3 +1,4 @@
+import { overwriteRef } from "../git/refs.ts";
 import { asUltragitError } from "../support/errors.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { drainJournal } from "./rewrite/journal.ts";
@@ -9,22 +10,32 @@ import { NOTES_REF } from "./tree.ts";
  * rewrites that are still written down. It reaches no remote, and starts no process when nothing is left to do.
  */
 export async function catchUp(workspace: Workspace): Promise<void> {
-  const { repo, config, cache, report } = workspace;
-  const refs = [NOTES_REF, ...followedRemotes(config).map(({ trackingRef }) => trackingRef)];
+  const { repo, config, report } = workspace;
   try {
     // First, so that a note which arrives for an old commit finds its way to the new one.
     await drainJournal(workspace);
-    const [ours, ...fetched] = await Promise.all(refs.map((ref) => repo.objects.idOf(`${ref}^{commit}`)));
-    for (const theirs of fetched) {
-      const key = `notes ${ours} include ${theirs}`;
-      if (!theirs || theirs === ours || cache.get(key)) continue;
-      if (ours && (await repo.git.line(["merge-base", "--is-ancestor", theirs, ours])) !== undefined)
-        cache.set(key, true);
-      else await (await import("./sync/take-in.ts")).takeIn(workspace, theirs, true);
+    for (const { trackingRef, fetchedRef } of followedRemotes(config)) {
+      await takeInIfNew(workspace, trackingRef);
+      const fetched = await takeInIfNew(workspace, fetchedRef);
+      if (fetched) await overwriteRef(repo, trackingRef, fetched);
     }
   } catch (error) {
     const { code, message } = asUltragitError(error);
     if (code === "internal") throw error;
     report.warn(`the notes could not be brought up to date: ${message}`);
   }
+}
+
+/** Returns the ref's commit if it had notes that ours lacked. */
+async function takeInIfNew(workspace: Workspace, ref: string): Promise<string | undefined> {
+  const { repo, cache } = workspace;
+  const [ours, theirs] = await Promise.all([NOTES_REF, ref].map((name) => repo.objects.idOf(`${name}^{commit}`)));
+  const key = `notes ${ours} include ${theirs}`;
+  if (!theirs || theirs === ours || cache.get(key)) return undefined;
+  if (ours && (await repo.git.line(["merge-base", "--is-ancestor", theirs, ours])) !== undefined) {
+    cache.set(key, true);
+    return undefined;
+  }
+  await (await import("./sync/take-in.ts")).takeIn(workspace, theirs, true);
+  return theirs;
 }

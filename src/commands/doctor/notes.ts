@@ -41,7 +41,11 @@ export async function checkNotes(workspace: Workspace): Promise<Finding[]> {
 }
 
 function staleLocks({ repo, config }: Workspace): Finding[] {
-  return [NOTES_REF, INDEX_REF, ...followedRemotes(config).map(({ trackingRef }) => trackingRef)].flatMap((ref) => {
+  return [
+    NOTES_REF,
+    INDEX_REF,
+    ...followedRemotes(config).flatMap(({ trackingRef, fetchedRef }) => [trackingRef, fetchedRef]),
+  ].flatMap((ref) => {
     const lock = join(repo.commonDir, `${ref}.lock`);
     const age = Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Infinity);
     const fix = `rm ${shellQuoted(shownPath(repo, lock))}`;

@@ -17,11 +17,14 @@ export interface Remote {
   readonly name: string;
   /** Where its notes were last seen. It is outside `refs/notes`, so that pushing all notes leaves it at home. */
   readonly trackingRef: string;
+  /** Where the user's own `git fetch` puts them. We never write it: that fetch fails if the ref moves under it. */
+  readonly fetchedRef: string;
 }
 
 export function remoteAt(config: GitConfig, address: string): Remote {
   const folder = remotesOf(config).has(address) ? `remotes/${address}` : `addresses/${contentId(address, 16)}`;
-  return { address, name: withoutCredentials(address), trackingRef: `refs/ultragit/${folder}/notes` };
+  const refs = { trackingRef: `refs/ultragit/${folder}/notes`, fetchedRef: `refs/ultragit/fetched/${folder}/notes` };
+  return { address, name: withoutCredentials(address), ...refs };
 }
 
 /** `origin`, or else the first remote that a branch follows, or else the first. */
@@ -63,10 +66,10 @@ export function chooseRemote(config: GitConfig, cwd: string, typed: string | und
 
 /**
  * Makes every `git fetch` bring the notes along, at no further round trip. It is a pattern, because a plain name
- * fails while the remote has no notes. It writes to the tracking ref, so it cannot discard a note.
+ * fails while the remote has no notes. It writes to a ref apart, so it cannot discard a note.
  */
-export function fetchRefspecOf({ trackingRef }: Remote): string {
-  return `+${NOTES_REF}*:${trackingRef}*`;
+export function fetchRefspecOf({ fetchedRef }: Remote): string {
+  return `+${NOTES_REF}*:${fetchedRef}*`;
 }
 
 /** A remote with no notes leaves no tracking ref, so only this tells that it is known to have none. */

@@ -54,8 +54,11 @@ export async function fetchNotes(repo: Repository, remote: Remote, manner: Manne
 /** Never by force. False if the remote has notes that `tip` lacks. */
 export async function pushNotes(repo: Repository, remote: Remote, manner: Manner, tip: string): Promise<boolean> {
   const { address, name, trackingRef } = remote;
-  const args = ["-c", `remote.${address}.mirror=false`, ...PUSH, "--", address, `${tip}:${NOTES_REF}`];
-  const { status, stdout, stderr } = await reach(repo, remote, manner, address.includes("=") ? args.slice(2) : args);
+  // A push also moves the ref that a fetch would write, unless an exact refspec and its negation rule that out.
+  const settings = ["mirror=false", `fetch=${NOTES_REF}:${trackingRef}`, `fetch=^${NOTES_REF}`];
+  const overrides = address.includes("=") ? [] : settings.flatMap((setting) => ["-c", `remote.${address}.${setting}`]);
+  const args = [...overrides, ...PUSH, "--", address, `${tip}:${NOTES_REF}`];
+  const { status, stdout, stderr } = await reach(repo, remote, manner, args);
   if (status === 0) {
     await overwriteRef(repo, trackingRef, tip);
     return true;

@@ -1,3 +1,5 @@
+import { utf16EncodingOf } from "../support/values.ts";
+
 /** As far as git looks for a NUL when it decides that a file is binary. */
 const SNIFFED_BYTES = 8000;
 
@@ -20,9 +22,4 @@ function decode(bytes: Uint8Array): string | undefined {
     const hasBom = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
     return hasBom ? new TextDecoder().decode(bytes) : Buffer.from(bytes).toString("latin1");
   }
-}
-
-function utf16EncodingOf([first, second]: Uint8Array): "utf-16le" | "utf-16be" | undefined {
-  if (first === 0xff && second === 0xfe) return "utf-16le";
-  return first === 0xfe && second === 0xff ? "utf-16be" : undefined;
 }

@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { digestAll } from "../src/graph/store/digest.ts";
+import { languageOf } from "../src/languages/index.ts";
 import { trailersIn } from "../src/notes/trailers.ts";
 import { RISK_LEVELS, riskOf } from "../src/suggest/check/risk.ts";
 import { readScript } from "../src/suggest/check/script.ts";
-import { languageOf } from "../src/syntax/languages/index.ts";
 import { outlineOf } from "../src/syntax/outline.ts";
 
 const seeded = { seed: 11, numRuns: 120 };

@@ -1,10 +1,10 @@
 import { isPartialClone } from "../git/config.ts";
 import type { Repository } from "../git/repository.ts";
-import type { Rename } from "../lineage/renames.ts";
-import type { Notebook } from "../pipeline/notebook.ts";
+import type { Rename } from "../lineage/files/renames.ts";
+import type { Notebook } from "../notes/source/index.ts";
 import type { Query } from "../pipeline/query.ts";
-import type { Scope } from "../pipeline/scope.ts";
-import type { TargetInput } from "../pipeline/target.ts";
+import type { Scope } from "../pipeline/scope/resolve.ts";
+import type { TargetInput } from "../pipeline/scope/target.ts";
 import { uniqueBy } from "../support/collections.ts";
 import type { Reporter } from "../support/reporter.ts";
 import { type Observation, observing, stillHold } from "../workspace/observed.ts";

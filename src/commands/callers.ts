@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { callersIn } from "../pipeline/callers.ts";
-import { resolveScope } from "../pipeline/scope.ts";
+import { callersIn } from "../graph/scoped.ts";
+import { resolveScope } from "../pipeline/scope/resolve.ts";
 import { openSnapshot } from "../workspace/snapshot.ts";
 import { defineCommand } from "./command.ts";
 import type { Context } from "./context.ts";

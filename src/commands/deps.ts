@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { callersOfTarget } from "../pipeline/callers.ts";
+import { callersOfTarget } from "../graph/scoped.ts";
 import { type Dependent, dependentsOn, dependentsOnGone } from "../pipeline/dependents.ts";
 import { openQuery, type Query } from "../pipeline/query.ts";
 import { blocks, dim, heading, paragraph } from "../pipeline/render/document.ts";
-import { resolveScope, type Scope } from "../pipeline/scope.ts";
-import { readingsOf } from "../pipeline/target.ts";
+import { resolveScope, type Scope } from "../pipeline/scope/resolve.ts";
+import { readingsOf } from "../pipeline/scope/target.ts";
 import { takeFirst } from "../support/collections.ts";
 import { UltragitError } from "../support/errors.ts";
 import { counted } from "../support/words.ts";

@@ -1,7 +1,7 @@
-import { catchUp } from "../notes/catch-up.ts";
 import { NoteTree, readNotes, unreadableNote } from "../notes/tree.ts";
-import { settlePending } from "../pipeline/pending.ts";
 import { counted } from "../support/words.ts";
+import { catchUp } from "../upkeep/catch-up.ts";
+import { settlePending } from "../upkeep/pending.ts";
 import { defineTextCommand } from "./command.ts";
 import { choice } from "./parameters.ts";
 

@@ -1,5 +1,4 @@
 import * as v from "valibot";
-import { catchUp } from "../notes/catch-up.ts";
 import { ACTIONS, installHooks } from "../notes/hooks/install.ts";
 import { uninstallHooks } from "../notes/hooks/uninstall.ts";
 import { receiveNotes } from "../notes/sync/exchange.ts";
@@ -20,6 +19,7 @@ import {
 } from "../pipeline/render/document.ts";
 import { inputError, UltragitError } from "../support/errors.ts";
 import { counted } from "../support/words.ts";
+import { catchUp } from "../upkeep/catch-up.ts";
 import { defineCommand } from "./command.ts";
 import type { Context } from "./context.ts";
 import { buildIndexes, DEFAULT_INDEXES, IndexStatusSchema, indexesView } from "./index/indexes.ts";

@@ -1,8 +1,8 @@
 import * as v from "valibot";
+import { isTest } from "../check/reach.ts";
 import { dependentsOf } from "../graph/callers.ts";
 import { withGraph } from "../graph/open.ts";
-import { graphUnitsIn } from "../pipeline/callers.ts";
-import { isTest } from "../pipeline/diff/reach.ts";
+import { graphUnitsIn } from "../graph/scoped.ts";
 import {
   type Block,
   blocks,
@@ -14,7 +14,7 @@ import {
   rows,
   verbatim,
 } from "../pipeline/render/document.ts";
-import { resolveScope } from "../pipeline/scope.ts";
+import { resolveScope } from "../pipeline/scope/resolve.ts";
 import { unique } from "../support/collections.ts";
 import { counted, estimateTokens } from "../support/words.ts";
 import { decodeSource } from "../syntax/text.ts";

@@ -1,13 +1,13 @@
 import * as v from "valibot";
 import { resolveCommit } from "../git/repository.ts";
-import { catchUp } from "../notes/catch-up.ts";
 import { constraintId, dependencyId } from "../notes/corrections.ts";
 import { NoteSchema, type StoredRegion } from "../notes/format.ts";
 import { withTrailers } from "../notes/trailers.ts";
 import { NoteTree, unreadableNote } from "../notes/tree.ts";
-import { settlePending } from "../pipeline/pending.ts";
 import { type Block, blocks, dim, field, heading, item, paragraph, strong } from "../pipeline/render/document.ts";
 import { dayOf, shortCommit } from "../support/words.ts";
+import { catchUp } from "../upkeep/catch-up.ts";
+import { settlePending } from "../upkeep/pending.ts";
 import { defineCommand } from "./command.ts";
 import { optionalArgument } from "./parameters.ts";
 import { constraintFields, idLabel, placeLabel, proseFields, rangeLabel } from "./results/notes.ts";

@@ -1,14 +1,14 @@
 import * as v from "valibot";
-import { catchUp } from "../notes/catch-up.ts";
 import { receiveNotes, sendNotes } from "../notes/sync/exchange.ts";
 import { chooseRemote } from "../notes/sync/remotes.ts";
 import { commitsInRange, takeNotesOf } from "../notes/sync/take-in.ts";
 import { fetchNotes, mannerOf } from "../notes/sync/transport.ts";
-import { settlePending } from "../pipeline/pending.ts";
 import { code, paragraph } from "../pipeline/render/document.ts";
 import { unique } from "../support/collections.ts";
 import { inputError } from "../support/errors.ts";
 import { counted } from "../support/words.ts";
+import { catchUp } from "../upkeep/catch-up.ts";
+import { settlePending } from "../upkeep/pending.ts";
 import { defineCommand } from "./command.ts";
 import { optionalArgument, text, toggle } from "./parameters.ts";
 

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { openQuery, type Query } from "../pipeline/query.ts";
 import { type Block, heading } from "../pipeline/render/document.ts";
-import { resolveScope, type Scope } from "../pipeline/scope.ts";
-import type { TargetInput } from "../pipeline/target.ts";
+import { resolveScope, type Scope } from "../pipeline/scope/resolve.ts";
+import type { TargetInput } from "../pipeline/scope/target.ts";
 import { timed } from "../support/log.ts";
 import { shellQuoted } from "../support/words.ts";
 import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { openQuery } from "../pipeline/query.ts";
 import { blocks, dim, heading, paragraph } from "../pipeline/render/document.ts";
-import { resolveScope, type Scope } from "../pipeline/scope.ts";
+import { resolveScope, type Scope } from "../pipeline/scope/resolve.ts";
 import { unusedIn } from "../pipeline/unused.ts";
 import { counted } from "../support/words.ts";
 import { openSnapshot } from "../workspace/snapshot.ts";

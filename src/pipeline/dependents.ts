@@ -1,13 +1,13 @@
+import { keyOfPlace, locateTarget, type Place } from "../lineage/locate.ts";
 import type { DependencyClaim } from "../notes/corrections.ts";
 import { compareText, uniqueBy } from "../support/collections.ts";
 import { timed } from "../support/log.ts";
-import { fetchNotes, placeAll, reachFor, regionsOf } from "./fetch.ts";
-import { bearingOf, type GoneTarget, isGoneTarget } from "./filter.ts";
-import { keyOfPlace, locateTarget, type Place } from "./locate.ts";
+import { type Sources, sourcesOf, sourcesOfPath } from "./blame/names.ts";
+import { fetchNotes, placeAll, reachFor, regionsOf } from "./fetch/regions.ts";
+import { bearingOf, type GoneTarget, isGoneTarget } from "./filter/relation.ts";
 import type { Query } from "./query.ts";
-import type { Scope } from "./scope.ts";
-import { type Scored, scoreAll } from "./score.ts";
-import { type Sources, sourcesOf, sourcesOfPath } from "./sources.ts";
+import type { Scope } from "./scope/resolve.ts";
+import { type Scored, scoreAll } from "./score/index.ts";
 
 /** Something that a note assumes about other code. */
 export interface Assumption {

@@ -1,14 +1,14 @@
+import { keyOfPlace, type Place } from "../lineage/locate.ts";
 import type { Claim } from "../notes/corrections.ts";
 import type { Note } from "../notes/format.ts";
 import { uniqueBy } from "../support/collections.ts";
 import { timed } from "../support/log.ts";
-import { fetchNotes, placeAll, regionsOf } from "./fetch.ts";
-import { bearingOf } from "./filter.ts";
-import { keyOfPlace, type Place } from "./locate.ts";
+import { sourcesOf } from "./blame/names.ts";
+import { fetchNotes, placeAll, regionsOf } from "./fetch/regions.ts";
+import { bearingOf } from "./filter/relation.ts";
 import type { Query } from "./query.ts";
-import type { Scope } from "./scope.ts";
-import { type Scored, scoreAll } from "./score.ts";
-import { sourcesOf } from "./sources.ts";
+import type { Scope } from "./scope/resolve.ts";
+import { type Scored, scoreAll } from "./score/index.ts";
 
 export interface Knowledge {
   /** Newest first, with the retired ones. */

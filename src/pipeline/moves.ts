@@ -1,10 +1,10 @@
+import type { FileDiff } from "../check/files.ts";
 import { changedPaths } from "../git/path-diff.ts";
-import { languageOf } from "../syntax/languages/index.ts";
-import { loadSourceFile, type SourceFile } from "../syntax/source-file.ts";
+import { languageOf } from "../languages/index.ts";
+import { diffUnits, type UnitSide } from "../lineage/units/diff.ts";
+import { loadSourceFile, type SourceFile } from "../source/source-file.ts";
 import { commitSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { FileDiff } from "./diff/files.ts";
-import { diffUnits, type UnitSide } from "./diff/units.ts";
 
 /** A unit on both sides of a change. */
 export interface Move {

@@ -1,14 +1,14 @@
 import { readCommit } from "../git/commits.ts";
 import { isPartialClone } from "../git/config.ts";
-import { FileNames } from "../lineage/file-names.ts";
-import { Lineage } from "../lineage/lineage.ts";
+import { FileNames } from "../lineage/files/paths.ts";
+import { Lineage } from "../lineage/units/history.ts";
+import { type LinearScan, type Notebook, openNotebook } from "../notes/source/index.ts";
+import { loadSourceFile, type SourceFile } from "../source/source-file.ts";
 import { lazy, memoize } from "../support/lazy.ts";
 import { timed } from "../support/log.ts";
-import { loadSourceFile, type SourceFile } from "../syntax/source-file.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { UncommittedMoves } from "./moves.ts";
-import { type LinearScan, type Notebook, openNotebook } from "./notebook.ts";
 
 /** The code and its history, which is all that the stages before `fetch` need. */
 export interface Code {

@@ -1,4 +1,4 @@
-import type { Declared, Language, Scope } from "./languages/language.ts";
+import type { Declared, Language, Scope } from "../languages/language.ts";
 import type { SyntaxNode, SyntaxTree } from "./tree.ts";
 
 /** Units nested deeper are generated code, whose names would grow without bound. */

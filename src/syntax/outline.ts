@@ -1,8 +1,8 @@
 import type { Node } from "web-tree-sitter";
+import type { Language } from "../languages/index.ts";
 import { collectDeclarations, type Placed } from "./collect.ts";
 import { docOf } from "./doc.ts";
 import { fingerprinter } from "./fingerprint.ts";
-import type { Language } from "./languages/index.ts";
 import { type LineOf, lineIndex } from "./lines.ts";
 import { readingOf, withTree } from "./parser.ts";
 import { signatureOf } from "./signature.ts";

@@ -1,6 +1,6 @@
+import type { Language } from "../languages/index.ts";
 import { collectDeclarations, type Placed } from "./collect.ts";
 import { fingerprinter } from "./fingerprint.ts";
-import type { Language } from "./languages/index.ts";
 import { readingOf, withTree } from "./parser.ts";
 import { copyTree } from "./tree.ts";
 

@@ -1,7 +1,7 @@
 import type { Node, Parser, Tree } from "web-tree-sitter";
 import runtimePath from "web-tree-sitter/web-tree-sitter.wasm" with { type: "file" };
+import type { Language } from "../languages/index.ts";
 import { failure } from "../support/errors.ts";
-import type { Language } from "./languages/index.ts";
 import { type Repair, repairsFor } from "./repair.ts";
 import { copyTree, type SyntaxNode } from "./tree.ts";
 

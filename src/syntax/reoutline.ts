@@ -1,5 +1,5 @@
+import type { Language } from "../languages/index.ts";
 import { bareName } from "./anchors.ts";
-import type { Language } from "./languages/index.ts";
 import { outlineOf } from "./outline.ts";
 import { blanked, paragraphsOf, standsAlone } from "./paragraphs.ts";
 import type { LineRange, Outline, Unit } from "./unit.ts";

@@ -1,5 +1,5 @@
-import { blankOut } from "./languages/conditionals.ts";
-import type { Language } from "./languages/index.ts";
+import { blankOut } from "../languages/conditionals.ts";
+import type { Language } from "../languages/index.ts";
 import type { SyntaxNode } from "./tree.ts";
 
 // One unclosed bracket can make a grammar misread the rest of a file. Indentation tells where it should have closed.

@@ -8,6 +8,14 @@ import { debug } from "../support/log.ts";
 const MAX_BYTES = 256 * 1024 * 1024;
 const FLUSH_BYTES = 4 * 1024 * 1024;
 
+/** The key of a cached value of type `T`. Only {@link defineFact} makes one. */
+export type CacheKey<T> = string & { readonly valueType?: T };
+
+/** Declares one kind of cached fact. `Parts` must name everything that the value depends on, by object id if it has one. */
+export function defineFact<Parts extends readonly unknown[], T>(name: string): (...parts: Parts) => CacheKey<T> {
+  return (...parts) => `${name} ${JSON.stringify(parts)}` as CacheKey<T>;
+}
+
 interface Row {
   readonly value: Uint8Array;
   readonly checksum: number;
@@ -48,17 +56,17 @@ export class Cache {
     if (this.#unwrittenBytes > FLUSH_BYTES) this.#flush();
   }
 
-  get<T>(key: string): T | undefined {
+  get<T>(key: CacheKey<T>): T | undefined {
     const bytes = this.getBytes(key);
     return bytes && JSON.parse(new TextDecoder().decode(bytes));
   }
 
-  set(key: string, value: NonNullable<unknown> | null): void {
+  set<T>(key: CacheKey<T>, value: NoInfer<T>): void {
     this.setBytes(key, Buffer.from(JSON.stringify(value)));
   }
 
   /** The cached value, or the computed one. `undefined` is returned but not kept. */
-  async remember<T>(key: string, compute: () => Promise<T>): Promise<T> {
+  async remember<T>(key: CacheKey<T>, compute: () => Promise<T>): Promise<T> {
     const cached = this.get<T>(key);
     if (cached !== undefined) return cached;
     return this.shared(key, async () => {
@@ -69,7 +77,7 @@ export class Cache {
   }
 
   /** Callers that ask for one key while it is being computed share the work. */
-  shared<T>(key: string, compute: () => Promise<T>): Promise<T> {
+  shared<T>(key: CacheKey<T>, compute: () => Promise<T>): Promise<T> {
     const work = this.#underWay.get(key) ?? compute().finally(() => this.#underWay.delete(key));
     this.#underWay.set(key, work);
     return work as Promise<T>;

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { matchUnits } from "../../src/lineage/match.ts";
-import { typescript } from "../../src/syntax/languages/typescript.ts";
+import { typescript } from "../../src/languages/typescript.ts";
+import { matchUnits } from "../../src/lineage/units/match.ts";
 import { outlineOf } from "../../src/syntax/outline.ts";
 
 async function match(before, after) {

@@ -1,7 +1,7 @@
 import { headOf } from "../../src/git/repository.ts";
-import { traceUnit } from "../../src/lineage/trace.ts";
+import { traceUnit } from "../../src/lineage/units/trace.ts";
+import { loadSourceFile } from "../../src/source/source-file.ts";
 import { findUnits } from "../../src/syntax/anchors.ts";
-import { loadSourceFile } from "../../src/syntax/source-file.ts";
 import { commitSnapshot } from "../../src/workspace/snapshot.ts";
 
 /** A unit's history at HEAD, one line a commit: `subject: changes (file anchor)`. */

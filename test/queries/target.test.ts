@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { pullRequestOf } from "../../src/git/forge.ts";
-import { readingsOf } from "../../src/pipeline/target.ts";
+import { readingsOf } from "../../src/pipeline/scope/target.ts";
 import { anchorMatches } from "../../src/syntax/anchors.ts";
 
 const seeded = { seed: 7, numRuns: 2000 };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { languageOf } from "../../src/syntax/languages/index.ts";
+import { languageOf } from "../../src/languages/index.ts";
 import { declarationsOf, readTree } from "../../src/syntax/outline.ts";
 import { withTree } from "../../src/syntax/parser.ts";
 import { sameSignature } from "../../src/syntax/signature.ts";

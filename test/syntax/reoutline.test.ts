@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { languageOf } from "../../src/syntax/languages/index.ts";
+import { languageOf } from "../../src/languages/index.ts";
 import { outlineOf } from "../../src/syntax/outline.ts";
 import { reoutline } from "../../src/syntax/reoutline.ts";
 

@@ -1,4 +1,4 @@
-import { languageOf } from "../../src/syntax/languages/index.ts";
+import { languageOf } from "../../src/languages/index.ts";
 import { outlineOf } from "../../src/syntax/outline.ts";
 
 export function outline(extension, text) {

@@ -3,8 +3,8 @@
  * changed lines. Usage: bun scripts/benchmarks/check/replay.ts REPOSITORY [COMMITS]
  */
 import type { CheckResult } from "../../../src/commands/check/result.ts";
+import { languageOf } from "../../../src/languages/index.ts";
 import { unitAtLine } from "../../../src/syntax/anchors.ts";
-import { languageOf } from "../../../src/syntax/languages/index.ts";
 import { outlineOf } from "../../../src/syntax/outline.ts";
 import { median, ULTRAGIT } from "../scale/runner.ts";
 import { print, scratchClone } from "./support.ts";

@@ -8,7 +8,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import type { CheckResult } from "../../../src/commands/check/result.ts";
-import { languageOf } from "../../../src/syntax/languages/index.ts";
+import { languageOf } from "../../../src/languages/index.ts";
 import { median, ULTRAGIT } from "../scale/runner.ts";
 import { print, scratchClone } from "./support.ts";
 

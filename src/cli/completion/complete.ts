@@ -1,9 +1,9 @@
 import { defineTextCommand } from "../../commands/command.ts";
 import type { Context } from "../../commands/context.ts";
 import { argument, text } from "../../commands/parameters.ts";
+import { languageOf } from "../../languages/index.ts";
 import { messageOf } from "../../support/errors.ts";
 import { debug } from "../../support/log.ts";
-import { languageOf } from "../../syntax/languages/index.ts";
 import { CLI_COMMANDS } from "../table.ts";
 import { readLine } from "./line.ts";
 import { offersFor } from "./offers.ts";

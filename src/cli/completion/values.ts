@@ -2,9 +2,9 @@ import { readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Context } from "../../commands/context.ts";
 import type { Parameter } from "../../commands/parameters.ts";
-import { findTarget } from "../../pipeline/target.ts";
+import { findTarget } from "../../pipeline/scope/target.ts";
+import { loadSourceFile } from "../../source/source-file.ts";
 import { compareText } from "../../support/collections.ts";
-import { loadSourceFile } from "../../syntax/source-file.ts";
 import type { Unit } from "../../syntax/unit.ts";
 import { openSnapshot } from "../../workspace/snapshot.ts";
 

@@ -1,9 +1,9 @@
 import type { Note, Region } from "../../notes/format.ts";
 import { PENDING } from "../../notes/pending.ts";
+import { openNotebook } from "../../notes/source/index.ts";
 import { NoteTree } from "../../notes/tree.ts";
-import { openNotebook } from "../../pipeline/notebook.ts";
+import { regionAt } from "../../pipeline/fetch/related.ts";
 import type { Code } from "../../pipeline/query.ts";
-import { regionAt } from "../../pipeline/related.ts";
 import { shortCommit } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 

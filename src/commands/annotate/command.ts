@@ -3,7 +3,7 @@ import { resolveCommit } from "../../git/repository.ts";
 import { PENDING } from "../../notes/pending.ts";
 import { type Code, codeAt } from "../../pipeline/query.ts";
 import { blocks, good, paragraph } from "../../pipeline/render/document.ts";
-import type { TargetInput } from "../../pipeline/target.ts";
+import type { TargetInput } from "../../pipeline/scope/target.ts";
 import { inputError } from "../../support/errors.ts";
 import { MAX_NOTE_BYTES } from "../../support/limits.ts";
 import { decodeText } from "../../support/values.ts";

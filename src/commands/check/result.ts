@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { STATUSES } from "../../pipeline/confidence.ts";
-import { PRIOR_KINDS } from "../../pipeline/diff/prior.ts";
-import { UNIT_CHANGES } from "../../pipeline/diff/units.ts";
+import { PRIOR_KINDS } from "../../check/prior.ts";
+import { UNIT_CHANGES } from "../../lineage/units/diff.ts";
+import { STATUSES } from "../../pipeline/score/confidence.ts";
 import { UNIT_TYPES } from "../../syntax/unit.ts";
 import { CommitSchema } from "../results/commits.ts";
 import { DependentSchema } from "../results/dependents.ts";

@@ -1,11 +1,11 @@
+import type { Assessment } from "../../check/assess.ts";
+import type { Diff } from "../../check/diff.ts";
+import { constraintsOf, isInForce } from "../../check/rules/index.ts";
 import type { GitConfig } from "../../git/config.ts";
-import type { Diff } from "../../pipeline/diff/diff.ts";
-import type { Scored } from "../../pipeline/score.ts";
+import type { Scored } from "../../pipeline/score/index.ts";
 import { isDefined, unique, uniqueBy } from "../../support/collections.ts";
 import { commitResultOf } from "../results/commits.ts";
 import { dependentResultOf } from "../results/dependents.ts";
-import type { Assessment } from "./assess.ts";
-import { constraintsOf, isInForce } from "./findings.ts";
 import type { UnitResult } from "./result.ts";
 
 /** A note on a directory bears on every unit in it, so its risks and rejected approaches go with the first alone. */

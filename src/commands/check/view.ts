@@ -1,5 +1,6 @@
-import { ownerName } from "../../lineage/changes.ts";
-import { isTest } from "../../pipeline/diff/reach.ts";
+import { ACK_TRAILER } from "../../check/gate.ts";
+import { isTest } from "../../check/reach.ts";
+import { ownerName } from "../../lineage/units/changes.ts";
 import {
   type Block,
   bad,
@@ -20,7 +21,6 @@ import { unique, uniqueBy } from "../../support/collections.ts";
 import { counted, dayOf, shortCommit } from "../../support/words.ts";
 import { commitLabel } from "../results/commits.ts";
 import { constraintFields, idLabel, placeLabel } from "../results/notes.ts";
-import { ACK_TRAILER } from "./gate.ts";
 import type { CheckResult, Finding, FindingKind, UnitResult } from "./result.ts";
 
 /** These keep a large diff readable, and within the size of a comment on a pull request. */

@@ -4,7 +4,7 @@ import type { Correction, Note, Region } from "../../notes/format.ts";
 import { mergeNotes } from "../../notes/merge.ts";
 import { dropPending, listPending, PENDING, savePending } from "../../notes/pending.ts";
 import { addNotes } from "../../notes/store.ts";
-import type { Scored } from "../../pipeline/score.ts";
+import type { Scored } from "../../pipeline/score/index.ts";
 import { failure } from "../../support/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 

@@ -1,11 +1,11 @@
+import type { Place } from "../../lineage/locate.ts";
 import { dependentsOn } from "../../pipeline/dependents.ts";
-import { bearingOf, isGoneTarget } from "../../pipeline/filter.ts";
+import { bearingOf, isGoneTarget } from "../../pipeline/filter/relation.ts";
 import { knowledgeOf, standingsOf } from "../../pipeline/knowledge.ts";
-import type { Place } from "../../pipeline/locate.ts";
 import type { Query } from "../../pipeline/query.ts";
-import { requireOneUnit, resolveScope, type Scope } from "../../pipeline/scope.ts";
-import type { Scored } from "../../pipeline/score.ts";
-import { readingsOf, type TargetInput } from "../../pipeline/target.ts";
+import { requireOneUnit, resolveScope, type Scope } from "../../pipeline/scope/resolve.ts";
+import { readingsOf, type TargetInput } from "../../pipeline/scope/target.ts";
+import type { Scored } from "../../pipeline/score/index.ts";
 import { unique, uniqueBy } from "../../support/collections.ts";
 import { inputError, UltragitError } from "../../support/errors.ts";
 

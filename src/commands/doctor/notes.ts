@@ -9,9 +9,9 @@ import { INDEX_REF } from "../../notes/index-shards.ts";
 import { followedRemotes } from "../../notes/sync/remotes.ts";
 import { setAsideIn } from "../../notes/sync/take-in.ts";
 import { NOTES_REF, NoteTree, readNotes, unreadableNote } from "../../notes/tree.ts";
-import { DEFAULT_SCAN_LIMIT, planRepair } from "../../pipeline/repair/repair.ts";
 import { Warnings } from "../../support/reporter.ts";
 import { counted, shellQuoted } from "../../support/words.ts";
+import { DEFAULT_SCAN_LIMIT, planRepair } from "../../upkeep/repair/repair.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type Finding, mendedBy, ok, orElse } from "./check.ts";
 

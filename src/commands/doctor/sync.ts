@@ -1,5 +1,5 @@
 import type { Manner } from "../../git/network.ts";
-import { isAncestor } from "../../lineage/ancestry.ts";
+import { isAncestor } from "../../lineage/commits/ancestry.ts";
 import { harmOf, readRefspecs, remotesLackingRefspec } from "../../notes/sync/refspecs.ts";
 import { defaultRemote, followedRemotes, type Remote } from "../../notes/sync/remotes.ts";
 import { peekAtNotes } from "../../notes/sync/transport.ts";

@@ -1,8 +1,8 @@
 import { readCommits } from "../../git/commits.ts";
+import { changesTo } from "../../lineage/commits/changes.ts";
 import { compareTimes } from "../../notes/format.ts";
-import { changesTo } from "../../pipeline/changes.ts";
 import type { Query } from "../../pipeline/query.ts";
-import type { Scope } from "../../pipeline/scope.ts";
+import type { Scope } from "../../pipeline/scope/resolve.ts";
 import { takeLast, uniqueBy } from "../../support/collections.ts";
 import { timed } from "../../support/log.ts";
 import { answerAbout } from "../answer.ts";

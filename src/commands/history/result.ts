@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { CHANGE_KINDS } from "../../lineage/changes.ts";
+import { CHANGE_KINDS } from "../../lineage/units/changes.ts";
 import { CONTEXT_LEVELS, OPERATIONS } from "../../notes/format.ts";
 import { CommitSchema } from "../results/commits.ts";
 import { TRUST_FIELDS } from "../results/notes.ts";

@@ -1,13 +1,13 @@
 import { readCommits } from "../../git/commits.ts";
 import { compareTimes } from "../../notes/format.ts";
 import { PENDING } from "../../notes/pending.ts";
-import { placeAll } from "../../pipeline/fetch.ts";
-import { bearingOf } from "../../pipeline/filter.ts";
+import { placeAll } from "../../pipeline/fetch/regions.ts";
+import { relatedTo } from "../../pipeline/fetch/related.ts";
+import { bearingOf } from "../../pipeline/filter/relation.ts";
 import { knowledgeOf } from "../../pipeline/knowledge.ts";
 import type { Query } from "../../pipeline/query.ts";
-import { relatedTo } from "../../pipeline/related.ts";
-import type { Scope } from "../../pipeline/scope.ts";
-import { newestFirst, type Scored, scoreAll } from "../../pipeline/score.ts";
+import type { Scope } from "../../pipeline/scope/resolve.ts";
+import { newestFirst, type Scored, scoreAll } from "../../pipeline/score/index.ts";
 import { isDefined, uniqueBy } from "../../support/collections.ts";
 import { trustOf } from "../results/notes.ts";
 import { relatedResultOf } from "../results/related.ts";

@@ -1,4 +1,4 @@
-import type { ChangeKind } from "../../lineage/changes.ts";
+import type { ChangeKind } from "../../lineage/units/changes.ts";
 import { compareTimes } from "../../notes/format.ts";
 import {
   type Block,

@@ -1,12 +1,12 @@
 import { headOf } from "../../git/repository.ts";
-import { catchUp } from "../../notes/catch-up.ts";
 import { collectMessages, runInBackground } from "../../notes/hooks/background.ts";
 import { mendHooks } from "../../notes/hooks/install.ts";
 import { listPending } from "../../notes/pending.ts";
 import { carryNotes } from "../../notes/rewrite/carry.ts";
 import { syncSettingOf } from "../../notes/sync/remotes.ts";
 import { NOTES_REF } from "../../notes/tree.ts";
-import { planAfterReset } from "../../pipeline/repair/reset.ts";
+import { catchUp } from "../../upkeep/catch-up.ts";
+import { planAfterReset } from "../../upkeep/repair/reset.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Context } from "../context.ts";
 
@@ -38,7 +38,7 @@ export const EVENTS: Readonly<Record<string, Handler>> = {
 async function settle(workspace: Workspace): Promise<void> {
   await catchUp(workspace);
   if (listPending(workspace.repo, workspace.report).length === 0) return;
-  await (await import("../../pipeline/pending.ts")).settlePending(workspace);
+  await (await import("../../upkeep/pending.ts")).settlePending(workspace);
 }
 
 async function afterCommit(workspace: Workspace): Promise<void> {

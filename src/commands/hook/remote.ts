@@ -1,12 +1,12 @@
 import { remotesOf } from "../../git/config.ts";
-import { catchUp } from "../../notes/catch-up.ts";
 import { carryNotes } from "../../notes/rewrite/carry.ts";
 import { receiveNotes, sendNotes } from "../../notes/sync/exchange.ts";
 import { fetchesNotes, readRefspecs } from "../../notes/sync/refspecs.ts";
 import { followedRemotes, type Remote, remoteAt } from "../../notes/sync/remotes.ts";
 import { mannerOf } from "../../notes/sync/transport.ts";
-import { planRecentRepair } from "../../pipeline/repair/repair.ts";
 import { counted } from "../../support/words.ts";
+import { catchUp } from "../../upkeep/catch-up.ts";
+import { planRecentRepair } from "../../upkeep/repair/repair.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** The work that follows a pull, a merge or the start of a rebase. */

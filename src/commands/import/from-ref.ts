@@ -4,11 +4,11 @@ import { changedFiles } from "../../git/tree-diff.ts";
 import { fromChronicle, isKnowledgeStore } from "../../notes/chronicle.ts";
 import type { Note, Region } from "../../notes/format.ts";
 import { NoteTree, readNoteText, unreadableNote } from "../../notes/tree.ts";
+import { loadSourceFile } from "../../source/source-file.ts";
 import { inputError } from "../../support/errors.ts";
 import { parseJsonDocuments } from "../../support/json.ts";
 import { lazy, memoize } from "../../support/lazy.ts";
 import { findUnits } from "../../syntax/anchors.ts";
-import { loadSourceFile } from "../../syntax/source-file.ts";
 import { commitSnapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 

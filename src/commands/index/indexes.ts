@@ -28,7 +28,7 @@ export const INDEXES = {
     inRepository: true,
     async build(context) {
       const { buildIndex } = await import("../../notes/reverse-index.ts");
-      const { searchMessages } = await import("../../lineage/messages.ts");
+      const { searchMessages } = await import("../../notes/source/messages.ts");
       const workspace = await context.workspace();
       await buildIndex(workspace, await searchMessages(workspace));
     },

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { CONTEXT_LEVELS, CorrectionSchema, OPERATIONS, RelationSchema } from "../../notes/format.ts";
-import type { Related } from "../../pipeline/related.ts";
-import type { Scored } from "../../pipeline/score.ts";
+import type { Related } from "../../pipeline/fetch/related.ts";
+import type { Scored } from "../../pipeline/score/index.ts";
 import { CommitSchema } from "../results/commits.ts";
 import { DependentSchema } from "../results/dependents.ts";
 import { TRUST_FIELDS, trustOf } from "../results/notes.ts";

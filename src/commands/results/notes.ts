@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { STATUSES, type Status } from "../../pipeline/confidence.ts";
 import { type Block, bad, blocks, code, dim, field, good, type Inline, warn } from "../../pipeline/render/document.ts";
-import type { Scored } from "../../pipeline/score.ts";
+import { STATUSES, type Status } from "../../pipeline/score/confidence.ts";
+import type { Scored } from "../../pipeline/score/index.ts";
 
 /** How far a note can be trusted. */
 export const TRUST_FIELDS = {

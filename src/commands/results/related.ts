@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { readRegion } from "../../notes/corrections.ts";
-import type { Related } from "../../pipeline/related.ts";
+import type { Related } from "../../pipeline/fetch/related.ts";
 import { type Block, code, dim, field } from "../../pipeline/render/document.ts";
 import { commitLabel } from "./commits.ts";
 

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { type Commit, readCommit } from "../../git/commits.ts";
 import { headOf } from "../../git/repository.ts";
-import { catchUp } from "../../notes/catch-up.ts";
 import { type Reading, readRegion } from "../../notes/corrections.ts";
 import type { Note, Region } from "../../notes/format.ts";
 import { listPending, PENDING } from "../../notes/pending.ts";
@@ -10,6 +9,7 @@ import type { Corpus, Document } from "../../retrieval/collection.ts";
 import { isDefined, unique } from "../../support/collections.ts";
 import { lazy } from "../../support/lazy.ts";
 import { mapConcurrently } from "../../support/streams.ts";
+import { catchUp } from "../../upkeep/catch-up.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** What an id stands for: a commit's message with its note's summary, or one region of its note. */

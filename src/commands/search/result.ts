@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { STATUSES } from "../../pipeline/confidence.ts";
-import { fetchNotes, placeAll, regionsOf } from "../../pipeline/fetch.ts";
+import { fetchNotes, placeAll, regionsOf } from "../../pipeline/fetch/regions.ts";
 import type { Query } from "../../pipeline/query.ts";
-import { scoreAll } from "../../pipeline/score.ts";
+import { STATUSES } from "../../pipeline/score/confidence.ts";
+import { scoreAll } from "../../pipeline/score/index.ts";
 import { type Entry, paragraphsOfCommit, paragraphsOfRegion } from "./corpus.ts";
 
 export const ResultSchema = v.object({

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Commit } from "../../git/commits.ts";
-import { STATUSES } from "../../pipeline/confidence.ts";
 import type { Standing } from "../../pipeline/knowledge.ts";
+import { STATUSES } from "../../pipeline/score/confidence.ts";
 import type { Unit } from "../../syntax/unit.ts";
 import { rangeLabel, TRUST_FIELDS, trustOf } from "../results/notes.ts";
 import { LineRangeSchema, QUERY_FIELDS } from "../target.ts";

@@ -1,14 +1,14 @@
 import { availableParallelism } from "node:os";
-import { blame, commitsBehind } from "../../pipeline/blame.ts";
-import { bearingOf } from "../../pipeline/filter.ts";
+import { languageOf } from "../../languages/index.ts";
+import { blame, commitsBehind } from "../../lineage/lines/blame.ts";
+import { bearingOf } from "../../pipeline/filter/relation.ts";
 import { knowledgeOf, type Standing, standingsOf } from "../../pipeline/knowledge.ts";
 import type { Query } from "../../pipeline/query.ts";
-import { type FileScope, type Scope, unitsIn, wholeFile } from "../../pipeline/scope.ts";
+import { type FileScope, type Scope, unitsIn, wholeFile } from "../../pipeline/scope/resolve.ts";
+import { loadSourceFile, problemWith } from "../../source/source-file.ts";
 import { compareText, unique } from "../../support/collections.ts";
 import { mapConcurrently } from "../../support/streams.ts";
 import { counted } from "../../support/words.ts";
-import { languageOf } from "../../syntax/languages/index.ts";
-import { loadSourceFile, problemWith } from "../../syntax/source-file.ts";
 import type { Unit } from "../../syntax/unit.ts";
 import { annotatedUnit, plainUnit, type SummaryUnit } from "./result.ts";
 

@@ -1,4 +1,4 @@
-import type { LanguageId } from "../../syntax/languages/index.ts";
+import type { LanguageId } from "../../languages/index.ts";
 import { byName } from "./by-name.ts";
 import type { Dialect } from "./dialect.ts";
 import { go } from "./go.ts";

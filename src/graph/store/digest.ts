@@ -1,6 +1,6 @@
+import { isManifest, type Language, type LanguageId, languageOf } from "../../languages/index.ts";
 import { messageOf, UltragitError } from "../../support/errors.ts";
 import { anchorOf } from "../../syntax/anchors.ts";
-import { type Language, type LanguageId, languageOf } from "../../syntax/languages/index.ts";
 import { lineIndex } from "../../syntax/lines.ts";
 import { declarationsOf, readTree } from "../../syntax/outline.ts";
 import { withTree } from "../../syntax/parser.ts";
@@ -10,7 +10,6 @@ import { manifestFacts } from "../dialects/manifests.ts";
 import { Extraction } from "../facts/extraction.ts";
 import type { Facts, UnitFacts } from "../facts/facts.ts";
 import { pack } from "./packing.ts";
-import { isManifest } from "./versions.ts";
 
 export interface Job {
   readonly path: string;

@@ -1,6 +1,6 @@
 import type { Database } from "bun:sqlite";
+import type { LanguageId } from "../../languages/index.ts";
 import { memoize } from "../../support/lazy.ts";
-import type { LanguageId } from "../../syntax/languages/index.ts";
 import { dialectOf } from "../dialects/index.ts";
 import type { FactSource, Facts, Surface } from "../facts/facts.ts";
 import { type Locations, Project } from "../resolve/project.ts";

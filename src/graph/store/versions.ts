@@ -1,8 +1,7 @@
 import { lstatSync } from "node:fs";
-import { posix } from "node:path";
 import type { Repository } from "../../git/repository.ts";
+import { isManifest, mayBeSource } from "../../languages/index.ts";
 import { MAX_SOURCE_BYTES } from "../../support/limits.ts";
-import { languageOf } from "../../syntax/languages/index.ts";
 import { type FileContent, openSnapshot } from "../../workspace/snapshot.ts";
 
 /** Which code a graph describes: the working tree, what is staged, or a commit. */
@@ -12,17 +11,6 @@ export interface Listing {
   /** By path, a text that changes whenever the content does. Empty if only reading the file can tell. */
   readonly stamps: ReadonlyMap<string, string>;
   read(path: string): Promise<FileContent | undefined>;
-}
-
-const MANIFEST = /(?:^|\/)(?:package\.json|[tj]sconfig[^/]*\.json|go\.mod|Cargo\.toml)$/;
-
-export function isManifest(path: string): boolean {
-  return MANIFEST.test(path);
-}
-
-/** A file without an extension may be a script. */
-function mayMatter(path: string): boolean {
-  return languageOf(path) !== undefined || isManifest(path) || !posix.basename(path).includes(".");
 }
 
 export function listVersion(repo: Repository, version: Version): Promise<Listing> {
@@ -36,7 +24,7 @@ export function listVersion(repo: Repository, version: Version): Promise<Listing
 async function listWorktree(repo: Repository): Promise<Listing> {
   const paths = await repo.git.list(["ls-files", "-z", "--cached", "--others", "--exclude-standard"], "\0");
   const stamps = new Map<string, string>();
-  for (const path of paths.filter(mayMatter)) {
+  for (const path of paths.filter((path) => mayBeSource(path) || isManifest(path))) {
     const stamp = stampOf(`${repo.root}/${path}`);
     if (stamp !== undefined) stamps.set(path, stamp);
   }
@@ -66,7 +54,7 @@ async function listBlobs(repo: Repository, args: readonly string[]): Promise<Lis
   const stamps = new Map<string, string>();
   for (const entry of await repo.git.list(args, "\0")) {
     const [, blob, path] = /^100\d+ (?:blob )?([0-9a-f]+)[^\t]*\t(.*)$/s.exec(entry) ?? [];
-    if (blob && path && mayMatter(path)) stamps.set(path, blob);
+    if (blob && path && (mayBeSource(path) || isManifest(path))) stamps.set(path, blob);
   }
   return {
     stamps,

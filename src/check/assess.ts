@@ -1,0 +1,121 @@
+import type { UnitResult } from "../commands/check/result.ts";
+import { isDisplaced, placeOfSide, type UnitDiff } from "../lineage/units/diff.ts";
+import type { Scored } from "../pipeline/score/index.ts";
+import { takeFirst } from "../support/collections.ts";
+import { timed } from "../support/log.ts";
+import { mapConcurrently } from "../support/streams.ts";
+import { counted } from "../support/words.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { Diff } from "./diff.ts";
+import type { FileDiff } from "./files.ts";
+import { type Bearings, type DiffNotes, NO_BEARINGS } from "./notes.ts";
+import { type Prior, priorOf } from "./prior.ts";
+import { isTest, type Reach, reachOf } from "./reach.ts";
+
+/** All that is known about one change. */
+export interface Assessment extends Bearings, Reach {
+  readonly subject: Pick<
+    UnitResult,
+    "file" | "anchor" | "type" | "line" | "change" | "previous" | "signature" | "exported"
+  >;
+  readonly prior: readonly Prior[];
+}
+
+const NO_REACH: Reach = { callers: [], stranded: [], possible: [], tests: [] };
+const TRACES_AT_ONCE = 4;
+
+/** Runs the stages over every changed unit, and over the changes that lie outside units. */
+export async function assess(
+  workspace: Workspace,
+  diff: Diff,
+  notes: DiffNotes,
+  caps: { readonly max_traced: number; readonly max_results: number },
+): Promise<Assessment[]> {
+  const units = diff.units.filter((unit) => unit.change ?? isDisplaced(unit));
+  const [reaches, bearings, priors] = await Promise.all([
+    timed("callers", () => reachOf(workspace, diff, units, caps.max_results)),
+    timed("notes", () => Promise.all(units.map((unit) => (unit.change ? notes.onUnit(unit) : NO_BEARINGS)))),
+    timed("prior", () => priorsOf(workspace, diff, units, caps.max_traced)),
+  ]);
+  const ofUnits = units.flatMap((unit, index): Assessment[] => {
+    const reach = reaches[index] ?? NO_REACH;
+    // A unit that only went along with its file or owner matters when a caller did not follow.
+    if (!unit.change && reach.stranded.length === 0) return [];
+    const prior = priors.get(unit) ?? [];
+    return [{ subject: subjectOf(diff, unit), ...reach, ...(bearings[index] ?? NO_BEARINGS), prior }];
+  });
+  const ofFiles = await Promise.all(diff.files.map(async (file) => assessFile(diff, file, await notes.onFile(file))));
+  return [...ofUnits, ...withNewsAfter(ofUnits, ofFiles)];
+}
+
+function subjectOf(diff: Diff, unitDiff: UnitDiff): Assessment["subject"] {
+  const { before, after, latest, change = "renamed", resigned, hidden } = unitDiff;
+  const { unit } = latest;
+  return {
+    ...placeOfSide(latest),
+    ...(!after && { file: latest.diff.path }),
+    type: unit.type,
+    line: after ? unit.nameLine : diff.lineAfter(latest.file.path, unit.nameLine),
+    change,
+    previous: before && after && isDisplaced(unitDiff) ? placeOfSide(before) : undefined,
+    signature: before && (resigned || hidden) ? { before: before.unit.signature, after: unit.signature } : undefined,
+    exported: unit.exported || before?.unit.exported === true,
+  };
+}
+
+function assessFile(diff: Diff, file: FileDiff, bearings: Bearings): Assessment {
+  const change = !file.after ? "removed" : file.before ? "modified" : "added";
+  const subject = {
+    file: file.path,
+    anchor: "",
+    type: null,
+    line: diff.firstChangeIn(file),
+    change,
+    exported: false,
+  } as const;
+  return { subject, ...bearings, ...NO_REACH, prior: [] };
+}
+
+/** A change outside every unit is worth listing only for a warning that no other change has brought up. */
+function withNewsAfter(listed: readonly Assessment[], candidates: readonly Assessment[]): Assessment[] {
+  const warningsOf = ({ standings, dependents }: Bearings): string[] => [
+    ...standings.flatMap(({ notes }) => notes.filter(warns).map(({ region }) => region.id)),
+    ...dependents.flatMap(({ newest, earlier }) =>
+      [newest, ...earlier].map(({ by, claim }) => by.region.id + claim.id),
+    ),
+  ];
+  const told = new Set(listed.flatMap(warningsOf));
+  return candidates.filter((candidate) => {
+    const news = warningsOf(candidate).filter((warning) => !told.has(warning));
+    for (const warning of news) told.add(warning);
+    return news.length > 0;
+  });
+}
+
+function warns({ reading, region }: Scored): boolean {
+  return reading.constraints.length > 0 || Boolean(reading.riskNotes) || Boolean(region.rejected?.length);
+}
+
+async function priorsOf(
+  workspace: Workspace,
+  { range }: Diff,
+  units: readonly UnitDiff[],
+  maxTraced: number,
+): Promise<Map<UnitDiff, Prior[]>> {
+  const base = range.before.commit;
+  if (!base) return new Map();
+  const isOfTest = ({ latest }: UnitDiff): number => Number(isTest(placeOfSide(latest)));
+  const old = units.filter(({ before, change }) => before && change).sort((a, b) => isOfTest(a) - isOfTest(b));
+  const traced = takeFirst(old, maxTraced);
+  if (traced.length < old.length) {
+    const rest = counted(old.length - traced.length, "more unit");
+    workspace.report.warn(`earlier reverts and fixes were not looked up for ${rest}; --max-traced 0 looks up all`);
+  }
+  using progress = workspace.report.progress("Following the history", traced.length);
+  const found = mapConcurrently(traced, TRACES_AT_ONCE, async (unit) => {
+    const prior = await priorOf(workspace, base, unit);
+    progress.advance();
+    return [unit, prior] as const;
+  });
+  return new Map(await Array.fromAsync(found));
+}

@@ -1,0 +1,105 @@
+import { followLines, lineOrigins } from "../lineage/lines/line-map.ts";
+import type { Place } from "../lineage/locate.ts";
+import { diffUnits, placeOfSide, type UnitDiff } from "../lineage/units/diff.ts";
+import { isWithin } from "../pipeline/scope/resolve.ts";
+import type { SourceFile } from "../source/source-file.ts";
+import { lazy, memoize } from "../support/lazy.ts";
+import type { LineRange } from "../syntax/unit.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { changesOutsideUnits, diffFiles, type FileDiff, substanceOf } from "./files.ts";
+import type { Range } from "./range.ts";
+
+export type Side = "before" | "after";
+
+/** A unit by its file and anchor. Any other anchor stands for the file's code outside its units. */
+export interface Named {
+  readonly file: string;
+  readonly anchor: string;
+}
+
+export async function openDiff(workspace: Workspace, range: Range): Promise<Diff> {
+  return new Diff(range, await diffFiles(workspace, range));
+}
+
+/** What a diff did, unit by unit. Layout and comments are nothing to it. */
+export class Diff {
+  readonly units: readonly UnitDiff[];
+
+  readonly #files = memoize((side: Side) => new Map(this.files.map((file) => [file[side]?.path, file])));
+  readonly #units = memoize(
+    (side: Side) => new Map(this.units.map((diff) => [diff[side] && keyOf(placeOfSide(diff[side])), diff])),
+  );
+  readonly #origins = memoize(({ before, after }: FileDiff) => lineOrigins(before?.text ?? "", after?.text ?? ""));
+  readonly #withChangedUnits = lazy(
+    () => new Set(this.units.flatMap(({ change, before, after }) => (change ? [before?.diff, after?.diff] : []))),
+  );
+
+  constructor(
+    readonly range: Range,
+    readonly files: readonly FileDiff[],
+  ) {
+    this.units = diffUnits(files);
+  }
+
+  unitAt(side: Side, place: Named): UnitDiff | undefined {
+    return this.#units(side).get(keyOf(place));
+  }
+
+  changesCodeOf(file: FileDiff): boolean {
+    return this.#withChangedUnits().has(file) || changesOutsideUnits(file);
+  }
+
+  /** Whether the code of a unit, with all that is nested in it, changed. Moving it changes nothing. */
+  touches(side: Side, place: Named): boolean {
+    const unit = this.unitAt(side, place);
+    if (unit) return unit.before?.unit.fingerprint !== unit.after?.unit.fingerprint;
+    const file = this.#files(side).get(place.file);
+    return file !== undefined && changesOutsideUnits(file);
+  }
+
+  /** The same for what a note is on. */
+  touchesPlace(side: Side, place: Place): boolean {
+    const { level, lines, match } = place;
+    if (level === "directory") return this.files.some((f) => isWithin(f.path, place.file) && this.changesCodeOf(f));
+    if (level === "unit") return match === "gone" ? !!this.unitAt("before", place) : this.touches(side, place);
+    const file = this.#files(match === "gone" ? "before" : side).get(place.file);
+    if (!file || !this.changesCodeOf(file)) return false;
+    const [here, there] = side === "before" ? [file.before, file.after] : [file.after, file.before];
+    if (!lines || !here || !there) return true;
+    const followed = followLines(here.text, there.text, lines);
+    return !followed || substanceAt(here, lines) !== substanceAt(there, followed);
+  }
+
+  /** The new name of a place on the old side. Undefined if it was removed. */
+  successorOf(place: Named): Named | undefined {
+    const unit = this.unitAt("before", place);
+    if (unit) return unit.after && placeOfSide(unit.after);
+    const file = this.#files("before").get(place.file);
+    return file ? file.after && { file: file.after.path, anchor: place.anchor } : place;
+  }
+
+  /** Where a line of the old side stands now, or what took its place. In a deleted file it stays as it was. */
+  lineAfter(path: string, line: number): number {
+    const file = this.#files("before").get(path);
+    if (!file?.after) return line;
+    const origins = this.#origins(file);
+    const kept = origins.findLastIndex((origin) => origin > 0 && origin < line);
+    const now = origins.indexOf(line) + 1 || kept + 2;
+    return Math.max(1, Math.min(now, file.after.lineCount));
+  }
+
+  /** The first line of the new side that differs. */
+  firstChangeIn(file: FileDiff): number {
+    const line = this.#origins(file).findIndex((origin, index) => origin !== index + 1) + 1;
+    return Math.max(1, Math.min(line, file.after?.lineCount ?? 1));
+  }
+}
+
+function keyOf({ file, anchor }: Named): string {
+  return `${file}::${anchor}`;
+}
+
+function substanceAt({ path, text }: SourceFile, { start, end }: LineRange): string {
+  const lines = text.split("\n").slice(start - 1, end);
+  return substanceOf(path, lines.join("\n"));
+}

@@ -1,0 +1,59 @@
+import { GATES, type Gate } from "../commands/check/result.ts";
+import type { Commit } from "../git/commits.ts";
+import { defaultRemote } from "../notes/sync/remotes.ts";
+import { NOTES_REF, NoteTree } from "../notes/tree.ts";
+import type { Query } from "../pipeline/query.ts";
+import { likelyMeant } from "../support/closest.ts";
+import { failure, inputError } from "../support/errors.ts";
+import { inBatches } from "../support/streams.ts";
+import { unaskedRemote } from "../upkeep/repair/advice.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+export const ACK_TRAILER = "Ultragit-Ack";
+
+const COMMITS_AT_ONCE = 500;
+
+export function parseGates(given: readonly string[]): Gate[] {
+  const names = given.flatMap((group) => group.split(",")).map((name) => name.trim());
+  const unknown = names.find((name) => !GATES.some((gate) => gate === name));
+  if (unknown === undefined) return GATES.filter((gate) => names.includes(gate));
+  const meant = likelyMeant(unknown, GATES);
+  const hint = meant ? `Did you mean ${meant}?` : `Choose from ${GATES.join(", ")}.`;
+  throw inputError("usage", `--fail-on does not know "${unknown}"`, hint);
+}
+
+/** On any line, since a squash strings messages together. Ids may be followed by a reason. */
+export function acknowledgedIn(commits: readonly Commit[]): string[] {
+  const trailer = new RegExp(`^[ \\t]*${ACK_TRAILER}:((?:[ \\t,]*[0-9a-f]{6,}\\b)+)`, "gim");
+  const values = commits.flatMap(({ body }) => [...body.matchAll(trailer)].map(([, ids = ""]) => ids));
+  return values.flatMap((ids) => ids.toLowerCase().match(/\w+/g) ?? []);
+}
+
+/**
+ * A gate on notes must not pass merely because they, or the commits that carry them, were not fetched. Trailers come
+ * with every clone, so they can fail it, but say nothing of the notes that a remote may have.
+ */
+export async function requireNotes({ workspace, notebook }: Query, isFailing: boolean): Promise<void> {
+  const mayBeUnfetched = notebook.version === undefined && unaskedRemote(workspace) !== undefined;
+  if (notebook.isEmpty || (mayBeUnfetched && !isFailing)) {
+    const remote = defaultRemote(workspace.config)?.name ?? "origin";
+    throw failure(
+      "no_notes",
+      `this clone has no ${NOTES_REF}, so dependents and constraints cannot be checked`,
+      `Run \`git fetch ${remote} ${NOTES_REF}:${NOTES_REF}\`, or \`ultragit sync --fetch-only\`. If the project has no notes yet, use --fail-on callers.`,
+    );
+  }
+  if (workspace.repo.shallow && !isFailing) await requireAnnotatedCommits(workspace);
+}
+
+async function requireAnnotatedCommits({ repo }: Workspace): Promise<void> {
+  for await (const entries of inBatches((await NoteTree.open(repo)).entries(), COMMITS_AT_ONCE)) {
+    const found = await Promise.all(entries.map(({ commit }) => repo.objects.idOf(commit)));
+    if (!found.includes(undefined)) continue;
+    throw failure(
+      "shallow_clone",
+      "this clone is shallow and lacks commits that have notes, so dependents and constraints cannot be checked",
+      "Run `git fetch --unshallow`; in GitHub Actions, check out with `fetch-depth: 0`.",
+    );
+  }
+}

@@ -1,0 +1,63 @@
+import { type Commit, readCommits } from "../git/commits.ts";
+import { isAncestor } from "../lineage/commits/ancestry.ts";
+import type { UnitDiff } from "../lineage/units/diff.ts";
+import { traceUnit, type UnitChange } from "../lineage/units/trace.ts";
+import { revertedBy } from "../notes/source/messages.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+export const PRIOR_KINDS = ["revert", "fix"] as const;
+
+/** An earlier commit that had to undo or mend a unit. */
+export interface Prior {
+  readonly kind: (typeof PRIOR_KINDS)[number];
+  readonly commit: Commit;
+  /** Whether the diff brings back the very code that this commit took away. */
+  readonly repeated: boolean;
+}
+
+const REVERT = /^\W*(?:[\w/.()-]+: *)?(?:partially )?(?:revert(?:s|ed|ing)?|roll(?:s|ed)? ?back|back(?:s|ed)? out)\b/i;
+const FIX = /\b(?:(?:bug|hot)?fix(?:es|ed|ing)?|bug|regression)\b/i;
+/** What gets fixed without anything having been broken. */
+const COSMETIC = /^\W*(?:docs?|style|chore|ci|build)\b[^:\s]*:|\b(?:typos?|spelling|lint\w*|formatting|whitespace)\b/i;
+const CLOSES_ISSUE = /^fix(?:es|ed):? +(?:#\d|https?:|[0-9a-f]{7})/im;
+
+/** Newest first, from the history up to `base`. */
+export async function priorOf(workspace: Workspace, base: string, { before, after }: UnitDiff): Promise<Prior[]> {
+  if (!before) return [];
+  const trace = await traceUnit(workspace, { commit: base, file: before.file.path, unit: before.unit });
+  const steps = trace.filter(({ changes }) =>
+    changes.some((kind) => ["introduced", "body", "signature"].includes(kind)),
+  );
+  const commits = await readCommits(
+    workspace.repo,
+    steps.map(({ commit }) => commit),
+  );
+  const priors: Prior[] = [];
+  for (const [index, step] of steps.entries()) {
+    const commit = commits.get(step.commit);
+    if (!commit) continue;
+    const isRevert = saysRevert(commit) || (await restoresOlderCode(workspace, step, steps.slice(0, index)));
+    if (!isRevert && !saysFix(commit)) continue;
+    const repeated = after !== undefined && steps[index - 1]?.fingerprint === after.unit.fingerprint;
+    priors.unshift({ kind: isRevert ? "revert" : "fix", commit, repeated });
+  }
+  return priors;
+}
+
+function saysRevert(commit: Commit): boolean {
+  return REVERT.test(commit.subject) || revertedBy(commit).length > 0;
+}
+
+function saysFix({ subject, body }: Commit): boolean {
+  return !COSMETIC.test(subject) && (FIX.test(subject) || CLOSES_ISSUE.test(body));
+}
+
+/** The same change made on two branches also repeats a fingerprint, but neither commit descends from the other. */
+async function restoresOlderCode(
+  workspace: Workspace,
+  step: UnitChange,
+  earlier: readonly UnitChange[],
+): Promise<boolean> {
+  const same = earlier.findLast(({ fingerprint }) => fingerprint === step.fingerprint);
+  return same !== undefined && same !== earlier.at(-1) && isAncestor(workspace, same.commit, step.commit);
+}

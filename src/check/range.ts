@@ -1,0 +1,83 @@
+import { type Commit, readCommit, readCommits } from "../git/commits.ts";
+import { remotesOf } from "../git/config.ts";
+import type { DiffEnd } from "../git/path-diff.ts";
+import { objectIdOf, resolveCommit } from "../git/repository.ts";
+import { failure, inputError, UltragitError } from "../support/errors.ts";
+import { commitSnapshot, indexSnapshot, openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+/** The two sides of a diff. */
+export interface Range {
+  /** Its commit is undefined when nothing came before. */
+  readonly before: Snapshot;
+  readonly after: Snapshot;
+  /** How git is told the two sides. */
+  readonly tree: string;
+  readonly end: DiffEnd;
+  /** Those that lie between the sides, oldest first. */
+  readonly commits: readonly Commit[];
+}
+
+const UNSHALLOW = "`git fetch --unshallow` brings it; in GitHub Actions, check out with `fetch-depth: 0`.";
+
+export async function uncommittedRange(workspace: Workspace, end: "worktree" | "staged"): Promise<Range> {
+  const after = await (end === "staged" ? indexSnapshot(workspace.repo) : openSnapshot(workspace.repo));
+  return rangeFrom(workspace, after.commit, after, end);
+}
+
+/**
+ * `A...B` and `A..B` are what B did since it parted from A, `A^!` is one commit, and `A` alone is all that the
+ * working tree did since it parted from A.
+ */
+export async function namedRange(workspace: Workspace, typed: string): Promise<Range> {
+  const { repo } = workspace;
+  if (typed.endsWith("^!")) {
+    const commit = await commitNamed(workspace, typed.slice(0, -2));
+    const parent = (await readCommit(repo, commit))?.parents[0];
+    if (parent && !(await repo.objects.idOf(parent))) throw missingBase(`the parent of ${commit} is not in this clone`);
+    return rangeFrom(workspace, parent, commitSnapshot(repo, commit), { commit });
+  }
+  const [from = "", to, excess] = typed.split(/\.{2,3}/);
+  if (excess !== undefined) throw inputError("usage", `"${typed}" is not a range`, "Write it as main...HEAD.");
+  const start = await commitNamed(workspace, from || "HEAD");
+  const commit = await commitNamed(workspace, to || "HEAD");
+  const base = await repo.git.line(["merge-base", start, commit]);
+  if (!base) {
+    const message = `${from || "HEAD"} and ${to || "HEAD"} have no merge base in this clone`;
+    throw repo.shallow ? missingBase(message) : missingBase(message, "Fetch the branch that this one started from.");
+  }
+  if (to === undefined) return rangeFrom(workspace, base, await openSnapshot(repo), "worktree");
+  return rangeFrom(workspace, base, commitSnapshot(repo, commit), { commit });
+}
+
+async function rangeFrom({ repo }: Workspace, base: string | undefined, after: Snapshot, end: DiffEnd): Promise<Range> {
+  const tree = base ?? objectIdOf(repo, "tree", new Uint8Array());
+  const tip = after.commit;
+  const ids =
+    tip && tip !== base
+      ? await repo.git.list(["rev-list", "--reverse", base ? `${base}..${tip}` : tip, "--"], "\n")
+      : [];
+  const commits = [...(await readCommits(repo, ids)).values()];
+  return { before: { ...commitSnapshot(repo, tree), commit: base }, after, tree, end, commits };
+}
+
+/** In CI, a name that means nothing is seldom a typing error. It has not been fetched. */
+async function commitNamed({ repo, config }: Workspace, name: string): Promise<string> {
+  try {
+    return await resolveCommit(repo, name);
+  } catch (error) {
+    if (!(error instanceof UltragitError && error.code === "unknown_revision")) throw error;
+    const remotes = [...remotesOf(config).keys()];
+    const remote = remotes.find((each) => name.startsWith(`${each}/`));
+    if (!remote && !repo.shallow) throw error;
+    const message = `"${name}" is not in this clone, so there is no merge base`;
+    const branch = remote ? name.slice(remote.length + 1) : name;
+    if (/[~^]|^[0-9a-f]{7,}$/.test(branch) && repo.shallow) throw missingBase(message);
+    const fetch = `git fetch ${repo.shallow ? "--unshallow " : ""}${remote ?? remotes[0] ?? "origin"}`;
+    throw missingBase(message, `Run \`${fetch} ${branch}:refs/${remote ? "remotes" : "heads"}/${name}\`.`);
+  }
+}
+
+function missingBase(message: string, hint = UNSHALLOW): UltragitError {
+  return failure("no_merge_base", message, hint);
+}

@@ -1,0 +1,191 @@
+import { type Caller, callersOf, certainUses } from "../graph/callers.ts";
+import type { Graph, GraphUnit, Place, Use } from "../graph/graph.ts";
+import { type Version, withGraph } from "../graph/open.ts";
+import { isDisplaced, placeOfSide, type UnitDiff, type UnitSide } from "../lineage/units/diff.ts";
+import { unique } from "../support/collections.ts";
+import { memoize } from "../support/lazy.ts";
+import { Warnings } from "../support/reporter.ts";
+import { bareName } from "../syntax/anchors.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { Diff, Named } from "./diff.ts";
+
+/** A use of a changed unit, where it stands on the new side. */
+export interface DiffCaller extends Caller {
+  readonly touched: boolean;
+}
+
+/** The code that a change to one unit reaches. */
+export interface Reach {
+  readonly callers: readonly DiffCaller[];
+  /** The untouched callers that count on a name or a signature which is no more. */
+  readonly stranded: readonly DiffCaller[];
+  /** By name alone, and only where the change would strand them. */
+  readonly possible: readonly DiffCaller[];
+  /** Nearest first. */
+  readonly tests: readonly DiffCaller[];
+}
+
+interface Uses {
+  readonly callers: readonly Caller[];
+  readonly possible: readonly Caller[];
+  readonly tests: readonly Caller[];
+}
+
+const NO_USES: Uses = { callers: [], possible: [], tests: [] };
+/** Further away, a test runs through the unit without being about it. */
+const TEST_DEPTH = 4;
+const TEST_FILE = /(^|\/)(tests?|__tests__|spec)\/|[._-](test|spec)s?\.\w+$|(^|\/)test_[^/]*$|[a-z]Tests?\.\w+$/;
+const TEST_MODULE = /(^|::)tests?::/;
+
+export function isTest({ file, anchor }: Named): boolean {
+  return TEST_FILE.test(file) || TEST_MODULE.test(anchor);
+}
+
+/** For each of the units. Who called a removed or renamed one is known only to the graph of the old side. */
+export async function reachOf(
+  workspace: Workspace,
+  diff: Diff,
+  units: readonly UnitDiff[],
+  enoughTests: number,
+): Promise<Reach[]> {
+  const { before: old, end } = diff.range;
+  const displaced = units.map((unit) => (isDisplaced(unit) || unit.hidden ? unit.before : undefined));
+  const former = old.commit
+    ? await usesAt(workspace, { commit: old.commit }, { sides: displaced, enoughTests, lostNames: [], reimporting: [] })
+    : undefined;
+  const orphaned = displaced.flatMap((side, index) =>
+    (former?.uses[index]?.callers ?? []).map(({ file }) => ({ name: bareName(side?.unit.name ?? ""), file })),
+  );
+  const importers = unique(orphaned.map(({ file }) => file)).map((file) => diff.successorOf({ file, anchor: "" }));
+  const present = await usesAt(workspace, end, {
+    sides: units.map(({ after }) => after),
+    enoughTests,
+    lostNames: unique(orphaned.map(({ name }) => name)),
+    reimporting: importers.flatMap((place) => (place && diff.touches("after", place) ? place.file : [])),
+  });
+  const served = new Set(present.served);
+
+  const onNewSide = (caller: Caller): DiffCaller => ({ ...caller, touched: diff.touches("after", caller) });
+  return units.map((unit, index): Reach => {
+    const [was, is] = [former?.uses[index] ?? NO_USES, present.uses[index] ?? NO_USES];
+    const merged = (list: keyof Uses): { kept: DiffCaller[]; lost: DiffCaller[] } => {
+      const ids = new Set(is[list].map(({ id }) => id));
+      const lost = was[list].map((caller) => fromOldSide(diff, caller)).filter(({ id }) => !ids.has(id));
+      return { kept: is[list].map(onNewSide), lost };
+    };
+    const all = (list: keyof Uses): DiffCaller[] => Object.values(merged(list)).flat();
+    const { kept, lost } = merged("callers");
+    // A caller whose name now leads elsewhere, through a new import or a base class, is not left with nothing.
+    const oldName = bareName(unit.before?.unit.name ?? "");
+    const unserved = lost.filter(({ id }) => !served.has(`${oldName} ${id}`));
+    const shutOut = kept.filter(({ file }) => unit.resigned || (unit.hidden && file !== unit.latest.file.path));
+    return {
+      callers: [...lost, ...kept],
+      stranded: [...unserved, ...shutOut].filter(({ touched }) => !touched),
+      possible: unit.change === "modified" || unit.change === "added" ? [] : all("possible"),
+      tests: all("tests"),
+    };
+  });
+}
+
+function fromOldSide(diff: Diff, caller: Caller): DiffCaller {
+  const touched = diff.touches("before", caller);
+  const now = diff.successorOf(caller);
+  if (!now) return { ...caller, touched };
+  const { before, after } = diff.unitAt("before", caller) ?? {};
+  const line =
+    before && after && before.diff !== after.diff
+      ? Math.min(caller.line - before.unit.lines.start + after.unit.lines.start, after.unit.lines.end)
+      : diff.lineAfter(caller.file, caller.line);
+  return { ...caller, ...now, id: `${now.file}::${now.anchor}`, line, touched };
+}
+
+/** What is asked of one side's graph. */
+interface Question {
+  readonly sides: readonly (UnitSide | undefined)[];
+  readonly enoughTests: number;
+  /** The names of displaced units that had callers. */
+  readonly lostNames: readonly string[];
+  /** Those files of these callers whose imports may have changed. */
+  readonly reimporting: readonly string[];
+}
+
+interface Survey {
+  readonly uses: readonly Uses[];
+  /** `NAME ID` for each place in which the name of a displaced unit leads to a unit, or to a library. */
+  readonly served: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+/** A commit's graph has to be derived from the working tree's, so what it answers is cached. */
+async function usesAt(workspace: Workspace, version: Version, question: Question): Promise<Survey> {
+  const places = question.sides.map((side) => side && placeOfSide(side));
+  if (question.lostNames.length === 0 && !places.some(Boolean)) return { uses: [], served: [], warnings: [] };
+  const ask = async (): Promise<Survey> => {
+    const report = new Warnings((label, total) => workspace.report.progress(label, total));
+    const found = await withGraph({ ...workspace, report }, (graph) => survey(graph, question), version);
+    return { ...found, warnings: report.messages };
+  };
+  const key = Bun.hash(JSON.stringify({ ...question, sides: places }));
+  const answer = await (typeof version === "string"
+    ? ask()
+    : workspace.cache.remember(`uses ${version.commit} ${key}`, ask));
+  for (const warning of answer.warnings) workspace.report.warn(warning);
+  return answer;
+}
+
+async function survey(graph: Graph, question: Question): Promise<Omit<Survey, "warnings">> {
+  const { sides, enoughTests } = question;
+  const usesOf = memoize((file: string) => memoize((index: number) => certainUses(graph, graph.placeAt(file, index))));
+  const uses = sides.map((side): Uses => {
+    const unit = side && graph.unit(side.file.path, side.unit);
+    if (!unit) return NO_USES;
+    const starts = isTest(unit) ? [] : withEnclosingFunctions(graph, unit);
+    const tests = testsReaching(starts, ({ file, index }) => usesOf(file)(index), enoughTests);
+    return { ...callersOf(graph, [unit]), tests };
+  });
+  return { uses, served: await servedIn(graph, question) };
+}
+
+/** Goes outwards a step at a time, and stops once it has more than `enough`, unless that is 0. */
+function testsReaching(units: readonly Place[], usesOf: (place: Place) => Use[], enough: number): Caller[] {
+  const tests: Caller[] = [];
+  const seen = new Set(units.map(({ id }) => id));
+  let frontier = units;
+  for (let depth = 1; depth <= TEST_DEPTH; depth++) {
+    const next: Place[] = [];
+    for (const target of frontier) {
+      for (const { from, line, kind } of usesOf(target)) {
+        if (seen.has(from.id)) continue;
+        seen.add(from.id);
+        next.push(from);
+        const { index: _, ...place } = from;
+        if (isTest(place)) tests.push({ ...place, line, depth, kind: kind === "reference" ? kind : "call" });
+        if (enough > 0 && tests.length > enough) return tests;
+      }
+    }
+    frontier = next;
+  }
+  return tests;
+}
+
+async function servedIn(graph: Graph, { lostNames, reimporting }: Question): Promise<string[]> {
+  const wanted = new Set(lostNames);
+  const namesakes = wanted.size > 0 ? graph.unitsNamed((name) => wanted.has(bareName(name))) : [];
+  const byNamesake = namesakes.flatMap((unit) =>
+    certainUses(graph, unit).map(({ from }) => `${bareName(unit.name)} ${from.id}`),
+  );
+  const byLibrary = reimporting.map(async (file) =>
+    (await graph.sitesOf(file)).flatMap(({ site, foreign }) =>
+      foreign && wanted.has(site.text) ? `${site.text} ${graph.placeAt(file, site.unit).id}` : [],
+    ),
+  );
+  return [...byNamesake, ...(await Promise.all(byLibrary)).flat()];
+}
+
+/** A closure has no callers of its own, and runs for whoever called the function that made it. */
+function withEnclosingFunctions(graph: Graph, unit: GraphUnit): GraphUnit[] {
+  const parent = unit.parent === null ? undefined : graph.unitAt(unit.file, unit.parent);
+  const isCode = parent?.type === "function" || parent?.type === "method" || parent?.type === "constant";
+  return isCode ? [unit, ...withEnclosingFunctions(graph, parent)] : [unit];
+}

@@ -1,0 +1,124 @@
+import type { SyntaxNode } from "../syntax/tree.ts";
+import type { UnitType } from "../syntax/unit.ts";
+import type { Canonical, Declared, Rule } from "./language.ts";
+
+/** The usual shape of a declaration: a node with a `name` and a `body`. */
+export function declared(
+  node: SyntaxNode,
+  type: UnitType,
+  exported: boolean,
+  rest?: Partial<Declared>,
+): Declared | undefined {
+  const nameNode = rest?.nameNode ?? node.field("name");
+  return nameNode && { type, node, body: node.field("body") ?? node.field("value"), exported, ...rest, nameNode };
+}
+
+/** Makes rules for declarations of the usual shape, given the language's notion of being public. */
+export function rulesWith(isPublic: (node: SyntaxNode) => boolean): (type: UnitType) => Rule {
+  return (type) => (node) => declared(node, type, isPublic(node));
+}
+
+/** One unit for each name of a declaration such as `int a, b;`. */
+export function eachDeclared(
+  names: readonly SyntaxNode[],
+  declare: (name: SyntaxNode) => Declared | undefined,
+): Declared[] {
+  return names.flatMap((name) => declare(name) ?? []);
+}
+
+/** Follows `step` for as long as it leads somewhere. */
+export function innermost(node: SyntaxNode, step: (node: SyntaxNode) => SyntaxNode | undefined): SyntaxNode {
+  let current = node;
+  for (let next = step(current); next; next = step(current)) current = next;
+  return current;
+}
+
+export function isUpperCase(name: string): boolean {
+  return /^_*[A-Z][A-Z\d_]*$/.test(name);
+}
+
+/** The text of a string literal that names a test, on one line. */
+export function titleOf(literal: SyntaxNode): string {
+  return literal.text
+    .slice(1, -1)
+    .replace(/\\(["'`])/g, "$1")
+    .replace(/\s+/g, " ")
+    .trim();
+}
+
+/** Drops the given tokens from a node's children. */
+export function without(...tokens: string[]): (node: SyntaxNode) => SyntaxNode[] {
+  return (node) => node.children.filter((child) => !tokens.includes(child.type));
+}
+
+/** The shape of the tree already tells what parentheses group. */
+export const withoutParentheses = without("(", ")");
+
+/** Spells out the given tokens, which then count even where they look optional. */
+export function keeping(token: string): (node: SyntaxNode) => Canonical {
+  return (node) => node.children.map((child) => (child.type === token ? token : child));
+}
+
+/** The content of a string, whichever quotes it had to escape. */
+export function unescapeQuotes(content: string): string {
+  return content.includes("\\")
+    ? content.replace(/\\(.)/gs, (sequence, character) => (`"'`.includes(character) ? character : sequence))
+    : content;
+}
+
+/** A string between single characters, in either style of quotes. */
+export function quotedString(node: SyntaxNode): string {
+  return `"${unescapeQuotes(node.text.slice(1, -1))}`;
+}
+
+/** A chain of `+` with its adjacent strings joined, since formatters split a long string to wrap it. */
+export function concatenation(node: SyntaxNode): Canonical {
+  const terms: SyntaxNode[] = [];
+  const first = innermost(node, (sum) => {
+    const right = sum.type === node.type && sum.child("+") ? sum.field("right") : undefined;
+    if (right) terms.push(right);
+    return right && sum.field("left");
+  });
+  if (terms.length === 0) return undefined;
+  const parts: (SyntaxNode | string)[] = [];
+  for (const term of [first, ...terms.reverse()]) {
+    const previous = parts.at(-1);
+    const literal = literalIn(term);
+    if (literal && typeof previous === "string") parts[parts.length - 1] = previous.slice(0, -1) + literal.slice(1);
+    else parts.push("+", literal ?? term);
+  }
+  return parts.slice(1);
+}
+
+/** A string, or the one that `("a" + "b")` spells. */
+function literalIn(term: SyntaxNode): string | undefined {
+  if (term.type === "string_literal") return term.text.startsWith('"""') ? undefined : term.text;
+  if (term.type !== "parenthesized_expression" || !/^\((?:\s*"(?:\\.|[^"\\])*"\s*[+)])+$/.test(term.text))
+    return undefined;
+  return `"${term.text
+    .match(/"(?:\\.|[^"\\])*"/g)
+    ?.map((piece) => piece.slice(1, -1))
+    .join("")}"`;
+}
+
+/** Finds the nearest label above a member, such as `private`, in constant time when asked in source order. */
+export function labelFinder(isLabel: (node: SyntaxNode) => boolean): (node: SyntaxNode) => SyntaxNode | undefined {
+  const known = new WeakMap<SyntaxNode, SyntaxNode | undefined>();
+  return (node) => {
+    let above = node.previous;
+    while (above && !isLabel(above) && !known.has(above)) above = above.previous;
+    const label = above && !isLabel(above) ? known.get(above) : above;
+    known.set(node, label);
+    return label;
+  };
+}
+
+/** Formatters change a number's case and its idle zeros: `0XAB`, `.50`, `1E+3`. */
+export function plainNumber(node: SyntaxNode): string {
+  const text = node.text.toLowerCase();
+  if (text.startsWith("0x")) return text;
+  return text
+    .replace(/^\./, "0.")
+    .replace(/(\.\d*?)0+(?!\d)/, "$1")
+    .replace("e+", "e");
+}

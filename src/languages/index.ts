@@ -1,0 +1,67 @@
+import { posix } from "node:path";
+import { bash } from "./bash.ts";
+import { c } from "./c.ts";
+import { cpp } from "./cpp.ts";
+import { csharp } from "./csharp.ts";
+import { go } from "./go.ts";
+import { java } from "./java.ts";
+import { javascript } from "./javascript.ts";
+import type { Language } from "./language.ts";
+import { php } from "./php.ts";
+import { python } from "./python.ts";
+import { ruby } from "./ruby.ts";
+import { rust } from "./rust.ts";
+import { tsx, typescript } from "./typescript.ts";
+
+export type { Language, LanguageId } from "./language.ts";
+
+export const LANGUAGES: readonly Language[] = [
+  typescript,
+  tsx,
+  javascript,
+  python,
+  rust,
+  go,
+  java,
+  c,
+  cpp,
+  csharp,
+  ruby,
+  php,
+  bash,
+];
+
+const BY_EXTENSION = indexBy((language) => language.extensions);
+const BY_FILENAME = indexBy((language) => language.filenames);
+const BY_INTERPRETER = indexBy((language) => language.interpreters);
+
+/** The language of a file, by its name and, if the text is given, by its shebang or content. */
+export function languageOf(path: string, text = ""): Language | undefined {
+  const filename = path.slice(path.lastIndexOf("/") + 1);
+  const extension = /.\.([^.]+)$/.exec(filename)?.[1] ?? "";
+  const claimant = LANGUAGES.find((language) => language.claims?.(extension, text));
+  // As it is written first, since `.C` is C++.
+  const byExtension = BY_EXTENSION.get(extension) ?? BY_EXTENSION.get(extension.toLowerCase());
+  return claimant ?? BY_FILENAME.get(filename) ?? byExtension ?? BY_INTERPRETER.get(interpreterOf(text));
+}
+
+/** Whether a file is worth reading for its units. A file with no extension may be a script, which only its text shows. */
+export function mayBeSource(path: string): boolean {
+  return languageOf(path) !== undefined || posix.extname(path) === "";
+}
+
+/** Whether a file tells how imports are resolved. */
+export function isManifest(path: string): boolean {
+  return /(?:^|\/)(?:package\.json|[tj]sconfig[^/]*\.json|go\.mod|Cargo\.toml)$/.test(path);
+}
+
+function indexBy(keysOf: (language: Language) => readonly string[] | undefined): ReadonlyMap<string, Language> {
+  return new Map(LANGUAGES.flatMap((language) => keysOf(language)?.map((key) => [key, language] as const) ?? []));
+}
+
+/** `python` of `#!/usr/bin/env -S python3.12 -u`. */
+function interpreterOf(text: string): string {
+  const words = /^#!(.{1,200})/.exec(text)?.[1]?.trim().split(/\s+/) ?? [];
+  const programs = words.filter((word) => !/^-|=/.test(word)).map((word) => word.slice(word.lastIndexOf("/") + 1));
+  return programs.find((program) => program !== "env")?.replace(/[\d.]+$/, "") ?? "";
+}

@@ -1,0 +1,136 @@
+import type { Workspace } from "../../workspace/workspace.ts";
+
+/** The commits that one commit can reach. */
+export interface Ancestry {
+  /** 1 for a root, and otherwise above that of every parent. Undefined for a commit that is not reachable. */
+  generationOf(commit: string): number | undefined;
+}
+
+/** Sorted by key, which is the first 52 bits of a commit's id: a million commits load in a few milliseconds. */
+interface Generations {
+  readonly keys: Float64Array;
+  readonly values: Uint32Array;
+}
+
+interface Matches {
+  readonly tip: string;
+  readonly commits: string[];
+}
+
+const NONE: Generations = { keys: new Float64Array(), values: new Uint32Array() };
+const BYTES_PER_COMMIT = 12;
+
+/** Cached for the last tip asked about, and moved to another at a cost that follows the distance. */
+export function ancestryOf(workspace: Workspace, tip: string): Promise<Ancestry> {
+  return workspace.cache.shared(`ancestry ${tip}`, () => loadAncestry(workspace, tip));
+}
+
+async function loadAncestry(workspace: Workspace, tip: string): Promise<Ancestry> {
+  const cached = workspace.cache.getBytes("ancestry");
+  const cachedTip = cached && new TextDecoder().decode(cached.subarray(-tip.length));
+  let table = cached ? decode(cached.subarray(0, -tip.length)) : NONE;
+  if (cachedTip !== tip) {
+    const movable = cachedTip !== undefined && (await workspace.repo.objects.idOf(cachedTip)) !== undefined;
+    table = await advance(workspace, movable ? table : NONE, movable ? `${cachedTip}...${tip}` : tip);
+    const parts = [table.keys.buffer, table.values.buffer].map((buffer) => new Uint8Array(buffer));
+    workspace.cache.setBytes("ancestry", Buffer.concat([...parts, Buffer.from(tip)]));
+  }
+  return { generationOf: (commit) => table.values[indexOf(table.keys, keyOf(commit))] };
+}
+
+/**
+ * The reachable commits that pass a `git log` filter, in no particular order. It is cached like the ancestry, so
+ * whether a commit passes must depend on that commit alone. With nothing cached, it goes on from `earlier`.
+ */
+export function commitsMatching(
+  workspace: Workspace,
+  tip: string,
+  filter: readonly string[],
+  earlier?: () => Promise<Matches | undefined>,
+): Promise<string[]> {
+  const key = `matching ${JSON.stringify(filter)}`;
+  return workspace.cache.shared(`${key} ${tip}`, () => loadMatching(workspace, key, tip, filter, earlier));
+}
+
+async function loadMatching(
+  { repo, cache }: Workspace,
+  key: string,
+  tip: string,
+  filter: readonly string[],
+  earlier: (() => Promise<Matches | undefined>) | undefined,
+): Promise<string[]> {
+  const cached = await cache.remember(key, async () => earlier?.());
+  if (cached?.tip === tip) return cached.commits;
+
+  const base = cached && (await repo.objects.idOf(cached.tip)) ? cached : undefined;
+  const range = base ? `${base.tip}...${tip}` : tip;
+  const commits = new Set(base?.commits);
+  for (const line of await repo.git.list(
+    ["log", "--format=%m%H", "--no-patch", "--left-right", range, ...filter],
+    "\n",
+  )) {
+    if (line.startsWith("<")) commits.delete(line.slice(1));
+    else commits.add(line.slice(1));
+  }
+  const sorted = [...commits].sort();
+  cache.set(key, { tip, commits: sorted });
+  return sorted;
+}
+
+export async function isAncestor({ repo, cache }: Workspace, ancestor: string, commit: string): Promise<boolean> {
+  const ask = async (): Promise<boolean> =>
+    (await repo.git.line(["merge-base", "--is-ancestor", ancestor, commit])) !== undefined;
+  return ancestor === commit || cache.remember(`ancestor ${ancestor} ${commit}`, ask);
+}
+
+async function advance({ repo }: Workspace, old: Generations, range: string): Promise<Generations> {
+  const left = new Set<number>();
+  const added = new Map<number, number>();
+  const args = ["rev-list", "--left-right", "--parents", "--topo-order", "--reverse", range, "--"];
+  for await (const line of repo.git.stream(args, "\n")) {
+    const key = keyOf(line, 1);
+    let highest = 0;
+    for (let at = line.indexOf(" "); at >= 0; at = line.indexOf(" ", at + 1)) {
+      const parent = keyOf(line, at + 1);
+      highest = Math.max(highest, added.get(parent) ?? old.values[indexOf(old.keys, parent)] ?? 0);
+    }
+    if (line.startsWith("<")) left.add(key);
+    else added.set(key, highest + 1);
+  }
+  const fresh = Float64Array.from(added.keys()).sort();
+
+  // Both lists are sorted, so one pass merges them.
+  const keys = new Float64Array(old.keys.length + fresh.length);
+  const values = new Uint32Array(keys.length);
+  let size = 0;
+  for (let from = 0, next = 0; from + next < keys.length; ) {
+    const isOld = (old.keys[from] ?? Number.POSITIVE_INFINITY) < (fresh[next] ?? Number.POSITIVE_INFINITY);
+    const key = (isOld ? old.keys[from++] : fresh[next++]) ?? 0;
+    if (left.size > 0 && left.has(key)) continue;
+    keys[size] = key;
+    values[size++] = (isOld ? old.values[from - 1] : added.get(key)) ?? 0;
+  }
+  return { keys: keys.slice(0, size), values: values.slice(0, size) };
+}
+
+function decode(bytes: Uint8Array): Generations {
+  const count = bytes.length / BYTES_PER_COMMIT;
+  // Copied, since a typed array needs an aligned buffer.
+  const { buffer } = new Uint8Array(bytes);
+  return { keys: new Float64Array(buffer, 0, count), values: new Uint32Array(buffer, count * 8, count) };
+}
+
+function keyOf(text: string, start = 0): number {
+  return Number.parseInt(text.slice(start, start + 13), 16);
+}
+
+/** -1 if absent. */
+function indexOf(keys: Float64Array, key: number): number {
+  let low = 0;
+  for (let high = keys.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if ((keys[middle] ?? key) < key) low = middle + 1;
+    else high = middle;
+  }
+  return keys[low] === key ? low : -1;
+}

@@ -1,0 +1,162 @@
+import { PENDING } from "../notes/pending.ts";
+import type { Query } from "../pipeline/query.ts";
+import { loadSourceFile, type SourceFile } from "../source/source-file.ts";
+import { anchorOf, unitAtLine } from "../syntax/anchors.ts";
+import { sameSignature } from "../syntax/signature.ts";
+import type { LineRange, Unit } from "../syntax/unit.ts";
+import { commitSnapshot } from "../workspace/snapshot.ts";
+import { committedVersion } from "./lines/blame.ts";
+import { followLines } from "./lines/line-map.ts";
+import type { Fate, PastUnit } from "./units/history.ts";
+import type { Pace } from "./units/identity.ts";
+import { matchUnits } from "./units/match.ts";
+import { isAsNamed, unitNamedBy } from "./units/references.ts";
+
+/** A place as a note on `commit` names it. */
+export type Reference = PastUnit;
+
+/** Where a reference points today. */
+export interface Place {
+  readonly level: "directory" | "file" | "lines" | "unit";
+  /** Today's path, or the note's if the file is gone. */
+  readonly file: string;
+  /** Today's anchor, or the note's if the unit is gone. Empty unless the level is `unit`. */
+  readonly anchor: string;
+  readonly unit?: Unit;
+  readonly lines?: LineRange;
+  /** What the reference and the code still have in common. */
+  readonly match: "exact" | "name" | "lines" | "gone";
+  /** Gone for all we know, since it was not followed. */
+  readonly unfollowed?: true;
+}
+
+/** Equal for two places when they are the same. */
+export function keyOfPlace({ file, anchor, level, lines }: Place): string {
+  return `${file}\0${anchor}\0${level === "lines" ? `${lines?.start}:${lines?.end}` : ""}`;
+}
+
+/** How far back a unit that lost its name is followed. `recent` suits the many lost names of a whole file. */
+export type Reach = "all" | "recent";
+
+/** With fewer of its lines left, a unit that has the name may be a newcomer that took it over. */
+const SURELY_THE_SAME = 0.5;
+
+/** A unit is found by its name and its history, and never by the lines that it had, on which another may stand by now. */
+export async function locate(query: Query, reference: Reference, reach: Reach = "all"): Promise<Place> {
+  const { anchor, lines, commit } = reference;
+  const path = await query.names.today(reference.file, commit === PENDING ? undefined : commit);
+  const level = anchor ? "unit" : lines ? "lines" : "file";
+  const gone: Place = { level, file: path ?? reference.file, anchor, match: "gone" };
+  if (path !== undefined && (await query.names.kindOf(path)) === "directory") {
+    return { level: "directory", file: path, anchor: "", match: "exact" };
+  }
+  const whole: Place = { level: "file", file: gone.file, anchor: "", match: "exact" };
+  if (level === "file") return path === undefined ? gone : whole;
+
+  const file = path === undefined ? undefined : await query.file(path);
+  const namesake = file && anchor ? unitNamedBy(file.units, reference) : undefined;
+  const byName = file && namesake && atUnit(file, namesake, isAsNamed(namesake, reference) ? "exact" : "name");
+  if (byName && !(await mayBeNewcomer(query, reference, file, namesake))) return byName;
+
+  const fate =
+    anchor && !file?.skipped ? await fateOf(query, reference, reach, byName ? "careful" : "fast") : "unknown";
+  const followed = await placeOfFate(query, fate);
+  if (followed) return followed.unit === namesake ? (byName ?? followed) : followed;
+  if (byName) return fate === "deleted" && !(await mayBeRewrite(query, reference, namesake)) ? gone : byName;
+  if (fate === "unfollowed") return { ...gone, unfollowed: true };
+  if (!file || fate !== "unknown" || (anchor && reference.fingerprint && !file.skipped)) return gone;
+
+  // Other writers use anchors that are no unit of ours, such as a heading or a file's own module.
+  if (!lines) return file.units.length > 0 ? gone : { ...whole, match: "lines" };
+  return (await byLines(query, { ...reference, lines }, file, reach)) ?? gone;
+}
+
+/** For what a note on `commit` points to. Unlike the code that it describes, that may be younger than the commit. */
+export function locateTarget(
+  query: Query,
+  commit: string,
+  target: Omit<Reference, "commit">,
+  reach?: Reach,
+): Promise<Place> {
+  return locate(query, { ...target, commit, mayBeYounger: true }, reach);
+}
+
+/** Only our own notes say enough to tell. Most edits keep the signature and most lines, and need no walk. */
+async function mayBeNewcomer(query: Query, reference: Reference, file: SourceFile, unit: Unit): Promise<boolean> {
+  const { fingerprint, signature, lines, commit } = reference;
+  if (!fingerprint || fingerprint === unit.fingerprint || !lines || commit === PENDING || !query.lineage) return false;
+  if (!sameSignature(unit.signature, signature ?? "")) return true;
+  const code = file.text.split("\n", unit.lines.end).slice(unit.lines.start - 1);
+  return (await query.lineage.shareKept(reference, lines, code.join("\n"))) < SURELY_THE_SAME;
+}
+
+/** Whether a unit stands in for a deleted one. It does not if the two stood side by side, as in an `if` and its `else`. */
+async function mayBeRewrite({ workspace }: Query, reference: Reference, unit: Unit): Promise<boolean> {
+  if (!sameSignature(unit.signature, reference.signature ?? "")) return false;
+  const then = await loadSourceFile(workspace, commitSnapshot(workspace.repo, reference.commit), reference.file);
+  const twins = then?.units.filter(
+    ({ name, signature }) => name === unit.name && sameSignature(signature, unit.signature),
+  );
+  return (twins?.length ?? 0) < 2;
+}
+
+async function fateOf({ lineage, snapshot }: Query, reference: Reference, reach: Reach, pace: Pace): Promise<Fate> {
+  // What a pending note describes is in no commit, but what it points to may be.
+  const commit = reference.commit !== PENDING ? reference.commit : reference.mayBeYounger && snapshot.commit;
+  if (!lineage || !commit) return "unknown";
+  const past = { ...reference, commit };
+  return reach === "all" ? lineage.fateOf(past, pace) : lineage.recentFateOf(past, pace);
+}
+
+/** A fate ends at the snapshot's commit. The working tree may have renamed or moved the file, or the unit, once more. */
+async function placeOfFate(query: Query, fate: Fate): Promise<Place | undefined> {
+  if (typeof fate === "string") return undefined;
+  const path = await query.names.today(fate.file, undefined);
+  const file = path === undefined ? undefined : await query.file(path);
+  const committed = file && (await committedVersion(query, file));
+  const then = committed && unitNamedBy(committed.units, fate);
+  const unit =
+    then && committed.blob !== file.blob
+      ? matchUnits(committed, file).pairs.find(({ before }) => before === then)?.after
+      : then;
+  if (file && unit) return atUnit(file, unit, "name");
+  const move = (await query.moves.all()).find(
+    ({ before }) => before.file.path === fate.file && before.unit === unitNamedBy(before.file.units, fate),
+  );
+  return move
+    ? atUnit(move.after.file, move.after.unit, "name")
+    : { level: "unit", file: path ?? fate.file, anchor: fate.anchor, match: "gone" };
+}
+
+function atUnit(file: SourceFile, unit: Unit, match: Place["match"]): Place {
+  return { level: "unit", file: file.path, anchor: anchorOf(unit, file.units), unit, lines: unit.lines, match };
+}
+
+/** Lines that lay within a function belong to that function, however it is rewritten. Others follow the diff. */
+async function byLines(
+  query: Query,
+  reference: Reference & { lines: LineRange },
+  now: SourceFile,
+  reach: Reach,
+): Promise<Place | undefined> {
+  const { workspace } = query;
+  const { commit, file, lines } = reference;
+  const then = commit === PENDING ? now : await loadSourceFile(workspace, commitSnapshot(workspace.repo, commit), file);
+  if (!then) return undefined;
+  const owner = unitAtLine(then.units, lines.start);
+  const isCode = owner?.type === "function" || owner?.type === "method";
+  const fillsIt = owner?.lines.start === lines.start && owner.lines.end === lines.end;
+  if (owner && lines.end <= owner.lines.end && (isCode || fillsIt)) {
+    const { name, signature, fingerprint } = owner;
+    const place = await locate(
+      query,
+      { commit, file, anchor: name, signature, fingerprint, lines: owner.lines },
+      reach,
+    );
+    return place.unit && { ...place, match: "lines" };
+  }
+  const followed = followLines(then.text, now.text, lines);
+  if (!followed) return undefined;
+  const end = Math.max(followed.start, Math.min(followed.end, now.lineCount));
+  return { level: "lines", file: now.path, anchor: "", lines: { start: followed.start, end }, match: "lines" };
+}

@@ -1,0 +1,176 @@
+import { blobAt } from "../../git/trees.ts";
+import { unique, uniqueBy } from "../../support/collections.ts";
+import { lazy, memoize } from "../../support/lazy.ts";
+import type { LineRange, Unit } from "../../syntax/unit.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { ancestryOf } from "../commits/ancestry.ts";
+import { type Arrival, arrivalsIn } from "./arrivals.ts";
+import { Identities, type Pace, type UnitName } from "./identity.ts";
+import { type UnitReference, unitNamedBy } from "./references.ts";
+import { shareIn, tellingLines } from "./similarity.ts";
+import { type FileVersion, isUnreadable, type UnitVersion } from "./versions.ts";
+
+/** A unit as a note on `commit` names it. */
+export interface PastUnit extends UnitReference {
+  readonly commit: string;
+  readonly file: string;
+  /** A note is often written long after its commit, and may then point to a unit that came in between. */
+  readonly mayBeYounger?: boolean | undefined;
+}
+
+/** What became of a unit. It is `unknown` if its commit has no such unit, and `unfollowed` if we did not look. */
+export type Fate = (UnitName & Pick<Unit, "signature" | "fingerprint">) | "deleted" | "unknown" | "unfollowed";
+
+/** How many of a file's newest commits count as recent. */
+export const RECENT_COMMITS = 100;
+
+const YOUNGER_TRIED = 16;
+const HORIZON_STRIDE = 16;
+const WORD = /[\p{L}\p{N}_$]+/gu;
+
+/** Which units of the past are which units of one commit, the tip. Answers are cached for that tip. */
+export class Lineage {
+  readonly #workspace: Workspace;
+  readonly #tip: string;
+  readonly #identities: Identities;
+  readonly #answers = new Map<string, Promise<unknown>>();
+  readonly #ancestry = lazy(() => ancestryOf(this.#workspace, this.#tip));
+
+  /** The newest version of a file that is no longer recent. */
+  readonly #horizonOf = memoize(async (file: string): Promise<{ commit: string; words: Set<string> } | undefined> => {
+    const horizon = await this.#remember(`horizon ${this.#tip} ${file}`, null, async () => {
+      const revisions = await this.#identities.revisionsOf(file);
+      const line = revisions.newest ? revisions.downFrom(revisions.newest) : [];
+      // It moves in strides, so that most new commits leave the walks from it cached.
+      const { commit, blob } = line[RECENT_COMMITS + (line.length % HORIZON_STRIDE)] ?? {};
+      if (!commit || !blob) return null;
+      return { commit, words: unique((await this.#identities.versions.textOf({ file, blob })).match(WORD) ?? []) };
+    });
+    return horizon ? { commit: horizon.commit, words: new Set(horizon.words) } : undefined;
+  });
+
+  constructor(workspace: Workspace, tip: string) {
+    this.#workspace = workspace;
+    this.#tip = tip;
+    this.#identities = new Identities(workspace, tip);
+  }
+
+  /** Every name that a unit of the tip has had, its own included. */
+  namesOf(file: FileVersion, text: string, unit: Unit): Promise<UnitName[]> {
+    const which = `${unit.lines.start} ${unit.name} ${file.file}`;
+    return this.#remember(`names ${this.#tip} ${which}`, [], async () => {
+      const start = await this.#workspace.cache.remember(`version ${file.blob} ${which}`, () =>
+        this.#identities.versions.versionOf(file, text, unit),
+      );
+      const names = await Array.fromAsync(this.#identities.namesOf(start));
+      return uniqueBy(names, (name) => `${name.file}\0${name.anchor}`);
+    });
+  }
+
+  /** What the newest `count` commits to these paths brought into them from other files. */
+  arrivalsIn(paths: readonly string[], count: number): Promise<Arrival[]> {
+    return this.#remember(`arrivals ${this.#tip} ${count} ${JSON.stringify(paths)}`, [], async () => {
+      const arrivals = await arrivalsIn(this.#workspace, this.#tip, paths, count);
+      return arrivals.filter(({ file }) => paths.some((path) => file === path || file.startsWith(`${path}/`)));
+    });
+  }
+
+  fateOf(past: PastUnit, pace: Pace = "fast"): Promise<Fate> {
+    return this.#remember<Fate>(`fate ${this.#tip} ${pace} ${keyOf(past)}`, "unfollowed", async () => {
+      const start = await this.#startOf(past);
+      if (!start) return "unknown";
+      const end = await this.#identities.fateOf(start.version, start.commit, pace);
+      if (!end) return "deleted";
+      const { name, signature, fingerprint } = end.unit;
+      return { file: end.file, anchor: name, signature, fingerprint };
+    });
+  }
+
+  /** Like {@link fateOf}, at a cost that stays small for all the lost names of an old file: it skips those lost long ago. */
+  async recentFateOf(past: PastUnit, pace: Pace): Promise<Fate> {
+    const horizon = await this.#horizonOf(past.file);
+    if (!horizon) return this.fateOf(past, pace);
+    const { generationOf } = await this.#ancestry();
+    if ((generationOf(past.commit) ?? 0) >= (generationOf(horizon.commit) ?? 0)) return this.fateOf(past, pace);
+    // All the older notes on a name share one walk.
+    const { file, anchor, signature, mayBeYounger } = past;
+    const fate =
+      mayBeYounger || horizon.words.has(lastWordOf(anchor))
+        ? await this.fateOf({ commit: horizon.commit, file, anchor, signature, mayBeYounger })
+        : "unknown";
+    return fate === "unknown" ? "unfollowed" : fate;
+  }
+
+  /** The share of the lines of a past unit that some code still has. It needs no parse and no walk. */
+  shareKept({ commit, file }: PastUnit, { start, end }: LineRange, code: string): Promise<number> {
+    return this.#remember(`kept ${commit} ${start} ${end} ${Bun.hash(code)} ${file}`, 1, async () => {
+      const blob = await blobAt(this.#workspace.repo, commit, file);
+      const text = blob ? await this.#identities.versions.textOf({ file, blob }) : "";
+      // A unit of the same name has much the same first line.
+      const lines = tellingLines(text.split("\n", end).slice(start).join("\n"));
+      return lines.size === 0 ? 1 : shareIn(lines, tellingLines(code));
+    });
+  }
+
+  /** The unit in the reference's commit, or else the first one to have its name since. */
+  async #startOf(past: PastUnit): Promise<{ commit: string; version: UnitVersion } | undefined> {
+    const version = await this.#versionOf(past);
+    if (version) return { commit: past.commit, version };
+    const word = lastWordOf(past.anchor);
+    if (!past.mayBeYounger || word === "") return undefined;
+    const range = [this.#tip, "--not", `${past.commit}^@`, "--", past.file];
+    const args = ["log", "--format=%H %P", "--topo-order", "--reverse", "--no-textconv", `-S${word}`, ...range];
+    const { stdout } = await this.#workspace.repo.git.attempt(args);
+    // With their parents, since the note's own commit may be the one that renamed it.
+    for (const commit of stdout.match(/\w+/g)?.slice(0, YOUNGER_TRIED) ?? []) {
+      const younger = await this.#versionOf({ ...past, commit });
+      if (younger) return { commit, version: younger };
+    }
+    return undefined;
+  }
+
+  /** The unit that a reference meant when it was written. */
+  #versionOf(past: PastUnit): Promise<UnitVersion | null> {
+    const { repo, cache } = this.#workspace;
+    const { versions } = this.#identities;
+    return cache.remember(`version ${keyOf(past)}`, async () => {
+      const blob = await blobAt(repo, past.commit, past.file);
+      if (!blob) return null;
+      const file = { file: past.file, blob };
+      const { units, text } = await versions.outlinedAround(file, lastWordOf(past.anchor));
+      const unit = unitNamedBy(units, past);
+      return unit ? versions.versionOf(file, text, unit) : null;
+    });
+  }
+
+  #remember<T>(key: string, otherwise: T, compute: () => Promise<T>): Promise<T> {
+    const answer =
+      this.#answers.get(key) ?? this.#orElse(otherwise, () => this.#workspace.cache.remember(key, compute));
+    this.#answers.set(key, answer);
+    return answer as Promise<T>;
+  }
+
+  async #orElse<T>(otherwise: T, compute: () => Promise<T>): Promise<T> {
+    try {
+      return await compute();
+    } catch (error) {
+      if (!isUnreadable(error)) throw error;
+      this.#workspace.report.warn(`notes under earlier names may be missing: ${error.message}`);
+      return otherwise;
+    }
+  }
+}
+
+function keyOf({ commit, file, anchor, signature, fingerprint, lines, mayBeYounger }: PastUnit): string {
+  return JSON.stringify([commit, file, anchor, signature, fingerprint, lines?.start, mayBeYounger]);
+}
+
+/** A word that the unit's declaration must hold, however the anchor is spelt. */
+function lastWordOf(anchor: string): string {
+  return (
+    anchor
+      .replace(/@\d+$|\([^()]*\)$/, "")
+      .match(WORD)
+      ?.at(-1) ?? ""
+  );
+}

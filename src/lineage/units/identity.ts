@@ -1,0 +1,159 @@
+import { readCommit } from "../../git/commits.ts";
+import type { FileRevision } from "../../git/file-log.ts";
+import { blobAt } from "../../git/trees.ts";
+import { memoize } from "../../support/lazy.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { type Revisions, revisionsOf } from "../files/revisions.ts";
+import { counterpartOf, type Edge } from "./counterpart.ts";
+import { keyOfVersion, type UnitVersion, Unreadable, Versions } from "./versions.ts";
+
+/** A name that a unit has or had. */
+export interface UnitName {
+  readonly file: string;
+  readonly anchor: string;
+}
+
+/** How far along a line of revisions a unit plainly stays in place. */
+interface Stretch {
+  readonly last: FileRevision;
+  readonly version: UnitVersion;
+  /** Where it no longer does. Undefined at the end of the line. */
+  readonly next: FileRevision | undefined;
+}
+
+/** A careful walk looks at each of the first revisions, so that it notices a name which is dropped and reused. */
+export type Pace = "careful" | "fast";
+
+const CAREFUL_STEPS = 16;
+
+/**
+ * Follows units through renames and moves, in either direction, up to one commit. Unlike a trace it does not care what
+ * else changed, so it leaps over the versions of a file and bisects where a leap fails. Only steps that depend on
+ * nothing but their two ends are cached, so the cache cannot change an answer.
+ */
+export class Identities {
+  readonly versions: Versions;
+  readonly revisionsOf: (file: string) => Promise<Revisions>;
+  readonly #workspace: Workspace;
+  readonly #tip: string;
+  readonly #steps = new Map<string, Promise<UnitVersion | null>>();
+
+  constructor(workspace: Workspace, tip: string) {
+    this.#workspace = workspace;
+    this.#tip = tip;
+    this.versions = new Versions(workspace);
+    this.revisionsOf = memoize((file) => revisionsOf(workspace, tip, file));
+  }
+
+  /** The names that a unit of the tip has had, newest first. */
+  async *namesOf(start: UnitVersion): AsyncGenerator<UnitName> {
+    const passed = new Set<string>();
+    let version: UnitVersion | undefined = start;
+    let revisions = await this.revisionsOf(start.file);
+    let revision = revisions.newest;
+    while (version) {
+      yield { file: version.file, anchor: version.unit.name };
+      if (!revision || passed.has(revision.commit + keyOfVersion(version))) return;
+      passed.add(revision.commit + keyOfVersion(version));
+      const line = revisions.downFrom(revision);
+      const stretch = await this.#stretch(version, line, (index) => index + lowestBit(line.length - index));
+      version = await this.#before(stretch, revisions);
+      if (!version) return;
+      const { blob, file }: UnitVersion = version;
+      revisions = await this.revisionsOf(file);
+      const candidates = file === stretch.version.file ? revisions.previousOf(stretch.last) : [];
+      revision = candidates.find((candidate) => candidate.blob === blob) ?? revisions.withBlob(blob);
+    }
+  }
+
+  /** What a unit of `commit` has become at the tip. Undefined if it was deleted. */
+  async fateOf(start: UnitVersion, commit: string, pace: Pace): Promise<UnitVersion | undefined> {
+    const passed = new Set<string>();
+    let at: { version: UnitVersion; commit: string } = { version: start, commit };
+    while (!passed.has(at.commit)) {
+      passed.add(at.commit);
+      const revisions = await this.revisionsOf(at.version.file);
+      const revision = revisions.withBlob(at.version.blob);
+      // A merge dropped this version of the file, so no line of revisions leads on from it.
+      if (!revision) break;
+      const line = revisions.upFrom(revision);
+      const age = revisions.downFrom(revision).length;
+      const leap = (index: number): number =>
+        index + (pace === "careful" && index < CAREFUL_STEPS ? 1 : lowestBit(age + index));
+      const { last, version, next } = await this.#stretch(at.version, line, leap);
+      if (!next) return version;
+      const successor = await this.#across(version, {
+        commit: await this.#parentWith(next, version, last),
+        other: next.commit,
+      });
+      if (!successor) return undefined;
+      at = { version: successor, commit: next.commit };
+    }
+    return this.#across(at.version, { commit: at.commit, other: this.#tip });
+  }
+
+  /** `line` starts with the revision that has `start`. `leap` gives the index to try after one that worked. */
+  async #stretch(start: UnitVersion, line: readonly FileRevision[], leap: (index: number) => number): Promise<Stretch> {
+    let [version, reached, failed] = [start, 0, line.length];
+    while (reached + 1 < failed) {
+      const index = failed < line.length ? (reached + failed) >>> 1 : Math.min(leap(reached), line.length - 1);
+      const found = await this.#inPlace(version, line[index]?.blob);
+      if (found) [version, reached] = [found, index];
+      else failed = index;
+    }
+    return { version, last: line[reached] as FileRevision, next: line[failed] };
+  }
+
+  /** The unit before the oldest revision of a stretch. A merge may have it, in place, from any parent. */
+  async #before({ last, version }: Stretch, revisions: Revisions): Promise<UnitVersion | undefined> {
+    for (const { blob } of revisions.previousOf(last)) {
+      const found = await this.#inPlace(version, blob);
+      if (found) return found;
+    }
+    for (const other of await this.#parentsOf(last.commit)) {
+      const found = await this.#across(version, { commit: last.commit, other });
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  /** Comparing with the very parent leaves out what the commits between two revisions did to other files. */
+  async #parentWith(child: FileRevision, { file, blob }: UnitVersion, otherwise: FileRevision): Promise<string> {
+    for (const parent of await this.#parentsOf(child.commit)) {
+      if ((await blobAt(this.#workspace.repo, parent, file)) === blob) return parent;
+    }
+    return otherwise.commit;
+  }
+
+  async #parentsOf(commit: string): Promise<readonly string[]> {
+    const { repo } = this.#workspace;
+    const parents = (await readCommit(repo, commit))?.parents ?? [];
+    const present = await Promise.all(parents.map((parent) => repo.objects.idOf(parent)));
+    if (present.includes(undefined)) throw new Unreadable("this clone is shallow");
+    return parents;
+  }
+
+  async #inPlace(version: UnitVersion, blob: string | undefined): Promise<UnitVersion | undefined> {
+    if (!blob) return undefined;
+    // Whether a reworded declaration is the only one of its name depends on the known blob as well.
+    const key = `in place ${version.blob} ${blob} ${keyOfVersion(version)}`;
+    const { versions } = this;
+    return this.#step(key, () => (version.site ? versions.inPlace(version, blob) : versions.namesake(version, blob)));
+  }
+
+  #across(version: UnitVersion, edge: Edge): Promise<UnitVersion | undefined> {
+    const key = `counterpart ${edge.commit} ${edge.other} ${keyOfVersion(version)}`;
+    return this.#step(key, () => counterpartOf(this.#workspace.repo, this.versions, version, edge));
+  }
+
+  async #step(key: string, find: () => Promise<UnitVersion | undefined>): Promise<UnitVersion | undefined> {
+    const step = this.#steps.get(key) ?? this.#workspace.cache.remember(key, async () => (await find()) ?? null);
+    this.#steps.set(key, step);
+    return (await step) ?? undefined;
+  }
+}
+
+/** The length of a leap. Stops are counted from the oldest revision, so walks from anywhere meet and share their steps. */
+function lowestBit(value: number): number {
+  return value & -value;
+}

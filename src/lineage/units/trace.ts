@@ -1,0 +1,215 @@
+import { type Commit, readCommit } from "../../git/commits.ts";
+import { FileLog, type FileRevision } from "../../git/file-log.ts";
+import { blobAt } from "../../git/trees.ts";
+import { compareText, uniqueBy } from "../../support/collections.ts";
+import { timed } from "../../support/log.ts";
+import type { Unit } from "../../syntax/unit.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { type ChangeKind, changesBetween, changesOfMerge } from "./changes.ts";
+import { counterpartOf } from "./counterpart.ts";
+import { isUnreadable, keyOfVersion, type UnitVersion, Unreadable, Versions } from "./versions.ts";
+
+export { CHANGE_KINDS, type ChangeKind } from "./changes.ts";
+
+/** A commit that changed a unit, and the unit as that commit left it. */
+export interface UnitChange {
+  readonly commit: string;
+  readonly file: string;
+  readonly anchor: string;
+  /** Empty where the clone does not have what came before. */
+  readonly changes: readonly ChangeKind[];
+  readonly fingerprint: string;
+}
+
+export interface TraceStart {
+  readonly commit: string;
+  readonly file: string;
+  /** A unit of `file` at `commit`. */
+  readonly unit: Unit;
+}
+
+/** `time` and `depth` never fall from a change to a later one, so they order any history, whatever the clocks said. */
+interface Step extends UnitChange {
+  readonly time: number;
+  readonly depth: number;
+}
+
+interface Trail {
+  /** Oldest first. */
+  readonly steps: readonly Step[];
+  /** Whether it reaches the unit's introduction on every line of history. Only then can it never change. */
+  readonly whole: boolean;
+}
+
+/** A branch that is merged later may have forked before the newest change, so the trails of a few more are kept. */
+const TRAILS_KEPT = 4;
+
+/** The commits that changed a unit, oldest first, back to the one that introduced it. */
+export async function traceUnit(workspace: Workspace, { commit, file, unit }: TraceStart): Promise<UnitChange[]> {
+  const key = `trace ${commit} ${unit.lines.start} ${unit.name} ${file}`;
+  const cached = workspace.cache.get<UnitChange[]>(key);
+  if (cached) return cached;
+
+  using tracer = new Tracer(workspace, unit.name);
+  const { steps, whole } = await timed("trace", () => tracer.trace({ commit, file, unit }));
+  const changes = steps.map(({ time: _time, depth: _depth, ...change }) => change);
+  if (whole) workspace.cache.set(key, changes);
+  return changes;
+}
+
+/** Walks the commits that changed the unit's file. Like git at a merge, it follows only a parent that explains it all. */
+class Tracer implements Disposable {
+  readonly #workspace: Workspace;
+  readonly #name: string;
+  readonly #versions: Versions;
+  readonly #trails = new Map<string, Promise<Trail>>();
+  readonly #logs = new DisposableStack();
+
+  constructor(workspace: Workspace, name: string) {
+    this.#workspace = workspace;
+    this.#name = name;
+    this.#versions = new Versions(workspace);
+  }
+
+  trace({ commit, file, unit }: TraceStart): Promise<Trail> {
+    return this.#orCutShort([], async () => {
+      const log = this.#openLog(commit, file);
+      const [revision, blob] = await Promise.all([log.newest(), blobAt(this.#workspace.repo, commit, file)]);
+      if (!revision || !blob) return { steps: [], whole: true };
+      const version = await this.#versions.versionOf({ file, blob }, await this.#versions.textOf({ file, blob }), unit);
+      const trail = await this.#trailFrom(log, revision, version, 0);
+      this.#keep(revision, version, trail);
+      return trail;
+    });
+  }
+
+  [Symbol.dispose](): void {
+    this.#logs.dispose();
+  }
+
+  /** `newer` counts the changes already passed. */
+  #trailFrom(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trail> {
+    const key = trailKey(revision, version);
+    let trail = this.#trails.get(key);
+    if (!trail) {
+      const steps = this.#workspace.cache.get<Step[]>(key);
+      trail = steps ? Promise.resolve({ steps, whole: true }) : this.#walk(log, revision, version, newer);
+      this.#trails.set(key, trail);
+    }
+    return trail;
+  }
+
+  #walk(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trail> {
+    return this.#orCutShort([{ revision, version }], async () => {
+      this.#versions.readAhead(log.blobsBefore(revision));
+      for (const commit of revision.previous) {
+        const previous = await log.at(commit);
+        const older = previous?.blob && (await this.#versions.inPlace(version, previous.blob));
+        if (previous && older && older.unit === version.unit) return this.#trailFrom(log, previous, older, newer);
+      }
+      const trail = await this.#explain(log, revision, version, newer);
+      if (newer < TRAILS_KEPT) this.#keep(revision, version, trail);
+      return trail;
+    });
+  }
+
+  /** The trail from a commit at which no parent plainly has the unit as it is. */
+  async #explain(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trail> {
+    const commit = await this.#readCommit(revision.commit);
+    const found: { parent: string; older: UnitVersion }[] = [];
+    for (const parent of commit.parents) {
+      await this.#readCommit(parent);
+      const older = await counterpartOf(this.#workspace.repo, this.#versions, version, {
+        commit: commit.id,
+        other: parent,
+      });
+      if (older && changesIn(version, older).length === 0) {
+        return this.#trailBelow(log, revision, parent, older, newer);
+      }
+      if (older) found.push({ parent, older });
+    }
+
+    const changes = changesOfMerge(
+      version.unit,
+      found.map(({ older }) => ({ unit: older.unit, changes: changesIn(version, older) })),
+    );
+    const trails = await Promise.all(
+      found.map(({ parent, older }) => this.#trailBelow(log, revision, parent, older, newer + 1)),
+    );
+    const steps = uniqueBy(
+      trails.flatMap((trail) => trail.steps),
+      (step) => step.commit,
+    ).sort((a, b) => a.time - b.time || a.depth - b.depth || compareText(a.commit, b.commit));
+    if (changes.length > 0) steps.push(stepAfter(steps, commit, version, changes));
+    return { steps, whole: trails.every((trail) => trail.whole) };
+  }
+
+  /** Goes on in the same log where it leads to this version of the file, and otherwise starts another at the parent. */
+  async #trailBelow(
+    log: FileLog,
+    child: FileRevision,
+    parent: string,
+    older: UnitVersion,
+    newer: number,
+  ): Promise<Trail> {
+    for (const commit of log.file === older.file ? child.previous : []) {
+      const previous = await log.at(commit);
+      if (previous?.blob === older.blob) return this.#trailFrom(log, previous, older, newer);
+    }
+    using next = this.#openLog(parent, older.file);
+    const revision = await next.newest();
+    if (!revision) throw new Unreadable(`git shows no history of ${older.file}`);
+    return await this.#trailFrom(next, revision, older, newer);
+  }
+
+  /** Where history cannot be read any further, the trail ends with the last commit reached, and no claim about it. */
+  async #orCutShort(
+    reached: { revision: FileRevision; version: UnitVersion }[],
+    walk: () => Promise<Trail>,
+  ): Promise<Trail> {
+    try {
+      return await walk();
+    } catch (error) {
+      if (!isUnreadable(error)) throw error;
+      this.#workspace.report.warn(`The history of ${this.#name} is cut short: ${error.message}`);
+      const steps = reached.map(async ({ revision, version }) =>
+        stepAfter([], await this.#readCommit(revision.commit), version, []),
+      );
+      return { steps: await Promise.all(steps), whole: false };
+    }
+  }
+
+  #keep(revision: FileRevision, version: UnitVersion, { steps, whole }: Trail): void {
+    if (whole) this.#workspace.cache.set(trailKey(revision, version), steps);
+  }
+
+  #openLog(commit: string, file: string): FileLog {
+    return this.#logs.use(new FileLog(this.#workspace.repo, commit, file));
+  }
+
+  async #readCommit(id: string): Promise<Commit> {
+    const commit = await readCommit(this.#workspace.repo, id);
+    if (!commit) throw new Unreadable("this clone is shallow (`git fetch --unshallow` brings the rest)");
+    return commit;
+  }
+}
+
+function changesIn(version: UnitVersion, older: UnitVersion): ChangeKind[] {
+  return changesBetween(older.unit, version.unit, older.file !== version.file);
+}
+
+function trailKey({ commit }: FileRevision, version: UnitVersion): string {
+  return `trail ${commit} ${keyOfVersion(version)}`;
+}
+
+function stepAfter(earlier: readonly Step[], commit: Commit, { file, unit }: UnitVersion, changes: ChangeKind[]): Step {
+  return {
+    commit: commit.id,
+    file,
+    anchor: unit.name,
+    changes,
+    fingerprint: unit.fingerprint,
+    time: Math.max(commit.committedAt, earlier.at(-1)?.time ?? 0),
+    depth: earlier.reduce((deepest, step) => Math.max(deepest, step.depth), 0) + 1,
+  };
+}

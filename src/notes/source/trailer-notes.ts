@@ -1,0 +1,29 @@
+import { contentId } from "../../support/json.ts";
+import { mapConcurrently } from "../../support/streams.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { type Catalog, catalogOf, mentionsIn } from "../catalog.ts";
+import { trailerNoteOf } from "../trailers.ts";
+import { tellingCommits } from "./messages.ts";
+
+/** The notes that commit messages hold, among the commits that one commit can reach. */
+export interface TrailerNotes {
+  readonly commits: ReadonlySet<string>;
+  readonly catalog: Catalog;
+}
+
+const COMMITS_AT_ONCE = 4;
+
+/** Undefined if there are none. A warm call reads two cache entries. */
+export async function trailerNotesAt(workspace: Workspace, tip: string): Promise<TrailerNotes | undefined> {
+  const commits = (await tellingCommits(workspace, tip)).withTrailers;
+  if (commits.length === 0) return undefined;
+  const key = `trailer mentions ${contentId(commits, 16)}`;
+  const mentions = await workspace.cache.remember(key, async () => {
+    const each = mapConcurrently(commits, COMMITS_AT_ONCE, async (commit) =>
+      mentionsIn(commit, { note: await trailerNoteOf(workspace, commit) }),
+    );
+    return (await Array.fromAsync(each)).flat();
+  });
+  if (mentions.length === 0) return undefined;
+  return { commits: new Set(mentions.map(({ commit }) => commit)), catalog: catalogOf(mentions) };
+}

@@ -1,0 +1,89 @@
+import { realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, posix, relative, sep } from "node:path";
+import type { Repository } from "../../git/repository.ts";
+import { closest } from "../../support/closest.ts";
+import { inputError, type UltragitError } from "../../support/errors.ts";
+import type { Snapshot } from "../../workspace/snapshot.ts";
+
+/** A target as it was typed. */
+export interface TargetInput {
+  /** `PATH`, `PATH::ANCHOR` or `PATH:LINE`. */
+  readonly path: string;
+  readonly anchor?: string | undefined;
+  /** `A:B`. */
+  readonly lines?: string | undefined;
+}
+
+/** One way to read what was typed. */
+export interface Target {
+  /** From the root, which is ".". */
+  readonly path: string;
+  readonly anchor?: string;
+  readonly line?: number;
+}
+
+/** The anchor of code outside any unit. */
+const MODULE = "<module>";
+
+/** The first reading of the target that names something in the snapshot. */
+export async function findTarget(
+  repo: Repository,
+  snapshot: Snapshot,
+  input: TargetInput,
+): Promise<(Target & { kind: "file" | "directory" }) | undefined> {
+  for (const target of readingsOf(repo, input)) {
+    const kind = await snapshot.kindOf(target.path);
+    if (kind) return { ...target, kind };
+  }
+  return undefined;
+}
+
+/** A path may itself hold a colon, so the whole text is tried first, and then each place at which it could split. */
+export function readingsOf(repo: Repository, { path: typed, anchor }: TargetInput): Target[] {
+  const splits = anchor === undefined ? [...typed.matchAll(/(?<!^|:)::?/g)] : [];
+  const readings = [
+    { path: typed, anchor },
+    ...splits.map(({ index, 0: separator }) => {
+      const rest = typed.slice(index + separator.length);
+      // Compilers print PATH:LINE:COLUMN.
+      const line = separator === ":" ? /^(\d+)(?::\d+)?:?$/.exec(rest)?.[1] : undefined;
+      return { path: typed.slice(0, index), ...(line ? { line: Number(line) } : { anchor: rest || undefined }) };
+    }),
+  ];
+  return readings.flatMap((reading) => {
+    const wholeFile = "anchor" in reading && reading.anchor === MODULE;
+    return pathsFor(repo, reading.path).map((path) => (wholeFile ? { path } : { ...reading, path }));
+  });
+}
+
+export async function unknownFile(repo: Repository, snapshot: Snapshot, input: TargetInput): Promise<UltragitError> {
+  const typed = input.anchor === undefined ? input.path.replace(/(?<=..)::?[^/\\]*$/, "") : input.path;
+  const [path] = pathsFor(repo, typed);
+  if (path === undefined) {
+    return inputError("outside_repository", `"${typed}" is outside the repository`, "Name a path in its work tree.");
+  }
+  const files = await snapshot.filesUnder(".");
+  const [meant] = closest(path, [...files, ...files.map(posix.dirname).filter((folder) => folder !== ".")], 1);
+  const where = snapshot.isWorkingTree ? "" : ` at ${snapshot.commit}`;
+  const hint = meant ? `Did you mean ${meant}?` : "This repository has no files yet.";
+  return inputError("file_not_found", `there is no file "${typed}"${where}`, hint);
+}
+
+/** From the current directory as git does, then from the root. What lies outside the work tree is left out. */
+function pathsFor({ root, prefix }: Repository, typed: string): string[] {
+  const slashed = (path: string): string => path.replaceAll(sep, "/");
+  const candidates = isAbsolute(typed)
+    ? [typed, withRealFolder(typed)].flatMap((path) => (root ? slashed(relative(root, path)) : []))
+    : [prefix + slashed(typed), slashed(typed)];
+  const paths = candidates.map((path) => posix.normalize(path).replace(/\/$/, ""));
+  return [...new Set(paths)].filter((path) => !/^\.\.(\/|$)|(^|\/)\.git(\/|$)|\0/.test(path));
+}
+
+/** The root is a real path, which the way to it as typed need not be. */
+function withRealFolder(path: string): string {
+  try {
+    return join(realpathSync(dirname(path)), basename(path));
+  } catch {
+    return path;
+  }
+}

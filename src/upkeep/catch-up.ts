@@ -1,0 +1,41 @@
+import { overwriteRef } from "../git/refs.ts";
+import { drainJournal } from "../notes/rewrite/journal.ts";
+import { followedRemotes } from "../notes/sync/remotes.ts";
+import { NOTES_REF } from "../notes/tree.ts";
+import { asUltragitError } from "../support/errors.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+/**
+ * Does what no hook was there to do: it merges the notes that a plain `git fetch` brought, and carries notes through
+ * rewrites that are still written down. It reaches no remote, and starts no process when nothing is left to do.
+ */
+export async function catchUp(workspace: Workspace): Promise<void> {
+  const { repo, config, report } = workspace;
+  try {
+    // First, so that a note which arrives for an old commit finds its way to the new one.
+    await drainJournal(workspace);
+    for (const { trackingRef, fetchedRef } of followedRemotes(config)) {
+      await takeInIfNew(workspace, trackingRef);
+      const fetched = await takeInIfNew(workspace, fetchedRef);
+      if (fetched) await overwriteRef(repo, trackingRef, fetched);
+    }
+  } catch (error) {
+    const { code, message } = asUltragitError(error);
+    if (code === "internal") throw error;
+    report.warn(`the notes could not be brought up to date: ${message}`);
+  }
+}
+
+/** Returns the ref's commit if it had notes that ours lacked. */
+async function takeInIfNew(workspace: Workspace, ref: string): Promise<string | undefined> {
+  const { repo, cache } = workspace;
+  const [ours, theirs] = await Promise.all([NOTES_REF, ref].map((name) => repo.objects.idOf(`${name}^{commit}`)));
+  const key = `notes ${ours} include ${theirs}`;
+  if (!theirs || theirs === ours || cache.get(key)) return undefined;
+  if (ours && (await repo.git.line(["merge-base", "--is-ancestor", theirs, ours])) !== undefined) {
+    cache.set(key, true);
+    return undefined;
+  }
+  await (await import("../notes/sync/take-in.ts")).takeIn(workspace, theirs, true);
+  return theirs;
+}

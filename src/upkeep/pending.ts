@@ -1,0 +1,189 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { identityOf } from "../git/identity.ts";
+import { readReflog } from "../git/reflog.ts";
+import type { Repository } from "../git/repository.ts";
+import type { Note, Region } from "../notes/format.ts";
+import {
+  dropPending,
+  isHeldByWorktree,
+  listPending,
+  listSpares,
+  type PendingNote,
+  savePending,
+} from "../notes/pending.ts";
+import { renamedRegion, renumbered, unitOf } from "../notes/source/pending.ts";
+import { addNotes } from "../notes/store.ts";
+import type { Code } from "../pipeline/query.ts";
+import { loadSourceFile } from "../source/source-file.ts";
+import { isDefined, unique } from "../support/collections.ts";
+import { UltragitError } from "../support/errors.ts";
+import { contentId } from "../support/json.ts";
+import { commitSnapshot, openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+const STASHES_SEARCHED = 20;
+
+/** Equal in two snapshots when the code that a region describes is the same in both. Null where it is absent. */
+async function versionOf(workspace: Workspace, snapshot: Snapshot, region: Region): Promise<string | null> {
+  const file = await loadSourceFile(workspace, snapshot, region.file);
+  if (!file) return (await snapshot.kindOf(region.file)) ?? null;
+  if (!region.ast_anchor) return file.skipped ? `blob:${file.blob}` : contentId(file.text, 16);
+  return unitOf(file, region)?.fingerprint ?? null;
+}
+
+/** The version of a region's code in the working tree, and in the commit under it. */
+export async function versionsOf(
+  { workspace, snapshot }: Code,
+  region: Region,
+): Promise<{ now: string | null; committed: string | null }> {
+  const under = snapshot.commit && commitSnapshot(workspace.repo, snapshot.commit);
+  return {
+    now: await versionOf(workspace, snapshot, region),
+    committed: under ? await versionOf(workspace, under, region) : null,
+  };
+}
+
+/** Keeps a one-region note until its code is committed. */
+export async function holdPending(code: Code, note: Note): Promise<void> {
+  const { workspace, snapshot } = code;
+  const { repo } = workspace;
+  const region = note.regions[0] as Region;
+  const { now, committed } = await versionsOf(code, region);
+  const tips = await repo.git.list(["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"], "\n");
+  savePending(repo, {
+    note,
+    version: now ?? "",
+    base_version: committed,
+    known_tips: unique([snapshot.commit, ...tips].filter(isDefined)),
+    head: snapshot.commit,
+    text: region.lines ? (await loadSourceFile(workspace, snapshot, region.file))?.text : undefined,
+  });
+}
+
+/** Attaches each pending note whose change has been committed, and returns the others, placed in the working tree. */
+export async function settlePending(workspace: Workspace): Promise<PendingNote[]> {
+  const { repo, report } = workspace;
+  const waiting: PendingNote[] = [];
+  for (const pending of repo.root ? listPending(repo, report) : []) {
+    const working = await openSnapshot(repo);
+    const renamed = await renamedRegion(workspace, working, pending);
+    const code = new AnnotatedCode(workspace, pending, renamed);
+    if (await attach(workspace, code, () => commitThatBrought(workspace, code, working))) continue;
+    const regions = [await renumbered(workspace, working, renamed, pending)];
+    waiting.push({ ...pending, note: { ...pending.note, regions } });
+  }
+  for (const spare of repo.root ? listSpares(repo, report) : []) {
+    const code = new AnnotatedCode(workspace, spare, spare.note.regions[0] as Region);
+    await attach(workspace, code, async () => {
+      const { exact, firstOwn } = await code.commitsAmong("--branches");
+      return exact ?? (isHeldByWorktree(repo, spare) ? undefined : firstOwn);
+    });
+  }
+  return waiting;
+}
+
+async function attach(
+  workspace: Workspace,
+  code: AnnotatedCode,
+  findCommit: () => Promise<string | undefined>,
+): Promise<boolean> {
+  const { repo, report } = workspace;
+  try {
+    const commit = await findCommit();
+    if (!commit) return false;
+    const regions = [await code.regionAt(commitSnapshot(repo, commit))];
+    // Stored before it is dropped. If we are killed in between, storing it again changes nothing.
+    const note = { ...code.pending.note, commit, regions };
+    await addNotes(workspace, [note], { message: "Attach a pending note", hurried: true });
+    dropPending(repo, code.pending);
+    return true;
+  } catch (error) {
+    if (!(error instanceof UltragitError)) throw error;
+    report.advise(`a pending note could not be attached yet: ${error.message}`);
+    return false;
+  }
+}
+
+/** The code of a pending note, under the name that the note gives it or else under the one that it has now. */
+class AnnotatedCode {
+  readonly pending: PendingNote;
+  readonly #workspace: Workspace;
+  readonly #written: Region;
+  readonly #renamed: Region;
+
+  constructor(workspace: Workspace, pending: PendingNote, renamed: Region) {
+    this.pending = pending;
+    this.#workspace = workspace;
+    this.#written = pending.note.regions[0] as Region;
+    this.#renamed = renamed;
+  }
+
+  async versionIn(snapshot: Snapshot): Promise<string | null> {
+    return versionOf(this.#workspace, snapshot, await this.#nameIn(snapshot));
+  }
+
+  readonly versionAt = (commit: string): Promise<string | null> =>
+    this.versionIn(commitSnapshot(this.#workspace.repo, commit));
+
+  async regionAt(snapshot: Snapshot): Promise<Region> {
+    return renumbered(this.#workspace, snapshot, await this.#nameIn(snapshot), this.pending);
+  }
+
+  /** Of the commits made since the note: the first with the code as it was annotated, and the user's first to change it. */
+  async commitsAmong(tips: string): Promise<{ exact?: string; firstOwn?: string | undefined }> {
+    const { repo, config } = this.#workspace;
+    const { version: annotated, base_version, known_tips } = this.pending;
+    const order = ["--reverse", "--topo-order", "--ignore-missing"];
+    const args = ["log", "--format=%H %ae", ...order, tips, "--stdin", "--", this.#written.file, this.#renamed.file];
+    const stdin = known_tips.map((tip) => `^${tip}\n`).join("");
+    const { email } = identityOf(repo.git.env, config);
+    let firstOwn: string | undefined;
+    for (const line of await repo.git.list(args, "\n", { stdin })) {
+      const [commit = "", author] = line.split(" ");
+      const version = await this.versionAt(commit);
+      if (version === annotated) return { exact: commit };
+      // A rebase gives new ids to the commits that led up to the note, and those are not what it is about.
+      if (version === base_version) firstOwn = undefined;
+      const changesIt =
+        version !== null && version !== base_version && version !== (await this.versionAt(`${commit}^`));
+      if (changesIt && author === email) firstOwn ??= commit;
+    }
+    return { firstOwn };
+  }
+
+  async #nameIn(snapshot: Snapshot): Promise<Region> {
+    const isAsWritten =
+      this.#renamed === this.#written || (await versionOf(this.#workspace, snapshot, this.#written)) !== null;
+    return isAsWritten ? this.#written : this.#renamed;
+  }
+}
+
+/**
+ * The first new commit with the code as it was annotated, which may be on a branch that the user has left since. If the
+ * code was edited again before the commit, it is the user's own first commit to change it; someone else's, brought by
+ * a pull, is not what the note is about. Nor is any commit, while the annotated code waits in a stash.
+ */
+async function commitThatBrought(
+  { repo }: Workspace,
+  code: AnnotatedCode,
+  working: Snapshot,
+): Promise<string | undefined> {
+  const { version: annotated, known_tips } = code.pending;
+  if (!working.commit) return undefined;
+  const { exact, firstOwn } = known_tips.includes(working.commit) ? {} : await code.commitsAmong(working.commit);
+  if (exact || isRebasing(repo)) return exact;
+  const now = await code.versionIn(working);
+  if (now !== (await code.versionAt(working.commit))) return undefined;
+  const stashed = (await readReflog(repo, STASHES_SEARCHED, "refs/stash")).flatMap(({ commit }) => [
+    commit,
+    `${commit}^3`,
+  ]);
+  if ((await Promise.all(stashed.map(code.versionAt))).includes(annotated)) return undefined;
+  return firstOwn ?? (await code.commitsAmong("--branches")).exact;
+}
+
+/** The annotated code may then be in an autostash, and the commits so far are not the last word. */
+function isRebasing({ gitDir }: Repository): boolean {
+  return ["rebase-merge", "rebase-apply"].some((name) => existsSync(join(gitDir, name)));
+}

@@ -1,0 +1,163 @@
+import { presentAmong } from "../../git/commits.ts";
+import { readReflog } from "../../git/reflog.ts";
+import type { Repository } from "../../git/repository.ts";
+import { ancestryOf } from "../../lineage/commits/ancestry.ts";
+import { openIndex, unlessCorrupt } from "../../notes/reverse-index.ts";
+import { Branches, type Evidence } from "../../notes/rewrite/evidence.ts";
+import { trailerNoteOf } from "../../notes/trailers.ts";
+import { NoteTree, unreadableNote } from "../../notes/tree.ts";
+import { isDefined, unique } from "../../support/collections.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { type Candidate, type Placement, placeOrphans } from "./match.ts";
+import { isSuperseded, type Orphan, orphansAmong } from "./orphans.ts";
+
+export interface RepairPlan {
+  readonly placements: readonly Placement[];
+  /** With the regions that found no place. */
+  readonly unplaced: readonly Orphan[];
+}
+
+export const DEFAULT_SCAN_LIMIT = 1000;
+
+/** Notes can arrive after their commit did, so a pull looks a little further back than what it brought. */
+const RECENT_COMMITS = 30;
+const REFLOG_ENTRIES = 500;
+
+/** Matches every orphan against the newest commits. */
+export async function planRepair(workspace: Workspace, head: string, scanLimit: number): Promise<RepairPlan> {
+  const tree = await NoteTree.open(workspace.repo);
+  const cap = scanLimit > 0 ? [`--max-count=${scanLimit}`] : [];
+  return plan(workspace, tree, head, await annotatedCommits(tree), () => candidatesIn(workspace.repo, [...cap, head]));
+}
+
+/** After a pull: just the notes on the files that recent commits changed, so the cost does not grow with the notes. */
+export async function planRecentRepair(
+  workspace: Workspace,
+  head: string,
+  before: string | undefined,
+): Promise<RepairPlan> {
+  const { repo } = workspace;
+  const tree = await NoteTree.open(repo);
+  if (!tree.tip) return { placements: [], unplaced: [] };
+  const brought = Number((before && (await repo.git.line(["rev-list", "--count", `${before}..${head}`, "--"]))) ?? 0);
+  const candidates = await candidatesIn(repo, [
+    `--max-count=${Math.min(brought + RECENT_COMMITS, DEFAULT_SCAN_LIMIT)}`,
+    head,
+  ]);
+  const throughIndex = async (): Promise<string[] | undefined> => {
+    const index = await openIndex(workspace, tree);
+    const files = unique(candidates.flatMap(({ files }) => files));
+    const mentions = index && (await Promise.all(files.map((file) => index.mentions("describes", file))));
+    return mentions?.flat().map(({ commit }) => commit);
+  };
+  const commits = (await throughIndex().catch(unlessCorrupt)) ?? (await annotatedCommits(tree));
+  return plan(workspace, tree, head, commits, async () => candidates);
+}
+
+/** Every note and trailer that `from` has and `onto` lacks goes to `onto`. */
+export async function planNamedRepair(workspace: Workspace, from: string, onto: string): Promise<RepairPlan> {
+  const { repo } = workspace;
+  const tree = await NoteTree.open(repo);
+  const isHere = await repo.objects.idOf(from);
+  const commits = isHere ? await repo.git.list(["rev-list", "--reverse", `${onto}..${from}`, "--"], "\n") : [from];
+  const annotated = commits.map(async (commit): Promise<Placement[]> => {
+    const hasNote = (await tree.find(commit)) ?? (await trailerNoteOf(workspace, commit));
+    return hasNote ? [{ from: commit, to: onto, operation: "squash", ground: "named" }] : [];
+  });
+  return { placements: (await Promise.all(annotated)).flat(), unplaced: [] };
+}
+
+/** For the notes that `undone` has and `head` lacks, among the `count` newest commits. */
+export async function planRewriteOf(
+  workspace: Workspace,
+  undone: string,
+  head: string,
+  count: number,
+): Promise<RepairPlan> {
+  const { repo } = workspace;
+  const tree = await NoteTree.open(repo);
+  const commits = await repo.git.list(["rev-list", `${head}..${undone}`, "--"], "\n");
+  const entries = (await Promise.all(commits.map((commit) => tree.find(commit)))).filter(isDefined);
+  const annotated = entries.map(({ commit }) => commit);
+  return plan(workspace, tree, head, annotated, () => candidatesIn(repo, [`--max-count=${count}`, head]));
+}
+
+async function plan(
+  workspace: Workspace,
+  tree: NoteTree,
+  head: string,
+  commits: readonly string[],
+  candidates: () => Promise<Candidate[]>,
+): Promise<RepairPlan> {
+  if (commits.length === 0) return { placements: [], unplaced: [] };
+  const { generationOf } = await ancestryOf(workspace, head);
+  const orphans = await orphansAmong(
+    commits,
+    (commit) => generationOf(commit) !== undefined,
+    async (commit) => {
+      const { note, problem } = (await tree.read(commit)) ?? {};
+      if (problem) workspace.report.warn(unreadableNote(commit, problem));
+      return note;
+    },
+  );
+  if (orphans.length === 0) return { placements: [], unplaced: [] };
+  const found = await placeOrphans(
+    workspace,
+    orphans,
+    await candidates(),
+    await liveEvidence(workspace, head, orphans),
+  );
+
+  const bySource = Map.groupBy(found, ({ from }) => from);
+  const isTaken = ({ note }: Orphan, id?: string): boolean =>
+    bySource.get(note.commit)?.some(({ regions }) => !regions || regions.includes(id ?? "")) ?? false;
+  const taken = new Set(orphans.flatMap((o) => o.regions.filter(({ id }) => isTaken(o, id)).map(({ id }) => id)));
+  const unplaced = orphans
+    .filter((orphan) => !isSuperseded(orphan) && !isTaken(orphan))
+    .map(({ note, regions }) => ({ note, regions: regions.filter(({ id }) => !taken.has(id)) }))
+    .filter(({ note, regions }) => regions.length > 0 || note.regions.length === 0);
+  // An earlier copy adds nothing where a later one goes.
+  const successors = new Map(orphans.map(({ note }) => [note.commit, note.carried_to ?? []]));
+  const isRepeat = ({ from, to }: Placement): boolean =>
+    successors
+      .get(from)
+      ?.some(({ commit, regions }) => !regions && bySource.get(commit)?.some((p) => p.to === to && !p.regions)) ??
+    false;
+  return { placements: found.filter((placement) => !isRepeat(placement)), unplaced };
+}
+
+/** From the old commits themselves, where this clone still has them. Their branch may be known only to the reflog. */
+async function liveEvidence(
+  workspace: Workspace,
+  head: string,
+  orphans: readonly Orphan[],
+): Promise<Map<string, Evidence>> {
+  const { repo } = workspace;
+  const notes = orphans.map(({ note }) => note);
+  const present = await presentAmong(
+    repo,
+    notes.map(({ commit }) => commit),
+  );
+  if (present.length === 0) return new Map();
+  const [branches, reflog] = await Promise.all([branchTips(repo), readReflog(repo, REFLOG_ENTRIES)]);
+  const ends = new Set([...present, ...branches, ...reflog.map(({ commit }) => commit)]);
+  return (await Branches.between(workspace, head, [...ends])).evidenceFor(notes, (commit) => ends.has(commit));
+}
+
+function branchTips(repo: Repository): Promise<string[]> {
+  return repo.git.list(["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"], "\n");
+}
+
+async function annotatedCommits(tree: NoteTree): Promise<string[]> {
+  return (await Array.fromAsync(tree.entries())).map(({ commit }) => commit);
+}
+
+async function candidatesIn(repo: Repository, range: readonly string[]): Promise<Candidate[]> {
+  const args = ["log", "-z", "--format=%x01%H %P", "--name-only", "--no-renames", "--min-parents=1", "--no-merges"];
+  const records = (await repo.git.text([...args, ...range, "--"])).split("\x01").slice(1);
+  return records.map((record) => {
+    const [header = "", ...files] = record.replace("\0\n", "\0").split("\0").filter(Boolean);
+    const [commit = "", base = ""] = header.split(" ");
+    return { commit, base, files };
+  });
+}

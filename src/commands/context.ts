@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { isPartialClone } from "../git/config.ts";
 import { type Discovery, discover } from "../git/discovery.ts";
 import { Git } from "../git/git.ts";
-import { shallowBoundaryOf } from "../git/repository.ts";
+import { digestPacks } from "../git/repository.ts";
 import type { Environment } from "../support/environment.ts";
 import { inputError } from "../support/errors.ts";
 import { lazy } from "../support/lazy.ts";
@@ -40,7 +41,9 @@ export function openContext(surroundings: Surroundings, ownDiscovery?: () => Pro
     const { repo, config } = await discovery();
     if (!repo) return undefined;
     const settings = loadSettings({ env, config, root: repo.root }, report);
-    const cache = new Cache(join(repositoryCacheDir(repo), "cache.sqlite"), shallowBoundaryOf(repo));
+    // In a partial clone a missing tree reads as "no such file", so cached facts hold only until the next fetch.
+    const namespace = repo.alteredHistory + (isPartialClone(config) ? digestPacks(repo) : "");
+    const cache = new Cache(join(repositoryCacheDir(repo), "cache.sqlite"), namespace);
     opened = { repo, config, settings, cache, report };
     return opened;
   });

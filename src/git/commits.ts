@@ -16,7 +16,7 @@ export interface Commit {
 /** Undefined if this clone lacks the commit. */
 export async function readCommit(repo: Repository, id: string): Promise<Commit | undefined> {
   const object = await repo.objects.read(id);
-  return object?.type === "commit" && object.bytes ? parseCommit(object.id, object.bytes) : undefined;
+  return object?.type === "commit" && object.bytes ? parseCommit(repo, object.id, object.bytes) : undefined;
 }
 
 /** Reads in one batch, and leaves out the commits that this clone lacks. */
@@ -31,7 +31,7 @@ export async function presentAmong(repo: Repository, ids: readonly string[]): Pr
   return ids.filter((_, index) => objects[index]?.type === "commit");
 }
 
-function parseCommit(id: string, bytes: Buffer): Commit {
+function parseCommit(repo: Repository, id: string, bytes: Buffer): Commit {
   const text = decode(bytes);
   const cut = text.indexOf("\n\n");
   const header = cut < 0 ? text : text.slice(0, cut);
@@ -41,7 +41,7 @@ function parseCommit(id: string, bytes: Buffer): Commit {
   return {
     id,
     tree: /^tree (\w+)/.exec(header)?.[1] ?? "",
-    parents: [...header.matchAll(/^parent (\w+)$/gm)].flatMap((match) => match[1] ?? []),
+    parents: repo.grafts.get(id) ?? [...header.matchAll(/^parent (\w+)$/gm)].flatMap((match) => match[1] ?? []),
     author,
     timestamp: new Date(Number(authoredAt ?? 0) * 1000).toISOString().replace(".000Z", "Z"),
     committedAt: Number(/^committer .*> (\d+)/m.exec(header)?.[1] ?? 0),

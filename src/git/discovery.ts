@@ -1,9 +1,9 @@
-import { statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { type GitConfig, readConfig } from "./config.ts";
 import type { Git } from "./git.ts";
 import { ObjectReader } from "./objects.ts";
-import { findRepository, type Repository } from "./repository.ts";
+import { findRepository, graftFiles, type Repository, replaceRefBase } from "./repository.ts";
 
 /** What git says of a directory. */
 export interface Discovery {
@@ -12,7 +12,8 @@ export interface Discovery {
 }
 
 export async function discover(here: Git): Promise<Discovery> {
-  const [repo, config] = await Promise.all([findRepository(here), readConfig(here)]);
+  const reading = readConfig(here);
+  const [repo, config] = await Promise.all([findRepository(here, reading), reading]);
   return { repo, config };
 }
 
@@ -26,7 +27,7 @@ export function rememberingDiscovery(here: Git): () => Promise<Discovery> {
     if (known && known.stamp === stampOf(known.files)) {
       return { repo: { ...known.repo, objects: new ObjectReader(known.repo.git) }, config: known.config };
     }
-    const located = await findRepository(here);
+    const located = (await discover(here)).repo;
     const files = located ? await filesBehind(here, located) : [];
     // Taken before we ask, so that a change in between is noticed the next time.
     const stamp = stampOf(files);
@@ -36,18 +37,23 @@ export function rememberingDiscovery(here: Git): () => Promise<Discovery> {
   };
 }
 
-/** Those that hold settings or could come to, the shallow boundary, and HEAD, on which an include may depend. */
+/** The files that hold settings, grafts or replace refs, or may later. A conditional include may depend on HEAD. */
 async function filesBehind(here: Git, { gitDir, commonDir, git }: Repository): Promise<string[]> {
   const { HOME = "", XDG_CONFIG_HOME = join(HOME, ".config"), GIT_CONFIG_GLOBAL } = here.env;
   const fields = await git.list(["config", "--null", "--list", "--show-origin", "--name-only"], "\0");
   const origins = fields.flatMap((field) => (field.startsWith("file:") ? resolve(git.cwd, field.slice(5)) : []));
+  const replaceRefs = dirname(join(commonDir, `${replaceRefBase(git)}*`));
+  const looseRefs = existsSync(replaceRefs) ? readdirSync(replaceRefs, { recursive: true, encoding: "utf8" }) : [];
   return [
     ...new Set(origins),
     GIT_CONFIG_GLOBAL ?? join(HOME, ".gitconfig"),
     join(XDG_CONFIG_HOME, "git/config"),
     join(gitDir, "config.worktree"),
     join(gitDir, "HEAD"),
-    join(commonDir, "shallow"),
+    ...graftFiles(git, commonDir),
+    ...["", ...looseRefs].map((name) => join(replaceRefs, name)),
+    join(commonDir, "packed-refs"),
+    join(commonDir, "reftable/tables.list"),
   ];
 }
 

@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { isAbsolute, join, resolve } from "node:path";
 import { failure, inputError } from "../support/errors.ts";
+import type { GitConfig } from "./config.ts";
 import { Git } from "./git.ts";
 import { ObjectReader } from "./objects.ts";
 
@@ -18,9 +19,17 @@ export interface Repository {
   readonly commonDir: string;
   readonly objectFormat: "sha1" | "sha256";
   readonly shallow: boolean;
+  /**
+   * Empty if every commit has the parents and content that its id says. In a clone that is shallow, or has replace refs
+   * or grafts, it is a digest that changes whenever those do.
+   */
+  readonly alteredHistory: string;
+  /** The parents that `info/grafts` gives to commits. Git applies these when it walks history, but not in `cat-file`. */
+  readonly grafts: ReadonlyMap<string, readonly string[]>;
 }
 
-const FACTS = [
+const REV_PARSE = [
+  "rev-parse",
   "--path-format=absolute",
   "--git-dir",
   "--git-common-dir",
@@ -28,25 +37,34 @@ const FACTS = [
   "--is-shallow-repository",
   "--is-inside-work-tree",
   "--show-prefix",
-  // Last, because it fails where there is no work tree, after the others were printed.
-  "--show-toplevel",
 ];
 
-/** The repository around the directory in which `here` runs, if there is one. */
-export async function findRepository(here: Git): Promise<Repository | undefined> {
-  const { stdout, stderr } = await here.attempt(["rev-parse", ...FACTS]);
-  const [gitDir, commonDir, format, shallow, inWorkTree, prefix = "", top] = stdout.split("\n");
+/** The repository that contains the directory in which `here` runs, if there is one. */
+export async function findRepository(here: Git, config: Promise<GitConfig>): Promise<Repository | undefined> {
+  const glob = `--glob=${replaceRefBase(here)}*`;
+  // The ids of the replace refs, then their names. The root is last, because it fails where there is no work tree.
+  const { stdout, stderr } = await here.attempt([...REV_PARSE, glob, "--symbolic", glob, "--show-toplevel"]);
+  const [gitDir, commonDir, format, shallow, inWorkTree, prefix = "", ...rest] = stdout.split("\n");
   if (!gitDir || !commonDir) {
     if (stderr.includes("not a git repository")) return undefined;
     throw failure("git_failed", `git cannot open this repository: ${stderr.trim()}`, "Check that `git status` works.");
   }
-  const root = top || undefined;
+  const root = rest.find(isAbsolute);
   // Git gives hooks these as relative paths, which would not survive our change of directory.
   const relocated = ["GIT_DIR", "GIT_WORK_TREE"].flatMap((name) => {
     const path = here.env[name];
     return path ? [[name, resolve(here.cwd, path)]] : [];
   });
   const git = new Git(root ?? here.cwd, { ...here.env, ...Object.fromEntries(relocated) });
+  const replacements = rest.filter((line) => line !== "" && line !== root);
+  if (replacements.length > 0) {
+    replacements.push(JSON.stringify([here.env.GIT_NO_REPLACE_OBJECTS, (await config).get("core.usereplacerefs")]));
+  }
+  const [boundary, grafts = ""] = graftFiles(git, commonDir).map((file) =>
+    existsSync(file) ? readFileSync(file, "utf8") : "",
+  );
+  const alterations = [...replacements, boundary, grafts];
+  const graftLines = grafts.split("\n").map((line) => line.trim().split(/\s+/));
   return {
     git,
     objects: new ObjectReader(git),
@@ -56,7 +74,18 @@ export async function findRepository(here: Git): Promise<Repository | undefined>
     commonDir,
     objectFormat: format === "sha256" ? "sha256" : "sha1",
     shallow: shallow === "true",
+    alteredHistory: alterations.some(Boolean) ? Bun.hash(alterations.join("\0")).toString(36) : "",
+    grafts: new Map(graftLines.map(([commit = "", ...parents]) => [commit, parents])),
   };
+}
+
+export function replaceRefBase({ env }: Git): string {
+  return env.GIT_REPLACE_REF_BASE ?? "refs/replace/";
+}
+
+/** The files that give commits other parents than their own: the shallow boundary and the grafts. */
+export function graftFiles({ cwd, env }: Git, commonDir: string): string[] {
+  return [join(commonDir, "shallow"), resolve(cwd, env.GIT_GRAFT_FILE ?? join(commonDir, "info/grafts"))];
 }
 
 /** The commit that HEAD names, or undefined before the first one. */
@@ -81,7 +110,8 @@ export function objectIdOf(repo: Repository, type: "blob" | "tree", bytes: Uint8
   return new Bun.CryptoHasher(repo.objectFormat).update(`${type} ${bytes.length}\0`).update(bytes).digest("hex");
 }
 
-/** Changes when a shallow clone is deepened, which changes the history of commits that it already had. */
-export function shallowBoundaryOf(repo: Repository): string {
-  return repo.shallow ? Bun.hash(readFileSync(join(repo.commonDir, "shallow"))).toString(36) : "";
+/** Changes whenever a partial clone fetches, since git keeps each fetch from a promisor remote as a pack. */
+export function digestPacks({ commonDir }: Repository): string {
+  const folder = join(commonDir, "objects/pack");
+  return Bun.hash(existsSync(folder) ? readdirSync(folder).sort().join() : "").toString(36);
 }

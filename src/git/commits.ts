@@ -1,3 +1,4 @@
+import { decodeText } from "../support/decode.ts";
 import type { Repository } from "./repository.ts";
 
 export interface Commit {
@@ -32,7 +33,8 @@ export async function presentAmong(repo: Repository, ids: readonly string[]): Pr
 }
 
 function parseCommit(repo: Repository, id: string, bytes: Buffer): Commit {
-  const text = decode(bytes);
+  const encoding = /^encoding (.+)$/m.exec(bytes.toString("latin1", 0, bytes.indexOf("\n\n")))?.[1];
+  const text = decodeText(bytes, encoding ?? "utf-8");
   const cut = text.indexOf("\n\n");
   const header = cut < 0 ? text : text.slice(0, cut);
   const message = cut < 0 ? "" : text.slice(cut + 2).replaceAll("\r\n", "\n");
@@ -48,14 +50,4 @@ function parseCommit(repo: Repository, id: string, bytes: Buffer): Commit {
     subject: subject.replaceAll("\n", " "),
     body: paragraphs.join("\n\n").trim(),
   };
-}
-
-function decode(bytes: Buffer): string {
-  const text = bytes.toString();
-  const encoding = /^encoding (.+)$/m.exec(text.slice(0, text.indexOf("\n\n")))?.[1];
-  try {
-    return encoding ? new TextDecoder(encoding as Bun.Encoding).decode(bytes) : text;
-  } catch {
-    return text;
-  }
 }

@@ -1,8 +1,8 @@
 import type { Database } from "bun:sqlite";
 import { messageOf } from "../support/errors.ts";
 import { debug, timed } from "../support/log.ts";
-import { removeDatabase } from "../workspace/cache.ts";
 import { requireWorkTree } from "../workspace/snapshot.ts";
+import { isDatabaseError, openInMemory, removeDatabase, retryWhileBusy } from "../workspace/sqlite.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { Graph } from "./graph.ts";
 import {
@@ -11,11 +11,8 @@ import {
   hasCurrentLayout,
   imageAt,
   isDamage,
-  isDatabaseError,
-  openInMemory,
   openOnDisk,
   storedFiles,
-  whenFree,
 } from "./store/database.ts";
 import type { Difference, Work } from "./store/update.ts";
 import { type Listing, listVersion, type Version } from "./store/versions.ts";
@@ -78,7 +75,7 @@ async function refresh(db: Database, { repo, report }: Workspace, version: Versi
   db.run("COMMIT");
 
   // Whoever holds the lock is doing the same work, so waiting is the quickest way.
-  await whenFree(() => db.run("BEGIN IMMEDIATE"));
+  await retryWhileBusy(() => db.run("BEGIN IMMEDIATE"));
   if (!hasCurrentLayout(db)) createLayout(db);
   const { update } = await import("./store/update.ts");
   const work = await update(db, listing, differenceOf(db, listing), report);

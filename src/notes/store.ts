@@ -3,7 +3,7 @@ import { createCommit } from "../git/create-commit.ts";
 import { identityOf } from "../git/identity.ts";
 import { swapRef } from "../git/refs.ts";
 import { failure, inputError } from "../support/errors.ts";
-import { takeTurn } from "../workspace/lock.ts";
+import { lockIfPossible } from "../workspace/lock.ts";
 import { repositoryCacheDir, type Workspace } from "../workspace/workspace.ts";
 import { Draft, storable } from "./draft.ts";
 import type { Note } from "./format.ts";
@@ -32,7 +32,7 @@ export async function updateNotes<Result>(
   plan: (draft: Draft) => Promise<Result>,
 ): Promise<Result> {
   const { repo } = workspace;
-  using _turn = await takeTurn(join(repositoryCacheDir(repo), "notes.turn"));
+  using _lock = await lockIfPossible(join(repositoryCacheDir(repo), "notes.turn"));
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const draft = new Draft(repo, await NoteTree.open(repo));
     const result = await plan(draft);

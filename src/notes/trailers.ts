@@ -7,6 +7,7 @@ import { isDefined, unique } from "../support/collections.ts";
 import { contentId } from "../support/json.ts";
 import { findUnits } from "../syntax/anchors.ts";
 import type { Unit } from "../syntax/unit.ts";
+import { defineFact } from "../workspace/cache.ts";
 import { commitSnapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { splitPlace } from "./dialects.ts";
@@ -21,6 +22,8 @@ const ORIGIN = "trailer";
 
 /** A commit that changes more files than this is a sweep, and its trailers go to their common directory. */
 const MAX_FILES = 100;
+
+const changedPlacesKey = defineFact<[commit: string], ChangedPlace[] | undefined>("changed places");
 
 export interface Trailer {
   readonly key: string;
@@ -80,7 +83,7 @@ export async function trailerNoteOf(workspace: Workspace, id: string, stored?: N
   if (Object.keys(claims).length === 0) return undefined;
 
   const { timestamp, author, subject } = commit;
-  const places = await workspace.cache.remember(`changed places ${id}`, () => placesChangedBy(workspace, commit));
+  const places = await workspace.cache.remember(changedPlacesKey(id), () => placesChangedBy(workspace, commit));
   const regions = (places ?? []).map(
     (place): Region => ({
       // From what a rebase or a cherry-pick keeps, so that the new commit's trailers give the same regions.

@@ -1,12 +1,12 @@
 import type { GitObject } from "../git/objects.ts";
 import type { Repository } from "../git/repository.ts";
 import { entryNamed, TREE_MODE } from "../git/trees.ts";
+import { decodeText } from "../support/decode.ts";
 import { failure } from "../support/errors.ts";
 import { discarding } from "../support/garbage.ts";
 import { memoize } from "../support/lazy.ts";
 import { MAX_NOTE_BYTES } from "../support/limits.ts";
 import { mapConcurrently, type Source } from "../support/streams.ts";
-import { decodeText } from "../support/values.ts";
 import { type ParsedNote, parseNote } from "./parse.ts";
 
 export const NOTES_REF = "refs/notes/ultragit";

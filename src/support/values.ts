@@ -28,20 +28,3 @@ export const TEXT: ValueKind<string> = {
   expects: "some text",
   parse: (text) => text.trim() || undefined,
 };
-
-/** Text as editors save it: UTF-8, UTF-16 with a byte order mark, or else Windows-1252. The mark is dropped. */
-export function decodeText(bytes: Uint8Array): string {
-  const utf16 = utf16EncodingOf(bytes);
-  if (utf16) return new TextDecoder(utf16).decode(bytes);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
-  }
-}
-
-/** By the byte order mark. */
-export function utf16EncodingOf([first, second]: Uint8Array): "utf-16le" | "utf-16be" | undefined {
-  if (first === 0xff && second === 0xfe) return "utf-16le";
-  return first === 0xfe && second === 0xff ? "utf-16be" : undefined;
-}

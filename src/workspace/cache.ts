@@ -1,9 +1,8 @@
-import { Database } from "bun:sqlite";
-import { mkdirSync, rmSync } from "node:fs";
-import { dirname } from "node:path";
+import type { Database } from "bun:sqlite";
 import { BUILD_ID } from "../support/build.ts";
-import { messageOf, systemCodeOf } from "../support/errors.ts";
+import { messageOf } from "../support/errors.ts";
 import { debug } from "../support/log.ts";
+import { isDatabaseDamage, openDatabase, removeDatabase } from "./sqlite.ts";
 
 const MAX_BYTES = 256 * 1024 * 1024;
 const FLUSH_BYTES = 4 * 1024 * 1024;
@@ -30,14 +29,14 @@ export class Cache {
   readonly #prefix: string;
   readonly #maxBytes: number;
   readonly #unwritten = new Map<string, Uint8Array>();
-  readonly #underWay = new Map<string, Promise<unknown>>();
+  readonly #inProgress = new Map<string, Promise<unknown>>();
   #unwrittenBytes = 0;
   #database: Database | "unusable" | undefined;
 
-  /** Entries are seen only under the `circumstances` in which they were stored. */
-  constructor(path: string, circumstances = "", maxBytes = MAX_BYTES) {
+  /** Entries are visible only in the `namespace` in which they were stored. */
+  constructor(path: string, namespace = "", maxBytes = MAX_BYTES) {
     this.#path = path;
-    this.#prefix = `${BUILD_ID}${circumstances} `;
+    this.#prefix = `${BUILD_ID}${namespace} `;
     this.#maxBytes = maxBytes;
   }
 
@@ -78,14 +77,18 @@ export class Cache {
 
   /** Callers that ask for one key while it is being computed share the work. */
   shared<T>(key: CacheKey<T>, compute: () => Promise<T>): Promise<T> {
-    const work = this.#underWay.get(key) ?? compute().finally(() => this.#underWay.delete(key));
-    this.#underWay.set(key, work);
+    const work = this.#inProgress.get(key) ?? compute().finally(() => this.#inProgress.delete(key));
+    this.#inProgress.set(key, work);
     return work as Promise<T>;
   }
 
   close(): void {
     this.#flush();
-    if (this.#database instanceof Database) this.#database.close();
+    this.#disconnect();
+  }
+
+  #disconnect(): void {
+    if (this.#database !== "unusable") this.#database?.close();
     this.#database = "unusable";
   }
 
@@ -107,13 +110,12 @@ export class Cache {
   #use<T>(work: (db: Database) => T): T | undefined {
     if (this.#database === "unusable") return undefined;
     try {
-      this.#database ??= open(this.#path);
+      this.#database ??= openDatabase(this.#path, SETUP);
       return work(this.#database);
     } catch (error) {
       debug(`cache ${this.#path}: ${messageOf(error)}`);
-      if (this.#database instanceof Database) this.#database.close();
-      this.#database = "unusable";
-      if (/CORRUPT|NOTADB|SQLITE_ERROR/.test(systemCodeOf(error) ?? "")) removeDatabase(this.#path);
+      this.#disconnect();
+      if (isDatabaseDamage(error)) removeDatabase(this.#path);
       return undefined;
     }
   }
@@ -121,13 +123,8 @@ export class Cache {
 
 const EVICT_OLDEST_HALF = "DELETE FROM entries WHERE rowid <= (SELECT (min(rowid) + max(rowid)) / 2 FROM entries)";
 
-function open(path: string): Database {
-  mkdirSync(dirname(path), { recursive: true });
-  const db = new Database(path);
-  db.run(`PRAGMA busy_timeout = 1000; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
-    CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL, checksum INTEGER NOT NULL)`);
-  return db;
-}
+const SETUP = `PRAGMA busy_timeout = 1000; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
+  CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL, checksum INTEGER NOT NULL)`;
 
 function usedBytes(db: Database): number {
   const sql = `SELECT (page_count - freelist_count) * page_size AS bytes
@@ -138,13 +135,4 @@ function usedBytes(db: Database): number {
 /** SQLite notices a damaged page, but not a damaged value. */
 function checksumOf(key: string, value: Uint8Array): number {
   return Bun.hash.xxHash32(value, Bun.hash.xxHash32(key));
-}
-
-/** Deletes a damaged SQLite file, so that the next run starts a new one. */
-export function removeDatabase(path: string): void {
-  try {
-    for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
-  } catch (error) {
-    debug(`cannot remove ${path}: ${messageOf(error)}`);
-  }
 }

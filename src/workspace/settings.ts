@@ -3,10 +3,11 @@ import { join } from "node:path";
 import type { GitConfig } from "../git/config.ts";
 import { likelyMeant } from "../support/closest.ts";
 import { isRecord } from "../support/collections.ts";
+import { decodeText } from "../support/decode.ts";
 import type { Environment } from "../support/environment.ts";
 import { inputError, messageOf, systemCodeOf } from "../support/errors.ts";
 import type { Reporter } from "../support/reporter.ts";
-import { COUNT, decodeText, SWITCH, TEXT, type ValueKind } from "../support/values.ts";
+import { COUNT, SWITCH, TEXT, type ValueKind } from "../support/values.ts";
 
 export const CONFIG_FILE = ".ultragit-config.toml";
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { rmSync } from "node:fs";
+import { defineFact } from "../../src/workspace/cache.ts";
 import { connect } from "../mcp/support.ts";
 import { fn } from "../support/notes.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -71,7 +72,7 @@ test.each(["tree:0", "blob:none"])("facts from a clone with --filter=%s do not o
   const rememberOldBlob = async () => {
     using context = clone.context();
     const { repo, cache } = await context.workspace();
-    return await cache.remember("old blob", async () => (await repo.objects.idOf("HEAD~2:a.ts")) ?? null);
+    return await cache.remember(defineFact("old blob")(), async () => (await repo.objects.idOf("HEAD~2:a.ts")) ?? null);
   };
   expect(await rememberOldBlob()).toBeNull();
   clone.run(["history", "a.ts", "f"]);

@@ -4,9 +4,9 @@ import { parseTemplate } from "../../src/commands/annotate/editor.ts";
 import { fromChronicle } from "../../src/notes/chronicle.ts";
 import { serializeNote } from "../../src/notes/format.ts";
 import { parseNote } from "../../src/notes/parse.ts";
+import { decodeText } from "../../src/support/decode.ts";
 import { UltragitError } from "../../src/support/errors.ts";
 import { parseJsonDocuments } from "../../src/support/json.ts";
-import { decodeText } from "../../src/support/values.ts";
 import { foreignNote, foreignRegion } from "../support/notes.ts";
 
 const COMMIT = "a".repeat(40);

@@ -2,8 +2,8 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "../../git/repository.ts";
 import { escapeControls } from "../../pipeline/render/escape.ts";
+import { decodeText } from "../../support/decode.ts";
 import { asUltragitError, inputError, UltragitError } from "../../support/errors.ts";
-import { decodeText } from "../../support/values.ts";
 import type { Wording } from "./draft.ts";
 
 const LABELS = {

@@ -1,15 +1,15 @@
-import { Database } from "bun:sqlite";
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import type { Database } from "bun:sqlite";
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import type { Repository } from "../../git/repository.ts";
 import { BUILD_ID } from "../../support/build.ts";
-import { systemCodeOf } from "../../support/errors.ts";
+import { isDatabaseDamage, openDatabase, retryWhileBusy } from "../../workspace/sqlite.ts";
 import { repositoryCacheDir } from "../../workspace/workspace.ts";
 
-/** The `kind` of an edge or of an open site. An `override` leads from a member to the one that it overrides. */
+/** The `kind` of an edge or of an unresolved use (the `open` table). An `override` leads from a member to the one that it overrides. */
 export const KIND = { call: 0, reference: 1, possible: 2, override: 3 } as const;
 
-/** An edge is keyed by its target, so that the callers of a unit lie together. */
+/** An edge is keyed by its target, so that the callers of a unit are stored together. */
 const TABLES = {
   files: "(id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, blob TEXT, language TEXT, family TEXT, problem TEXT)",
   facts: "(file INTEGER PRIMARY KEY, surface BLOB, whole BLOB)",
@@ -24,31 +24,16 @@ const TABLES = {
 const INDEXES = { published: "(file)", edges: "(file, kind)", open: "(file, kind)" };
 
 const LAYOUT = Bun.hash.xxHash32(BUILD_ID) >>> 1;
-const PATIENCE_MS = 120_000;
 
-/** Each worktree has a graph of its own. */
+/** Each worktree has its own graph. */
 export function graphPath(repo: Repository): string {
   const name = repo.gitDir === repo.commonDir ? "graph" : `graph-${basename(repo.gitDir)}`;
   return join(repositoryCacheDir(repo), `${name}.sqlite`);
 }
 
-export async function openOnDisk(path: string): Promise<Database> {
-  mkdirSync(dirname(path), { recursive: true });
-  const db = new Database(path);
-  try {
-    await whenFree(() => db.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA busy_timeout = 50"));
-    return db;
-  } catch (error) {
-    db.close();
-    throw error;
-  }
-}
-
-/** A database in memory that starts as a copy, or else empty. */
-export function openInMemory(image: Uint8Array | undefined): Database {
-  if (!image?.length) return new Database(":memory:");
-  // These two bytes ask for a write-ahead log, which memory cannot have.
-  return Database.deserialize(image.fill(1, 18, 20));
+export function openOnDisk(path: string): Promise<Database> {
+  const setup = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA busy_timeout = 50";
+  return retryWhileBusy(() => openDatabase(path, setup));
 }
 
 /** The bytes of a database that we cannot open, unless someone is writing to it. */
@@ -57,19 +42,6 @@ export function imageAt(path: string): Uint8Array | undefined {
     return existsSync(`${path}-wal`) && Bun.file(`${path}-wal`).size > 0 ? undefined : readFileSync(path);
   } catch {
     return undefined;
-  }
-}
-
-/** Waits without blocking, since the lock's holder may be another request in this very process. */
-export async function whenFree(attempt: () => void): Promise<void> {
-  const deadline = Date.now() + PATIENCE_MS;
-  for (;;) {
-    try {
-      return attempt();
-    } catch (error) {
-      if (!systemCodeOf(error)?.startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
-      await Bun.sleep(20);
-    }
   }
 }
 
@@ -90,12 +62,7 @@ export function createLayout(db: Database): void {
 export class DamagedGraph extends Error {}
 
 export function isDamage(error: unknown): boolean {
-  if (error instanceof DamagedGraph) return true;
-  return isDatabaseError(error) && /CORRUPT|NOTADB|CONSTRAINT|SQLITE_ERROR/.test(systemCodeOf(error) ?? "SQLITE_ERROR");
-}
-
-export function isDatabaseError(error: unknown): boolean {
-  return error instanceof Error && error.name === "SQLiteError";
+  return error instanceof DamagedGraph || isDatabaseDamage(error);
 }
 
 export interface FileRow {

@@ -5,6 +5,7 @@ import { isDefined, unique } from "../../support/collections.ts";
 import { UltragitError } from "../../support/errors.ts";
 import { contentId } from "../../support/json.ts";
 import { debug } from "../../support/log.ts";
+import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Note } from "../format.ts";
 import { updateNotes } from "../store.ts";
@@ -115,18 +116,19 @@ export class Branches {
   }
 }
 
+const patchIdsKey = defineFact<[commit: string, base: string], PatchIds>("patch ids");
+
 export async function cachedPatchIds(
   { repo, cache }: Workspace,
   spans: readonly Span[],
 ): Promise<(PatchIds | undefined)[]> {
-  const keyOf = ({ commit, base }: Span): string => `patch ids ${commit} ${base}`;
-  const known = new Map(spans.map((span) => [span, cache.get<PatchIds>(keyOf(span))]));
+  const known = new Map(spans.map((span) => [span, cache.get(patchIdsKey(span.commit, span.base))]));
   const unknown = spans.filter((span) => !known.get(span));
   const computed = await patchIdsOf(repo, unknown).catch(unlessIncomplete);
   for (const [index, span] of unknown.entries()) {
     const ids = computed[index];
     known.set(span, ids);
-    if (ids) cache.set(keyOf(span), ids);
+    if (ids) cache.set(patchIdsKey(span.commit, span.base), ids);
   }
   return spans.map((span) => known.get(span));
 }

@@ -7,6 +7,7 @@ import { unique } from "../../support/collections.ts";
 import { inputError } from "../../support/errors.ts";
 import { contentId } from "../../support/json.ts";
 import { SWITCH } from "../../support/values.ts";
+import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { NOTES_REF } from "../tree.ts";
 
@@ -72,11 +73,13 @@ export function fetchRefspecOf({ fetchedRef }: Remote): string {
   return `+${NOTES_REF}*:${fetchedRef}*`;
 }
 
+const askedKey = defineFact<[trackingRef: string], true>("asked");
+
 /** A remote with no notes leaves no tracking ref, so only this tells that it is known to have none. */
 export function markAsked({ cache }: Workspace, { trackingRef }: Remote): void {
-  cache.set(`asked ${trackingRef}`, true);
+  cache.set(askedKey(trackingRef), true);
 }
 
 export function hasBeenAsked({ cache }: Workspace, { trackingRef }: Remote): boolean {
-  return cache.get(`asked ${trackingRef}`) === true;
+  return cache.get(askedKey(trackingRef)) === true;
 }

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { decodeText } from "../../support/decode.ts";
 import { failure, messageOf } from "../../support/errors.ts";
 import { MAX_SOURCE_BYTES } from "../../support/limits.ts";
-import { decodeText } from "../../support/values.ts";
 import { type Paragraph, readRoff } from "./roff.ts";
 
 export interface Page {

@@ -1,0 +1,56 @@
+import { Database } from "bun:sqlite";
+import { mkdirSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { messageOf, systemCodeOf } from "../support/errors.ts";
+import { debug } from "../support/log.ts";
+
+/** Opens or creates a database and runs `setup` on it. If that fails, the database is closed again. */
+export function openDatabase(path: string, setup: string): Database {
+  mkdirSync(dirname(path), { recursive: true });
+  const db = new Database(path);
+  try {
+    db.run(setup);
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}
+
+/** A database in memory that starts as a copy of `image`, or else empty. */
+export function openInMemory(image: Uint8Array | undefined): Database {
+  // Bytes 18 and 19 ask for a write-ahead log, which a database in memory cannot have.
+  return image?.length ? Database.deserialize(image.fill(1, 18, 20)) : new Database(":memory:");
+}
+
+/** Retries while another connection holds the lock. It sleeps rather than blocks, since that may be in this process. */
+export async function retryWhileBusy<T>(attempt: () => T, timeoutMs = 120_000, onWait?: () => void): Promise<T> {
+  const deadline = Date.now() + timeoutMs;
+  for (;;) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (!systemCodeOf(error)?.startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
+      onWait?.();
+      await Bun.sleep(10 + Math.random() * 40);
+    }
+  }
+}
+
+export function isDatabaseError(error: unknown): boolean {
+  return error instanceof Error && error.name === "SQLiteError";
+}
+
+/** Whether the error shows that the file is damaged, as opposed to busy, read-only or on a full disk. */
+export function isDatabaseDamage(error: unknown): boolean {
+  return isDatabaseError(error) && /CORRUPT|NOTADB|CONSTRAINT|SQLITE_ERROR/.test(systemCodeOf(error) ?? "SQLITE_ERROR");
+}
+
+/** Deletes a damaged database, so that the next open starts a new one. */
+export function removeDatabase(path: string): void {
+  try {
+    for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
+  } catch (error) {
+    debug(`cannot remove ${path}: ${messageOf(error)}`);
+  }
+}

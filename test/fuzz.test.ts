@@ -85,9 +85,9 @@ test("a damaged command is read and rated", async () => {
   );
 });
 
-test("a damaged commit message gives no trailer without text", () => {
+test("a damaged commit message gives no trailer without text", async () => {
   const body = "Why.\n\nConstraint: Never blocks,\n  even when full\nRejected: Polling\nDepends-on: a.ts:f=is pure\n";
-  fc.assert(
+  await fc.assert(
     fc.property(damaged(body), (text) => {
       expect(trailersIn(text).filter((trailer) => Object.values(trailer).includes(""))).toEqual([]);
     }),

@@ -113,7 +113,7 @@ test.each([
   expect(refusal(typed).hint).toBe(`Did you mean ${meant}?`);
 });
 
-test("any line is either parsed or refused as bad usage", () => {
+test("any line is either parsed or refused as bad usage", async () => {
   const piece = fc.constantFrom(
     "-",
     "--",
@@ -137,5 +137,5 @@ test("any line is either parsed or refused as bad usage", () => {
       expect(error.code).toBe("usage");
     }
   });
-  fc.assert(property, { seed: 8, numRuns: 2000 });
+  await fc.assert(property, { seed: 8, numRuns: 2000 });
 });

@@ -196,7 +196,7 @@ describe("what is offered", () => {
   });
 });
 
-test("a line is read back into the words that were quoted, wherever it is cut", () => {
+test("a line is read back into the words that were quoted, wherever it is cut", async () => {
   const word = fc.string({ unit: fc.constantFrom(..."ab '\"\\$:=é") });
   const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
   const property = fc.property(fc.array(word), word, fc.nat(), (earlier, last, cut) => {
@@ -205,5 +205,5 @@ test("a line is read back into the words that were quoted, wherever it is cut", 
     expect(typed.earlier).toEqual(earlier);
     expect(last).toStartWith(typed.current);
   });
-  fc.assert(property, { seed: 8, numRuns: 500 });
+  await fc.assert(property, { seed: 8, numRuns: 500 });
 });

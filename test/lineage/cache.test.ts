@@ -144,7 +144,7 @@ const scripts = fc.record({
   watched: fc.nat(4),
 });
 
-test("cached and uncached answers are equal across commits, rebases and branch switches", () => {
+test("cached and uncached answers are equal across commits, rebases and branch switches", async () => {
   let notesSeen = 0;
   const property = fc.property(scripts, ({ order, picks, watched }) => {
     const project = new Project();
@@ -165,7 +165,7 @@ test("cached and uncached answers are equal across commits, rebases and branch s
     }
   });
   const { SEED = "5", RUNS = "2" } = process.env;
-  fc.assert(property, { seed: Number(SEED), numRuns: Number(RUNS), endOnFailure: true });
+  await fc.assert(property, { seed: Number(SEED), numRuns: Number(RUNS), endOnFailure: true });
   expect(notesSeen).toBeGreaterThan(10);
 }, 3_600_000);
 

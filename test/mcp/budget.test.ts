@@ -4,10 +4,10 @@ import { withinBudget } from "../../src/mcp/budget.ts";
 
 const numbers = (length) => Array.from({ length }, (_, n) => n);
 
-test("any result fits its budget, and is either whole or marked as cut", () => {
+test("any result fits its budget, and is either whole or marked as cut", async () => {
   const item = fc.record({ name: fc.string(), body: fc.string({ size: "large" }), uses: fc.array(fc.string()) });
   const results = fc.record({ first: fc.array(item, { maxLength: 40, size: "max" }), second: fc.array(item) });
-  fc.assert(
+  await fc.assert(
     fc.property(results, fc.integer({ min: 100, max: 3000 }), (result, budget) => {
       const text = withinBudget(result, budget);
       expect(text.length / 4).toBeLessThanOrEqual(budget);

@@ -67,9 +67,9 @@ test("a bad region or a stray line does not hide the rest", () => {
   });
 });
 
-test("any joined JSON documents come back one by one", () => {
+test("any joined JSON documents come back one by one", async () => {
   const documents = fc.array(fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 3 })), { maxLength: 4 });
-  fc.assert(
+  await fc.assert(
     fc.property(documents, fc.constantFrom("", "\n", "\r\n\r\n"), (values, gap) => {
       const texts = values.map((value) => JSON.stringify(value));
       expect(parseJsonDocuments(texts.join(gap)).documents.map(({ value }) => JSON.stringify(value))).toEqual(texts);
@@ -78,13 +78,13 @@ test("any joined JSON documents come back one by one", () => {
   );
 });
 
-test("a damaged note gives a note or a reason, and what is read can be stored and read again", () => {
+test("a damaged note gives a note or a reason, and what is read can be stored and read again", async () => {
   const scrap = fc.oneof(
     fc.constantFrom('"', "\\", "{", "}", "[", "]", "null", ",", '"__proto__":{},'),
     fc.string({ unit: "binary", maxLength: 4 }),
   );
   const edit = fc.tuple(fc.nat(text.length), fc.nat(12), scrap);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }), (edits) => {
       const damaged = edits.reduce((s, [at, cut, put]) => s.slice(0, at) + put + s.slice(at + cut), text);
       const { note, problem } = parseNote(damaged, COMMIT);
@@ -95,7 +95,7 @@ test("a damaged note gives a note or a reason, and what is read can be stored an
   );
 });
 
-test("any value in any field of a foreign note gives a note or a reason", () => {
+test("any value in any field of a foreign note gives a note or a reason", async () => {
   const keys = [
     "regions",
     "wisdom",
@@ -109,7 +109,7 @@ test("any value in any field of a foreign note gives a note or a reason", () => 
     "removed",
   ];
   const schemas = ["ultragit/v1", "chronicle/v2", "chronicle/v3", "chronicle/knowledge-v1"];
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.constantFrom(...schemas),
       fc.dictionary(fc.constantFrom(...keys), fc.jsonValue({ maxDepth: 3 }), { maxKeys: 2 }),
@@ -127,9 +127,9 @@ test("any value in any field of a foreign note gives a note or a reason", () => 
   );
 });
 
-test("any text from the editor gives an intent or a refusal", () => {
+test("any text from the editor gives an intent or a refusal", async () => {
   const line = fc.oneof(fc.constantFrom("Intent:", "Tag: x", "# note", "", "\r"), fc.string({ unit: "binary" }));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(line), (lines) => {
       let outcome;
       try {

@@ -26,8 +26,8 @@ const piece = fc.constantFrom(
 );
 const typed = fc.array(piece, { minLength: 1, maxLength: 10 }).map((pieces) => pieces.join(""));
 
-test("no reading of any target leads out of the work tree, or into .git", () => {
-  fc.assert(
+test("no reading of any target leads out of the work tree, or into .git", async () => {
+  await fc.assert(
     fc.property(typed, fc.constantFrom("", "src/deep/"), (path, prefix) => {
       for (const reading of readingsOf({ root: "/repo", prefix }, { path })) {
         expect(reading.path).not.toStartWith("/");
@@ -38,9 +38,9 @@ test("no reading of any target leads out of the work tree, or into .git", () => 
   );
 });
 
-test("any name is matched by itself", () => {
+test("any name is matched by itself", async () => {
   const name = typed.filter((text) => !text.startsWith(":"));
-  fc.assert(
+  await fc.assert(
     fc.property(name, (text) => anchorMatches(text, text)),
     seeded,
   );

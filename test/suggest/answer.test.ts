@@ -38,7 +38,7 @@ test.each([
   ["a command that would redraw the terminal", JSON.stringify({ command: "rm x\r\u001b[Kls" })],
 ])("%s is refused", (_, answer) => expect(() => readAnswer(answer)).toThrow("could not be used"));
 
-test("any answer gives commands or that one error", () => {
+test("any answer gives commands or that one error", async () => {
   const property = fc.property(fc.oneof(fc.string(), fc.json()), fc.nat(json.length), (noise, at) => {
     try {
       expect(readAnswer(json.slice(0, at) + noise + json.slice(at))[0].command).not.toBe("");
@@ -46,7 +46,7 @@ test("any answer gives commands or that one error", () => {
       expect(error.code).toBe("ollama_bad_answer");
     }
   });
-  fc.assert(property, { seed: 4, numRuns: 500 });
+  await fc.assert(property, { seed: 4, numRuns: 500 });
 });
 
 test.each([

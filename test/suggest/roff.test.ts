@@ -60,7 +60,7 @@ test("an mdoc page has its description and synopsis", () => {
   expect(page).toMatchObject({ description: "do a thing", synopsis: "tool [-ab] [-f file]" });
 });
 
-test("no source makes the reader throw or leak a control character", () => {
+test("no source makes the reader throw or leak a control character", async () => {
   const piece = fc.constantFrom(
     ..."\n \n. \n' \\ \\{ \\} \\f \\* \\( \\[ \" SH TP IP RS RE It Fl Op Ns Xr if ie el n ds de . -x \x1b \0 \\c".split(
       " ",
@@ -70,7 +70,7 @@ test("no source makes the reader throw or leak a control character", () => {
   const property = fc.property(fc.array(piece, { maxLength: 80, size: "max" }), (pieces) => {
     for (const { tag, text } of readRoff(pieces.join(""))) expect(tag + text).not.toMatch(/[^\P{Cc}\n]/u);
   });
-  fc.assert(property, { seed: 4, numRuns: 2000 });
+  await fc.assert(property, { seed: 4, numRuns: 2000 });
 });
 
 test("compressed pages, links and redirections all lead to the text", () => {

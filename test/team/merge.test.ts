@@ -66,11 +66,11 @@ function stored(text) {
 const mergeAll = (notes) => notes.reduce((a, b) => stored(serializeNote(mergeNotes(a, b))));
 const notes = fc.array(note, { minLength: 2, maxLength: 4 });
 
-test("notes merge to the same result in any order and grouping", () => {
+test("notes merge to the same result in any order and grouping", async () => {
   const shuffled = notes.chain((all) =>
     fc.tuple(fc.constant(all), fc.shuffledSubarray(all, { minLength: all.length })),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(shuffled, ([all, [first, ...rest]]) => {
       expect(canonicalJson(mergeAll([first, mergeAll(rest)]))).toBe(canonicalJson(mergeAll(all)));
     }),
@@ -78,8 +78,8 @@ test("notes merge to the same result in any order and grouping", () => {
   );
 });
 
-test("merging again changes nothing", () => {
-  fc.assert(
+test("merging again changes nothing", async () => {
+  await fc.assert(
     fc.property(notes, (all) => {
       const merged = mergeAll(all);
       expect(canonicalJson(mergeAll([merged, ...all, merged]))).toBe(canonicalJson(merged));
@@ -88,9 +88,9 @@ test("merging again changes nothing", () => {
   );
 });
 
-test("a merge loses nothing but the regions that were replaced", () => {
+test("a merge loses nothing but the regions that were replaced", async () => {
   const valuesOf = (owner, key) => owner.merged_values?.[key] ?? [owner[key]];
-  fc.assert(
+  await fc.assert(
     fc.property(notes, (all) => {
       const merged = mergeAll(all);
       const removed = new Set(all.flatMap((each) => each.removed ?? []));

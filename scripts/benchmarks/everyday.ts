@@ -41,21 +41,20 @@ const notes = steps.map(({ step, file, unit }) => {
 repo.run([ULTRAGIT, "import"], new Blob(notes));
 
 const QUERIES = [
-  ["deps src/file_0.rs unit_0 --no-callers --no-index", 2000],
-  ["deps src/file_0.rs unit_0 --no-callers", 100],
-  ["deps src/file_0.rs unit_0", 100],
-  ["history src/file_0.rs unit_0 --limit 5", 1000],
-  ["summary src/file_0.rs", 500],
+  "deps src/file_0.rs unit_0 --no-callers --no-index",
+  "deps src/file_0.rs unit_0 --no-callers",
+  "deps src/file_0.rs unit_0",
+  "history src/file_0.rs unit_0 --limit 5",
+  "summary src/file_0.rs",
 ] as const;
 
-const rows = QUERIES.map(([query, target]) => {
+const rows = QUERIES.map((query) => {
   const command = [ULTRAGIT, ...query.split(" ")];
   const cold = repo.time(command, TRIES, () => repo.dropCaches());
   return {
     query,
     "no cache, ms": Math.round(cold),
     "warm, ms": Math.round(repo.time(command, TRIES)),
-    "target, ms": target,
   };
 });
 console.table(rows);

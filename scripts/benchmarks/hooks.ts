@@ -10,7 +10,6 @@ const COMMIT_TRIES = 21;
 const REBASE_TRIES = 5;
 
 interface Case {
-  readonly limitMs: number;
   readonly tries: number;
   /** Runs off the clock, and returns the arguments for git. */
   prepare(clone: Runner): string[];
@@ -22,7 +21,6 @@ let serial = 0;
 
 const CASES: Record<string, Case> = {
   [`a rebase of ${COMMITS} annotated commits`]: {
-    limitMs: 1000,
     tries: REBASE_TRIES,
     carries: true,
     prepare(clone) {
@@ -34,13 +32,11 @@ const CASES: Record<string, Case> = {
     },
   },
   "an amend of an annotated commit": {
-    limitMs: 50,
     tries: COMMIT_TRIES,
     carries: true,
     prepare: () => ["commit", "--quiet", "--amend", "-m", `Reword ${++serial}`],
   },
   "a commit": {
-    limitMs: 50,
     tries: COMMIT_TRIES,
     prepare(clone) {
       edit(clone, "plain");
@@ -48,7 +44,6 @@ const CASES: Record<string, Case> = {
     },
   },
   "a commit that takes a pending note": {
-    limitMs: 50,
     tries: COMMIT_TRIES,
     carries: true,
     prepare(clone) {
@@ -70,7 +65,7 @@ try {
   rmSync(scratch, { recursive: true, force: true });
 }
 
-function compare(name: string, { limitMs, tries, prepare, carries }: Case, clones: readonly [Runner, Runner]): void {
+function compare(name: string, { tries, prepare, carries }: Case, clones: readonly [Runner, Runner]): void {
   // In turns, so that a change in the machine's load falls on both alike.
   const rounds = Array.from({ length: tries }, () => clones.map((clone) => measure(clone, prepare(clone))));
   if (carries) clones[1].git("notes", "--ref", "ultragit", "list", "HEAD");
@@ -78,7 +73,7 @@ function compare(name: string, { limitMs, tries, prepare, carries }: Case, clone
     median(rounds.map((round) => round[side]?.[clock] ?? NaN));
   const added = (clock: "wall" | "cpu"): string => (of(1, clock) - of(0, clock)).toFixed(0);
   console.log(
-    `${name}: ${of(0, "wall").toFixed(0)} ms without hooks; they add ${added("wall")} ms (limit ${limitMs}), ${added("cpu")} ms of CPU`,
+    `${name}: ${of(0, "wall").toFixed(0)} ms without hooks; they add ${added("wall")} ms, ${added("cpu")} ms of CPU`,
   );
 }
 

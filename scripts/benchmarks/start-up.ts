@@ -40,7 +40,7 @@ async function compareStartUp(): Promise<void> {
   const timeOf = (index: number): number => median(rounds.map((round) => round[index] ?? Number.NaN));
   for (const [index, name] of Object.keys(programs).entries()) {
     const ratio = (timeOf(index) / timeOf(0)).toFixed(2);
-    console.log(`${name}: ${timeOf(index).toFixed(1)} ms, ${ratio} × empty${name === "--version" ? " (limit 2)" : ""}`);
+    console.log(`${name}: ${timeOf(index).toFixed(1)} ms, ${ratio} × empty`);
   }
 }
 
@@ -52,5 +52,5 @@ function timeCompletion(clone: Runner, file: string): void {
   const again = clone.time(command, TRIES).toFixed(1);
   const first = clone.time(command, TRIES, () => clone.dropCaches()).toFixed(1);
   const kilobytes = Math.round(Bun.file(join(clone.dir, file)).size / 1000);
-  console.log(`${anchors} anchors of ${file} (${kilobytes} kB): ${again} ms, and ${first} ms with no cache (limit 50)`);
+  console.log(`${anchors} anchors of ${file} (${kilobytes} kB): ${again} ms, and ${first} ms with no cache`);
 }

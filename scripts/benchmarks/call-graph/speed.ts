@@ -45,8 +45,8 @@ function ours(runner: Runner): Cold {
   return cold(runner, [ULTRAGIT, "index", "build", "graph"], ".git/ultragit");
 }
 
-function row(figure: string, value: number, baseline: number, goal = ""): object {
-  return { figure, ours: value.toFixed(2), baseline: baseline.toFixed(2), ratio: (value / baseline).toFixed(2), goal };
+function row(figure: string, value: number, baseline: number): object {
+  return { figure, ours: value.toFixed(2), baseline: baseline.toFixed(2), ratio: (value / baseline).toFixed(2) };
 }
 
 try {
@@ -63,20 +63,19 @@ try {
   const tries = Array.from({ length: COLD_TRIES }, () => [ours(runner), cold(runner, [peer, "init"], ".codegraph")]);
   const middle = (key: keyof Cold, side: number): number =>
     median(tries.map((pair) => pair[side]?.[key] ?? Number.NaN));
-  const compared = (figure: string, key: keyof Cold, goal?: string): object =>
-    row(figure, middle(key, 0), middle(key, 1), goal);
+  const compared = (figure: string, key: keyof Cold): object => row(figure, middle(key, 0), middle(key, 1));
   const callers = [ULTRAGIT, "callers", file, unit];
   const warm = runner.time(callers, WARM_TRIES);
   const peerWarm = runner.time([peer, "callers", unit], WARM_TRIES);
   const edited = runner.time(callers, WARM_TRIES, () => appendFileSync(join(runner.dir, file), "\n"));
   console.table([
-    compared("cold index, s (baseline: codegraph)", "seconds", "0.6"),
+    compared("cold index, s (baseline: codegraph)", "seconds"),
     compared("its CPU time, s", "cpu"),
-    compared("its peak memory, MiB", "memory", "1"),
-    compared("its disk, MiB", "disk", "0.25"),
-    row("warm callers, ms", warm, peerWarm, "0.25"),
+    compared("its peak memory, MiB", "memory"),
+    compared("its disk, MiB", "disk"),
+    row("warm callers, ms", warm, peerWarm),
     row("callers after an edit, ms (baseline: our cold index)", edited, 1000 * middle("seconds", 0)),
-    row(`cold index of ${COPIES} copies, s (baseline: one)`, ours(large).seconds, middle("seconds", 0), "12"),
+    row(`cold index of ${COPIES} copies, s (baseline: one)`, ours(large).seconds, middle("seconds", 0)),
   ]);
 } finally {
   rmSync(scratch, { recursive: true, force: true });

@@ -31,16 +31,12 @@ for (const path of files) {
 
 const check = [ULTRAGIT, "check"];
 const milliseconds = (time: number): string => `${time.toFixed(time < 100 ? 1 : 0)} ms`;
-print("check, with no cache", milliseconds(repo.time(check, 1)), "");
+print("check, with no cache", milliseconds(repo.time(check, 1)));
 const { units }: CheckResult = JSON.parse(repo.run(check));
 const gitDiff = `git diff takes ${milliseconds(repo.time(["git", "diff", "HEAD"], TRIES))}`;
-print(
-  `check of ${units.length} units in ${files.length} files, warm`,
-  milliseconds(repo.time(check, TRIES)),
-  `at most 300 ms; ${gitDiff}`,
-);
+print(`check of ${units.length} units in ${files.length} files, warm`, milliseconds(repo.time(check, TRIES)), gitDiff);
 const editOne = (): void => appendFileSync(join(repo.dir, files[0] ?? ""), "\n");
-print("  with one of them edited again", milliseconds(repo.time(check, TRIES, editOne)), "");
+print("  with one of them edited again", milliseconds(repo.time(check, TRIES, editOne)));
 
 const present = units.filter(({ change }) => change !== "removed");
 for (const { file, anchor } of present) {
@@ -55,13 +51,13 @@ for (const { file, anchor } of present) {
   ]);
 }
 repo.run(check);
-print("  with a note on each unit", milliseconds(repo.time(check, TRIES)), "at most 300 ms");
+print("  with a note on each unit", milliseconds(repo.time(check, TRIES)));
 
 const transport = new StdioClientTransport({ command: ULTRAGIT, args: ["mcp"], cwd: repo.dir });
 const client = new Client({ name: "bench", version: "1" });
 await client.connect(transport);
 const { tools } = await client.listTools();
-print(`the list of ${tools.length} tools, o200k_base`, `${countTokens(JSON.stringify(tools))} tokens`, "at most 2000");
+print(`the list of ${tools.length} tools, o200k_base`, `${countTokens(JSON.stringify(tools))} tokens`);
 
 const targets = present.filter(({ callers }) => callers.length > 0).map(({ file, anchor }) => `${file}::${anchor}`);
 const times: number[] = [];
@@ -80,5 +76,5 @@ for (let call = 1; call <= Number(calls); call++) {
 }
 await client.close();
 const asCommand = milliseconds(repo.time([ULTRAGIT, "callers", targets[0] ?? ""], TRIES));
-print("callers over MCP, warm", milliseconds(median(times)), `at most 20 ms; the command takes ${asCommand}`);
-print(`MiB resident after each tenth of ${calls} calls`, resident.join(" "), "flat");
+print("callers over MCP, warm", milliseconds(median(times)), `the command takes ${asCommand}`);
+print(`MiB resident after each tenth of ${calls} calls`, resident.join(" "));

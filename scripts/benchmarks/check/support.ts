@@ -10,6 +10,6 @@ export function scratchClone(source: string): Runner & Disposable {
   return Object.assign(repo, { [Symbol.dispose]: () => rmSync(repo.dir, { recursive: true }) });
 }
 
-export function print(label: string, figure: string, baseline: string): void {
+export function print(label: string, figure: string, baseline = ""): void {
   console.log(`${label.padEnd(48)}${figure.padStart(12)}   ${baseline}`);
 }

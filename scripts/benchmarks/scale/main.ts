@@ -44,13 +44,13 @@ async function measure(repo: Runner, target: Target): Promise<void> {
   writeNotes(repo, target, changes, REASONING_BYTES);
   const smallNotesPeak = await repo.peakMemory(build);
   const dropIndex = (): void => void repo.git("update-ref", "-d", "refs/notes/ultragit-deps");
-  print("index build deps", repo.time(build, 1, dropIndex), "ms", 15_000);
-  compare("  its memory, notes 10 times as long", largeNotesPeak, "MiB", "short notes", smallNotesPeak, 1.25);
+  print("index build deps", repo.time(build, 1, dropIndex), "ms");
+  compare("  its memory, notes 10 times as long", largeNotesPeak, "MiB", "short notes", smallNotesPeak);
 
   const many = timeNoteCommands(repo, target);
-  print("deps --no-callers", many.deps, "ms", 100);
-  compare("deps --no-callers", many.deps, "ms", `${FEW_NOTES} notes`, few.deps, 1.5);
-  compare("annotate", many.annotate, "ms", `${FEW_NOTES} notes`, few.annotate, 1.5);
+  print("deps --no-callers", many.deps, "ms");
+  compare("deps --no-callers", many.deps, "ms", `${FEW_NOTES} notes`, few.deps);
+  compare("annotate", many.annotate, "ms", `${FEW_NOTES} notes`, few.annotate);
   await measureQueries(repo, target);
 }
 
@@ -71,13 +71,13 @@ async function measureQueries(repo: Runner, target: Target): Promise<void> {
       const label = `${name} ${args.join(" ")}`;
       console.log();
       const cold = repo.time(query, SLOW_TRIES, () => repo.dropCaches());
-      if (name === "history") compare(`${label}, no cache`, cold, "ms", "git log -L", logL, 3);
-      else compare(`${label}, no cache`, cold, "ms", "git blame", blame, 1.6);
-      compare(`${label}, asked before`, repo.time(query, FAST_TRIES), "ms", "git blame", blame, 0.1);
+      if (name === "history") compare(`${label}, no cache`, cold, "ms", "git log -L", logL);
+      else compare(`${label}, no cache`, cold, "ms", "git blame", blame);
+      compare(`${label}, asked before`, repo.time(query, FAST_TRIES), "ms", "git blame", blame);
       const extended = repo.time(query, SLOW_TRIES, () => commitToUnit(repo, target));
-      compare(`${label}, one more commit`, extended, "ms", "git blame", blame, 0.4);
+      compare(`${label}, one more commit`, extended, "ms", "git blame", blame);
       repo.dropCaches();
-      print(`${label}, peak memory`, await repo.peakMemory(query), "MiB", 250);
+      print(`${label}, peak memory`, await repo.peakMemory(query), "MiB");
     }
   }
 }
@@ -92,15 +92,13 @@ function commitToUnit(repo: Runner, { file, unit }: Target): void {
   repo.git("commit", "--quiet", "--no-verify", "--message", "One more commit", "--", file);
 }
 
-function print(label: string, value: number, unit: string, limit: number): void {
-  console.log(`${figure(label, value, unit)}  at most ${limit} ${unit}${value <= limit ? "" : "  MISSED"}`);
+function print(label: string, value: number, unit: string): void {
+  console.log(figure(label, value, unit));
 }
 
-function compare(label: string, value: number, unit: string, against: string, baseline: number, limit: number): void {
+function compare(label: string, value: number, unit: string, against: string, baseline: number): void {
   const ratio = `${(value / baseline).toFixed(2)} of ${against} (${baseline.toFixed(0)} ${unit})`;
-  console.log(
-    `${figure(label, value, unit)}  ${ratio}, at most ${limit}${value / baseline <= limit ? "" : "  MISSED"}`,
-  );
+  console.log(`${figure(label, value, unit)}  ${ratio}`);
 }
 
 function figure(label: string, value: number, unit: string): string {

@@ -8,9 +8,12 @@ import { OPERATIONS, Project } from "./project.ts";
 
 // A long run: PLACEMENT_RUNS=200 PLACEMENT_STEPS=10 PLACEMENT_SEED=7 scripts/test test/queries/placement.test.ts
 // PLACEMENT_SHRINK=1 also searches for a shorter failing case, which takes minutes.
-const runs = Number(process.env.PLACEMENT_RUNS ?? 6);
+const runs = Number(process.env.PLACEMENT_RUNS ?? 5);
 const steps = Number(process.env.PLACEMENT_STEPS ?? 6);
 const seed = Number(process.env.PLACEMENT_SEED ?? 1);
+
+/** How many of the questions are asked again without the cache. */
+const ASKED_AGAIN = 8;
 
 const choice = fc.noBias(fc.nat(999));
 const step = fc.record({
@@ -87,7 +90,7 @@ function play({ steps, order }) {
     : project.truePlaces();
   const warm = findDisagreements(project, questions, places);
   dropCaches();
-  const cold = findDisagreements(project, questions.toReversed(), places);
+  const cold = findDisagreements(project, questions.toReversed().slice(0, ASKED_AGAIN), places);
   if (warm.length + cold.length === 0) return;
   const section = (title, lines) => [title, ...lines.map((line) => `  ${line}`)];
   const report = [

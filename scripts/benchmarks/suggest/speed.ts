@@ -23,7 +23,7 @@ const KEYWORD_ONLY = { ULTRAGIT_EMBED_MODEL: "none" };
 const cache = mkdtempSync(join(tmpdir(), "ultragit-bench-"));
 const corpus = { MANPATH: join(root, "usr/share/man") };
 const table: { measure: string; ms: number; baseline: string }[] = [];
-const record = (measure: string, ms: number, baseline: string): number =>
+const record = (measure: string, ms: number, baseline = ""): number =>
   table.push({ measure, ms: Math.round(ms), baseline });
 
 using standIn = Bun.serve({
@@ -61,11 +61,10 @@ async function timeQuestions(label: string, env: Record<string, string | undefin
   for (const [question] of [...QUESTIONS, ...QUESTIONS, ...QUESTIONS])
     runs.push(await run([ULTRAGIT, "suggest", question], served));
   const vectorMs = median(runs.map(({ log }) => spentOn("vector search", log)));
-  if (vectorMs > 0) record(`${label}: vector search`, vectorMs, "100 ms");
+  if (vectorMs > 0) record(`${label}: vector search`, vectorMs);
   record(
     `${label}: a whole answer, without Ollama's time`,
     median(runs.map(({ ms, log }) => ms - spentOn("Ollama \\w+", log))),
-    "300 ms",
   );
 }
 
@@ -73,9 +72,9 @@ try {
   const machine = { MANPATH: undefined, ...KEYWORD_ONLY };
   const installed = `${(await Manual.open({ ...process.env, ...machine })).files().length} pages`;
   const first = await run([ULTRAGIT, "suggest", "--no-generate", QUESTIONS[0][0]], machine);
-  record(`${installed}: first answer, with an empty cache`, first.ms, "20 s");
+  record(`${installed}: first answer, with an empty cache`, first.ms);
   console.log(JSON.parse(first.stdout).warnings.at(-1));
-  record(`${installed}: index the rest`, (await run([ULTRAGIT, "index", "build", "man"], machine)).ms, "");
+  record(`${installed}: index the rest`, (await run([ULTRAGIT, "index", "build", "man"], machine)).ms);
   await timeQuestions(installed, machine);
 
   const files = new Manual([corpus.MANPATH]).files();
@@ -84,7 +83,7 @@ try {
   for (const { names, section } of files) rendering += (await run(["man", "-P", "cat", section, names[0]], corpus)).ms;
   const { ms } = await run([ULTRAGIT, "index", "build", "man"], { ...corpus, ...KEYWORD_ONLY });
   record(`${label}: keyword index`, ms, `man -P cat ${Math.round(rendering)} ms; ratio ${(ms / rendering).toFixed(3)}`);
-  record(`${label}: embed`, (await run([ULTRAGIT, "index", "build", "man"], corpus)).ms, "");
+  record(`${label}: embed`, (await run([ULTRAGIT, "index", "build", "man"], corpus)).ms);
   await timeQuestions(label, corpus);
 } finally {
   console.table(table);

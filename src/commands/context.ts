@@ -56,13 +56,9 @@ export function openContext(surroundings: Surroundings, ownDiscovery?: () => Pro
       throw inputError("not_a_repository", `${cwd} is not in a git repository`, "Run it in one, or pass -C DIR.");
     },
     async settings() {
-      if (!Bun.which("git", { PATH: env.PATH ?? "" })) {
-        return loadSettings({ env, config: new Map(), root: undefined }, report);
-      }
-      return (
-        (await findWorkspace())?.settings ??
-        loadSettings({ env, config: (await discovery()).config, root: undefined }, report)
-      );
+      const config = Bun.which("git", { PATH: env.PATH ?? "" }) ? (await discovery()).config : undefined;
+      const workspace = config && (await findWorkspace());
+      return workspace?.settings ?? loadSettings({ env, config: config ?? new Map(), root: undefined }, report);
     },
     [Symbol.dispose]() {
       opened?.repo.objects.close();

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { ACTIONS, installHooks } from "../notes/hooks/install.ts";
+import { InstallationSchema, installHooks } from "../notes/hooks/install.ts";
 import { uninstallHooks } from "../notes/hooks/uninstall.ts";
 import { receiveNotes } from "../notes/sync/exchange.ts";
 import { addRefspecs, harmOf, readRefspecs, removeRefspecs } from "../notes/sync/refspecs.ts";
@@ -26,9 +26,7 @@ import { buildIndexes, DEFAULT_INDEXES, IndexStatusSchema, indexesView } from ".
 import { toggle } from "./parameters.ts";
 
 const output = v.object({
-  changes: v.array(v.object({ action: v.picklist(ACTIONS), target: v.string(), detail: v.optional(v.string()) })),
-  /** The hooks that are not ours to edit, and what to put in each. */
-  manual: v.array(v.object({ file: v.string(), reason: v.string(), add: v.string() })),
+  ...InstallationSchema.entries,
   fetched: v.array(v.object({ remote: v.string(), notes: v.number() })),
   indexes: v.array(IndexStatusSchema),
 });

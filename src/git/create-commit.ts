@@ -1,5 +1,5 @@
 import type { Source } from "../support/streams.ts";
-import { gitFailure } from "./git.ts";
+import { collectOutput, gitFailure } from "./git.ts";
 import type { Identity } from "./identity.ts";
 import type { Repository } from "./repository.ts";
 import { FILE_MODE } from "./trees.ts";
@@ -25,16 +25,16 @@ const FAST_IMPORT = ["fast-import", "--quiet", "--done", "--depth=0"];
 /** Writes a commit and its objects with one process, touching no ref, index or file. Returns its id. */
 export async function createCommit(repo: Repository, plan: CommitPlan): Promise<string> {
   const child = repo.git.converse(FAST_IMPORT);
-  const outcome = Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  const outcome = collectOutput(child);
   try {
     for await (const command of commandsFor(plan)) await child.stdin.write(command);
     await child.stdin.end();
   } catch (error) {
     child.kill();
-    const [, stderr] = await outcome;
+    const { stderr } = await outcome;
     throw stderr === "" ? error : gitFailure(FAST_IMPORT, stderr);
   }
-  const [stdout, stderr, status] = await outcome;
+  const { stdout, stderr, status } = await outcome;
   if (status !== 0) throw gitFailure(FAST_IMPORT, stderr);
   return stdout.trim();
 }

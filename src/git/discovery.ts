@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { listFolder } from "../support/files.ts";
 import { type GitConfig, readConfig } from "./config.ts";
 import type { Git } from "./git.ts";
 import { ObjectReader } from "./objects.ts";
@@ -43,7 +44,6 @@ async function filesBehind(here: Git, { gitDir, commonDir, git }: Repository): P
   const fields = await git.list(["config", "--null", "--list", "--show-origin", "--name-only"], "\0");
   const origins = fields.flatMap((field) => (field.startsWith("file:") ? resolve(git.cwd, field.slice(5)) : []));
   const replaceRefs = dirname(join(commonDir, `${replaceRefBase(git)}*`));
-  const looseRefs = existsSync(replaceRefs) ? readdirSync(replaceRefs, { recursive: true, encoding: "utf8" }) : [];
   return [
     ...new Set(origins),
     GIT_CONFIG_GLOBAL ?? join(HOME, ".gitconfig"),
@@ -51,7 +51,7 @@ async function filesBehind(here: Git, { gitDir, commonDir, git }: Repository): P
     join(gitDir, "config.worktree"),
     join(gitDir, "HEAD"),
     ...graftFiles(git, commonDir),
-    ...["", ...looseRefs].map((name) => join(replaceRefs, name)),
+    ...["", ...listFolder(replaceRefs, true)].map((name) => join(replaceRefs, name)),
     join(commonDir, "packed-refs"),
     join(commonDir, "reftable/tables.list"),
   ];

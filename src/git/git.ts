@@ -57,11 +57,9 @@ export class Git {
 
   /** Runs to the end, whatever the exit status. */
   attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-    return timed(`git ${args.slice(0, 6).join(" ")}`, async () => {
-      const child = this.#start(args, options, inputOf(options));
-      const [stdout, stderr, status] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
-      return { status, stdout, stderr };
-    });
+    return timed(`git ${args.slice(0, 6).join(" ")}`, () =>
+      collectOutput(this.#start(args, options, inputOf(options))),
+    );
   }
 
   /** The output, or an error if git fails. */
@@ -122,9 +120,13 @@ export class Git {
   }
 }
 
+export async function collectOutput(child: Bun.Subprocess<Bun.Spawn.Writable, "pipe", "pipe">): Promise<GitResult> {
+  const [stdout, stderr, status] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  return { status, stdout, stderr };
+}
+
 function inputOf({ stdin }: GitOptions): Uint8Array | "ignore" {
-  if (stdin === undefined || stdin.length === 0) return "ignore";
-  return typeof stdin === "string" ? Buffer.from(stdin) : stdin;
+  return stdin?.length ? Buffer.from(stdin) : "ignore";
 }
 
 export function gitFailure(args: readonly string[], stderr: string): UltragitError {

@@ -1,5 +1,5 @@
 import type { Environment } from "../support/environment.ts";
-import type { Git, GitResult } from "./git.ts";
+import { collectOutput, type Git, type GitResult } from "./git.ts";
 
 /** How a conversation with a remote may go. */
 export interface Manner {
@@ -20,14 +20,13 @@ export async function reachRemote(
 ): Promise<GitResult | undefined> {
   const child = git.converse(args, interactive ? {} : { env: NO_PROMPTS, detached: true });
   await child.stdin.end();
-  const outcome = Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
   let timer: Timer | undefined;
   const expiry = new Promise<undefined>((resolve) => {
     if (!interactive && timeoutSeconds > 0) timer = setTimeout(resolve, Math.min(timeoutSeconds * 1000, 2 ** 31 - 1));
   });
-  const finished = await Promise.race([outcome, expiry]);
+  const finished = await Promise.race([collectOutput(child), expiry]);
   clearTimeout(timer);
-  if (finished) return { stdout: finished[0], stderr: finished[1], status: finished[2] };
+  if (finished) return finished;
   try {
     // The whole group, since it is ssh or a transport helper that hangs.
     process.kill(-child.pid);

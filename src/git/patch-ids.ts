@@ -43,14 +43,8 @@ export async function patchIdsOf(repo: Repository, spans: readonly Span[]): Prom
   }
   return patches.map((patch) => {
     const files = [...patch].map(([path, hasher]) => [path, hasher.digest("hex").slice(0, ID_LENGTH)] as const);
-    const whole = Bun.CryptoHasher.hash(
-      "sha256",
-      files
-        .map(([, id]) => id)
-        .sort()
-        .join(),
-      "hex",
-    ).slice(0, ID_LENGTH);
+    const ids = files.map(([, id]) => id).sort();
+    const whole = Bun.SHA256.hash(ids.join(), "hex").slice(0, ID_LENGTH);
     return { whole: files.length > 0 ? whole : undefined, files };
   });
 }

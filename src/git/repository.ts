@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 import { failure, inputError } from "../support/errors.ts";
+import { listFolder, readIfPresent } from "../support/files.ts";
 import type { GitConfig } from "./config.ts";
 import { Git } from "./git.ts";
 import { ObjectReader } from "./objects.ts";
@@ -60,9 +60,7 @@ export async function findRepository(here: Git, config: Promise<GitConfig>): Pro
   if (replacements.length > 0) {
     replacements.push(JSON.stringify([here.env.GIT_NO_REPLACE_OBJECTS, (await config).get("core.usereplacerefs")]));
   }
-  const [boundary, grafts = ""] = graftFiles(git, commonDir).map((file) =>
-    existsSync(file) ? readFileSync(file, "utf8") : "",
-  );
+  const [boundary, grafts = ""] = graftFiles(git, commonDir).map((file) => readIfPresent(file));
   const alterations = [...replacements, boundary, grafts];
   const graftLines = grafts.split("\n").map((line) => line.trim().split(/\s+/));
   return {
@@ -112,6 +110,5 @@ export function objectIdOf(repo: Repository, type: "blob" | "tree", bytes: Uint8
 
 /** Changes whenever a partial clone fetches, since git keeps each fetch from a promisor remote as a pack. */
 export function digestPacks({ commonDir }: Repository): string {
-  const folder = join(commonDir, "objects/pack");
-  return Bun.hash(existsSync(folder) ? readdirSync(folder).sort().join() : "").toString(36);
+  return Bun.hash(listFolder(join(commonDir, "objects/pack")).join()).toString(36);
 }

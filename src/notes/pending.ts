@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { Repository } from "../git/repository.ts";
 import { messageOf, systemCodeOf } from "../support/errors.ts";
+import { listFolder, replaceFile } from "../support/files.ts";
 import type { Reporter } from "../support/reporter.ts";
 import type { Note } from "./format.ts";
 import { noteFrom } from "./parse.ts";
@@ -43,10 +44,7 @@ function pathIn(folder: string, { note }: PendingNote): string {
 /** One file each, renamed into place, so that parallel or killed writers cannot damage one another's. */
 export function savePending(repo: Repository, pending: PendingNote): void {
   for (const folder of [folderOf(repo), ...(repo.gitDir === repo.commonDir ? [] : [spareFolderOf(repo)])]) {
-    mkdirSync(folder, { recursive: true });
-    const draft = `${pathIn(folder, pending)}.${process.pid}.tmp`;
-    writeFileSync(draft, `${JSON.stringify(pending, null, 2)}\n`, { flush: true });
-    renameSync(draft, pathIn(folder, pending));
+    replaceFile(pathIn(folder, pending), `${JSON.stringify(pending, null, 2)}\n`);
   }
 }
 
@@ -66,15 +64,12 @@ export function listSpares(repo: Repository, report: Reporter): PendingNote[] {
 /** Whether the worktree that a spare came from still has the note. */
 export function isHeldByWorktree({ commonDir }: Repository, spare: PendingNote): boolean {
   const worktrees = join(commonDir, "worktrees");
-  return (
-    existsSync(worktrees) &&
-    readdirSync(worktrees).some((name) => existsSync(pathIn(folderOf({ gitDir: join(worktrees, name) }), spare)))
-  );
+  return listFolder(worktrees).some((name) => existsSync(pathIn(folderOf({ gitDir: join(worktrees, name) }), spare)));
 }
 
 function notesIn(folder: string, report: Reporter): PendingNote[] {
-  return namesIn(folder)
-    .sort()
+  return listFolder(folder)
+    .filter((name) => name.endsWith(".json"))
     .flatMap((name) => {
       try {
         const document = JSON.parse(readFileSync(join(folder, name), "utf8"));
@@ -88,13 +83,4 @@ function notesIn(folder: string, report: Reporter): PendingNote[] {
         return [];
       }
     });
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).filter((name) => name.endsWith(".json"));
-  } catch (error) {
-    if (systemCodeOf(error) === "ENOENT") return [];
-    throw error;
-  }
 }

@@ -1,9 +1,10 @@
 import { lstatSync, readdirSync, readFileSync, renameSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { failure, messageOf } from "../support/errors.ts";
+import { removeIfPossible } from "../support/files.ts";
 import { debug } from "../support/log.ts";
 import { userCacheDir } from "../workspace/workspace.ts";
-import { cacheFolders, removeIfPossible } from "./folders.ts";
+import { cacheFolders } from "./folders.ts";
 
 /** LanceDB's native addon, as the build embeds it. */
 export interface PackedAddon {

@@ -8,7 +8,7 @@ import { lock } from "../workspace/lock.ts";
 import type { Embedder } from "./embedder.ts";
 import { cacheFolder } from "./folders.ts";
 import { EMPTY_STATE, inventoryOf, readState, type State, writeState } from "./state.ts";
-import { type Field, Tables, type TermRow, type VectorRow } from "./tables.ts";
+import { FIELDS, type Field, Tables, type TermRow, type VectorRow } from "./tables.ts";
 import { termsOf } from "./terms.ts";
 
 export interface Document {
@@ -65,7 +65,7 @@ export class Collection {
 
   /** Checks every document, whatever the corpus's version says, and adds all that are missing. */
   refresh(): Promise<void> {
-    return this.#use(async () => {}, "thoroughly");
+    return this.#use(async () => {}, true);
   }
 
   /** Embeds the documents that this model has not, until all are done or the time is up. */
@@ -99,11 +99,10 @@ export class Collection {
     this.#state = readState(this.#folder) ?? EMPTY_STATE;
     if (this.#state.version === this.corpus.version && this.#state.documents === 0) return new Map();
     return this.#use(async (tables) => {
-      const fields = ["title", "body", "passage"] as const;
       const [near, matches] = await Promise.all([
         vector ? timed("vector search", () => tables.nearest(vector, CANDIDATES.vector)) : [],
         timed("keyword search", () =>
-          Promise.all(fields.map((each) => tables.matching(each, terms, CANDIDATES[each]))),
+          Promise.all(FIELDS.map((each) => tables.matching(each, terms, CANDIDATES[each]))),
         ),
       ]);
       const found = new Map<string, Evidence>();
@@ -113,13 +112,13 @@ export class Collection {
           found.set(id, { ...evidence, [key]: Math.max(evidence[key] ?? score, score) });
         }
       };
-      for (const [index, field] of fields.entries()) keepBest(field, matches[index]);
+      for (const [index, field] of FIELDS.entries()) keepBest(field, matches[index]);
       keepBest("similarity", near);
       return found;
     });
   }
 
-  async #use<T>(work: (tables: Tables) => Promise<T>, thoroughly?: "thoroughly"): Promise<T> {
+  async #use<T>(work: (tables: Tables) => Promise<T>, checkAll = false): Promise<T> {
     using _held = await this.#lock();
     const attempt = async (state: State | undefined): Promise<T> => {
       const folder = join(this.#folder, "tables");
@@ -127,8 +126,8 @@ export class Collection {
       if (!intact) rmSync(folder, { recursive: true, force: true });
       this.#state = intact ? state : writeState(this.#folder, EMPTY_STATE);
       using tables = await Tables.open(folder);
-      if (thoroughly || !this.#state.inventory || this.#state.version !== this.corpus.version) {
-        await this.#catchUp(tables, thoroughly ? Number.POSITIVE_INFINITY : this.patience);
+      if (checkAll || !this.#state.inventory || this.#state.version !== this.corpus.version) {
+        await this.#catchUp(tables, checkAll ? Number.POSITIVE_INFINITY : this.patience);
       }
       const result = await work(tables);
       if (!this.#state.inventory) this.#save({ inventory: inventoryOf(folder) });

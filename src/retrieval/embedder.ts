@@ -9,33 +9,18 @@ const PREFIXES: readonly (readonly [RegExp, string, string])[] = [
   [/\be5-/, "query: ", "passage: "],
 ];
 
-export class Embedder {
-  readonly #prefixes: readonly string[];
+export interface Embedder {
+  readonly model: Model;
+  questions(texts: readonly string[]): Promise<number[][]>;
+  documents(texts: readonly string[]): Promise<number[][]>;
+}
 
-  private constructor(
-    private readonly ollama: Ollama,
-    readonly model: Model,
-  ) {
-    const [, ...prefixes] = PREFIXES.find(([names]) => names.test(model.name.toLowerCase())) ?? [/./, "", ""];
-    this.#prefixes = prefixes;
-  }
-
-  static async open(ollama: Ollama, model: string): Promise<Embedder> {
-    return new Embedder(ollama, await ollama.model(model));
-  }
-
-  questions(texts: readonly string[]): Promise<number[][]> {
-    return this.#embed(texts, this.#prefixes[0]);
-  }
-
-  documents(texts: readonly string[]): Promise<number[][]> {
-    return this.#embed(texts, this.#prefixes[1]);
-  }
-
-  #embed(texts: readonly string[], prefix = ""): Promise<number[][]> {
-    return this.ollama.embed(
-      this.model.name,
+export async function openEmbedder(ollama: Ollama, name: string): Promise<Embedder> {
+  const [, forQuestion = "", forDocument = ""] = PREFIXES.find(([names]) => names.test(name.toLowerCase())) ?? [];
+  const embed = (prefix: string) => (texts: readonly string[]) =>
+    ollama.embed(
+      name,
       texts.map((text) => prefix + text),
     );
-  }
+  return { model: await ollama.model(name), questions: embed(forQuestion), documents: embed(forDocument) };
 }

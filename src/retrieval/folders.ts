@@ -1,7 +1,8 @@
-import { accessSync, constants, lstatSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { accessSync, constants, lstatSync, mkdirSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { messageOf } from "../support/errors.ts";
+import { removeIfPossible } from "../support/files.ts";
 import { debug } from "../support/log.ts";
 
 /**
@@ -35,13 +36,5 @@ function makePrivate(folder: string): boolean {
   } catch (error) {
     debug(`cannot use ${folder}: ${messageOf(error)}`);
     return false;
-  }
-}
-
-export function removeIfPossible(path: string): void {
-  try {
-    rmSync(path, { recursive: true, force: true });
-  } catch (error) {
-    debug(`cannot remove ${path}: ${messageOf(error)}`);
   }
 }

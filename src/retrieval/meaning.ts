@@ -3,7 +3,7 @@ import type { Reporter } from "../support/reporter.ts";
 import { counted } from "../support/words.ts";
 import type { Settings } from "../workspace/settings.ts";
 import type { Collection } from "./collection.ts";
-import { Embedder } from "./embedder.ts";
+import { type Embedder, openEmbedder } from "./embedder.ts";
 import { isOllamaError, Ollama, warningOf } from "./ollama.ts";
 
 /** Whose embeddings to use. */
@@ -60,7 +60,7 @@ async function orByKeyword<T>(
   work: (embedder: Embedder) => Promise<T>,
 ): Promise<T | undefined> {
   try {
-    return await work(await Embedder.open(ollama, model));
+    return await work(await openEmbedder(ollama, model));
   } catch (error) {
     if (!isOllamaError(error)) throw error;
     report.warn(warningOf(error, "matching is by keyword only"));

@@ -134,16 +134,12 @@ export function warningOf({ code, message, hint }: UltragitError, consequence: s
   return `${message}, so ${SERVER_FAULTS.includes(code) ? "this was done without it" : consequence}. ${hint}`;
 }
 
-function isWorthRetrying(error: unknown): boolean {
-  return isOllamaError(error) && WORTH_RETRYING.includes(error.code);
-}
-
 export async function retried<T>(attempt: () => Promise<T>): Promise<T> {
   for (let count = 1; ; count++) {
     try {
       return await attempt();
     } catch (error) {
-      if (count === ATTEMPTS || !isWorthRetrying(error)) throw error;
+      if (count === ATTEMPTS || !isOllamaError(error) || !WORTH_RETRYING.includes(error.code)) throw error;
       debug(`attempt ${count}: ${messageOf(error)}`);
       await Bun.sleep(RETRY_PAUSE_MS * count);
     }

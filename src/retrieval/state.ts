@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import * as v from "valibot";
+import { listFolder, replaceFile } from "../support/files.ts";
 import { counted } from "../support/words.ts";
 
 /** Raise it when documents are read, cut up or stemmed differently, so that every index is built again. */
@@ -41,21 +42,16 @@ export function readState(folder: string): State | undefined {
 }
 
 export function writeState(folder: string, state: State): State {
-  const path = join(folder, "state.json");
-  writeFileSync(`${path}.new`, JSON.stringify(state));
-  renameSync(`${path}.new`, path);
+  replaceFile(join(folder, "state.json"), JSON.stringify(state));
   return state;
 }
 
 /** LanceDB answers around some missing files, with other scores, so damage is looked for before it opens them. */
 export function inventoryOf(folder: string): string {
-  const entries = existsSync(folder) ? readdirSync(folder, { recursive: true, withFileTypes: true }) : [];
-  const files = entries
-    .filter((entry) => entry.isFile())
-    .map(({ parentPath, name }) => {
-      const { size, mtimeMs } = statSync(join(parentPath, name));
-      return `${name} ${size} ${mtimeMs}`;
-    });
+  const files = listFolder(folder, true).flatMap((name) => {
+    const stats = statSync(join(folder, name));
+    return stats.isFile() ? `${basename(name)} ${stats.size} ${stats.mtimeMs}` : [];
+  });
   return Bun.hash(files.sort().join("\n")).toString(16);
 }
 

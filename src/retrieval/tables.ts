@@ -19,7 +19,8 @@ export interface VectorRow {
 
 export type Field = (typeof FIELDS)[number];
 
-const FIELDS = ["title", "body", "passage"] as const;
+export const FIELDS = ["title", "body", "passage"] as const;
+const COLUMNS = ["id", ...FIELDS] as const;
 const TERMS = "terms";
 const VECTORS = "vectors";
 
@@ -40,7 +41,7 @@ export class Tables {
     const [lance, arrow] = await loadLanceDb();
     const database = await lance.connect(folder);
     const names = await database.tableNames();
-    const fields = ["id", ...FIELDS].map((name) => new arrow.Field(name, new arrow.Utf8(), true));
+    const fields = COLUMNS.map((name) => new arrow.Field(name, new arrow.Utf8(), true));
     const [terms, vectors] = await Promise.all([
       names.includes(TERMS) ? database.openTable(TERMS) : database.createEmptyTable(TERMS, new arrow.Schema(fields)),
       names.includes(VECTORS) ? database.openTable(VECTORS) : undefined,
@@ -61,14 +62,18 @@ export class Tables {
       { id, title, body, passage: null },
       ...passages.map((passage) => ({ id, title: null, body: null, passage })),
     ]);
-    const columnOf = (name: "id" | Field): Arrow.Vector =>
-      this.arrow.vectorFromArray(
-        rows.map((row) => row[name]),
-        new this.arrow.Utf8(),
-      );
-    await this.terms.add(
-      new this.arrow.Table(Object.fromEntries((["id", ...FIELDS] as const).map((name) => [name, columnOf(name)]))),
+    const { Table, Utf8, vectorFromArray } = this.arrow;
+    const columns = COLUMNS.map(
+      (name) =>
+        [
+          name,
+          vectorFromArray(
+            rows.map((row) => row[name]),
+            new Utf8(),
+          ),
+        ] as const,
     );
+    await this.terms.add(new Table(Object.fromEntries(columns)));
   }
 
   async addVectors(rows: readonly VectorRow[]): Promise<void> {

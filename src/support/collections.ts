@@ -1,11 +1,6 @@
 /** The first item for each key, in order. */
 export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
-  const firsts = new Map<string, T>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!firsts.has(key)) firsts.set(key, item);
-  }
-  return [...firsts.values()];
+  return [...Map.groupBy(items, keyOf).values()].map((group) => group[0] as T);
 }
 
 export function unique<T>(items: Iterable<T>): T[] {

@@ -1,10 +1,6 @@
 /** Computes on first use, and only once. */
 export function lazy<T>(compute: () => T): () => T {
-  let held: { value: T } | undefined;
-  return () => {
-    held ??= { value: compute() };
-    return held.value;
-  };
+  return memoize<void, T>(compute);
 }
 
 /** Computes once for each key. */

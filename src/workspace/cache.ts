@@ -15,11 +15,6 @@ export function defineFact<Parts extends readonly unknown[], T>(name: string): (
   return (...parts) => `${name} ${JSON.stringify(parts)}` as CacheKey<T>;
 }
 
-interface Row {
-  readonly value: Uint8Array;
-  readonly checksum: number;
-}
-
 /**
  * Results that can be computed again, by key. A key must name everything that its value depends on.
  * A cache that is missing, corrupt, busy or read-only only costs time.
@@ -44,7 +39,9 @@ export class Cache {
     const unwritten = this.#unwritten.get(key);
     if (unwritten) return unwritten;
     const row = this.#use((db) =>
-      db.query<Row, [string]>("SELECT value, checksum FROM entries WHERE key = ?").get(this.#prefix + key),
+      db
+        .query<{ value: unknown; checksum: number }, [string]>("SELECT value, checksum FROM entries WHERE key = ?")
+        .get(this.#prefix + key),
     );
     return row?.value instanceof Uint8Array && row.checksum === checksumOf(key, row.value) ? row.value : undefined;
   }

@@ -1,8 +1,8 @@
 import { Database } from "bun:sqlite";
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf, systemCodeOf } from "../support/errors.ts";
-import { debug } from "../support/log.ts";
+import { systemCodeOf } from "../support/errors.ts";
+import { removeIfPossible } from "../support/files.ts";
 
 /** Opens or creates a database and runs `setup` on it. If that fails, the database is closed again. */
 export function openDatabase(path: string, setup: string): Database {
@@ -48,9 +48,5 @@ export function isDatabaseDamage(error: unknown): boolean {
 
 /** Deletes a damaged database, so that the next open starts a new one. */
 export function removeDatabase(path: string): void {
-  try {
-    for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
-  } catch (error) {
-    debug(`cannot remove ${path}: ${messageOf(error)}`);
-  }
+  for (const suffix of ["", "-wal", "-shm"]) removeIfPossible(path + suffix);
 }

@@ -1,8 +1,7 @@
 import { callsUs, HOOKS } from "../../notes/hooks/block.ts";
-import { isExecutable } from "../../notes/hooks/files.ts";
 import { obstacleTo } from "../../notes/hooks/install.ts";
 import { readScript, scriptFor } from "../../notes/hooks/script.ts";
-import { findSite, readHook, type Site, shownPath } from "../../notes/hooks/site.ts";
+import { findSite, isExecutable, readHook, type Site, shownPath } from "../../notes/hooks/site.ts";
 import { journalFiles } from "../../notes/rewrite/journal.ts";
 import { counted, shellQuoted } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";

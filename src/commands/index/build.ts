@@ -1,5 +1,4 @@
 import * as v from "valibot";
-import { writeCommitGraph } from "../../git/commit-graph.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { choice } from "../parameters.ts";
@@ -18,13 +17,16 @@ export const command = defineCommand({
   },
   output: v.object({ indexes: v.array(IndexStatusSchema) }),
   async run({ name }, context) {
-    if (!name) await speedUpGit(context);
+    if (!name) await writeCommitGraph(context);
     return { indexes: await buildIndexes(name ? [name] : DEFAULT_INDEXES, context) };
   },
   view: indexesView,
 });
 
-async function speedUpGit({ workspace, report }: Context): Promise<void> {
+/** Its changed-path filters make log and blame of one file several times faster. A shallow clone gets none. */
+async function writeCommitGraph({ workspace, report }: Context): Promise<void> {
   using _progress = report.progress("Writing git's commit-graph");
-  if (!(await writeCommitGraph((await workspace()).repo))) report.advise("git could not write its commit-graph");
+  const args = ["commit-graph", "write", "--reachable", "--changed-paths", "--no-progress"];
+  if ((await (await workspace()).repo.git.attempt(args)).status !== 0)
+    report.advise("git could not write its commit-graph");
 }

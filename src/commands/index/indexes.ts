@@ -13,19 +13,13 @@ export const IndexStatusSchema = v.object({
 export type IndexStatus = v.InferOutput<typeof IndexStatusSchema>;
 
 interface Index {
-  /** Built by `index build` with no name. */
-  readonly byDefault: boolean;
-  /** False for one that belongs to the machine. */
-  readonly inRepository: boolean;
   build(context: Context): Promise<void>;
   status(context: Context): Promise<Omit<IndexStatus, "name">>;
 }
 
 /** Each loads its code only when it is used. */
-export const INDEXES = {
+const INDEXES = {
   deps: {
-    byDefault: true,
-    inRepository: true,
     async build(context) {
       const { buildIndex } = await import("../../notes/reverse-index.ts");
       const { searchMessages } = await import("../../notes/source/messages.ts");
@@ -39,8 +33,6 @@ export const INDEXES = {
     },
   },
   graph: {
-    byDefault: true,
-    inRepository: true,
     async build(context) {
       const { withGraph } = await import("../../graph/open.ts");
       const workspace = await context.workspace();
@@ -53,14 +45,10 @@ export const INDEXES = {
     },
   },
   search: {
-    byDefault: false,
-    inRepository: true,
     build: async (context) => (await import("../search/index.ts")).buildSearchIndex(context),
     status: async (context) => (await import("../search/index.ts")).searchIndexStatus(context),
   },
   man: {
-    byDefault: false,
-    inRepository: false,
     build: async (context) => (await import("../suggest/index.ts")).buildManIndex(context),
     status: async (context) => (await import("../suggest/index.ts")).manIndexStatus(context),
   },
@@ -74,7 +62,8 @@ export async function statusOf(name: IndexName, context: Context): Promise<Index
   return { name, ...(await INDEXES[name].status(context)) };
 }
 
-export const DEFAULT_INDEXES = INDEX_NAMES.filter((name) => INDEXES[name].byDefault);
+/** The indexes that `index build` builds when it is given no name. */
+export const DEFAULT_INDEXES: readonly IndexName[] = ["deps", "graph"];
 
 export async function buildIndexes(names: readonly IndexName[], context: Context): Promise<IndexStatus[]> {
   const indexes: IndexStatus[] = [];

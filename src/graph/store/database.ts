@@ -1,5 +1,5 @@
 import type { Database } from "bun:sqlite";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Repository } from "../../git/repository.ts";
 import { BUILD_ID } from "../../support/build.ts";
@@ -39,7 +39,7 @@ export function openOnDisk(path: string): Promise<Database> {
 /** The bytes of a database that we cannot open, unless someone is writing to it. */
 export function imageAt(path: string): Uint8Array | undefined {
   try {
-    return existsSync(`${path}-wal`) && Bun.file(`${path}-wal`).size > 0 ? undefined : readFileSync(path);
+    return Bun.file(`${path}-wal`).size > 0 ? undefined : readFileSync(path);
   } catch {
     return undefined;
   }

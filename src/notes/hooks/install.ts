@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import * as v from "valibot";
 import type { Repository } from "../../git/repository.ts";
 import {
   blockFor,
@@ -14,31 +15,35 @@ import {
   withBlock,
   wrapperFor,
 } from "./block.ts";
-import { isPresent, replaceFile } from "./files.ts";
 import { folderMarkPath, readScript, scriptFor, scriptPath, writeScript } from "./script.ts";
-import { findSite, type HookFile, movedPath, readHook, type Site, shownPath, usualSite, wayBack } from "./site.ts";
+import {
+  findSite,
+  type HookFile,
+  isPresent,
+  movedPath,
+  readHook,
+  type Site,
+  shownPath,
+  usualSite,
+  wayBack,
+  writeHook,
+} from "./site.ts";
 
-export const ACTIONS = ["created", "edited", "moved", "restored", "removed", "configured"] as const;
+export const InstallationSchema = v.object({
+  /** A `target` is a path, or a key of git config. */
+  changes: v.array(
+    v.object({
+      action: v.picklist(["created", "edited", "moved", "restored", "removed", "configured"]),
+      target: v.string(),
+      detail: v.optional(v.string()),
+    }),
+  ),
+  /** The hooks that we may not edit, and the lines to add to each. */
+  manual: v.array(v.object({ file: v.string(), reason: v.string(), add: v.string() })),
+});
 
-export interface Change {
-  readonly action: (typeof ACTIONS)[number];
-  /** A path, or a key of git config. */
-  readonly target: string;
-  readonly detail?: string;
-}
-
-/** A hook that is not ours to edit. */
-export interface ManualStep {
-  readonly file: string;
-  readonly reason: string;
-  /** The lines to put in it. */
-  readonly add: string;
-}
-
-export interface Installation {
-  readonly changes: Change[];
-  readonly manual: ManualStep[];
-}
+type Installation = v.InferOutput<typeof InstallationSchema>;
+export type Change = Installation["changes"][number];
 
 const EXECUTABLE = 0o755;
 
@@ -47,7 +52,7 @@ export async function installHooks(repo: Repository, binary: string, shared: boo
   const site = await findSite(repo);
   const folderWasThere = existsSync(site.folder);
   const changes: Change[] = [];
-  const manual: ManualStep[] = [];
+  const manual: Installation["manual"] = [];
   for (const hook of HOOKS) {
     const file = readHook(site, hook);
     const reason = obstacleTo(site, file, shared);
@@ -86,14 +91,14 @@ function installHook(site: Site, hook: HookName, file: HookFile): Change[] {
   const detail = site.kind === "project" ? "commit it to share it" : undefined;
   if (text === undefined) {
     // If a wrapper was deleted, the hook that it ran is still next door.
-    replaceFile(path, isPresent(movedPath(site, hook)) ? wrapperFor(hook) : ownFileFor(hook), EXECUTABLE);
+    writeHook(path, isPresent(movedPath(site, hook)) ? wrapperFor(hook) : ownFileFor(hook), EXECUTABLE);
     return [{ action: "created", target: path, detail }];
   }
   if (callsUs(text) && !hasBlock(text) && file.runs) return [];
   if (!isEditable(site, file)) return wrap(site, hook);
   const mendsMode = !site.husky && !file.runs;
   if (withBlock(text, hook) === text && !mendsMode) return [];
-  replaceFile(path, withBlock(text, hook), mendsMode ? EXECUTABLE : statSync(path).mode);
+  writeHook(path, withBlock(text, hook), mendsMode ? EXECUTABLE : statSync(path).mode);
   return [{ action: "edited", target: path, detail }];
 }
 
@@ -109,7 +114,7 @@ function wrap(site: Site, hook: HookName): Change[] {
     changes.push({ action: "moved", target: moved, detail: `to ${basename(older)}, since another took its place` });
   }
   renameSync(path, moved);
-  replaceFile(path, wrapperFor(hook), EXECUTABLE);
+  writeHook(path, wrapperFor(hook), EXECUTABLE);
   for (const name of readdirSync(site.folder)) {
     const isNeighbour = !name.endsWith(".sample") && !HOOKS.includes(name as HookName);
     if (isNeighbour && !isPresent(movedPath(site, name))) symlinkSync(wayBack(site, name), movedPath(site, name));

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Repository } from "../../git/repository.ts";
+import { replaceFile } from "../../support/files.ts";
 import { shellQuoted } from "../../support/words.ts";
 import { HOOKS, SCRIPT } from "./block.ts";
-import { replaceFile } from "./files.ts";
 import template from "./run.sh" with { type: "text" };
 
 export function scriptPath(repo: Repository): string {
@@ -29,5 +29,5 @@ export function readScript(repo: Repository): { text: string; binary: string } |
 
 /** Its time matters too: the script takes a hook that is newer than itself for one that was replaced. */
 export function writeScript(repo: Repository, text: string): void {
-  replaceFile(scriptPath(repo), text, 0o644, "utf8");
+  replaceFile(scriptPath(repo), text, 0o644);
 }

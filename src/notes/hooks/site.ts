@@ -1,8 +1,8 @@
-import { existsSync, lstatSync, readFileSync, realpathSync } from "node:fs";
+import { accessSync, constants, existsSync, lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import type { Repository } from "../../git/repository.ts";
+import { readIfPresent, replaceFile } from "../../support/files.ts";
 import { type HookName, MOVED_SUFFIX } from "./block.ts";
-import { isExecutable, isPresent } from "./files.ts";
 
 /** Where a repository's hooks are written. */
 export interface Site {
@@ -42,7 +42,7 @@ export function readHook({ folder, husky }: Site, hook: HookName): HookFile {
   if (!isPresent(path)) return { path, text: undefined, isLink: false, runs };
   return {
     path,
-    text: existsSync(path) ? readFileSync(path, "latin1") : "",
+    text: readIfPresent(path, "latin1"),
     isLink: lstatSync(path).isSymbolicLink(),
     runs,
   };
@@ -66,4 +66,27 @@ export function shownPath({ root }: Repository, path: string): string {
 function isInside(path: string, folder: string): boolean {
   const way = relative(folder, path);
   return !isAbsolute(way) && !/^\.\.([/\\]|$)/.test(way);
+}
+
+/** Unlike `existsSync`, also true for a link that leads nowhere. */
+export function isPresent(path: string): boolean {
+  try {
+    return Boolean(lstatSync(path));
+  } catch {
+    return false;
+  }
+}
+
+export function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Hooks are read and written as Latin-1, which keeps any bytes unchanged. */
+export function writeHook(path: string, text: string, mode: number): void {
+  replaceFile(path, Buffer.from(text, "latin1"), mode);
 }

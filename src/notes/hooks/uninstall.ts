@@ -13,10 +13,9 @@ import { dirname, join } from "node:path";
 import type { Repository } from "../../git/repository.ts";
 import { journalDir } from "../rewrite/journal.ts";
 import { HOOKS, type HookName, hasBlock, isOnlyOurs, withoutBlock } from "./block.ts";
-import { isPresent, replaceFile } from "./files.ts";
 import type { Change } from "./install.ts";
 import { folderMarkPath, scriptPath } from "./script.ts";
-import { findSite, movedPath, type Site, shownPath, usualSite, wayBack } from "./site.ts";
+import { findSite, isPresent, movedPath, type Site, shownPath, usualSite, wayBack, writeHook } from "./site.ts";
 
 /** What the hook script keeps in a worktree's git directory. */
 const STATE_FILES = ["ultragit-sources", "ultragit-orig-head"];
@@ -47,7 +46,7 @@ async function uninstallHook(repo: Repository, site: Site, hook: HookName): Prom
   return [path, `${path}.old`, `${path}.legacy`].flatMap((file): Change[] => {
     const text = isPresent(file) && lstatSync(file).isFile() ? readFileSync(file, "latin1") : "";
     if (!hasBlock(text)) return [];
-    if (!isOnlyOurs(text, hook)) replaceFile(file, withoutBlock(text), statSync(file).mode);
+    if (!isOnlyOurs(text, hook)) writeHook(file, withoutBlock(text), statSync(file).mode);
     else if (isPresent(movedPath(site, hook))) renameSync(movedPath(site, hook), file);
     else rmSync(file);
     return [{ action: isPresent(file) ? "restored" : "removed", target: file }];

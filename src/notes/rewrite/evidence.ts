@@ -133,7 +133,7 @@ export async function cachedPatchIds(
   return spans.map((span) => known.get(span));
 }
 
-/** A partial clone may lack the files that a diff needs. There is then less evidence, which is no error. */
+/** A partial clone may lack the files that a diff needs. That gives less evidence, and is not an error. */
 function unlessIncomplete(error: unknown): never[] {
   if (!(error instanceof UltragitError) || !/promisor|lazy fetch|unable to read/.test(error.message)) throw error;
   debug(error.message);

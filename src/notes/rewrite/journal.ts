@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "../../git/repository.ts";
 import { unique } from "../../support/collections.ts";
+import { listFolder } from "../../support/files.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Rewrite } from "./carry.ts";
 import { rememberUnclaimed } from "./unclaimed.ts";
@@ -26,8 +27,7 @@ export function journalDir(repo: Repository): string {
 }
 
 export function journalFiles(repo: Repository): string[] {
-  const folder = journalDir(repo);
-  return statSync(folder, { throwIfNoEntry: false }) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+  return listFolder(journalDir(repo)).map((name) => join(journalDir(repo), name));
 }
 
 /** Carries the notes of every rewrite that is written down, and then forgets those. Doing it twice changes nothing. */

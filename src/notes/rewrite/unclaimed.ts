@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Repository } from "../../git/repository.ts";
+import { readIfPresent } from "../../support/files.ts";
 import { SCRIPT } from "../hooks/block.ts";
 import type { Rewrite } from "./carry.ts";
 
@@ -26,7 +27,7 @@ export function rememberUnclaimed(repo: Repository, rewrites: readonly Rewrite[]
 
 /** The rewrites that began at one of these commits, and those that followed on from them. */
 export function unclaimedFrom(repo: Repository, commits: readonly string[]): Rewrite[] {
-  const text = existsSync(pathOf(repo)) ? readFileSync(pathOf(repo), "utf8") : "";
+  const text = readIfPresent(pathOf(repo));
   const rewrites = [...text.matchAll(/^(\w{40,}) (\w{40,}) (amend|squash)$/gm)].map(
     ([, from, to, operation]) => ({ from, to, operation }) as Rewrite,
   );

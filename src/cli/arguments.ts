@@ -1,78 +1,45 @@
-import { cac } from "cac";
 import * as v from "valibot";
-import { flagOf, type InputOf, type Parameter, type Parameters } from "../commands/parameters.ts";
+import { displayFlag, flagOf, type InputOf, type Parameter, type Parameters } from "../commands/parameters.ts";
+import type { Table } from "../commands/table.ts";
 import { likelyMeant } from "../support/closest.ts";
 import { inputError, type UltragitError } from "../support/errors.ts";
 import { NUMBER, SWITCH } from "../support/values.ts";
-import { HELP, offeredFlag, type Token } from "./tokens.ts";
+import type { CommandLine } from "./dispatch.ts";
 
-/**
- * Goes before every value that cac sees. Left to itself, cac turns `0012345` and `1234e56` into numbers, takes
- * `--x=false` for true, and lets a switch swallow the next argument. No real argument can hold a NUL.
- */
-const ARMOR = "\0";
+/** Turns a parsed line into the command's typed input, or throws a usage error. */
+export function validateInput(name: string, parameters: Parameters, line: CommandLine): InputOf<Parameters> {
+  if (line.badFlags[0]) throw badFlagError(name, line.badFlags[0], parameters);
+  const entries = Object.entries(parameters).map(([key, parameter]) => {
+    const typed = line.values[key] ?? [];
+    const label = parameter.position ? parameter.placeholder : flagOf(key);
+    if (!typed.every((value) => value !== undefined)) throw usageError(name, `${label} needs a value`);
+    if (parameter.required && typed.length === 0) throw usageError(name, `${label} is missing`);
+    // As in git, the last of a repeated flag wins.
+    const text = parameter.position === "words" && typed.length > 0 ? typed.join(" ") : typed.at(-1);
+    const result = v.safeParse(parameter.schema, parameter.kind === "list" ? typed : convert(parameter, text));
+    if (result.success) return [key, result.output];
+    const [{ message, path }] = result.issues;
+    throw usageError(name, `${label} ${message}, but got "${path?.[0].value ?? text}"`);
+  });
+  if (line.extraArguments.length > 0) throw usageError(name, `unexpected argument "${line.extraArguments[0]}"`);
+  return Object.fromEntries(entries);
+}
 
-/** Parses and validates what follows a command's name. */
-export function parseArguments(name: string, parameters: Parameters, tokens: readonly Token[]): InputOf<Parameters> {
-  const cli = cac("ultragit");
-  for (const [key, { position }] of Object.entries(parameters)) {
-    if (!position) cli.option(`${flagOf(key)} <value>`, "");
+/** Text that cannot be converted stays text, for the schema to reject. */
+function convert({ kind }: Parameter, text: string | undefined): unknown {
+  if (text === undefined || kind === "text") return text;
+  return (kind === "number" ? NUMBER : SWITCH).parse(text) ?? text;
+}
+
+function badFlagError(name: string, word: string, parameters: Parameters): UltragitError {
+  const [flag = ""] = word.split("=");
+  const flags = Object.entries(parameters).filter(([, { position }]) => !position);
+  if (flag === "--help" || flags.some(([key, { kind }]) => kind === "switch" && flag === flagOf(`no_${key}`))) {
+    return usageError(name, `${flag} takes no value`);
   }
-  const parsed = cli.parse(["", "", ...tokens.map((token) => armored(name, parameters, token))], { run: false });
-  const positionals = parsed.args.map(unarmored);
-
-  const input: Record<string, unknown> = {};
-  for (const [key, parameter] of Object.entries(parameters)) {
-    const given = parameter.position
-      ? positionals.splice(0, parameter.position === "one" ? 1 : positionals.length)
-      : [parsed.options[camelCase(key)] ?? []].flat().map(unarmored);
-    input[key] = validated(name, key, parameter, given);
-  }
-  if (positionals.length > 0) throw usageError(name, `unexpected argument "${positionals[0]}"`);
-  return input;
-}
-
-/** Spells a flag as `--flag=VALUE`, the one form that cac reads reliably. */
-function armored(name: string, parameters: Parameters, { key, flag, value }: Token): string {
-  if (flag === undefined) return ARMOR + value;
-  if (key === undefined) throw unknownFlag(name, flag, parameters);
-  if (value === undefined) throw usageError(name, `${flag} ${flag === flagOf(key) ? "needs a" : "takes no"} value`);
-  return `${flagOf(key)}=${ARMOR}${value}`;
-}
-
-function unarmored(value: string): string {
-  return value.slice(ARMOR.length);
-}
-
-function camelCase(key: string): string {
-  return key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
-}
-
-function validated(name: string, key: string, parameter: Parameter, given: readonly string[]): unknown {
-  const label = parameter.position ? parameter.placeholder : flagOf(key);
-  if (parameter.required && given.length === 0) throw usageError(name, `${label} is missing`);
-  const result = v.safeParse(parameter.schema, typedValue(parameter, given));
-  if (result.success) return result.output;
-  const [{ message, path }] = result.issues;
-  const refused = path?.[0].value ?? (parameter.position === "words" ? given.join(" ") : given.at(-1));
-  throw usageError(name, `${label} ${message}, but got "${refused}"`);
-}
-
-/** Text that is not of the right kind stays text, for the schema to refuse. As in git, the last flag wins. */
-function typedValue({ kind, position }: Parameter, given: readonly string[]): unknown {
-  const last = given.at(-1);
-  if (last === undefined) return undefined;
-  if (kind === "list") return given;
-  if (kind === "number") return NUMBER.parse(last) ?? last;
-  if (kind === "switch") return SWITCH.parse(last) ?? last;
-  return position === "words" ? given.join(" ") : last;
-}
-
-function unknownFlag(name: string, flag: string, parameters: Parameters): UltragitError {
-  const flags = Object.entries(parameters).flatMap(([key, each]) => (each.position ? [] : offeredFlag(key, each)));
-  const formats = parameters.format?.choices ?? [];
-  const asFormat = formats.includes(flag.slice(2)) ? `--format ${flag.slice(2)}` : undefined;
-  const meant = asFormat ?? likelyMeant(flag, [...flags, HELP]);
+  const meant = parameters.format?.choices?.includes(flag.slice(2))
+    ? `--format ${flag.slice(2)}`
+    : likelyMeant(flag, [...flags.map(([key, parameter]) => displayFlag(key, parameter)), "--help"]);
   const hint = meant
     ? `Did you mean ${meant}?`
     : `See \`ultragit ${name} --help\`. Put -- before an argument that starts with a dash.`;
@@ -81,4 +48,24 @@ function unknownFlag(name: string, flag: string, parameters: Parameters): Ultrag
 
 function usageError(name: string, message: string): UltragitError {
   return inputError("usage", message, `See \`ultragit ${name} --help\`.`);
+}
+
+/** The listed two-word commands that start with this word. */
+export function findSubcommands(word: string | undefined, table: Table): string[] {
+  return Object.keys(table).filter((name) => table[name]?.group && name.startsWith(`${word} `));
+}
+
+export function unknownCommandError([first = "", second]: readonly string[], table: Table): UltragitError {
+  if (first.startsWith("-")) {
+    const meant = likelyMeant(first, ["--help", "--version"]);
+    const hint = meant ? `Did you mean ${meant}?` : "Put a command's flags after its name.";
+    return inputError("usage", `ultragit has no flag ${first}`, hint);
+  }
+  const names = Object.keys(table).filter((name) => table[name]?.group);
+  const subcommands = findSubcommands(first, table).join(" or ");
+  const pair = `${first} ${second ?? ""}`.trim();
+  const pairs = second === undefined ? [] : names.filter((name) => name.includes(" "));
+  const meant = likelyMeant(pair, pairs) ?? (subcommands || likelyMeant(first, names));
+  const hint = meant ? `Did you mean ${meant}?` : "`ultragit --help` lists the commands.";
+  return inputError("unknown_command", `"${subcommands ? pair : first}" is not a command`, hint);
 }

@@ -1,22 +1,9 @@
 import type { Command } from "../commands/command.ts";
-import type { Parameter } from "../commands/parameters.ts";
+import { displayFlag } from "../commands/parameters.ts";
 import { GROUPS, listedCommands, type Table } from "../commands/table.ts";
-import {
-  type Block,
-  blocks,
-  code,
-  dim,
-  heading,
-  item,
-  paragraph,
-  rows,
-  strong,
-  verbatim,
-} from "../pipeline/render/document.ts";
-import { parametersOf } from "./invocation.ts";
-import { offeredFlag } from "./tokens.ts";
-
-const TAGLINE = "ultragit tells you what you must know before changing code.";
+import { blocks, code, dim, heading, item, paragraph, rows, strong, verbatim } from "../pipeline/render/document.ts";
+import { renderPretty, type Screen } from "../pipeline/render/pretty.ts";
+import { allParameters } from "./dispatch.ts";
 
 export const FIRST_EXAMPLES = [
   ["summary src", "What is here, and what must I know about it?"],
@@ -24,11 +11,11 @@ export const FIRST_EXAMPLES = [
   ["deps src/app.ts connect", "What breaks if I change it?"],
 ] as const;
 
-export async function overviewHelp(table: Table): Promise<Block[]> {
+export async function overviewHelp(table: Table, screen: Screen): Promise<string> {
   const entries = await listedCommands(table);
   const width = Math.max(...entries.map(({ name }) => name.length));
-  return blocks(
-    paragraph(TAGLINE),
+  const help = blocks(
+    paragraph("ultragit tells you what you must know before changing code."),
     heading("Examples"),
     rows(FIRST_EXAMPLES.map(([args, effect]) => [code(`ultragit ${args}`), effect])),
     Object.values(GROUPS).map((group) => [
@@ -42,41 +29,36 @@ export async function overviewHelp(table: Table): Promise<Block[]> {
       [code("ultragit --version"), ""],
     ]),
   );
+  return renderPretty(help, screen);
 }
 
-export function commandHelp(name: string, command: Command): Block[] {
-  const parameters = Object.entries(parametersOf(command));
-  const describe = (title: string, entries: [string, Parameter][]): Block[] =>
-    entries.length === 0 ? [] : [heading(title), rows(entries.map(([key, p]) => [code(spellingOf(key, p)), p.help]))];
+export function commandHelp(name: string, command: Command, screen: Screen): string {
+  const sections = Map.groupBy(describeParameters(command), ([syntax]) => (syntax[0] === "-" ? "Flags" : "Arguments"));
   const examples = command.examples.map(([args, effect]) => [
     paragraph(dim(`# ${effect}`)),
     verbatim(`ultragit ${args}`),
   ]);
-  return blocks(
+  const help = blocks(
     paragraph(`${command.summary}.`),
     item(strong("Examples"), null, examples),
-    item(strong("Usage"), null, verbatim(usageOf(name, command))),
+    item(strong("Usage"), null, verbatim(formatUsage(name, command))),
     command.details && paragraph(command.details),
-    describe(
-      "Arguments",
-      parameters.filter(([, { position }]) => position),
-    ),
-    describe(
-      "Flags",
-      parameters.filter(([, { position }]) => !position),
-    ),
+    [...sections].map(([title, entries]) => [heading(title), rows(entries.map(([left, help]) => [code(left), help]))]),
   );
+  return renderPretty(help, screen);
 }
 
-export function usageOf(name: string, command: Command): string {
-  const parameters = Object.values(parametersOf(command));
+export function formatUsage(name: string, command: Command): string {
+  const parameters = Object.values(allParameters(command));
   const positionals = parameters.filter(({ position }) => position);
   const words = positionals.map(({ placeholder, required }) => (required ? placeholder : `[${placeholder}]`));
   return ["ultragit", name, ...words, ...(parameters.length > positionals.length ? ["[FLAGS]"] : [])].join(" ");
 }
 
-export function spellingOf(key: string, parameter: Parameter): string {
-  const { position, placeholder } = parameter;
-  if (position) return placeholder ?? key;
-  return placeholder ? `${offeredFlag(key, parameter)} ${placeholder}` : offeredFlag(key, parameter);
+/** How each parameter is written, and its help text. */
+export function describeParameters(command: Command): [syntax: string, help: string][] {
+  return Object.entries(allParameters(command)).map(([key, parameter]) => [
+    `${parameter.position ? "" : displayFlag(key, parameter)} ${parameter.placeholder ?? ""}`.trim(),
+    parameter.help,
+  ]);
 }

@@ -1,15 +1,19 @@
+/**
+ * The command-line front end. `dispatch` has cac match a command and parse its line, `validateInput` types the values,
+ * and `execute` runs the command and prints its result. A parameter is an argument (given by position) or a flag, and a
+ * switch is a flag that is true or false.
+ */
 import { errorResultOf } from "../commands/command.ts";
 import { openContext } from "../commands/context.ts";
 import { bad, dim, field } from "../pipeline/render/document.ts";
-import { renderPretty } from "../pipeline/render/pretty.ts";
 import { VERSION_LINE } from "../support/build.ts";
 import type { Environment } from "../support/environment.ts";
 import { asUltragitError } from "../support/errors.ts";
 import { debug } from "../support/log.ts";
 import { Warnings } from "../support/reporter.ts";
-import { parseArguments } from "./arguments.ts";
+import { findSubcommands, unknownCommandError, validateInput } from "./arguments.ts";
+import { allParameters, dispatch, findFormat } from "./dispatch.ts";
 import { execute, printMessages } from "./execute.ts";
-import { formatIn, parametersOf, readInvocation, subcommandsOf, unknownCommand } from "./invocation.ts";
 import { CLI_COMMANDS } from "./table.ts";
 import { ClosedPipe, systemTerminal, type Terminal } from "./terminal.ts";
 
@@ -17,29 +21,31 @@ import { ClosedPipe, systemTerminal, type Terminal } from "./terminal.ts";
 export async function runCli(argv: readonly string[], env: Environment): Promise<number> {
   const terminal = systemTerminal(env);
   const defaultFormat = terminal.out.isTerminal ? "pretty" : "json";
+  const print = (text: string): number => {
+    terminal.out.write(text);
+    return 0;
+  };
   try {
-    const { cwd, named, strays, tokens, wantsHelp } = await readInvocation(argv, process.cwd(), CLI_COMMANDS);
-    if (["--version", "-V", "version"].includes(strays[0] ?? "")) {
-      terminal.out.write(`${VERSION_LINE}\n`);
-      return 0;
-    }
-    const wantsFamily = wantsHelp && subcommandsOf(strays[0], CLI_COMMANDS).length > 0;
-    if (strays.length > 0 && !wantsFamily) throw unknownCommand(strays, CLI_COMMANDS);
-    if (wantsHelp || !named) {
-      const { commandHelp, overviewHelp } = await import("./help.ts");
-      const help = named ? commandHelp(named.name, named.command) : await overviewHelp(CLI_COMMANDS);
-      terminal.out.write(renderPretty(help, terminal.out));
-      return 0;
-    }
-    const { name, command } = named;
-    const { format: chosen, ...input } = parseArguments(name, parametersOf(command), tokens);
-    const format = String(chosen ?? defaultFormat);
-    const warnings = new Warnings(terminal.progress);
-    const { interactive, stdin } = terminal;
-    using context = openContext({ cwd, env, report: warnings, format, interactive, stdin, now: () => new Date() });
-    return await execute(command, { name, input, context, warnings, terminal });
+    return await dispatch(argv, process.cwd(), CLI_COMMANDS, {
+      async command(name, command, line) {
+        if (line.wantsHelp) return print((await import("./help.ts")).commandHelp(name, command, terminal.out));
+        const { format: chosen, ...input } = validateInput(name, allParameters(command), line);
+        const format = String(chosen ?? defaultFormat);
+        const warnings = new Warnings(terminal.progress);
+        const { cwd } = line;
+        const { interactive, stdin } = terminal;
+        using context = openContext({ cwd, env, report: warnings, format, interactive, stdin, now: () => new Date() });
+        return await execute(command, { name, input, context, warnings, terminal });
+      },
+      async noCommand(words, { wantsHelp }) {
+        if (["--version", "-V", "version"].includes(words[0] ?? "")) return print(`${VERSION_LINE}\n`);
+        const wantsOverview = words.length === 0 || (wantsHelp && findSubcommands(words[0], CLI_COMMANDS).length > 0);
+        if (!wantsOverview) throw unknownCommandError(words, CLI_COMMANDS);
+        return print(await (await import("./help.ts")).overviewHelp(CLI_COMMANDS, terminal.out));
+      },
+    });
   } catch (error) {
-    return error instanceof ClosedPipe ? 0 : printError(error, formatIn(argv) ?? defaultFormat, terminal);
+    return error instanceof ClosedPipe ? 0 : printError(error, findFormat(argv) ?? defaultFormat, terminal);
   }
 }
 

@@ -89,3 +89,8 @@ export function withDefault<T extends string | number>(parameter: Parameter<T | 
 export function flagOf(key: string): string {
   return `--${key.replaceAll("_", "-")}`;
 }
+
+/** The flag as help and completion show it. */
+export function displayFlag(key: string, { negated }: Parameter): string {
+  return flagOf(negated ? `no_${key}` : key);
+}

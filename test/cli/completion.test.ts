@@ -2,9 +2,9 @@ import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { readLine } from "../../src/cli/completion/line.ts";
-import { parametersOf } from "../../src/cli/invocation.ts";
+import { allParameters } from "../../src/cli/dispatch.ts";
 import { CLI_COMMANDS } from "../../src/cli/table.ts";
-import { offeredFlag } from "../../src/cli/tokens.ts";
+import { displayFlag } from "../../src/commands/parameters.ts";
 import { listedCommands } from "../../src/commands/table.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { GIT_COMPLETION, SHELLS, ShellSession } from "./terminal.ts";
@@ -121,8 +121,8 @@ describe("what is offered", () => {
 
   test("every flag of every command", async () => {
     for (const { name, command } of await listedCommands(CLI_COMMANDS)) {
-      const flags = Object.entries(parametersOf(command)).filter(([, { position }]) => !position);
-      expect(offers(`ultragit ${name} --`)).toEqual([...flags.map(([key, each]) => offeredFlag(key, each)), "--help"]);
+      const flags = Object.entries(allParameters(command)).filter(([, { position }]) => !position);
+      expect(offers(`ultragit ${name} --`)).toEqual([...flags.map(([key, each]) => displayFlag(key, each)), "--help"]);
     }
   });
 

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { version } from "../../package.json";
-import { parseArguments } from "../../src/cli/arguments.ts";
+import { validateInput } from "../../src/cli/arguments.ts";
 import { readLine } from "../../src/cli/completion/line.ts";
-import { parametersOf, readInvocation } from "../../src/cli/invocation.ts";
+import { allParameters, dispatch } from "../../src/cli/dispatch.ts";
 import { CLI_COMMANDS } from "../../src/cli/table.ts";
 import { listedCommands } from "../../src/commands/table.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
@@ -53,8 +53,10 @@ describe("help", () => {
   test("gives only examples that parse", async () => {
     for (const [example] of commands.flatMap(({ command }) => command.examples)) {
       const { earlier } = readLine(`${example.replace(/^-C \S+ | [<>|] .*/g, "")} `, "bash");
-      const { named, tokens } = await readInvocation(earlier, repo.dir, CLI_COMMANDS);
-      expect(() => parseArguments(named.name, parametersOf(named.command), tokens), example).not.toThrow();
+      const parsed = dispatch(earlier, repo.dir, CLI_COMMANDS, {
+        command: (name, command, line) => validateInput(name, allParameters(command), line),
+      });
+      await expect(parsed, example).resolves.toBeObject();
     }
   });
 });

@@ -1,5 +1,4 @@
-import { FIRST_EXAMPLES, spellingOf, usageOf } from "../../../src/cli/help.ts";
-import { parametersOf } from "../../../src/cli/invocation.ts";
+import { describeParameters, FIRST_EXAMPLES, formatUsage } from "../../../src/cli/help.ts";
 import type { ListedCommand } from "../../../src/commands/table.ts";
 import { VERSION_LINE } from "../../../src/support/build.ts";
 import { COMMON_FLAGS, ENVIRONMENT, EXIT_STATUSES, FLAG_RULES, PRECEDENCE, SETTING_LIST, TARGETS } from "./facts.ts";
@@ -45,13 +44,13 @@ export function manPage(groups: ReadonlyMap<string, readonly ListedCommand[]>): 
 
 function section({ name, command }: ListedCommand): string[] {
   return [
-    `.SS "${escaped(usageOf(name, command))}"`,
+    `.SS "${escaped(formatUsage(name, command))}"`,
     text(`${command.summary}. ${command.details ?? ""}`.trim()),
     ".PP",
     ".RS 4",
     ...examples(command.examples),
     ".RE",
-    ...definitions(Object.entries(parametersOf(command)).map(([key, p]) => [spellingOf(key, p), p.help])),
+    ...definitions(describeParameters(command)),
   ];
 }
 

@@ -1,5 +1,4 @@
-import { spellingOf, usageOf } from "../../../src/cli/help.ts";
-import { parametersOf } from "../../../src/cli/invocation.ts";
+import { describeParameters, formatUsage } from "../../../src/cli/help.ts";
 import type { ListedCommand } from "../../../src/commands/table.ts";
 import { CONFIG_FILE } from "../../../src/workspace/settings.ts";
 import { COMMON_FLAGS, ENVIRONMENT, EXIT_STATUSES, FLAG_RULES, PRECEDENCE, SETTING_LIST, TARGETS } from "./facts.ts";
@@ -23,10 +22,10 @@ export function commandsPage(groups: ReadonlyMap<string, readonly ListedCommand[
 
 function commandSection({ name, command }: ListedCommand): string[] {
   const examples = command.examples.map(([args, effect]) => `# ${effect}\nultragit ${args}`);
-  const parameters = Object.entries(parametersOf(command)).map(([key, p]) => [spellingOf(key, p), p.help] as const);
+  const parameters = describeParameters(command);
   return [
     `### ${name}`,
-    code(usageOf(name, command)),
+    code(formatUsage(name, command)),
     prose(`${command.summary}. ${command.details ?? ""}`.trim()),
     ["```sh", ...examples, "```"].join("\n"),
     ...(parameters.length > 0 ? [table(["Argument or flag", "Meaning"], named(parameters))] : []),

@@ -1,18 +1,19 @@
 import { homedir } from "node:os";
 import { type Context, openContext } from "../../commands/context.ts";
-import type { Parameter, Parameters } from "../../commands/parameters.ts";
+import { displayFlag, type Parameter, text } from "../../commands/parameters.ts";
 import { listedCommands, type Table } from "../../commands/table.ts";
-import { parametersOf, readInvocation, splitAtCommand } from "../invocation.ts";
-import { DIRECTORY, DIRECTORY_PARAMETER, HELP, offeredFlag, tokensOf } from "../tokens.ts";
+import { allParameters, type CommandLine, dispatch } from "../dispatch.ts";
 import type { TypedLine } from "./line.ts";
 import { after, type Offer, valuesOf } from "./values.ts";
 
-const HELP_OFFER: Offer = { word: HELP, description: "Show examples and flags" };
-
-const BEFORE_A_COMMAND: readonly Offer[] = [
-  HELP_OFFER,
+/** Appended to the word under the cursor, to find the parameter that the parser assigns it to. */
+const CURSOR = "\0";
+const DIRECTORY = text("DIR", "Run it as if started in DIR");
+const HELP = { word: "--help", description: "Show examples and flags" };
+const LEADING_FLAGS = [
+  HELP,
   { word: "--version", description: "Show the version" },
-  { word: DIRECTORY, description: DIRECTORY_PARAMETER.help },
+  { word: "-C", description: DIRECTORY.help },
 ];
 
 /** The ways to go on with the word under the cursor. */
@@ -20,7 +21,7 @@ export async function offersFor(line: TypedLine, table: Table, context: Context)
   const home = context.env.HOME ?? homedir();
   const expand = (word: string): string => word.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => home);
   const current = line.current.includes("/") ? expand(line.current) : line.current;
-  const offers = await candidates(argumentsOf(line.earlier).map(expand), current, table, context);
+  const offers = await findCandidates(argumentsOf(line.earlier).map(expand), current, table, context);
   const fitting = offers.filter(({ word }) => word.startsWith(current) && !/\p{Cc}/u.test(word));
   const distinct = new Map(fitting.map((offer) => [offer.word, offer])).values();
   return [...distinct].map((offer) => ({ ...offer, word: line.current + offer.word.slice(current.length) }));
@@ -28,34 +29,39 @@ export async function offersFor(line: TypedLine, table: Table, context: Context)
 
 /** What follows the program's name. Of git's own flags in `git … ultragit`, only `-C` bears on us. */
 function argumentsOf(words: readonly string[]): string[] {
-  const name = words.findIndex((word, at) => /(^|[/-])ultragit(\.exe)?$/.test(word) && words[at - 1] !== DIRECTORY);
-  const directories = words
-    .slice(0, Math.max(name, 0))
-    .filter((word, at) => word === DIRECTORY || words[at - 1] === DIRECTORY);
+  const name = words.findIndex((word, at) => /(^|[/-])ultragit(\.exe)?$/.test(word) && words[at - 1] !== "-C");
+  const directories = words.slice(0, Math.max(name, 0)).filter((word, at) => word === "-C" || words[at - 1] === "-C");
   return [...directories, ...words.slice(Math.max(name, 0) + 1)];
 }
 
-async function candidates(args: string[], current: string, table: Table, outer: Context): Promise<Offer[]> {
-  const wantsDirectory = args.at(-1) === DIRECTORY;
-  const invocation = await readInvocation(wantsDirectory ? args.slice(0, -1) : args, outer.cwd, table);
-  using context = openContext({ ...outer, cwd: invocation.cwd });
-  const given = (key: string): string | undefined => invocation.tokens.findLast((token) => token.key === key)?.value;
-  const values = (parameter: Parameter, typed: string): Promise<Offer[]> =>
-    valuesOf(parameter, typed, { context, path: given("path"), revision: given("rev") });
-
-  if (wantsDirectory) return values(DIRECTORY_PARAMETER, current);
-  if (!invocation.named) {
-    return current.startsWith("-") ? [...BEFORE_A_COMMAND] : commandWords(invocation.strays, table);
-  }
-  const { name, command } = invocation.named;
-  const parameters = parametersOf(command);
-  if (/^-[^=]*$/.test(current) && !args.includes("--")) return flagsOf(parameters);
-
-  const own = splitAtCommand(args).rest.slice(name.split(" ").length);
-  const { key = "", value = "" } = tokensOf(parameters, [...own, current]).at(-1) ?? {};
-  const parameter = parameters[key];
-  // What comes before the value is `--flag=`, if anything.
-  return parameter ? after(current.slice(0, current.length - value.length), await values(parameter, value)) : [];
+function findCandidates(args: string[], current: string, table: Table, outer: Context): Promise<Offer[]> {
+  const completeValue = async (parameter: Parameter, typed: string, { cwd, values }: CommandLine): Promise<Offer[]> => {
+    using context = openContext({ ...outer, cwd });
+    return await valuesOf(parameter, typed, { context, path: values.path?.at(-1), revision: values.rev?.at(-1) });
+  };
+  const wantsDirectory = args.at(-1) === "-C";
+  return dispatch(wantsDirectory ? args.slice(0, -1) : [...args, current + CURSOR], outer.cwd, table, {
+    async noCommand(words, line) {
+      if (wantsDirectory) return completeValue(DIRECTORY, current, line);
+      return current.startsWith("-") ? LEADING_FLAGS : commandWords(words.slice(0, -1), table);
+    },
+    async command(_, command, line) {
+      if (wantsDirectory) return completeValue(DIRECTORY, current, line);
+      const parameters = Object.entries(allParameters(command));
+      if (/^-[^=]*$/.test(current) && !args.includes("--")) {
+        const flags = parameters.filter(([, { position }]) => !position);
+        return [...flags.map(([key, each]) => ({ word: displayFlag(key, each), description: each.help })), HELP];
+      }
+      for (const [key, parameter] of parameters) {
+        const typed = line.values[key]?.at(-1);
+        if (!typed?.endsWith(CURSOR)) continue;
+        const value = typed.slice(0, -1);
+        // The value may follow `--flag=`.
+        return after(current.slice(0, current.length - value.length), await completeValue(parameter, value, line));
+      }
+      return [];
+    },
+  });
 }
 
 /** The next word of each command whose name begins with the words so far. */
@@ -70,9 +76,4 @@ async function commandWords(typed: readonly string[], table: Table): Promise<Off
     word,
     description: family.map(({ next, summary }) => next ?? summary).join(", "),
   }));
-}
-
-function flagsOf(parameters: Parameters): Offer[] {
-  const flags = Object.entries(parameters).filter(([, { position }]) => !position);
-  return [...flags.map(([key, each]) => ({ word: offeredFlag(key, each), description: each.help })), HELP_OFFER];
 }

@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Context } from "../../commands/context.ts";
 import type { Parameter } from "../../commands/parameters.ts";
@@ -7,6 +7,7 @@ import { loadSourceFile } from "../../source/source-file.ts";
 import { compareText } from "../../support/collections.ts";
 import type { Unit } from "../../syntax/unit.ts";
 import { openSnapshot } from "../../workspace/snapshot.ts";
+import { isDirectory } from "../dispatch.ts";
 
 export interface Offer {
   /** The whole word, unquoted. */
@@ -87,14 +88,6 @@ function entriesOf(base: string, typed: string): Offer[] {
     });
   const parent = start === ".." ? [{ word: "../", open: true }] : [];
   return after(settled, [...parent, ...offers.sort((a, b) => compareText(a.word, b.word))]);
-}
-
-function isDirectory(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
 
 async function anchors(path: string, typed: string, { context, revision }: Situation): Promise<Offer[]> {

@@ -1,0 +1,46 @@
+/**
+ * Rewrites a command line so that cac 7.1 reads it correctly. Left to itself, cac:
+ * - turns `007`, `1234e56` and `""` into numbers, and takes a value that starts with a dash for a flag;
+ * - lets a switch swallow the next argument, and takes `--dry-run=false` for true;
+ * - accepts `--maxResults`, `--rev.x` and `--no-rev`, and drops `--constructor` without an error.
+ */
+import { flagOf, type Parameters } from "../commands/parameters.ts";
+
+/** Prefixed to text, so that cac sees neither a number nor a flag. No real argument can contain a NUL. */
+const TEXT = "\0";
+
+/** A flag that is not spelled exactly as declared becomes a value of `--bad-flag`. */
+export function shield(words: readonly string[], parameters: Parameters): string[] {
+  const flags = new Map(Object.entries({ "-C": "text", "-h": "bare", "--help": "bare" }));
+  for (const [key, { position, kind }] of Object.entries(parameters)) {
+    if (!position) flags.set(flagOf(key), kind === "switch" ? kind : "text");
+    if (kind === "switch") flags.set(flagOf(`no_${key}`), "bare");
+  }
+  const argv: string[] = [];
+  let openFlag: string | undefined;
+  let inFreeText = false;
+  for (const [index, word] of words.entries()) {
+    const [, flag = word, value] = /^(--.*?)=(.*)/s.exec(word) ?? [];
+    const kind = flags.get(flag);
+    // If one of our long flags comes next, the value was forgotten. Any other word is the value.
+    const isValue: boolean = openFlag === "-C" || (openFlag !== undefined && !(kind && flag.startsWith("--")));
+    openFlag = !isValue && flags.get(word) === "text" ? word : undefined;
+    if (isValue) argv.push(TEXT + word);
+    else if (word === "--") return [...argv, ...words.slice(index)];
+    else if (kind === "switch" || (kind === "text" && value !== undefined))
+      argv.push(`${flag}=${TEXT}${value ?? true}`);
+    else if (kind && value === undefined) argv.push(word);
+    // Free text may name another tool's short flag, as in "what does tar -x do".
+    else if ((inFreeText ? /^--/ : /^-./).test(word)) argv.push(`--bad-flag=${TEXT}${word}`);
+    else {
+      argv.push(TEXT + word);
+      inFreeText = Object.values(parameters).some(({ position }) => position === "words");
+    }
+  }
+  return argv;
+}
+
+/** The values of a flag, as typed. cac gives an array only for a repeated flag, and `true` for a missing value. */
+export function unshield(parsed: unknown): (string | undefined)[] {
+  return [parsed ?? []].flat().map((value) => (value === true ? undefined : String(value).replace(TEXT, "")));
+}

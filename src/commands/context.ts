@@ -18,7 +18,7 @@ export interface Surroundings {
   readonly report: Reporter;
   /** How the result will be printed. */
   readonly format: string;
-  /** Whether a person is there to use an editor. */
+  /** Whether a user is at the terminal. */
   readonly interactive: boolean;
   now(): Date;
   stdin(): AsyncIterable<Uint8Array>;

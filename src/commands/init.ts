@@ -39,7 +39,7 @@ export const command = defineCommand({
     "Run it once in each clone, and again if the binary moves. Hooks that are already there keep working, and ours never fail a git command.",
   examples: [
     ["init", "Then use git as you always have"],
-    ["init --uninstall", "Put everything back; the notes stay"],
+    ["init --uninstall", "Undo init, and keep the notes"],
   ],
   parameters: {
     uninstall: toggle("Remove the hooks and settings that init added"),
@@ -79,7 +79,7 @@ export const command = defineCommand({
     ),
 });
 
-/** A remote that is out of reach does not undo the rest. */
+/** An unreachable remote is only a warning. */
 async function fetchAll(context: Context): Promise<Output["fetched"]> {
   const workspace = await context.workspace();
   const fetched: Output["fetched"] = [];

@@ -17,15 +17,15 @@ export const command = defineCommand({
   details: "The hooks do this at every push and pull. Nothing is ever forced, and no note on either side is lost.",
   examples: [
     ["sync", "With origin"],
-    ["sync upstream --fetch-only", "Take their notes and send none"],
+    ["sync upstream --fetch-only", "Fetch their notes and send none"],
     ["sync fork --fetch-only --range main..topic", "Just the notes of a pull request"],
   ],
   parameters: {
     remote: optionalArgument("REMOTE", "A remote's name or address (default: origin)"),
     fetch_only: toggle("Do not push"),
-    range: text("A..B", "With --fetch-only: take the notes of these commits and no others"),
+    range: text("A..B", "With --fetch-only: merge only the notes of these commits"),
   },
-  /** The counts are of commits whose note changed, here and there. */
+  /** The counts are of commits whose note changed. */
   output: v.object({ remote: v.string(), received: v.number(), sent: v.number() }),
 
   async run({ remote: typed, fetch_only, range }, context) {
@@ -35,7 +35,7 @@ export const command = defineCommand({
     const manner = mannerOf(workspace, context.interactive);
     if (range !== undefined) {
       const commits = await commitsInRange(workspace.repo, range);
-      // Not to its usual tracking ref, from which everything would be merged later.
+      // A separate ref is used, because everything in the usual tracking ref is merged later.
       const apart = { ...remote, trackingRef: `${remote.trackingRef.replace(/notes$/, "")}range` };
       const tip = await fetchNotes(workspace.repo, apart, manner);
       return { remote: remote.name, received: tip ? (await takeNotesOf(workspace, tip, commits)).length : 0, sent: 0 };

@@ -26,7 +26,7 @@ export async function readCommits(repo: Repository, ids: Iterable<string>): Prom
   return new Map(commits.flatMap((commit) => (commit ? [[commit.id, commit]] : [])));
 }
 
-/** The commits that this clone has. Asked first, since a partial clone's git dies on a commit that it lacks. */
+/** The commits that this clone has. In a partial clone, git fails if it is given a missing one. */
 export async function presentAmong(repo: Repository, ids: readonly string[]): Promise<string[]> {
   const objects = await Promise.all(ids.map((id) => repo.objects.read(id, 0)));
   return ids.filter((_, index) => objects[index]?.type === "commit");

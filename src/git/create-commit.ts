@@ -17,9 +17,9 @@ export interface CommitPlan {
   readonly date: Date;
 }
 
-/** Fast-import must commit to some branch. This one is reset before the end, so it is never stored. */
+/** Fast-import needs a branch. This one is reset before the end, so it is never stored. */
 const SCRATCH_BRANCH = "refs/ultragit/scratch";
-/** It would store each blob as a delta of the unrelated one before it, and a read would have to undo the whole chain. */
+/** Without `--depth=0` each blob is a delta of the unrelated one before it, which makes reads slow. */
 const FAST_IMPORT = ["fast-import", "--quiet", "--done", "--depth=0"];
 
 /** Writes a commit and its objects with one process, touching no ref, index or file. Returns its id. */

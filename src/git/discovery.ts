@@ -6,7 +6,7 @@ import type { Git } from "./git.ts";
 import { ObjectReader } from "./objects.ts";
 import { findRepository, graftFiles, type Repository, replaceRefBase } from "./repository.ts";
 
-/** What git says of a directory. */
+/** The repository and git config of a directory. */
 export interface Discovery {
   readonly repo: Repository | undefined;
   readonly config: GitConfig;
@@ -19,8 +19,8 @@ export async function discover(here: Git): Promise<Discovery> {
 }
 
 /**
- * For a process that lives long. It asks git again only when a file that the answer rests on has changed, which
- * saves half the time of a quick query. Each answer has an object reader of its own.
+ * For a long-lived process. It asks git again only when a watched file has changed, which halves the time of a quick
+ * query. Each result has its own object reader.
  */
 export function rememberingDiscovery(here: Git): () => Promise<Discovery> {
   let known: { repo: Repository; config: GitConfig; files: string[]; stamp: string } | undefined;

@@ -6,18 +6,18 @@ export interface PullRequest {
   readonly url: string | null;
 }
 
-/** The pull request that a subject names, as forges write it on merging. */
+/** The pull request that a forge's merge subject names. */
 export function pullRequestOf(subject: string, config: GitConfig): PullRequest | null {
   const digits = /^Merge pull request #(\d+)/.exec(subject) ?? /.*\((?:pull request )?[#!](\d+)\)/.exec(subject);
   if (!digits) return null;
   const number = Number(digits[1]);
   const remotes = remotesOf(config);
-  // In a fork, the numbers are those of the project that it was forked from.
+  // In a fork, the numbers belong to the upstream project.
   const site = webAddressOf(remotes.get("upstream") ?? remotes.get("origin") ?? [...remotes.values()][0] ?? "");
   return { number, url: site ? `${site}/${pathOfPulls(site)}/${number}` : null };
 }
 
-/** Without the user name, token and SSH port that a remote's address may hold. */
+/** Drops any user name, token and SSH port. */
 function webAddressOf(remote: string): string | undefined {
   const [, host, path] =
     /^https?:\/\/(?:[^/]*@)?([^/]+)\/(.+)$/.exec(remote) ??

@@ -7,9 +7,8 @@ export interface GitOptions {
   readonly stdin?: string | Uint8Array;
   readonly env?: Environment;
   readonly timeoutMs?: number;
-  /** Stops git at once. */
   readonly signal?: AbortSignal;
-  /** Gives git a session of its own: no terminal to ask on, and a process group that can be ended whole. */
+  /** Starts git in its own session: it has no terminal to prompt on, and can be killed as a group. */
   readonly detached?: boolean;
 }
 
@@ -55,7 +54,7 @@ export class Git {
     readonly env: Environment,
   ) {}
 
-  /** Runs to the end, whatever the exit status. */
+  /** Does not throw when git fails. */
   attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
     return timed(`git ${args.slice(0, 6).join(" ")}`, () =>
       collectOutput(this.#start(args, options, inputOf(options))),
@@ -69,13 +68,12 @@ export class Git {
     return stdout;
   }
 
-  /** A one-line answer, or undefined if git says no. */
+  /** One line of output, or undefined if git fails. */
   async line(args: readonly string[], options: GitOptions = {}): Promise<string | undefined> {
     const { status, stdout } = await this.attempt(args, options);
     return status === 0 ? stdout.replace(/\n$/, "") : undefined;
   }
 
-  /** The whole output as a list. */
   async list(args: readonly string[], separator: "\n" | "\0", options: GitOptions = {}): Promise<string[]> {
     return (await this.text(args, options)).split(separator).filter((record) => record !== "");
   }
@@ -92,7 +90,7 @@ export class Git {
     }
   }
 
-  /** A process that is fed while it runs. */
+  /** A process whose stdin stays open. */
   converse(args: readonly string[], options: GitOptions = {}): Bun.Subprocess<"pipe", "pipe", "pipe"> {
     return this.#start(args, options, "pipe");
   }

@@ -6,7 +6,7 @@ export interface Identity {
   readonly email: string;
 }
 
-/** Stands in where git knows no user, as in CI, so that a note can always be written. */
+/** Used when git has no user, as in CI, so that a note can always be written. */
 export const ANONYMOUS: Identity = { name: "ultragit", email: "ultragit@localhost" };
 
 export function identityOf(env: Environment, config: GitConfig): Identity {

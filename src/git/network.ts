@@ -1,18 +1,17 @@
 import type { Environment } from "../support/environment.ts";
 import { collectOutput, type Git, type GitResult } from "./git.ts";
 
-/** How a conversation with a remote may go. */
 export interface Manner {
-  /** Whether git and ssh may ask for a password. Someone who can answer can also interrupt, so there is no limit. */
+  /** Whether git and ssh may prompt for a password. There is then no timeout, since the user can interrupt. */
   readonly interactive: boolean;
   /** 0 for no limit. */
   readonly timeoutSeconds: number;
 }
 
-/** With no terminal, these are the other ways in which a prompt can appear. */
+/** Turns off the prompts that need no terminal. */
 const NO_PROMPTS: Environment = { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", SSH_ASKPASS_REQUIRE: "never" };
 
-/** Runs a git command that reaches a remote. Undefined if the remote did not answer in time. */
+/** Runs a git command that contacts a remote. Undefined on a timeout. */
 export async function reachRemote(
   git: Git,
   args: readonly string[],
@@ -36,7 +35,7 @@ export async function reachRemote(
   return undefined;
 }
 
-/** Safe to print: an address may carry a password or a token. */
+/** Removes passwords and tokens from addresses. */
 export function withoutCredentials(text: string): string {
   return text.replace(/(\bhttps?:\/\/)[^\s/]*@/g, "$1");
 }

@@ -59,7 +59,7 @@ export class ObjectReader {
       await this.#child?.stdin.write(`${names.join("\n")}\n`);
       await this.#child?.stdin.flush();
     } catch {
-      // Git has ended; #recover deals with what it left unanswered.
+      // Git has exited; #recover handles the unanswered requests.
     }
   }
 
@@ -80,7 +80,7 @@ export class ObjectReader {
       let at = 0;
       while (at < chunk.length) {
         if (object) {
-          // The content is followed by a newline, which `copy` finds no room for.
+          // The content is followed by a newline, which `copy` drops because the buffer is full.
           const taken = Math.min(object.size + 1 - received, chunk.length - at);
           if (object.bytes && received < object.size) chunk.copy(object.bytes, received, at, at + taken);
           at += taken;

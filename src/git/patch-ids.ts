@@ -8,8 +8,8 @@ export interface Span {
 }
 
 /**
- * Ids for a change, and for its part in each file. Unlike git's own they leave out the context lines, so they stay
- * the same when the change is applied beside other people's edits. Notes store them: the method must never change.
+ * Hashes of a change, and of its part in each file. Unlike git's patch ids they ignore context lines, so nearby edits
+ * do not affect them. Notes store them, so the method must never change.
  */
 export interface PatchIds {
   /** Undefined if nothing changed. */
@@ -20,7 +20,7 @@ export interface PatchIds {
 const ID_LENGTH = 12;
 const DIFF = ["diff-tree", "--stdin", "--always", "-r", "-p", "-U0", "--no-renames", "--full-index", ...PLAIN_DIFF];
 
-/** One for each span, in order, from one process. */
+/** One result for each pair, in order, from one process. */
 export async function patchIdsOf(repo: Repository, spans: readonly Span[]): Promise<PatchIds[]> {
   if (spans.length === 0) return [];
   const stdin = spans.map(({ commit, base }) => `${commit} ${base}\n`).join("");

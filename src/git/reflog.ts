@@ -1,7 +1,7 @@
 import type { Repository } from "./repository.ts";
 
 export interface ReflogEntry {
-  /** Where the ref stood afterwards. */
+  /** The ref's value afterwards. */
   readonly commit: string;
   /** Such as `commit: Fix it` or `reset: moving to HEAD~2`. */
   readonly action: string;

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { gitFailure } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
-/** Git holds a ref's lock for milliseconds. One that stays this long was left by a killed process. */
+/** Git holds a ref's lock for milliseconds. One this old was left by a killed process. */
 export const ABANDONED_AFTER_MS = 3000;
 
-/** Moves a ref only if it still stands at `expected` (undefined: does not exist). False if it has moved. */
+/** Moves a ref only if it is still at `expected` (undefined: does not exist). False if it has moved. */
 export async function swapRef(
   repo: Repository,
   ref: string,
@@ -29,7 +29,7 @@ export async function overwriteRef(repo: Repository, ref: string, to: string): P
   await overwriteRef(repo, ref, to);
 }
 
-/** Returns git's complaint, if any, after waiting out or clearing a lock on the ref. */
+/** Returns git's error, if any, after waiting for or clearing a lock on the ref. */
 async function updateRef(repo: Repository, ref: string, args: readonly string[]): Promise<string | undefined> {
   for (;;) {
     const { status, stderr } = await repo.git.attempt(args);
@@ -39,7 +39,7 @@ async function updateRef(repo: Repository, ref: string, args: readonly string[])
   }
 }
 
-/** Returns once the lock that is on the ref now has gone. */
+/** Waits for the ref's current lock to go, and deletes it if it is abandoned. */
 export async function clearAbandonedLock(repo: Repository, ref: string): Promise<void> {
   const path = join(repo.commonDir, `${ref}.lock`);
   const createdAt = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;

@@ -1,3 +1,8 @@
+/**
+ * This folder runs git and parses its output. A `Repository` has `git`, which starts one process for each call, and
+ * `objects`, which reads all objects through one process.
+ */
+
 import { isAbsolute, join, resolve } from "node:path";
 import { failure, inputError } from "../support/errors.ts";
 import { listFolder, readIfPresent } from "../support/files.ts";
@@ -19,12 +24,9 @@ export interface Repository {
   readonly commonDir: string;
   readonly objectFormat: "sha1" | "sha256";
   readonly shallow: boolean;
-  /**
-   * Empty if every commit has the parents and content that its id says. In a clone that is shallow, or has replace refs
-   * or grafts, it is a digest that changes whenever those do.
-   */
+  /** Empty unless the clone is shallow or has replace refs or grafts. Then it is a digest that changes with them. */
   readonly alteredHistory: string;
-  /** The parents that `info/grafts` gives to commits. Git applies these when it walks history, but not in `cat-file`. */
+  /** Parents set by `info/grafts`. Git applies them in `log`, but not in `cat-file`. */
   readonly grafts: ReadonlyMap<string, readonly string[]>;
 }
 
@@ -39,7 +41,7 @@ const REV_PARSE = [
   "--show-prefix",
 ];
 
-/** The repository that contains the directory in which `here` runs, if there is one. */
+/** The repository that contains the directory of `here`, if any. */
 export async function findRepository(here: Git, config: Promise<GitConfig>): Promise<Repository | undefined> {
   const glob = `--glob=${replaceRefBase(here)}*`;
   // The ids of the replace refs, then their names. The root is last, because it fails where there is no work tree.
@@ -81,12 +83,12 @@ export function replaceRefBase({ env }: Git): string {
   return env.GIT_REPLACE_REF_BASE ?? "refs/replace/";
 }
 
-/** The files that give commits other parents than their own: the shallow boundary and the grafts. */
+/** The files that override commits' parents: the shallow boundary and the grafts. */
 export function graftFiles({ cwd, env }: Git, commonDir: string): string[] {
   return [join(commonDir, "shallow"), resolve(cwd, env.GIT_GRAFT_FILE ?? join(commonDir, "info/grafts"))];
 }
 
-/** The commit that HEAD names, or undefined before the first one. */
+/** HEAD's commit, or undefined before the first commit. */
 export function headOf(repo: Repository): Promise<string | undefined> {
   return repo.objects.idOf("HEAD^{commit}");
 }

@@ -12,7 +12,7 @@ export interface TreeEntry {
   readonly id: string;
 }
 
-/** The entries of one tree, or undefined if `name` is no tree in this clone. */
+/** The entries of one tree, or undefined if this clone has no such tree. */
 export async function readTree(repo: Repository, name: string): Promise<TreeEntry[] | undefined> {
   const object = await repo.objects.read(name);
   if (object?.type !== "tree" || !object.bytes) return undefined;

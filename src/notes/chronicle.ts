@@ -63,7 +63,7 @@ export function isKnowledgeStore(document: unknown): boolean {
   return isRecord(document) && document.schema === Knowledge.entries.schema.literal;
 }
 
-/** What git knows about a document, and the document does not say. */
+/** Facts about a document that come from git. */
 export interface Origin {
   readonly commit: string;
   /** Dates the store of conventions, which has no time of its own. */
@@ -71,7 +71,7 @@ export interface Origin {
   readonly changedFiles: readonly string[];
 }
 
-/** A remark that names no file is about the files that its commit changed, unless there are more than these. */
+/** An entry that names no file applies to the files that its commit changed, up to this many. */
 const FEW_FILES = 8;
 
 export function fromChronicle(document: unknown, { commit, storedAt, changedFiles }: Origin): ParsedNote {
@@ -116,7 +116,7 @@ function regionsOfV2(
     reason ? `${approach}: ${reason}` : approach,
   );
   const story = { intent, reasoning: narrative.motivation, risk_notes: narrative.follow_up, rejected };
-  // A bare narrative is about the commit; spread over its files, it would bury their real notes.
+  // A narrative alone is about the commit. Copied to its files, it would crowd out their own notes.
   const told = rejected.length > 0 || narrative.follow_up ? subjects : [];
   return [
     ...told.map((file) => ({ file, ...story })),
@@ -152,7 +152,7 @@ function regionsOfV2(
   ];
 }
 
-/** One region for each place, with all that was learned about it. */
+/** One region for each file and line range. */
 function regionsOfV3({ summary, wisdom }: v.InferOutput<typeof V3>, subjects: readonly string[]): StoredRegion[] {
   const placed = wisdom.flatMap((entry) => (entry.file ? [entry.file] : subjects).map((file) => ({ ...entry, file })));
   return [...Map.groupBy(placed, ({ file, lines: range }) => JSON.stringify([file, range])).values()].map((entries) => {

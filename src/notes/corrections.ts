@@ -1,7 +1,7 @@
 import { contentId } from "../support/json.ts";
 import { type Correction, compareTimes, type Dependency, type Region } from "./format.ts";
 
-/** A constraint or a dependency. Its id comes from its original wording, so it outlives amendments and renames. */
+/** A constraint or a dependency. Its id comes from its first wording, so amendments and renames keep it. */
 export interface Claim {
   readonly id: string;
   /** As amended. For a dependency, its nature. */
@@ -13,13 +13,13 @@ export interface DependencyClaim extends Claim {
   readonly anchor: string;
 }
 
-/** A region as it reads once its corrections are applied. */
+/** A region with its corrections applied. */
 export interface Reading {
   readonly retired: boolean;
   /** Why it was flagged, unless it has been confirmed or amended since. */
   readonly dispute: string | undefined;
   readonly fingerprint: string | undefined;
-  /** When it was last known to hold. */
+  /** When it was written or last confirmed. */
   readonly affirmedAt: string;
   readonly intent: string;
   readonly reasoning: string | null;
@@ -39,8 +39,8 @@ export function dependencyId({ file, anchor, nature }: Dependency): string {
 }
 
 /**
- * `siblings` are the unit's other regions. A constraint or dependency that was retired or reworded in one of them
- * is so here too, unless this region stated it again afterwards.
+ * `siblings` are the unit's other regions. A claim that was retired or reworded in one of them is treated the same
+ * here, unless this region stated it again later.
  */
 export function readRegion(region: Region, siblings: readonly Region[] = []): Reading {
   const own = inOrder(region.corrections ?? []);

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { isRecord } from "../support/collections.ts";
 import { NOTE_SCHEMA } from "./format.ts";
 
-/** Rewrites the spellings of other writers into ours, and fills in what they may omit. It validates nothing. */
+/** Converts other writers' field names and shapes to ours, and fills in defaults. It validates nothing. */
 
 type Fields = Record<string, unknown>;
 

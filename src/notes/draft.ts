@@ -8,7 +8,7 @@ import { includesNote, mergeNotes } from "./merge.ts";
 import { type ParsedNote, parseNote } from "./parse.ts";
 import { type NoteTree, readNoteBlob } from "./tree.ts";
 
-/** The folder of the notes tree for what cannot be joined with a commit's note. Git leaves such entries alone. */
+/** The folder of the notes tree for blobs that cannot be merged into a note. Git ignores it. */
 export const SET_ASIDE = "set-aside";
 
 /** A note's new text, an existing blob for it, or `null` to delete it. */
@@ -20,7 +20,7 @@ export class Draft {
   readonly #contents = new Map<string, Content>();
   readonly #parsed = new Map<string, Promise<ParsedNote | undefined>>();
   readonly #setAside = new Map<string, string>();
-  /** Another notes commit that this draft takes in. It is `ahead` if it already holds all of ours. */
+  /** The notes commit being merged. It is `ahead` if this is a fast-forward. */
   merged: { readonly tip: string; readonly ahead: boolean } | undefined;
 
   constructor(
@@ -65,8 +65,8 @@ export class Draft {
   }
 
   /**
-   * Keeps a blob that cannot be merged with the commit's note. Readers take several documents in a row, so the two
-   * are joined if they fit. Otherwise the better one stands and the other is set aside, whose path is returned.
+   * Keeps a blob that cannot be merged with the commit's note. The two are concatenated if they fit, since readers
+   * accept that. Otherwise the more readable one stays, and the other is set aside at the returned path.
    */
   async keepBeside(commit: string, blob: string): Promise<string | undefined> {
     const ours = await this.#contentOf(commit);
@@ -75,7 +75,7 @@ export class Draft {
     const theirsIsBetter = rankOf(await readNoteBlob(this.#repo, { commit, blob })) > rankOf(await this.read(commit));
     if (ourText !== undefined && theirText !== undefined) {
       if (ourText.includes(theirText)) return undefined;
-      // What cannot be read goes last, where an open bracket swallows nothing.
+      // The unreadable text goes last, so that an unclosed bracket cannot hide the other.
       const parts = theirsIsBetter ? [theirText, ourText] : [ourText, theirText];
       const joined = theirText.includes(ourText) ? theirText : parts.join("\n");
       if (fits(joined)) return void this.put(commit, joined);
@@ -107,7 +107,7 @@ export class Draft {
     return content ? readNoteBlob(this.#repo, { commit, blob: content.blob }) : undefined;
   }
 
-  /** Undefined unless the text would give back the same bytes. */
+  /** Undefined unless the bytes are UTF-8, since others would not be written back unchanged. */
   async #textOf(content: NonNullable<Content>): Promise<string | undefined> {
     if (typeof content === "string") return content;
     const bytes = (await this.#repo.objects.read(content.blob, MAX_NOTE_BYTES))?.bytes;
@@ -123,7 +123,7 @@ function fits(text: string): boolean {
   return Buffer.byteLength(text) <= MAX_NOTE_BYTES;
 }
 
-/** The text to store, if it is within the limit that readers keep. */
+/** Serializes a note, and throws if readers would reject its size. */
 export function storable(note: Note): string {
   const text = serializeNote(note);
   if (fits(text)) return text;

@@ -1,3 +1,9 @@
+/**
+ * This folder reads, writes, merges and syncs notes (docs/note-format.md). A note is the JSON document of one commit. A
+ * region is what a note says about one piece of code. A claim is a region's constraint or dependency. A correction
+ * flags, confirms, amends or retires one. To carry a note is to copy it to a rewritten commit.
+ */
+
 import * as v from "valibot";
 
 export const NOTE_SCHEMA = "ultragit/v1";
@@ -45,7 +51,7 @@ export const CorrectionSchema = v.looseObject({
   author: v.string(),
 });
 
-/** What a region says, apart from who said it and when. */
+/** A region's content, without its author and time. */
 const regionContent = {
   file: v.string(),
   ast_anchor: v.nullish(AnchorSchema),
@@ -71,7 +77,7 @@ export const StoredRegionSchema = v.looseObject({
   ...regionContent,
 });
 
-/** A commit that took this note in a rewrite. With `regions` it took only those. */
+/** A commit that this note was carried to. With `regions`, only those were carried. */
 const SuccessorSchema = v.looseObject({ commit: v.string(), regions: v.nullish(strings) });
 
 /** The document stored for a commit. */
@@ -87,9 +93,9 @@ export const NoteSchema = v.looseObject({
   cross_cutting: v.nullish(v.array(CrossCuttingSchema)),
   provenance: ProvenanceSchema,
   carried_to: v.nullish(v.array(SuccessorSchema)),
-  /** How to know this commit's change in another commit, where the commit itself is not at hand. */
+  /** Hashes that identify this commit's change in another commit. */
   patch_ids: v.nullish(strings),
-  /** Commits that were there before this change, which is therefore in none of their ancestors. */
+  /** Commits older than this change, so none of their ancestors can contain it. */
   forked_from: v.nullish(strings),
 });
 
@@ -100,7 +106,7 @@ export type Correction = v.InferOutput<typeof CorrectionSchema>;
 export type StoredRegion = v.InferOutput<typeof StoredRegionSchema>;
 export type StoredNote = v.InferOutput<typeof NoteSchema>;
 
-/** A region in memory: whatever it took from its note is filled in, so it can move to another note. */
+/** A region with its note's defaults filled in, so that it can move to another note. */
 export type Region = StoredRegion & {
   id: string;
   timestamp: string;

@@ -2,11 +2,11 @@ import { compareText, isRecord, unique, uniqueBy } from "../support/collections.
 import { canonicalJson } from "../support/json.ts";
 import { compareTimes, type Note, OPERATIONS, type Provenance, type Region } from "./format.ts";
 
-/** Every merge here loses nothing, and gives the same result in any order and when repeated. */
+/** Merges lose nothing, and give the same result in any order and when repeated. */
 
 type Fields = Record<string, unknown>;
 
-/** Where a field that we cannot merge keeps every value that it has had. */
+/** Keeps every value of a field that cannot be merged. */
 const ALTERNATIVES = "merged_values";
 const TEXT_SEPARATOR = "\n\n---\n\n";
 
@@ -41,7 +41,7 @@ export function replaceNote(old: Note | undefined, replacement: Note): Note {
   return { ...replacement, removed: union(replacement.removed, dropped), carried_to: old?.carried_to };
 }
 
-/** Two copies of one region. They can differ in their corrections and in how they got to their commits. */
+/** Merges two copies of one region, which can differ in corrections and provenance. */
 export function mergeRegions(a: Region, b: Region): Region {
   return mergeFields(a, b, {
     provenance: mergeProvenance(a.provenance, b.provenance),
@@ -49,7 +49,7 @@ export function mergeRegions(a: Region, b: Region): Region {
   });
 }
 
-/** A lone region is merged with itself, so that it has the form which a second merge would give it. */
+/** A single region is merged with itself, so that a later merge does not change its form. */
 function mergeCopies(regions: readonly Region[]): Region[] {
   return [...Map.groupBy(regions, ({ id }) => id).values()]
     .map((copies) => copies.reduce(mergeRegions, copies[0] as Region))
@@ -61,7 +61,7 @@ function mergeProvenance(a: Provenance, b: Provenance): Provenance {
   return mergeFields(a, b, { operation: further.operation, derived_from: union(a.derived_from, b.derived_from) });
 }
 
-/** Takes the `merged` fields as given. Where the two disagree on another, one value stands and both are kept. */
+/** Uses the `merged` fields as given. If another field differs, one value wins and both are recorded. */
 function mergeFields<T extends Fields>(a: T, b: T, merged: Partial<T>): T {
   const recorded = (side: Fields, key: string): unknown[] => {
     const all = side[ALTERNATIVES];

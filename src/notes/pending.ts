@@ -8,16 +8,16 @@ import type { Reporter } from "../support/reporter.ts";
 import type { Note } from "./format.ts";
 import { noteFrom } from "./parse.ts";
 
-/** Stands where a commit's id would, for a note that has no commit yet. */
+/** The commit id of a note that has no commit yet. */
 export const PENDING = "pending";
 
 const CircumstancesSchema = v.object({
-  /** The annotated code's version when the note was written, and at HEAD then. */
+  /** The annotated code's version in the work tree and at HEAD, when the note was written. */
   version: v.string(),
   base_version: v.nullable(v.string()),
   /** The commits that existed then; the change is in none of their ancestors. */
   known_tips: v.array(v.string()),
-  /** The commit and the annotated file's text then, by which to follow code that moves before it is committed. */
+  /** HEAD and the file's text then, used to follow code that moves before it is committed. */
   head: v.optional(v.string()),
   text: v.optional(v.string()),
 });
@@ -32,7 +32,7 @@ function folderOf({ gitDir }: Pick<Repository, "gitDir">): string {
   return join(gitDir, "ultragit-pending");
 }
 
-/** `git worktree remove` deletes a worktree's git directory, so its notes have copies where that does not reach. */
+/** `git worktree remove` deletes a worktree's git directory, so its notes are backed up here. */
 function spareFolderOf(repo: Repository): string {
   return join(repo.commonDir, "ultragit-spare");
 }
@@ -41,7 +41,7 @@ function pathIn(folder: string, { note }: PendingNote): string {
   return join(folder, `${note.regions[0]?.id}.json`);
 }
 
-/** One file each, renamed into place, so that parallel or killed writers cannot damage one another's. */
+/** Each note has its own file, so that parallel or killed writers cannot damage others. */
 export function savePending(repo: Repository, pending: PendingNote): void {
   for (const folder of [folderOf(repo), ...(repo.gitDir === repo.commonDir ? [] : [spareFolderOf(repo)])]) {
     replaceFile(pathIn(folder, pending), `${JSON.stringify(pending, null, 2)}\n`);
@@ -61,7 +61,7 @@ export function listSpares(repo: Repository, report: Reporter): PendingNote[] {
   return notesIn(spareFolderOf(repo), report).filter((spare) => !existsSync(pathIn(folderOf(repo), spare)));
 }
 
-/** Whether the worktree that a spare came from still has the note. */
+/** Whether the worktree that wrote a backup still has the note. */
 export function isHeldByWorktree({ commonDir }: Repository, spare: PendingNote): boolean {
   const worktrees = join(commonDir, "worktrees");
   return listFolder(worktrees).some((name) => existsSync(pathIn(folderOf({ gitDir: join(worktrees, name) }), spare)));

@@ -1,7 +1,7 @@
 import { isRecord } from "../support/collections.ts";
 import { inputError } from "../support/errors.ts";
 
-/** Only shapes that are seldom anything else, since a note may well speak of passwords and tokens. */
+/** Only distinctive patterns, since a note may well discuss passwords and tokens. */
 const SHAPES: Readonly<Record<string, RegExp>> = {
   "a private key": /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|AGE-SECRET-KEY-1[0-9A-Z]{58}/,
   "an AWS access key": /\b(?:AKIA|ASIA)[0-9A-Z]{16}\b/,
@@ -15,7 +15,7 @@ const SHAPES: Readonly<Record<string, RegExp>> = {
   "a JSON web token": /(?<![\w-])eyJ[\w-]{10,2000}\.eyJ[\w-]{10,8000}\.[\w-]{20}/,
 };
 
-/** These capture a value, which counts only if it is no placeholder or name. */
+/** These capture a value, which counts only if it looks random. */
 const SETTINGS: Readonly<Record<string, RegExp>> = {
   "a password in an address": /:\/\/[^\s/:@]{0,100}:([^\s/@]{6,200})@/g,
   "an access token": /\b(?:Bearer|Basic) ([\w.~+/=-]{20,200})/g,
@@ -32,13 +32,13 @@ export function secretIn(text: string): string | undefined {
   return (shape ?? setting)?.[0];
 }
 
-/** Words and names seldom go back and forth between letters and digits. */
+/** Words and names rarely alternate between letters and digits. */
 function looksReal(value: string): boolean {
   const turns = value.match(/[a-z]\d|\d[a-z]/gi)?.length ?? 0;
   return turns >= (value.length < 16 ? 1 : 3) && !/^[$<{%]|example|x{4}/i.test(value);
 }
 
-/** Looks at every string in a value. The message says where the secret is, and never repeats it. */
+/** Checks every string in a value. The error says where the secret is, and never repeats it. */
 export function refuseSecrets(value: unknown, source = "the note"): void {
   for (const [path, text] of stringsIn(value, "")) {
     const kind = secretIn(text);
@@ -46,7 +46,7 @@ export function refuseSecrets(value: unknown, source = "the note"): void {
     throw inputError(
       "looks_like_secret",
       `${source} seems to hold ${kind}${path && `, in ${path}`}`,
-      "Notes go to everyone who can clone. Take it out, or pass --allow-secret if it is no secret.",
+      "Notes go to everyone who can clone. Remove it, or pass --allow-secret if it is not a secret.",
     );
   }
 }

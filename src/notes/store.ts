@@ -14,7 +14,7 @@ import { NOTES_REF, NoteTree, unreadableNote } from "./tree.ts";
 
 export interface UpdateOptions {
   readonly message: string;
-  /** Leaves the reverse index for the next reader to bring up to date, when git is waiting for us. */
+  /** Leaves the update of the reverse index to the next reader. For hooks, where git is waiting. */
   readonly hurried?: boolean;
   /** Runs the plan, and stores nothing. */
   readonly dryRun?: boolean;
@@ -57,7 +57,7 @@ async function commitDraft({ repo, config }: Workspace, draft: Draft, message: s
   });
 }
 
-/** Adds each note to its commit's, or with `replace` puts it in its place. Returns the commits whose note changed. */
+/** Merges each note into its commit's, or overwrites that with `replace`. Returns the changed commits. */
 export function addNotes(
   workspace: Workspace,
   additions: readonly Note[],
@@ -69,7 +69,7 @@ export function addNotes(
     const stored = [...byCommit].map(async ([commit, group]) => {
       const { note: old, problem } = (await draft.read(commit)) ?? {};
       if (problem && !replace) {
-        const hint = `Mend it with \`git notes --ref ultragit edit ${commit}\`, or overwrite it with --replace.`;
+        const hint = `Fix it with \`git notes --ref ultragit edit ${commit}\`, or overwrite it with --replace.`;
         throw inputError("unreadable_note", unreadableNote(commit, problem), hint);
       }
       const addition = group.reduce(mergeNotes);

@@ -20,7 +20,7 @@ export const TRAILER_KEYS: readonly string[] = ["constraint", "rejected", "depen
 
 const ORIGIN = "trailer";
 
-/** A commit that changes more files than this is a sweep, and its trailers go to their common directory. */
+/** If a commit changes more files than this, its trailers apply to their common directory. */
 const MAX_FILES = 100;
 
 const changedPlacesKey = defineFact<[commit: string], ChangedPlace[] | undefined>("changed places");
@@ -31,8 +31,8 @@ export interface Trailer {
 }
 
 /**
- * From every paragraph that holds trailers alone, not only from the last: a squash strings messages together and may
- * indent them. A line of prose that happens to start with one of our words is in no such paragraph.
+ * Reads every paragraph that holds only trailers, not just the last, because a squash joins messages and may indent
+ * them. Prose that happens to start with a trailer's key is ignored.
  */
 export function trailersIn(body: string): Trailer[] {
   return body.split(/\n\s*\n/).flatMap((paragraph) => {
@@ -56,7 +56,7 @@ export async function withTrailers(
   return stored && extra ? mergeNotes(stored, extra) : (stored ?? extra);
 }
 
-/** What a commit's trailers say beyond its `stored` note, in which a squash or a correction may have put them. */
+/** A note with the trailers that `stored` lacks. A squash or a correction may have stored some. */
 export async function trailerNoteOf(workspace: Workspace, id: string, stored?: Note): Promise<Note | undefined> {
   const commit = await readCommit(workspace.repo, id);
   const trailers = commit && commit.parents.length <= 1 ? trailersIn(commit.body) : [];
@@ -86,7 +86,7 @@ export async function trailerNoteOf(workspace: Workspace, id: string, stored?: N
   const places = await workspace.cache.remember(changedPlacesKey(id), () => placesChangedBy(workspace, commit));
   const regions = (places ?? []).map(
     (place): Region => ({
-      // From what a rebase or a cherry-pick keeps, so that the new commit's trailers give the same regions.
+      // Uses only what a rebase or cherry-pick keeps, so that the new commit gives the same id.
       id: contentId([timestamp, place.file, place.ast_anchor ?? null, claims], REGION_ID_LENGTH),
       timestamp,
       author,
@@ -118,7 +118,7 @@ interface ChangedPlace extends Pick<Region, "ast_anchor" | "lines" | "fingerprin
   readonly file: string;
 }
 
-/** The units that changed, or if there is none the files. Undefined if this clone lacks what it takes to tell. */
+/** The changed units, or else the changed files. Undefined if this clone lacks the objects. */
 async function placesChangedBy(
   workspace: Workspace,
   { id, parents: [parent] }: Commit,
@@ -133,7 +133,7 @@ async function placesChangedBy(
 
   const unitsAt = async (commit: string | undefined, file: string): Promise<readonly Unit[]> =>
     (commit && (await loadSourceFile(workspace, commitSnapshot(repo, commit), file))?.units) || [];
-  // What a deleted file had is not new in the file that it was renamed to.
+  // A unit of a deleted file is not new in the file that it was renamed to.
   const deleted = await Promise.all(changes.filter(({ after }) => !after).map(({ path }) => unitsAt(parent, path)));
   const units = files.map(async (file) =>
     changedUnits([...(await unitsAt(parent, file)), ...deleted.flat()], await unitsAt(id, file)).map(
@@ -149,7 +149,7 @@ async function placesChangedBy(
   return places.length > 0 ? places : files.map((file) => ({ file }));
 }
 
-/** A new class stands for its members. An old one changes whenever a member does, so there the member is meant. */
+/** A new class is listed in place of its members. For an existing class, its changed members are listed. */
 function changedUnits(before: readonly Unit[], after: readonly Unit[]): Unit[] {
   const versions = new Set(before.map(({ name, fingerprint }) => `${name} ${fingerprint}`));
   const names = new Set(before.map(({ name }) => name));

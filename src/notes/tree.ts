@@ -26,7 +26,7 @@ export interface NoteChange {
 /** Enough to keep git busy, and few enough that the largest notes fit in memory. */
 const READ_AHEAD = 64;
 
-/** The notes as one commit of a notes ref has them, at any fan-out. */
+/** The notes in one commit of a notes ref, at any fan-out. */
 export class NoteTree {
   readonly #repo: Repository;
   readonly #treeOf: (id: string) => Promise<GitObject>;
@@ -61,7 +61,7 @@ export class NoteTree {
     return undefined;
   }
 
-  /** Where a commit's note is, or else where to put it. Two levels keep every tree small. */
+  /** The path of a commit's note, existing or new. Two levels keep every tree small. */
   async pathFor(commit: string): Promise<string> {
     return (await this.find(commit))?.path ?? `${commit.slice(0, 2)}/${commit.slice(2, 4)}/${commit.slice(4)}`;
   }

@@ -10,7 +10,7 @@ import { cacheFolders } from "./folders.ts";
 export interface PackedAddon {
   /** The file, compressed with zstd. */
   readonly path: string;
-  /** These two describe it once unpacked. */
+  /** The size and hash of the unpacked file. */
   readonly size: number;
   readonly sha256: string;
 }
@@ -19,7 +19,7 @@ export interface PackedAddon {
 const SEAL = new Date("2020-02-02T00:00:00Z");
 const HOUR = 60 * 60 * 1000;
 
-/** Takes the place of LanceDB's own loader in the compiled binary. */
+/** Replaces LanceDB's own loader in the compiled binary. */
 export function loadAddon(packed: PackedAddon): unknown {
   let cause: unknown;
   for (const folder of cacheFolders(join(userCacheDir(process.env), "addon"))) {
@@ -36,7 +36,7 @@ export function loadAddon(packed: PackedAddon): unknown {
   throw failure("lancedb_unavailable", `cannot load LanceDB: ${messageOf(cause)}`, hint, cause);
 }
 
-/** The path of a whole copy in the folder, which is unpacked unless one is there. */
+/** Unpacks the addon unless the folder has a verified copy, and returns its path. */
 export function unpackedIn(folder: string, packed: PackedAddon): string {
   const path = join(folder, `lancedb-${packed.sha256.slice(0, 16)}.node`);
   const found = lstatSync(path, { throwIfNoEntry: false });
@@ -56,7 +56,7 @@ export function unpackedIn(folder: string, packed: PackedAddon): string {
   return path;
 }
 
-/** Other versions, and the drafts of killed runs. A recent one may be in use. */
+/** Removes other versions and temporary files, except recent ones, which may be in use. */
 function removeLeftovers(kept: string): void {
   for (const name of readdirSync(dirname(kept))) {
     const path = join(dirname(kept), name);

@@ -1,3 +1,8 @@
+/**
+ * Keyword and vector search over LanceDB. A corpus supplies documents, and a collection is its index on disk. A term is
+ * a stemmed word. Ollama supplies the vectors.
+ */
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { failure, messageOf, systemCodeOf, UltragitError } from "../support/errors.ts";
@@ -15,17 +20,16 @@ export interface Document {
   readonly title: string;
   /** Each is about one thing, such as an option or a constraint. */
   readonly passages: readonly string[];
-  /** The texts to embed. The closest one speaks for the document. */
+  /** The texts to embed. The closest one gives the document's similarity. */
   readonly summaries: readonly string[];
 }
 
-/** What a collection indexes. */
 export interface Corpus {
   /** As in "Indexing man pages". */
   readonly label: string;
-  /** Cheap to get, and changes whenever `ids` would. */
+  /** Cheap to compute, and changes whenever `ids` would. */
   readonly version: string;
-  /** The most wanted first. A changed document has a new id. */
+  /** The most important first. A changed document has a new id. */
   ids(): Promise<readonly string[]>;
   /** Undefined for a document with nothing to search. */
   read(id: string): Promise<Document | undefined>;
@@ -34,7 +38,7 @@ export interface Corpus {
 /** How well one document matches: a BM25 score for each field, and its similarity if it was among the nearest. */
 export type Evidence = Record<Field, number> & { similarity?: number };
 
-/** Each batch is one commit, and so what an interrupt can lose. */
+/** Each batch is one LanceDB commit, so an interrupt loses at most this many. */
 const DOCUMENTS_PER_COMMIT = 2000;
 const DOCUMENTS_PER_REQUEST = 16;
 const SAVE_VECTORS_EVERY_MS = 3000;
@@ -43,12 +47,12 @@ const CANDIDATES: Readonly<Record<Field | "vector", number>> = { title: 200, bod
 
 const NONSENSE = ["xqzj vbnwk plorf", "asdfgh qwerty zxcvb", "blarg wibble fnord snorf", "lorem ipsum dolor sit amet"];
 
-/** A corpus in LanceDB, which catches up with it before every use. One that is damaged is built again. */
+/** The index of a corpus. It is updated before every use, and rebuilt if it is damaged. */
 export class Collection {
   readonly #folder: string;
   #state: State = EMPTY_STATE;
 
-  /** When more than `patience` documents are missing, they are all left for `refresh`. */
+  /** If more than `inlineLimit` documents are missing, they are all left for `refresh`. */
   constructor(
     folder: string,
     private readonly corpus: Corpus,
@@ -68,7 +72,7 @@ export class Collection {
     return this.#use(async () => {}, true);
   }
 
-  /** Embeds the documents that this model has not, until all are done or the time is up. */
+  /** Embeds the documents that lack a vector from this model, until the time is up. */
   async embed(embedder: Embedder, budgetMs = Number.POSITIVE_INFINITY): Promise<void> {
     const missing = await this.#use((tables) => this.#unembedded(tables, embedder));
     if (missing.length === 0) return;

@@ -6,8 +6,8 @@ import { removeIfPossible } from "../support/files.ts";
 import { debug } from "../support/log.ts";
 
 /**
- * Where to keep derived files, best first: the folder asked for, a lasting one of this user's in the temporary
- * folder, and one for this run alone. Each exists by the time it is yielded, and no other user can write to it.
+ * Folders for derived files, best first: the preferred one, this user's in the temporary folder, and one for this run
+ * alone. Each exists when it is yielded, and no other user can write to it.
  */
 export function* cacheFolders(preferred: string): Generator<string> {
   if (makePrivate(preferred)) yield preferred;

@@ -6,7 +6,6 @@ import type { Collection } from "./collection.ts";
 import { type Embedder, openEmbedder } from "./embedder.ts";
 import { isOllamaError, Ollama, warningOf } from "./ollama.ts";
 
-/** Whose embeddings to use. */
 export interface EmbeddingSource {
   readonly ollama: Ollama;
   readonly model: string;
@@ -16,13 +15,10 @@ export function embeddingSource(env: Environment, settings: Settings, model = se
   return { ollama: new Ollama(env.OLLAMA_HOST, settings.ollamaTimeout), model };
 }
 
-/** How long a question waits for missing embeddings. The next one carries on from there. */
+/** How long a question waits for missing embeddings. The next one resumes the work. */
 const PATIENCE_MS = 20_000;
 
-/**
- * Catches the collection up on embeddings and embeds the question.
- * Undefined, with a warning that names the fix, if Ollama cannot.
- */
+/** Embeds the question and any missing documents. Undefined, with a warning, if Ollama fails. */
 export function vectorOf(
   question: string,
   collection: Collection,
@@ -31,7 +27,7 @@ export function vectorOf(
   report: Reporter,
 ): Promise<number[] | undefined> {
   return orByKeyword(source, report, async (embedder) => {
-    // First, because a model that cannot embed must not cost the index the vectors of one that can.
+    // This comes first, so that a model that cannot embed does not delete another model's vectors.
     const [vector] = await embedder.questions([question]);
     await collection.embed(embedder, PATIENCE_MS);
     const { documents, embedding } = collection.state;
@@ -46,7 +42,7 @@ export function vectorOf(
   });
 }
 
-/** For `index build`, which takes as long as it needs. */
+/** For `index build`, which has no time limit. */
 export async function embedAll(collection: Collection, source: EmbeddingSource, report: Reporter): Promise<void> {
   await orByKeyword(source, report, async (embedder) => {
     await embedder.questions(["Can this model embed?"]);

@@ -7,7 +7,7 @@ import { debug, timed } from "../support/log.ts";
 
 const ATTEMPTS = 3;
 const DEFAULT_PORT = "11434";
-/** Listing the models is instant, so it finds out a hung server before a long request waits on one. */
+/** Listing models is instant, so a short timeout here detects a hung server early. */
 const LISTING_SECONDS = 2;
 const RETRY_PAUSE_MS = 100;
 const SERVER_FAULTS = ["ollama_down", "ollama_wrong_url", "ollama_timeout"];
@@ -19,11 +19,11 @@ const Generation = v.object({ response: v.string() });
 
 export interface Model {
   readonly name: string;
-  /** Tells apart two models that were given the same name. */
+  /** Distinguishes models with the same name. */
   readonly digest: string;
 }
 
-/** An Ollama server. Each way it can fail is an error of its own, with the fix as its hint. */
+/** An Ollama server. Each kind of failure has its own error code and hint. */
 export class Ollama {
   readonly url: string;
   readonly #seconds: number;
@@ -34,7 +34,7 @@ export class Ollama {
     return (await retried(() => this.#request(seconds, Listing, (client) => client.list()))).models;
   });
 
-  /** `seconds` bounds each attempt at a request; 0 means no bound. */
+  /** `seconds` limits each attempt at a request; 0 means no limit. */
   constructor(host: string | undefined, seconds: number) {
     this.url = urlOf(host);
     this.#seconds = seconds;
@@ -75,13 +75,13 @@ export class Ollama {
     const send = (url: string, init: RequestInit): Promise<Response> =>
       this.#fetch(new URL(url).pathname, init, seconds, model);
     const answer = v.safeParse(schema, await ask(new Client({ fetch: send as typeof fetch })));
-    if (!answer.success) throw this.#notOllama("JSON of another shape");
+    if (!answer.success) throw this.#notOllama("unexpected JSON");
     return answer.output;
   }
 
-  /** Throws for all but a good answer, since the client would print some failures on stdout. */
+  /** Throws on any bad response, since the client would print some failures on stdout. */
   async #fetch(path: string, init: RequestInit, seconds: number, model: string | undefined): Promise<Response> {
-    // A server that has let one request time out in every attempt is not waited for again.
+    // Once every attempt at a request has timed out, later requests fail at once.
     if (this.#timeoutsInARow >= ATTEMPTS) throw this.#timedOut(seconds);
     const signal = seconds > 0 ? AbortSignal.timeout(seconds * 1000) : null;
     let status: number;
@@ -98,7 +98,7 @@ export class Ollama {
         throw this.#timedOut(seconds);
       }
       const hint = "Start it with `ollama serve`, or set OLLAMA_HOST to where it runs.";
-      // Once the models have been listed the server is known to be there, so a lost connection may pass.
+      // The server has already listed its models, so a lost connection may be temporary.
       throw failure(model ? "ollama_failed" : "ollama_down", `cannot reach Ollama at ${this.url}`, hint, error);
     }
     const body = parseJson(text);
@@ -129,7 +129,7 @@ export function isOllamaError(error: unknown): error is UltragitError {
   return error instanceof UltragitError && error.code.startsWith("ollama_");
 }
 
-/** A fault of the whole server reads the same wherever it is met, and so is told once. */
+/** Faults of the whole server share one wording, so that they are reported once. */
 export function warningOf({ code, message, hint }: UltragitError, consequence: string): string {
   return `${message}, so ${SERVER_FAULTS.includes(code) ? "this was done without it" : consequence}. ${hint}`;
 }
@@ -160,7 +160,7 @@ export function urlOf(host: string | undefined): string {
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw inputError("bad_setting", `OLLAMA_HOST is ${JSON.stringify(host)}`, "Set it to HOST:PORT, or to a URL.");
   }
-  // A server is told to listen everywhere with the same variable.
+  // The server reads the same variable, where these mean "listen on all interfaces".
   if (url.hostname === "0.0.0.0") url.hostname = "127.0.0.1";
   if (url.hostname === "[::]") url.hostname = "[::1]";
   return url.origin + url.pathname.replace(/\/+$/, "");

@@ -4,8 +4,8 @@ import { termsOf } from "./terms.ts";
 export type Weights = Required<Evidence>;
 
 /**
- * Weighs the evidence for a document, after scaling each kind so that the best of `peers` has 1.
- * Neither BM25 scores nor similarities mean anything on their own, and each model has its own range.
+ * Combines a document's scores, each scaled so that the best of `peers` is 1. Raw BM25 scores and similarities cannot
+ * be compared, and each model has its own range.
  */
 export function blender(peers: readonly Evidence[], weights: Weights): (evidence: Evidence) => number {
   const similarities = peers.flatMap(({ similarity }) => similarity ?? []);
@@ -29,7 +29,7 @@ export function coverage(terms: readonly string[], text: string): number {
   return terms.filter((term) => present.has(term)).length / Math.max(1, terms.length);
 }
 
-/** How much nearer the nearest document is than this model finds nonsense to be: 0 for no nearer, 1 for far nearer. */
+/** From 0 to 1: how far the best similarity exceeds `noise`, the model's similarity for nonsense. */
 export function closeness(peers: readonly Evidence[], noise: number): number {
   const nearest = Math.max(noise, ...peers.flatMap(({ similarity }) => similarity ?? []));
   // Even a perfect answer is only about halfway from the noise to the question's own text.

@@ -4,17 +4,17 @@ import * as v from "valibot";
 import { listFolder, replaceFile } from "../support/files.ts";
 import { counted } from "../support/words.ts";
 
-/** Raise it when documents are read, cut up or stemmed differently, so that every index is built again. */
+/** Raise it when documents are read, split or stemmed differently, so that every index is rebuilt. */
 const FORMAT = 1;
 
 const StateSchema = v.object({
   format: v.literal(FORMAT),
-  /** The corpus's version when they were last in step. */
+  /** The corpus's version at the last update. */
   version: v.optional(v.string()),
-  /** The tables' files as we left them. Absent while they are being written. */
+  /** A hash of the tables' files. Absent while they are being written. */
   inventory: v.optional(v.string()),
   documents: v.number(),
-  /** Documents left out because there were too many to add while someone waited. */
+  /** Documents skipped because there were too many to add during a query. */
   postponed: v.number(),
   embedding: v.optional(
     v.object({
@@ -46,7 +46,7 @@ export function writeState(folder: string, state: State): State {
   return state;
 }
 
-/** LanceDB answers around some missing files, with other scores, so damage is looked for before it opens them. */
+/** Detects damage: with some files missing, LanceDB gives wrong scores rather than an error. */
 export function inventoryOf(folder: string): string {
   const files = listFolder(folder, true).flatMap((name) => {
     const stats = statSync(join(folder, name));
@@ -55,7 +55,7 @@ export function inventoryOf(folder: string): string {
   return Bun.hash(files.sort().join("\n")).toString(16);
 }
 
-/** For `index status`. `wanted` is the corpus's version, and `nouns` what it is made of. */
+/** For `index status`. `wanted` is the corpus's version, and `nouns` name its documents. */
 export function describeStates(
   states: readonly (State | undefined)[],
   wanted: string,

@@ -95,7 +95,7 @@ export class Tables {
     }
   }
 
-  /** Brings the full-text indexes up to the rows, and frees the space of earlier revisions. */
+  /** Updates the full-text indexes, and frees the space of earlier revisions. */
   async indexTerms(): Promise<void> {
     const indexed = (await this.terms.listIndices()).flatMap(({ columns }) => columns);
     await compact(this.terms);

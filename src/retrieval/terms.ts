@@ -7,7 +7,7 @@ const STOP_WORDS = new Set(
   those to us via want was we were what when where whether which whose why will with would you your`.split(/\s+/),
 );
 
-/** Words that programmers use for one thing. Each group is searched as its first word. */
+/** Each group of synonyms is searched as its first word. */
 const SYNONYMS = new Map(
   [
     "directory folder dir subdirectory subfolder",
@@ -24,7 +24,7 @@ const SYNONYMS = new Map(
 const WORD = /[\p{L}\p{N}]+/gu;
 const UNSPACED_SCRIPT = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/u;
 
-/** What a text is searched by: its stems, in order, without stop words. Documents and questions both go through it. */
+/** The stems of a document or question, in order, without stop words. */
 export function termsOf(text: string): string[] {
   const terms: string[] = [];
   for (const word of text.match(WORD) ?? []) for (const term of termsOfWord(word)) terms.push(term);
@@ -40,7 +40,7 @@ const termsOfWord = memoize((word: string): string[] => {
     .map((part) => SYNONYMS.get(stemmer(part)) ?? stemmer(part));
 });
 
-/** Where no spaces mark the words, neighbouring characters stand in for them. */
+/** In scripts without spaces, pairs of adjacent characters serve as words. */
 function pairsOf(characters: string[]): string[] {
   return characters.length === 1 ? characters : characters.slice(1).map((second, index) => characters[index] + second);
 }

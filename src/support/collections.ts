@@ -15,12 +15,12 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** By code unit, so that no locale can change an answer. */
+/** Compares by code unit, so that the locale cannot change an answer. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
-/** The first `cap` items. As for every cap, 0 means none. */
+/** The first `limit` items; 0 means no limit. */
 export function takeFirst<T>(items: readonly T[], cap: number): T[] {
   return cap === 0 ? [...items] : items.slice(0, cap);
 }

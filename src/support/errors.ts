@@ -1,4 +1,6 @@
-/** `input` is the user's to mend (status 2); `failure` is git's, Ollama's or the disk's (status 1). */
+/** Helpers that know nothing about git or notes. This file has the error type; `reporter.ts` has warnings. */
+
+/** `input` is the user's mistake (status 2); `failure` comes from git, Ollama or the disk (status 1). */
 export type ErrorKind = "input" | "failure";
 
 /** The one error type. The front ends print it and pick the exit status. */

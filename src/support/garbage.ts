@@ -3,8 +3,8 @@ const COLLECT_AFTER_BYTES = 24 * 1024 * 1024;
 let uncollected = 0;
 
 /**
- * Notes that a buffer of this size is about to become garbage. On a machine with much memory the collector lets
- * hundreds of megabytes pile up, and touching fresh pages costs more than a collection of our small heap.
+ * Counts discarded bytes, and collects when they add up. On a large machine the collector lets hundreds of megabytes
+ * pile up, and touching new pages costs more than collecting our small heap.
  */
 export function discarding(bytes: number): void {
   uncollected += bytes;

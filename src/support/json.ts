@@ -8,7 +8,7 @@ export interface JsonDocuments {
   readonly problem?: string;
 }
 
-/** Reads JSON as other writers leave it: several documents in a row, and raw newlines or tabs inside strings. */
+/** Parses JSON leniently: several documents in a row, and raw newlines or tabs inside strings. */
 export function parseJsonDocuments(text: string): JsonDocuments {
   const documents: JsonDocuments["documents"] = [];
   let problem: string | undefined;

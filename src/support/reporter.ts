@@ -3,19 +3,19 @@ export interface Progress {
   [Symbol.dispose](): void;
 }
 
-/** How work in progress talks to whoever asked for it. */
+/** Receives a command's warnings and progress. */
 export interface Reporter {
   /** Something was skipped or cut, so the result is marked incomplete. */
   warn(message: string): void;
-  /** Worth telling among the warnings, though the result is whole. */
+  /** A warning that leaves the result complete. */
   advise(message: string): void;
-  /** Shown only on a terminal, and only once the work turns out slow. Declare it with `using`. */
+  /** Shown only on a terminal, and only for slow work. Declare it with `using`. */
   progress(label: string, total?: number): Progress;
 }
 
 const NO_PROGRESS: Progress = { advance() {}, [Symbol.dispose]() {} };
 
-/** A reporter that gathers each distinct warning for the result. */
+/** Collects each distinct warning for the result. */
 export class Warnings implements Reporter {
   readonly #messages = new Set<string>();
   #complete = true;

@@ -1,6 +1,6 @@
 export type Source<T> = Iterable<T> | AsyncIterable<T>;
 
-/** Maps with at most `limit` calls under way, and yields the results in the order of their inputs. */
+/** Maps with at most `limit` calls at once, and yields the results in input order. */
 export async function* mapConcurrently<T, R>(
   items: Source<T>,
   limit: number,

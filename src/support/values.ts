@@ -15,7 +15,7 @@ export const NUMBER: ValueKind<number> = {
   parse: (text) => (/^-?(\d+\.?\d*|\.\d+)$/.test(text.trim()) ? Number(text) : undefined),
 };
 
-/** Takes the spellings that git does. */
+/** Accepts the same spellings as git. */
 export const SWITCH: ValueKind<boolean> = {
   expects: "true or false",
   parse(text) {

@@ -28,7 +28,7 @@ export function clipped(text: string, length: number): string {
         .toWellFormed()}…`;
 }
 
-/** One word to a POSIX shell, whatever it holds. */
+/** Quotes any text as one word for a POSIX shell. */
 export function shellQuoted(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }

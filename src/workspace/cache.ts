@@ -15,10 +15,7 @@ export function defineFact<Parts extends readonly unknown[], T>(name: string): (
   return (...parts) => `${name} ${JSON.stringify(parts)}` as CacheKey<T>;
 }
 
-/**
- * Results that can be computed again, by key. A key must name everything that its value depends on.
- * A cache that is missing, corrupt, busy or read-only only costs time.
- */
+/** Stores facts by key. A cache that is missing, damaged, busy or read-only only costs time. */
 export class Cache {
   readonly #path: string;
   readonly #prefix: string;

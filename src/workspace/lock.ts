@@ -17,10 +17,7 @@ export function lock(path: string, timeoutMs: number, onWait?: () => void): Prom
   });
 }
 
-/**
- * Lets writers take turns rather than race and retry.
- * Nothing may rely on it for safety: if the lock cannot be taken, the caller continues without it.
- */
+/** Makes writers queue rather than retry. It is only an optimisation: on failure the caller goes on unlocked. */
 export function lockIfPossible(path: string): Promise<Disposable> {
   return lock(path, OPTIONAL_LOCK_TIMEOUT_MS).catch((error) => {
     debug(`continuing without ${path}: ${messageOf(error)}`);

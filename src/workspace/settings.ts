@@ -16,7 +16,7 @@ export interface Setting<T> {
   readonly kind: ValueKind<T>;
   readonly fallback: T;
   readonly env: string;
-  /** Its key in the committed file. A host, a model or anything that runs must have none. */
+  /** Its key in the committed file. Hosts, models and commands must have none, since a clone is untrusted. */
   readonly toml?: string;
 }
 
@@ -62,13 +62,13 @@ export const SETTINGS = {
     env: "ULTRAGIT_OLLAMA_TIMEOUT",
   },
   syncTimeout: {
-    help: "Seconds that a remote has to answer when nobody is at the terminal",
+    help: "Seconds to wait for a remote when there is no terminal",
     kind: COUNT,
     fallback: 120,
     env: "ULTRAGIT_SYNC_TIMEOUT",
   },
   hookWait: {
-    help: "Milliseconds that a push or pull waits for the notes, before they go on in the background",
+    help: "Milliseconds that a push or pull waits for the notes, before they continue in the background",
     kind: COUNT,
     fallback: 2000,
     env: "ULTRAGIT_HOOK_WAIT",
@@ -112,7 +112,7 @@ function readCommittedFile(root: string, report: Reporter): Map<string, unknown>
     table = Bun.TOML.parse(decodeText(readFileSync(join(root, CONFIG_FILE))));
   } catch (error) {
     if (systemCodeOf(error) === "ENOENT") return new Map();
-    throw inputError("bad_setting", `cannot read ${CONFIG_FILE}: ${messageOf(error)}`, "Mend or remove the file.");
+    throw inputError("bad_setting", `cannot read ${CONFIG_FILE}: ${messageOf(error)}`, "Fix or remove the file.");
   }
   const values = new Map(flatten(table, ""));
   const known = Object.values<Setting<unknown>>(SETTINGS).flatMap(({ toml }) => toml ?? []);

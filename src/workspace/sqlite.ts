@@ -23,7 +23,7 @@ export function openInMemory(image: Uint8Array | undefined): Database {
   return image?.length ? Database.deserialize(image.fill(1, 18, 20)) : new Database(":memory:");
 }
 
-/** Retries while another connection holds the lock. It sleeps rather than blocks, since that may be in this process. */
+/** Retries while the database is locked. It never blocks, since the holder may be in this process. */
 export async function retryWhileBusy<T>(attempt: () => T, timeoutMs = 120_000, onWait?: () => void): Promise<T> {
   const deadline = Date.now() + timeoutMs;
   for (;;) {

@@ -1,3 +1,8 @@
+/**
+ * A workspace is what one command needs of a repository: git, settings, the cache and a reporter. This folder also has
+ * snapshots of files, locks and SQLite. A fact is a cached value that can be computed again.
+ */
+
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import type { GitConfig } from "../git/config.ts";
@@ -7,7 +12,6 @@ import type { Reporter } from "../support/reporter.ts";
 import type { Cache } from "./cache.ts";
 import type { Settings } from "./settings.ts";
 
-/** One command's view of a repository. */
 export interface Workspace {
   readonly repo: Repository;
   readonly config: GitConfig;
@@ -16,12 +20,12 @@ export interface Workspace {
   readonly report: Reporter;
 }
 
-/** Where a repository's caches live. Anything in it may be deleted at any time. */
+/** A repository's caches, which may be deleted at any time. */
 export function repositoryCacheDir(repo: Repository): string {
   return join(repo.commonDir, "ultragit");
 }
 
-/** Where the caches that belong to no repository live. */
+/** The caches that belong to no repository. */
 export function userCacheDir(env: Environment): string {
   const configured = env.XDG_CACHE_HOME;
   return join(configured && isAbsolute(configured) ? configured : join(env.HOME || homedir(), ".cache"), "ultragit");

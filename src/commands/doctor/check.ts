@@ -5,7 +5,6 @@ export const CheckSchema = v.object({
   /** A `failure` loses or hides notes, or breaks git. A `warning` costs time or a feature. */
   status: v.picklist(["ok", "warning", "failure"]),
   message: v.string(),
-  /** What to do about it. */
   fix: v.optional(v.string()),
   /** Whether `fix` is a shell command, to be run at the root of the work tree. */
   runnable: v.optional(v.boolean()),
@@ -23,7 +22,7 @@ export function mendedBy(command: string, status: "warning" | "failure", message
   return { status, message, fix: command, runnable: true };
 }
 
-/** The problems, or else one finding that there are none. */
+/** The problems, or else one `ok` result. */
 export function orElse(message: string, ...problems: (Finding | false | undefined)[]): Finding[] {
   const found = problems.filter((problem) => !!problem);
   return found.length > 0 ? found : [ok(message)];

@@ -23,7 +23,7 @@ const STATUS_LABELS = { ok: good("ok"), warning: warn("warning"), failure: bad("
 
 export const command = defineCommand({
   summary: "Check the hooks, sync, notes, indexes, man pages and Ollama, each with its fix",
-  details: "It mends nothing itself. The exit status is 1 if something can lose or hide notes; a warning leaves it 0.",
+  details: "It changes nothing. The exit status is 1 if something can lose or hide notes; a warning leaves it 0.",
   examples: [["doctor", "When a note is missing, or after changing your hooks"]],
   parameters: {},
   output: v.object({ healthy: v.boolean(), checks: v.array(CheckSchema) }),
@@ -53,7 +53,7 @@ async function checkRepository(context: Context): Promise<Check[]> {
   return (await Promise.all([...checks, attempt("indexes", () => checkIndexes(context))])).flat();
 }
 
-/** Only `suggest` and `search` need these, and they say what they can without. */
+/** Only `suggest` and `search` use these, and both work without them, so problems are warnings. */
 async function checkMachine(context: Context): Promise<Check[]> {
   const findings = ({ ok: isWell, detail, fix }: Health): Finding[] => [
     isWell ? ok(detail) : { status: "warning", message: detail, fix: fix ?? undefined },
@@ -63,7 +63,7 @@ async function checkMachine(context: Context): Promise<Check[]> {
   return (await Promise.all([man, ollama])).flat();
 }
 
-/** A query builds the index that it needs, so only damage is worth a word. */
+/** A query updates the index that it needs, so one that is only behind is not reported. */
 async function checkIndexes(context: Context): Promise<Finding[]> {
   const statuses = await Promise.all(DEFAULT_INDEXES.map((name) => statusOf(name, context)));
   const unsound = statuses.filter(({ state }) => state === "corrupt" || state === "missing");
@@ -71,10 +71,10 @@ async function checkIndexes(context: Context): Promise<Finding[]> {
   return unsound.map(({ name, state }) => mendedBy(`ultragit index build ${name}`, "warning", `${name} is ${state}`));
 }
 
-/** What cannot be reached, or is simply not here, is a warning. */
+/** These errors are reported as warnings. */
 const MILD = ["not_a_repository", "remote_failed", "remote_timeout"];
 
-/** A check that cannot finish is a finding too, and the others go on. */
+/** Reports a check's error as its result, so that the other checks still run. */
 async function attempt(name: string, check: () => Promise<Finding[]>): Promise<Check[]> {
   try {
     return (await check()).map((finding) => ({ name, ...finding }));

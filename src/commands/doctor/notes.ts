@@ -55,7 +55,7 @@ function staleLocks({ repo, config }: Workspace): Finding[] {
 
 async function orphansIn(workspace: Workspace): Promise<Finding | false> {
   const head = await headOf(workspace.repo);
-  // Unreadable notes have a finding of their own.
+  // Unreadable notes are reported separately.
   const plan = head && (await planRepair({ ...workspace, report: new Warnings() }, head, DEFAULT_SCAN_LIMIT));
   const count = plan ? plan.placements.length : 0;
   return (
@@ -66,7 +66,7 @@ async function orphansIn(workspace: Workspace): Promise<Finding | false> {
 export async function checkClone({ repo, config }: Workspace): Promise<Finding[]> {
   if (repo.shallow) {
     return [
-      mendedBy("git fetch --unshallow", "warning", "it is shallow, so older commits and their notes are out of reach"),
+      mendedBy("git fetch --unshallow", "warning", "it is shallow, so older commits and their notes are missing"),
     ];
   }
   if (!isPartialClone(config)) return [ok("it has the whole history")];

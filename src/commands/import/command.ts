@@ -36,7 +36,7 @@ export const command = defineCommand({
 
   async run({ file, ref, replace, allow_secret }, context) {
     if (file !== undefined && ref !== undefined)
-      throw inputError("usage", "--ref cannot go with a FILE", "Give one of them.");
+      throw inputError("usage", "--ref cannot be used with a FILE", "Give one of them.");
     const workspace = await context.workspace();
     const { notes, skipped } =
       ref === undefined

@@ -7,7 +7,7 @@ import { parseJsonDocuments } from "../../support/json.ts";
 
 const ID_LENGTH = { sha1: 40, sha256: 64 };
 
-/** The notes of an export, also one that was reformatted or gathered into an array. Any bad entry refuses them all. */
+/** Parses an export, even if reformatted or wrapped in an array. One bad entry rejects them all. */
 export async function notesFromLines(repo: Repository, text: string): Promise<Note[]> {
   const { documents, problem } = parseJsonDocuments(text);
   if (problem) throw refusal(problem);

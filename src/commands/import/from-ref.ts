@@ -24,7 +24,7 @@ export async function notesFromRef(workspace: Workspace, name: string): Promise<
       `there is no ${ref}`,
       `A clone has no notes until \`git fetch origin ${ref}:${ref}\`.`,
     );
-  // What belongs to no commit goes on the first one, which every branch can reach.
+  // A document that belongs to no commit goes on the first commit, which every branch reaches.
   const firstCommit = lazy(async () => {
     const head = await resolveCommit(repo, "HEAD");
     return (await repo.git.line(["rev-list", "--max-parents=0", "--first-parent", head, "--"])) ?? head;

@@ -9,8 +9,8 @@ export const command = defineCommand({
   details:
     "Every index is derived data: a query builds or updates the one that it needs. With no name it also writes git's commit-graph, which speeds up history and blame.",
   examples: [
-    ["index build", "Those of this repository's notes and code"],
-    ["index build deps", "Only the one that finds notes by file"],
+    ["index build", "Index this repository's notes and code"],
+    ["index build deps", "Only the index of notes by file"],
   ],
   parameters: {
     name: { ...choice(INDEX_NAMES, `Which one (default: ${DEFAULT_INDEXES.join(" and ")})`), position: "one" },

@@ -6,7 +6,7 @@ import type { Context } from "../context.ts";
 export const IndexStatusSchema = v.object({
   name: v.string(),
   state: v.picklist(["current", "behind", "missing", "corrupt"]),
-  /** How much it holds, in words. */
+  /** Its size, in words. */
   detail: v.string(),
 });
 

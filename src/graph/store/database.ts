@@ -58,7 +58,7 @@ export function createLayout(db: Database): void {
   db.run(`PRAGMA user_version = ${LAYOUT}`);
 }
 
-/** Thrown for a stored value that is not what was written. */
+/** Thrown when a stored value cannot be decoded. */
 export class DamagedGraph extends Error {}
 
 export function isDamage(error: unknown): boolean {

@@ -4,8 +4,8 @@ import type { Repository } from "../../git/repository.ts";
 import { repositoryCacheDir, type Workspace } from "../../workspace/workspace.ts";
 
 /**
- * Runs `ultragit hook ARGS` in a process of its own, and waits for it only briefly: a slow remote must not hold up
- * git. What it has to say comes back through a file, now if it is in time and otherwise at the next hook.
+ * Runs `ultragit hook ARGS` in a detached process, and waits only briefly, so that a slow remote cannot hold up git.
+ * Its messages come back through a file, which this hook or the next one prints.
  */
 export async function runInBackground({ repo, settings }: Workspace, args: readonly string[]): Promise<void> {
   const child = Bun.spawn([process.execPath, "hook", "--", ...args], {

@@ -1,4 +1,4 @@
-/** The text that goes into hook files. It names no path of one machine, so it can be committed. */
+/** The text that goes into hook files. It has no machine-specific path, so it can be committed. */
 
 export const HOOKS = [
   "prepare-commit-msg",
@@ -11,17 +11,17 @@ export const HOOKS = [
 
 export type HookName = (typeof HOOKS)[number];
 
-/** The script that every hook runs, from git's common directory. Where `init` has not put it, the hooks do nothing. */
+/** The script that every hook runs, relative to git's common directory. Without it the hooks do nothing. */
 export const SCRIPT = "ultragit-hooks/run";
 
-/** Beside the hooks folder, so that a hook moved there keeps its name and its way to the work tree. */
+/** Moved hooks go to a sibling of the hooks folder, so that their names and relative paths still work. */
 export const MOVED_SUFFIX = ".before-ultragit";
 
 const OPENING = "# >>> ultragit: `ultragit init --uninstall` removes this block";
 const CLOSING = "# <<< ultragit";
 const BLOCK = /^# >>> ultragit\b.*\n[\s\S]*?^# <<< ultragit\n/m;
 
-/** Says that the file is ours alone, so that `--uninstall` can tell it from one that was empty. */
+/** Marks a file that we created, so that `--uninstall` can tell it from one that was empty. */
 const OWN_FILE = "#!/bin/sh\n# Created by ultragit.\n";
 
 export function blockFor(hook: HookName): string {
@@ -45,7 +45,7 @@ export function blockFor(hook: HookName): string {
   ].join("\n");
 }
 
-/** What a hook that we may not edit has to run, with the arguments and the input that git gave it. */
+/** The command to add by hand to a hook that we may not edit. */
 export function commandFor(hook: HookName): string {
   return `sh "$(git rev-parse --git-common-dir)/${SCRIPT}" ${hook} "$@"`;
 }
@@ -54,7 +54,7 @@ export function ownFileFor(hook: HookName): string {
   return OWN_FILE + blockFor(hook);
 }
 
-/** Runs our block, and then the hook that stood here. */
+/** Runs our block, and then the moved hook. */
 export function wrapperFor(hook: HookName): string {
   return ownFileFor(hook) + handOver(hook);
 }
@@ -63,7 +63,7 @@ function handOver(hook: HookName): string {
   return `theirs=$(dirname "$0")${MOVED_SUFFIX}/${hook}\n[ ! -x "$theirs" ] || exec "$theirs" "$@"\n`;
 }
 
-/** Whether nothing of anyone else's is in the file. */
+/** Whether the file holds only text that we wrote. */
 export function isOnlyOurs(text: string, hook: HookName): boolean {
   return [OWN_FILE, OWN_FILE + handOver(hook)].includes(withoutBlock(text));
 }
@@ -76,7 +76,7 @@ export function hasBlock(text: string): boolean {
   return BLOCK.test(text);
 }
 
-/** Git gives a text with no `#!` line to the shell. */
+/** Git runs a file with no `#!` line through the shell. */
 export function isShellScript(text: string): boolean {
   if (text.includes("\0")) return false;
   return !text.startsWith("#!") || /^#!\s*\S*(\/|\/env +(-S +)?)(ba|da|a|k|z)?sh( .*)?\n/.test(text);

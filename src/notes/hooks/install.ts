@@ -1,3 +1,8 @@
+/**
+ * Installs the git hooks. Each hook file gets a marked block, which runs one shared script (`run.sh`). A hook that
+ * cannot take the block is moved to a sibling folder, and a wrapper runs it from there.
+ */
+
 import { existsSync, mkdirSync, readdirSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
@@ -68,13 +73,13 @@ export async function installHooks(repo: Repository, binary: string, shared: boo
   return { changes: changes.map((change) => ({ ...change, target: shownPath(repo, change.target) })), manual };
 }
 
-/** Why a hook cannot be installed for the user, if it cannot. */
+/** Why a hook cannot be installed automatically, if it cannot. */
 export function obstacleTo(site: Site, file: HookFile, shared: boolean): string | undefined {
-  if (existsSync(site.folder) && !statSync(site.folder).isDirectory()) return "core.hooksPath names no folder";
+  if (existsSync(site.folder) && !statSync(site.folder).isDirectory()) return "core.hooksPath is not a folder";
   if (site.kind === "shared" && !shared)
-    return "other repositories may use this folder; --shared edits it all the same";
+    return "other repositories may use this folder; --shared edits it anyway";
   if (site.kind === "private" || file.text === undefined || isEditable(site, file)) return undefined;
-  return file.isLink ? "it is a link" : isShellScript(file.text) ? "it is not executable" : "it is no shell script";
+  return file.isLink ? "it is a link" : isShellScript(file.text) ? "it is not executable" : "it is not a shell script";
 }
 
 function isEditable({ husky }: Site, { text = "", isLink, runs }: HookFile): boolean {
@@ -90,7 +95,7 @@ function installHook(site: Site, hook: HookName, file: HookFile): Change[] {
   const { path, text } = file;
   const detail = site.kind === "project" ? "commit it to share it" : undefined;
   if (text === undefined) {
-    // If a wrapper was deleted, the hook that it ran is still next door.
+    // If a wrapper was deleted, the hook that it ran is still in the sibling folder.
     writeHook(path, isPresent(movedPath(site, hook)) ? wrapperFor(hook) : ownFileFor(hook), EXECUTABLE);
     return [{ action: "created", target: path, detail }];
   }
@@ -102,7 +107,7 @@ function installHook(site: Site, hook: HookName, file: HookFile): Change[] {
   return [{ action: "edited", target: path, detail }];
 }
 
-/** A hook that cannot take our block moves next door, with links to its neighbours in case it imports them. */
+/** Moves a hook to the sibling folder, with links to the files beside it in case it imports them. */
 function wrap(site: Site, hook: HookName): Change[] {
   const path = join(site.folder, hook);
   const moved = movedPath(site, hook);
@@ -123,7 +128,7 @@ function wrap(site: Site, hook: HookName): Change[] {
   return [...changes, { action: "moved", target: path, detail }, { action: "created", target: path }];
 }
 
-/** Puts our block back into the hooks that lefthook has written anew. */
+/** Puts our block back into the hooks that lefthook has regenerated. */
 export function mendHooks(repo: Repository): void {
   const site = usualSite(repo);
   const timeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;

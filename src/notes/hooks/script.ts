@@ -27,7 +27,7 @@ export function readScript(repo: Repository): { text: string; binary: string } |
   return { text, binary: quoted.replace(/^'(.*)'$/, "$1").replaceAll(`'\\''`, "'") };
 }
 
-/** Its time matters too: the script takes a hook that is newer than itself for one that was replaced. */
+/** Its modification time matters: the script treats a newer hook as one that was replaced. */
 export function writeScript(repo: Repository, text: string): void {
   replaceFile(scriptPath(repo), text, 0o644);
 }

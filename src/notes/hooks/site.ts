@@ -9,7 +9,7 @@ export interface Site {
   readonly folder: string;
   /** `private` is inside the git directory, `project` in the work tree, and `shared` may serve other repositories. */
   readonly kind: "private" | "project" | "shared";
-  /** Husky gives these files to the shell itself, from stubs in a folder that every install writes anew. */
+  /** Husky runs these files with the shell, from stubs that it regenerates at every install. */
   readonly husky: boolean;
 }
 
@@ -48,17 +48,17 @@ export function readHook({ folder, husky }: Site, hook: HookName): HookFile {
   };
 }
 
-/** Where a hook goes that cannot take our block. */
+/** The path of a hook that was moved for a wrapper. */
 export function movedPath({ folder }: Site, name: string): string {
   return join(folder + MOVED_SUFFIX, name);
 }
 
-/** From there back to one of its old neighbours. */
+/** The relative link from the moved hooks to a file in the hooks folder. */
 export function wayBack({ folder }: Site, name: string): string {
   return join("..", basename(folder), name);
 }
 
-/** From the root of the work tree, if it lies there. */
+/** Relative to the work tree, if the path is inside it. */
 export function shownPath({ root }: Repository, path: string): string {
   return root !== undefined && isInside(path, root) ? relative(root, path) : path;
 }
@@ -68,7 +68,7 @@ function isInside(path: string, folder: string): boolean {
   return !isAbsolute(way) && !/^\.\.([/\\]|$)/.test(way);
 }
 
-/** Unlike `existsSync`, also true for a link that leads nowhere. */
+/** Unlike `existsSync`, also true for a broken link. */
 export function isPresent(path: string): boolean {
   try {
     return Boolean(lstatSync(path));

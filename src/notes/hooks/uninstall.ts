@@ -53,7 +53,7 @@ async function uninstallHook(repo: Repository, site: Site, hook: HookName): Prom
   });
 }
 
-/** A block that the team has committed is theirs, and does nothing here once the script is gone. */
+/** A committed block is left alone. It does nothing once the script is gone. */
 async function isCommitted(repo: Repository, site: Site, path: string): Promise<boolean> {
   const committed = site.kind === "project" ? await repo.objects.read(`HEAD:${shownPath(repo, path)}`) : undefined;
   return hasBlock(committed?.bytes?.toString() ?? "");

@@ -1,15 +1,20 @@
+/**
+ * Keeps notes through rewrites. Hooks record each rewrite in the journal, and its note is then carried (copied).
+ * Evidence is the hashes by which `repair` finds rewrites that no hook saw.
+ */
+
 import { shortCommit } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Draft } from "../draft.ts";
 import { type UpdateOptions, updateNotes } from "../store.ts";
 import { copyOf, spread } from "./copies.ts";
 
-/** One commit took the place of another, or took a copy of its change. */
+/** The commit `to` replaced `from`, or copied its change. */
 export interface Rewrite {
   readonly from: string;
   readonly to: string;
   readonly operation: "amend" | "squash";
-  /** The ids of the regions that it took, if not all. */
+  /** The ids of the regions to carry, if not all. */
   readonly regions?: readonly string[] | undefined;
 }
 
@@ -30,7 +35,7 @@ export async function carryInDraft(
 ): Promise<Rewrite[]> {
   await Promise.all(rewrites.flatMap(({ from, to }) => [draft.read(from), draft.read(to)]));
   const carried: Rewrite[] = [];
-  // An unreadable note closes its new commit to further writes, so it goes last.
+  // An unreadable note blocks further writes to its new commit, so it goes last.
   const unreadable: Rewrite[] = [];
   for (const rewrite of inOrder(rewrites)) {
     if (rewrite.operation === "squash") await storeTrailers(workspace, draft, rewrite.from);
@@ -69,7 +74,7 @@ async function storeTrailers(workspace: Workspace, draft: Draft, commit: string)
   if (note) await draft.add(note);
 }
 
-/** A commit receives its notes before it passes them on. */
+/** Sorts so that a commit receives its notes before it passes them on. */
 function inOrder(rewrites: readonly Rewrite[]): Rewrite[] {
   const into = Map.groupBy(rewrites, ({ to }) => to);
   const visited = new Set<Rewrite>();

@@ -2,11 +2,11 @@ import type { Draft } from "../draft.ts";
 import { type Note, OPERATIONS, type Provenance, type Region } from "../format.ts";
 
 /**
- * A note and its copy on a rewritten commit point at each other, by `carried_to` and `derived_from`, so the two can be
- * kept in step. It then does not matter which of them a teammate who has not seen the rewrite writes to.
+ * A note and its carried copy link to each other by `carried_to` and `derived_from`, and are kept in sync. So a
+ * teammate who has not seen the rewrite may write to either.
  */
 
-/** What `note` gives to a commit that took the place of its own. With `only`, just those regions. */
+/** The copy of `note` for a rewritten commit. With `only`, it has just those regions. */
 export function copyOf(
   note: Note,
   commit: string,
@@ -32,8 +32,8 @@ export function copyOf(
 }
 
 /**
- * Passes on what the notes of these commits have gained. Everything flows to later copies. Only corrections flow to
- * earlier ones, so that a retracted constraint does not return when an old commit is picked or merged.
+ * Propagates these commits' notes. Later copies get everything. Earlier ones get only corrections, so that a retired
+ * constraint does not return when an old commit is cherry-picked or merged.
  */
 export async function spread(draft: Draft, commits: Iterable<string>): Promise<void> {
   const queue = new Set(commits);

@@ -18,20 +18,19 @@ export interface Evidence {
   readonly forked_from: string[];
 }
 
-/** A commit that is not merged yet. */
 interface Unmerged {
   readonly parent: string;
-  /** Where its branch left the trunk, or last took it in. */
+  /** The merge base of its branch and the trunk. */
   readonly base: string;
   readonly depth: number;
   readonly children: string[];
 }
 
-/** A longer branch lives for itself, and will not be squashed. */
+/** A longer branch is assumed to be long-lived, and never squashed. */
 const MAX_DEPTH = 250;
 const MAX_NOTES_RECORDED = 1000;
 
-/** Stands for what a rebase keeps of a commit even when its patch changes. */
+/** Identifies a commit by what a rebase keeps even when the patch changes. */
 export function authorshipId({ author, timestamp, subject }: Commit): string {
   return contentId([author, timestamp, subject], 12);
 }
@@ -61,7 +60,7 @@ export class Branches {
     return [...this.#commits.keys()];
   }
 
-  /** The evidence for each note whose commit is here. `isEnd` says at which commits a branch may have ended. */
+  /** The evidence for each note on these commits. `isEnd` says which commits may be a branch's tip. */
   async evidenceFor(notes: readonly Note[], isEnd: (commit: string) => boolean): Promise<Map<string, Evidence>> {
     const spans = new Map<string, Span>();
     const wanted = notes.flatMap((note) => {
@@ -103,7 +102,7 @@ export class Branches {
     this.#commits.set(commit, { parent, base, depth, children: [] });
   }
 
-  /** The commit itself among them. */
+  /** Includes the commit itself. */
   #descendantsOf(commit: string): Map<string, Unmerged> {
     const found = new Map<string, Unmerged>();
     const queue = new Set([commit]);
@@ -141,8 +140,8 @@ function unlessIncomplete(error: unknown): never[] {
 }
 
 /**
- * Writes the evidence into the notes of unmerged commits before they are pushed. After a squash merge, a clone that
- * never had those commits has nothing else to go by. `branches` are the tips being pushed; by default all local ones.
+ * Stores evidence in the notes of unmerged commits before a push. After a squash merge, a clone that never had those
+ * commits needs it to place their notes. `branches` are the pushed tips; by default all.
  */
 export async function recordEvidence(
   workspace: Workspace,
@@ -162,7 +161,7 @@ export async function recordEvidence(
   if (notes.length === 0) return;
 
   const evidence = await unmerged.evidenceFor(notes, (commit) => tips.includes(commit));
-  await updateNotes(workspace, { message: "Record how to know unmerged commits" }, async (draft) => {
+  await updateNotes(workspace, { message: "Record the patch ids of unmerged commits" }, async (draft) => {
     for (const [commit, fields] of evidence) {
       const { note } = (await draft.read(commit)) ?? {};
       if (note) await draft.add({ ...note, ...fields });
@@ -170,7 +169,7 @@ export async function recordEvidence(
   });
 }
 
-/** The main branch of the project: a fork's own may be behind, or hold the very commits that are proposed. */
+/** The project's main branch. Upstream's is preferred, since a fork's may be behind or hold the proposal. */
 async function trunkOf(repo: Repository, remotes: readonly Remote[]): Promise<string | undefined> {
   const names = remotes
     .map(({ address }) => address)

@@ -8,9 +8,9 @@ import type { Rewrite } from "./carry.ts";
 import { rememberUnclaimed } from "./unclaimed.ts";
 
 /**
- * The hook script writes down each rewrite before it starts the binary, so none is forgotten if the binary is
- * missing or killed. An entry is a line with its kind, a line for each `OLD NEW`, and `end`. A rebase adds
- * `onto COMMIT`, and `done` before each step of its plan.
+ * The hook script records each rewrite before it starts the binary, so none is lost if the binary is missing or killed.
+ * An entry is a line with its kind, a line for each `OLD NEW`, and `end`. A rebase adds `onto COMMIT`, and `done`
+ * before each step of its plan.
  */
 
 const ABANDONED_AFTER_MS = 60_000;
@@ -30,7 +30,7 @@ export function journalFiles(repo: Repository): string[] {
   return listFolder(journalDir(repo)).map((name) => join(journalDir(repo), name));
 }
 
-/** Carries the notes of every rewrite that is written down, and then forgets those. Doing it twice changes nothing. */
+/** Carries the notes of every recorded rewrite, then deletes the records. It is safe to repeat. */
 export async function drainJournal(workspace: Workspace): Promise<void> {
   const files = journalFiles(workspace.repo).flatMap(readWhole);
   if (files.length === 0) return;
@@ -41,7 +41,7 @@ export async function drainJournal(workspace: Workspace): Promise<void> {
   for (const { path } of files) rmSync(path, { force: true });
 }
 
-/** Nothing while a hook is still writing the file, or if another process has just dealt with it. */
+/** Empty while a hook is still writing the file, or if another process has just removed it. */
 function readWhole(path: string): { path: string; text: string }[] {
   try {
     const text = readFileSync(path, "utf8");
@@ -55,7 +55,7 @@ function readWhole(path: string): { path: string; text: string }[] {
 function rewritesIn(journal: string): Rewrite[] {
   const steps = journal.split(/^end\n/m).flatMap(stepsIn);
   const settled = new Set(steps.filter(({ kind }) => kind === "rebase").map(({ from }) => from));
-  // What a rebase reports at its end replaces the picks that were written down while it ran.
+  // The final report of a rebase replaces the picks that were recorded while it ran.
   const final = steps.filter(({ kind, from }) => kind !== "step" || !settled.has(from));
   const sources = Map.groupBy(final, ({ kind, to }) => `${kind} ${to}`);
   const isSquash = ({ kind, to }: Step): boolean =>
@@ -74,8 +74,8 @@ function stepsIn(entry: string): Step[] {
 }
 
 /**
- * Git reports a commit that was skipped, or that became empty, as rewritten to whichever commit came before it.
- * That looks like a fixup, but its note has no business there.
+ * Git reports a skipped or emptied commit as rewritten to the commit before it. That looks like a fixup, but the note
+ * must not be carried.
  */
 function withoutSkipped(steps: readonly Step[], entry: string): Step[] {
   const plan = [...entry.matchAll(/^done (\w+) (?:-[Cc] )?([0-9a-f]{4,64})\b/gm)];

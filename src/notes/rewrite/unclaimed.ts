@@ -6,8 +6,8 @@ import { SCRIPT } from "../hooks/block.ts";
 import type { Rewrite } from "./carry.ts";
 
 /**
- * Recent rewrites that had no note to carry. A reviewer may yet write one on the old commit, and only this clone knows
- * what became of that. Without an entry, such a note is left to `repair`.
+ * Recent rewrites that had no note to carry. A reviewer may still annotate the old commit, and only this clone knows
+ * its successor. Without an entry, such a note is left to `repair`.
  */
 
 const MAX_BYTES = 512 * 1024;
@@ -25,7 +25,7 @@ export function rememberUnclaimed(repo: Repository, rewrites: readonly Rewrite[]
   writeFileSync(path, text.slice(text.indexOf("\n", text.length - MAX_BYTES / 2) + 1));
 }
 
-/** The rewrites that began at one of these commits, and those that followed on from them. */
+/** The rewrites of these commits, and of their successors. */
 export function unclaimedFrom(repo: Repository, commits: readonly string[]): Rewrite[] {
   const text = readIfPresent(pathOf(repo));
   const rewrites = [...text.matchAll(/^(\w{40,}) (\w{40,}) (amend|squash)$/gm)].map(

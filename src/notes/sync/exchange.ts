@@ -1,3 +1,8 @@
+/**
+ * Exchanges notes with remotes: fetch to a tracking ref, merge, and push without force. A followed remote is one whose
+ * notes are merged automatically.
+ */
+
 import type { Manner } from "../../git/network.ts";
 import { failure } from "../../support/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -8,7 +13,7 @@ import { markAsked, type Remote } from "./remotes.ts";
 import { takeIn } from "./take-in.ts";
 import { fetchNotes, pushNotes } from "./transport.ts";
 
-/** The commits whose notes went each way. */
+/** The commits whose notes were received and sent. */
 export interface Exchange {
   readonly received: readonly string[];
   readonly sent: readonly string[];
@@ -17,7 +22,7 @@ export interface Exchange {
 interface SendOptions {
   /** The tips of the branches that are being pushed; by default all. */
   readonly branches?: readonly string[];
-  /** False to give up, rather than take in notes that nobody asked for. */
+  /** False to fail, rather than merge, when the remote is ahead. */
   readonly merge?: boolean;
 }
 
@@ -30,7 +35,7 @@ export async function receiveNotes(workspace: Workspace, remote: Remote, manner:
   return tip ? takeIn(workspace, tip) : [];
 }
 
-/** Pushes what the remote was not last seen to have, and merges its notes whenever it turns out to be ahead. */
+/** Pushes our notes. Whenever the remote is ahead, it merges the remote's notes and tries again. */
 export async function sendNotes(
   workspace: Workspace,
   remote: Remote,
@@ -53,6 +58,6 @@ export async function sendNotes(
     await Bun.sleep(Math.random() * 50 * (attempt - 1));
     for (const commit of await receiveNotes(workspace, remote, manner)) received.add(commit);
   }
-  const hint = `The notes are safe here. Try again; if it lasts, look for a stale ${NOTES_REF}.lock on the server.`;
+  const hint = `The notes are safe here. Try again; if it persists, look for a stale ${NOTES_REF}.lock on the server.`;
   throw failure("remote_busy", `the notes on ${remote.name} keep changing`, hint);
 }

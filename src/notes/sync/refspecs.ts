@@ -26,7 +26,7 @@ export function fetchesNotes(refspecs: readonly Refspec[], remote: Remote): bool
   );
 }
 
-/** Not in a partial clone, whose own fetches would bring the notes without their text. */
+/** None in a partial clone, whose fetches would bring the notes tree without its blobs. */
 export function remotesLackingRefspec({ config }: Workspace, refspecs: readonly Refspec[]): Remote[] {
   return isPartialClone(config) ? [] : followedRemotes(config).filter((remote) => !fetchesNotes(refspecs, remote));
 }
@@ -34,7 +34,7 @@ export function remotesLackingRefspec({ config }: Workspace, refspecs: readonly 
 export async function addRefspecs(workspace: Workspace): Promise<Change[]> {
   const { repo } = workspace;
   const refspecs = await readRefspecs(repo);
-  // A renamed remote keeps the old one.
+  // A renamed remote keeps its old refspec.
   const outdated = refspecs.filter(({ key, value }) => isOurs(value) && !value.includes(`/${key.slice(7, -6)}/notes*`));
   const changes = await remove(repo, outdated);
   for (const remote of remotesLackingRefspec(workspace, refspecs)) {
@@ -61,7 +61,7 @@ function isOurs(value: string): boolean {
   return value.startsWith(`+${NOTES_REF}*:refs/ultragit/`);
 }
 
-/** What harm a refspec that someone wrote by hand can do, if any. */
+/** How a hand-written refspec can harm the notes, if it can. */
 export function harmOf({ key, value }: Refspec): string | undefined {
   const [source = "", destination] = value.replace(/^\+/, "").split(":");
   const covers = (pattern = "", ref: string): boolean => {

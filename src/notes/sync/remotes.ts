@@ -12,11 +12,11 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { NOTES_REF } from "../tree.ts";
 
 export interface Remote {
-  /** What git is given: a remote's name, or an address. */
+  /** A remote's name or URL, as passed to git. */
   readonly address: string;
-  /** What is printed. */
+  /** The address without credentials, for messages. */
   readonly name: string;
-  /** Where its notes were last seen. It is outside `refs/notes`, so that pushing all notes leaves it at home. */
+  /** Its notes as last seen. The ref is outside `refs/notes`, so that pushing all notes skips it. */
   readonly trackingRef: string;
   /** Where the user's own `git fetch` puts them. We never write it: that fetch fails if the ref moves under it. */
   readonly fetchedRef: string;
@@ -36,7 +36,7 @@ export function defaultRemote(config: GitConfig): Remote | undefined {
   return name === undefined ? undefined : remoteAt(config, name);
 }
 
-/** The remotes whose notes are taken in unasked. Any other may be a stranger's fork. */
+/** The remotes whose notes are merged automatically. Any other may be an untrusted fork. */
 export function followedRemotes(config: GitConfig): Remote[] {
   const known = remotesOf(config);
   const wanted = [...known.keys()].filter((name) => name === "upstream" || syncSettingOf(config, name) === true);
@@ -66,8 +66,8 @@ export function chooseRemote(config: GitConfig, cwd: string, typed: string | und
 }
 
 /**
- * Makes every `git fetch` bring the notes along, at no further round trip. It is a pattern, because a plain name
- * fails while the remote has no notes. It writes to a ref apart, so it cannot discard a note.
+ * Makes every `git fetch` bring the notes too. It is a pattern, because a plain name fails while the remote has no
+ * notes. It writes to a separate ref, so it cannot discard a note.
  */
 export function fetchRefspecOf({ fetchedRef }: Remote): string {
   return `+${NOTES_REF}*:${fetchedRef}*`;
@@ -75,7 +75,7 @@ export function fetchRefspecOf({ fetchedRef }: Remote): string {
 
 const askedKey = defineFact<[trackingRef: string], true>("asked");
 
-/** A remote with no notes leaves no tracking ref, so only this tells that it is known to have none. */
+/** A remote with no notes leaves no tracking ref, so this records that it was checked. */
 export function markAsked({ cache }: Workspace, { trackingRef }: Remote): void {
   cache.set(askedKey(trackingRef), true);
 }

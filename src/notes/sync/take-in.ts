@@ -13,8 +13,8 @@ import { NOTES_REF, type NoteEntry, NoteTree, readNoteBlob, unreadableNote } fro
 const MERGES_AT_ONCE = 64;
 
 /**
- * Merges another notes commit into ours, and returns the commits whose note it changed. What only one side changed
- * is taken as it is, as git would, so that a note mended or deleted by hand stays so. The rest merges by union.
+ * Merges another notes commit into ours, and returns the commits whose note changed. As in git, a change on only one
+ * side wins, so a manual fix or deletion is kept. Other notes merge by union.
  */
 export function takeIn(workspace: Workspace, tip: string, hurried = false): Promise<string[]> {
   const { repo } = workspace;
@@ -59,18 +59,18 @@ export async function setAsideIn(repo: Repository, tip: string | undefined): Pro
 }
 
 /**
- * Takes the notes of some commits and nothing else, as from a stranger's fork. Their links to other commits are
- * dropped, since regions and corrections would follow those to notes that were not asked for.
+ * Merges the notes of some commits only, as from an untrusted fork. Their links to other commits are dropped, since
+ * regions and corrections would propagate along them.
  */
 export function takeNotesOf(workspace: Workspace, tip: string, commits: readonly string[]): Promise<string[]> {
   const theirs = new NoteTree(workspace.repo, tip);
-  return updateNotes(workspace, { message: "Take the notes of a range" }, async (draft) => {
+  return updateNotes(workspace, { message: "Merge the notes of a range" }, async (draft) => {
     for (const commit of commits) {
       const { note, problem } = (await theirs.read(commit)) ?? {};
       if (problem) workspace.report.warn(unreadableNote(commit, problem));
       if (!note) continue;
       const unlinked = { ...note, carried_to: undefined, provenance: { operation: note.provenance.operation } };
-      if ((await draft.add(unlinked)) === "refused") workspace.report.warn(`the note on ${commit} cannot be added to`);
+      if ((await draft.add(unlinked)) === "refused") workspace.report.warn(`the note on ${commit} cannot be extended`);
     }
     return draft.changed;
   });

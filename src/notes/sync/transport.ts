@@ -18,7 +18,7 @@ const FETCH = [
   "--no-write-fetch-head",
   "--no-recurse-submodules",
   "--no-auto-gc",
-  // A partial clone would otherwise get the notes' names without their text.
+  // A partial clone would otherwise get the notes tree without its blobs.
   "--no-filter",
 ];
 
@@ -32,7 +32,7 @@ export function mannerOf({ settings }: Workspace, interactive: boolean): Manner 
   return { interactive, timeoutSeconds: settings.syncTimeout };
 }
 
-/** Brings the remote's notes to its tracking ref. Returns their commit, or undefined if it has none. */
+/** Fetches the remote's notes to its tracking ref. Returns their commit, or undefined if it has none. */
 export async function fetchNotes(repo: Repository, remote: Remote, manner: Manner): Promise<string | undefined> {
   const { address, trackingRef } = remote;
   for (let attempt = 1; ; attempt++) {
@@ -51,7 +51,7 @@ export async function fetchNotes(repo: Repository, remote: Remote, manner: Manne
   }
 }
 
-/** Never by force. False if the remote has notes that `tip` lacks. */
+/** Never forces. False if the remote has notes that `tip` lacks. */
 export async function pushNotes(repo: Repository, remote: Remote, manner: Manner, tip: string): Promise<boolean> {
   const { address, name, trackingRef } = remote;
   // A push also moves the ref that a fetch would write, unless an exact refspec and its negation rule that out.

@@ -32,8 +32,8 @@ export interface Context extends Surroundings, Disposable {
   settings(): Promise<Settings>;
 }
 
-export function openContext(surroundings: Surroundings, ownDiscovery?: () => Promise<Discovery>): Context {
-  const { cwd, env, report } = surroundings;
+export function openContext(input: Surroundings, ownDiscovery?: () => Promise<Discovery>): Context {
+  const { cwd, env, report } = input;
   const discovery = lazy(ownDiscovery ?? (() => discover(new Git(cwd, env))));
   let opened: Workspace | undefined;
 
@@ -49,7 +49,7 @@ export function openContext(surroundings: Surroundings, ownDiscovery?: () => Pro
   });
 
   return {
-    ...surroundings,
+    ...input,
     async workspace() {
       const workspace = await findWorkspace();
       if (workspace) return workspace;

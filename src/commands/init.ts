@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { InstallationSchema, installHooks } from "../notes/hooks/install.ts";
 import { uninstallHooks } from "../notes/hooks/uninstall.ts";
 import { receiveNotes } from "../notes/sync/exchange.ts";
-import { addRefspecs, harmOf, readRefspecs, removeRefspecs } from "../notes/sync/refspecs.ts";
+import { addRefspecs, findHarm, readRefspecs, removeRefspecs } from "../notes/sync/refspecs.ts";
 import { followedRemotes } from "../notes/sync/remotes.ts";
 import { mannerOf } from "../notes/sync/transport.ts";
 import {
@@ -60,7 +60,7 @@ export const command = defineCommand({
     changes.push(...(await addRefspecs(workspace)));
     if (manual.length > 0) report.warn(`${counted(manual.length, "hook")} must be edited by hand before ours can run`);
     for (const refspec of await readRefspecs(repo)) {
-      const harm = harmOf(refspec);
+      const harm = findHarm(refspec);
       if (harm) report.advise(`${refspec.key} ${refspec.value} ${harm}; \`ultragit doctor\` says how to remove it`);
     }
     return { changes, manual, fetched: await fetchAll(context), indexes: await buildIndexes(DEFAULT_INDEXES, context) };

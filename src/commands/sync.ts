@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { receiveNotes, sendNotes } from "../notes/sync/exchange.ts";
+import { commitsInRange, mergeRange } from "../notes/sync/merge.ts";
 import { chooseRemote } from "../notes/sync/remotes.ts";
-import { commitsInRange, takeNotesOf } from "../notes/sync/take-in.ts";
 import { fetchNotes, mannerOf } from "../notes/sync/transport.ts";
 import { code, paragraph } from "../pipeline/render/document.ts";
 import { unique } from "../support/collections.ts";
@@ -32,18 +32,18 @@ export const command = defineCommand({
     if (range !== undefined && !fetch_only) throw inputError("usage", "--range needs --fetch-only", "Add it.");
     const workspace = await context.workspace();
     const remote = chooseRemote(workspace.config, context.cwd, typed);
-    const manner = mannerOf(workspace, context.interactive);
+    const network = mannerOf(workspace, context.interactive);
     if (range !== undefined) {
       const commits = await commitsInRange(workspace.repo, range);
       // A separate ref is used, because everything in the usual tracking ref is merged later.
-      const apart = { ...remote, trackingRef: `${remote.trackingRef.replace(/notes$/, "")}range` };
-      const tip = await fetchNotes(workspace.repo, apart, manner);
-      return { remote: remote.name, received: tip ? (await takeNotesOf(workspace, tip, commits)).length : 0, sent: 0 };
+      const separate = { ...remote, trackingRef: `${remote.trackingRef.replace(/notes$/, "")}range` };
+      const tip = await fetchNotes(workspace.repo, separate, network);
+      return { remote: remote.name, received: tip ? (await mergeRange(workspace, tip, commits)).length : 0, sent: 0 };
     }
-    const first = await receiveNotes(workspace, remote, manner);
+    const first = await receiveNotes(workspace, remote, network);
     await catchUp(workspace);
     await settlePending(workspace);
-    const { received, sent } = fetch_only ? { received: [], sent: [] } : await sendNotes(workspace, remote, manner);
+    const { received, sent } = fetch_only ? { received: [], sent: [] } : await sendNotes(workspace, remote, network);
     return { remote: remote.name, received: unique([...first, ...received]).length, sent: sent.length };
   },
 

@@ -24,7 +24,7 @@ const FAST_IMPORT = ["fast-import", "--quiet", "--done", "--depth=0"];
 
 /** Writes a commit and its objects with one process, touching no ref, index or file. Returns its id. */
 export async function createCommit(repo: Repository, plan: CommitPlan): Promise<string> {
-  const child = repo.git.converse(FAST_IMPORT);
+  const child = repo.git.spawn(FAST_IMPORT);
   const outcome = collectOutput(child);
   try {
     for await (const command of commandsFor(plan)) await child.stdin.write(command);

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { listFolder } from "../support/files.ts";
 import { type GitConfig, readConfig } from "./config.ts";
@@ -25,13 +25,13 @@ export async function discover(here: Git): Promise<Discovery> {
 export function rememberingDiscovery(here: Git): () => Promise<Discovery> {
   let known: { repo: Repository; config: GitConfig; files: string[]; stamp: string } | undefined;
   return async () => {
-    if (known && known.stamp === stampOf(known.files)) {
+    if (known && known.stamp === statFiles(known.files)) {
       return { repo: { ...known.repo, objects: new ObjectReader(known.repo.git) }, config: known.config };
     }
     const located = (await discover(here)).repo;
-    const files = located ? await filesBehind(here, located) : [];
+    const files = located ? await filesToWatch(here, located) : [];
     // Taken before we ask, so that a change in between is noticed the next time.
-    const stamp = stampOf(files);
+    const stamp = statFiles(files);
     const { repo, config } = await discover(here);
     known = repo && located && { repo, config, files, stamp };
     return { repo, config };
@@ -39,7 +39,7 @@ export function rememberingDiscovery(here: Git): () => Promise<Discovery> {
 }
 
 /** The files that hold settings, grafts or replace refs, or may later. A conditional include may depend on HEAD. */
-async function filesBehind(here: Git, { gitDir, commonDir, git }: Repository): Promise<string[]> {
+async function filesToWatch(here: Git, { gitDir, commonDir, git }: Repository): Promise<string[]> {
   const { HOME = "", XDG_CONFIG_HOME = join(HOME, ".config"), GIT_CONFIG_GLOBAL } = here.env;
   const fields = await git.list(["config", "--null", "--list", "--show-origin", "--name-only"], "\0");
   const origins = fields.flatMap((field) => (field.startsWith("file:") ? resolve(git.cwd, field.slice(5)) : []));
@@ -57,14 +57,10 @@ async function filesBehind(here: Git, { gitDir, commonDir, git }: Repository): P
   ];
 }
 
-function stampOf(files: readonly string[]): string {
+function statFiles(files: readonly string[]): string {
   const stamps = files.map((file) => {
-    try {
-      const stats = statSync(file, { throwIfNoEntry: false });
-      return stats && `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
-    } catch {
-      return "unreadable";
-    }
+    const stats = existsSync(file) ? statSync(file, { throwIfNoEntry: false }) : undefined;
+    return stats && `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
   });
   return stamps.join();
 }

@@ -13,12 +13,12 @@ export function pullRequestOf(subject: string, config: GitConfig): PullRequest |
   const number = Number(digits[1]);
   const remotes = remotesOf(config);
   // In a fork, the numbers belong to the upstream project.
-  const site = webAddressOf(remotes.get("upstream") ?? remotes.get("origin") ?? [...remotes.values()][0] ?? "");
-  return { number, url: site ? `${site}/${pathOfPulls(site)}/${number}` : null };
+  const url = toWebUrl(remotes.get("upstream") ?? remotes.get("origin") ?? [...remotes.values()][0] ?? "");
+  return { number, url: url ? `${url}/${pullsPath(url)}/${number}` : null };
 }
 
 /** Drops any user name, token and SSH port. */
-function webAddressOf(remote: string): string | undefined {
+function toWebUrl(remote: string): string | undefined {
   const [, host, path] =
     /^https?:\/\/(?:[^/]*@)?([^/]+)\/(.+)$/.exec(remote) ??
     /^(?:ssh|git):\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/(.+)$/.exec(remote) ??
@@ -27,8 +27,8 @@ function webAddressOf(remote: string): string | undefined {
   return host && path ? `https://${host}/${path.replace(/(\.git)?\/?$/, "")}` : undefined;
 }
 
-function pathOfPulls(site: string): string {
-  const { hostname } = URL.parse(site) ?? { hostname: "" };
+function pullsPath(url: string): string {
+  const { hostname } = URL.parse(url) ?? { hostname: "" };
   if (hostname.includes("gitlab")) return "-/merge_requests";
   if (hostname.includes("bitbucket")) return "pull-requests";
   return /codeberg|gitea|forgejo/.test(hostname) ? "pulls" : "pull";

@@ -91,7 +91,7 @@ export class Git {
   }
 
   /** A process whose stdin stays open. */
-  converse(args: readonly string[], options: GitOptions = {}): Bun.Subprocess<"pipe", "pipe", "pipe"> {
+  spawn(args: readonly string[], options: GitOptions = {}): Bun.Subprocess<"pipe", "pipe", "pipe"> {
     return this.#start(args, options, "pipe");
   }
 

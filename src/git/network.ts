@@ -1,7 +1,7 @@
 import type { Environment } from "../support/environment.ts";
 import { collectOutput, type Git, type GitResult } from "./git.ts";
 
-export interface Manner {
+export interface Network {
   /** Whether git and ssh may prompt for a password. There is then no timeout, since the user can interrupt. */
   readonly interactive: boolean;
   /** 0 for no limit. */
@@ -12,12 +12,12 @@ export interface Manner {
 const NO_PROMPTS: Environment = { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", SSH_ASKPASS_REQUIRE: "never" };
 
 /** Runs a git command that contacts a remote. Undefined on a timeout. */
-export async function reachRemote(
+export async function runRemote(
   git: Git,
   args: readonly string[],
-  { interactive, timeoutSeconds }: Manner,
+  { interactive, timeoutSeconds }: Network,
 ): Promise<GitResult | undefined> {
-  const child = git.converse(args, interactive ? {} : { env: NO_PROMPTS, detached: true });
+  const child = git.spawn(args, interactive ? {} : { env: NO_PROMPTS, detached: true });
   await child.stdin.end();
   let timer: Timer | undefined;
   const expiry = new Promise<undefined>((resolve) => {

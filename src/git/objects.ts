@@ -20,15 +20,12 @@ const CAT_FILE = ["cat-file", "--batch"];
 
 /** Reads any number of objects through one `git cat-file`. Reads made together go as one batch. */
 export class ObjectReader {
-  readonly #git: Git;
   #child: Bun.Subprocess<"pipe", "pipe", "pipe"> | undefined;
   #waiting: Request[] = [];
   #answered = 0;
   #unsent: string[] = [];
 
-  constructor(git: Git) {
-    this.#git = git;
-  }
+  constructor(private readonly git: Git) {}
 
   /** `name` is anything that git resolves: an id, a ref, `REV:PATH`. Undefined if there is no such object here. */
   read(name: string, maxBytes = Number.POSITIVE_INFINITY): Promise<GitObject | undefined> {
@@ -64,7 +61,7 @@ export class ObjectReader {
   }
 
   #start(): Bun.Subprocess<"pipe", "pipe", "pipe"> {
-    const child = this.#git.converse(CAT_FILE);
+    const child = this.git.spawn(CAT_FILE);
     void Promise.all([child.stderr.text(), this.#receive(child.stdout)]).then(([stderr]) => {
       if (this.#child === child) this.#recover(stderr);
     });
@@ -95,7 +92,7 @@ export class ObjectReader {
         header += chunk.toString("latin1", at, end < 0 ? chunk.length : end);
         if (end < 0) break;
         at = end + 1;
-        object = this.#announced(header);
+        object = this.#parseHeader(header);
         if (!object) this.#answer(undefined);
         header = "";
         received = 0;
@@ -103,7 +100,7 @@ export class ObjectReader {
     }
   }
 
-  #announced(header: string): GitObject | undefined {
+  #parseHeader(header: string): GitObject | undefined {
     const [, id, type, digits] = /^([0-9a-f]+) (blob|tree|commit|tag) (\d+)$/.exec(header) ?? [];
     if (!id || !type) return undefined;
     const size = Number(digits);

@@ -2,7 +2,7 @@ import { PLAIN_DIFF } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
 /** The change from `base` to `commit`. */
-export interface Span {
+export interface CommitPair {
   readonly commit: string;
   readonly base: string;
 }
@@ -21,9 +21,9 @@ const ID_LENGTH = 12;
 const DIFF = ["diff-tree", "--stdin", "--always", "-r", "-p", "-U0", "--no-renames", "--full-index", ...PLAIN_DIFF];
 
 /** One result for each pair, in order, from one process. */
-export async function patchIdsOf(repo: Repository, spans: readonly Span[]): Promise<PatchIds[]> {
-  if (spans.length === 0) return [];
-  const stdin = spans.map(({ commit, base }) => `${commit} ${base}\n`).join("");
+export async function hashPatches(repo: Repository, pairs: readonly CommitPair[]): Promise<PatchIds[]> {
+  if (pairs.length === 0) return [];
+  const stdin = pairs.map(({ commit, base }) => `${commit} ${base}\n`).join("");
   const patches: Map<string, Bun.CryptoHasher>[] = [];
   let file: Bun.CryptoHasher | undefined;
   let inHeader = false;
@@ -32,7 +32,7 @@ export async function patchIdsOf(repo: Repository, spans: readonly Span[]): Prom
     if (/^[0-9a-f]{40,64}$/.test(line)) {
       patches.push(new Map());
     } else if (line.startsWith("diff --git ")) {
-      const path = pathIn(line);
+      const path = parsePath(line);
       file = patches.at(-1)?.get(path) ?? new Bun.CryptoHasher("sha256").update(path);
       patches.at(-1)?.set(path, file);
       inHeader = true;
@@ -50,7 +50,7 @@ export async function patchIdsOf(repo: Repository, spans: readonly Span[]): Prom
 }
 
 /** Without renames both sides name the same path, so the line splits in the middle. */
-function pathIn(header: string): string {
+function parsePath(header: string): string {
   const sides = header.slice("diff --git ".length);
   const side = sides.slice((sides.length + 1) / 2);
   if (!side.startsWith('"')) return side.slice("b/".length);

@@ -37,12 +37,12 @@ export async function readTree(repo: Repository, name: string): Promise<TreeEntr
 export async function blobAt(repo: Repository, commit: string, path: string): Promise<string | undefined> {
   const cut = path.lastIndexOf("/") + 1;
   const tree = await repo.objects.read(`${commit}:${path.slice(0, cut)}`);
-  const entry = tree?.type === "tree" ? entryNamed(tree, path.slice(cut)) : undefined;
+  const entry = tree?.type === "tree" ? findEntry(tree, path.slice(cut)) : undefined;
   return entry?.mode.startsWith("100") ? entry.id : undefined;
 }
 
 /** Finds one entry of a tree object without decoding the others. */
-export function entryNamed({ id, bytes }: GitObject, name: string): TreeEntry | undefined {
+export function findEntry({ id, bytes }: GitObject, name: string): TreeEntry | undefined {
   const needle = Buffer.from(` ${name}\0`);
   const idLength = id.length / 2;
   for (let at = bytes?.indexOf(needle) ?? -1; bytes && at >= 0; at = bytes.indexOf(needle, at + 1)) {

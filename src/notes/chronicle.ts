@@ -64,7 +64,7 @@ export function isKnowledgeStore(document: unknown): boolean {
 }
 
 /** Facts about a document that come from git. */
-export interface Origin {
+export interface GitFacts {
   readonly commit: string;
   /** Dates the store of conventions, which has no time of its own. */
   readonly storedAt: string;
@@ -74,7 +74,7 @@ export interface Origin {
 /** An entry that names no file applies to the files that its commit changed, up to this many. */
 const FEW_FILES = 8;
 
-export function fromChronicle(document: unknown, { commit, storedAt, changedFiles }: Origin): ParsedNote {
+export function fromChronicle(document: unknown, { commit, storedAt, changedFiles }: GitFacts): ParsedNote {
   const isLater = isRecord(document) && /^chronicle\/(?!v1$)/.test(String(document.schema));
   if (!isLater) return noteFrom(document, commit);
   const parsed = v.safeParse(Later, document);
@@ -92,10 +92,10 @@ export function fromChronicle(document: unknown, { commit, storedAt, changedFile
   return noteFrom({ $schema: NOTE_SCHEMA, ...converted, chronicle: document }, commit);
 }
 
-function fromCommitNote(source: v.InferOutput<typeof V2 | typeof V3>, subjects: readonly string[]): object {
+function fromCommitNote(source: v.InferOutput<typeof V2 | typeof V3>, defaults: readonly string[]): object {
   const { source: origin, author, derived_from } = source.provenance ?? {};
   const isV2 = source.schema === "chronicle/v2";
-  const regions = isV2 ? regionsOfV2(source, subjects) : regionsOfV3(source, subjects);
+  const regions = isV2 ? convertV2(source, defaults) : convertV3(source, defaults);
   return {
     timestamp: source.timestamp,
     summary: isV2 ? source.narrative.summary : source.summary,
@@ -107,21 +107,21 @@ function fromCommitNote(source: v.InferOutput<typeof V2 | typeof V3>, subjects: 
   };
 }
 
-function regionsOfV2(
+function convertV2(
   { narrative, decisions, markers }: v.InferOutput<typeof V2>,
-  subjects: readonly string[],
+  defaults: readonly string[],
 ): StoredRegion[] {
   const intent = firstSentence(narrative.summary);
   const rejected = narrative.rejected_alternatives.map(({ approach, reason }) =>
     reason ? `${approach}: ${reason}` : approach,
   );
-  const story = { intent, reasoning: narrative.motivation, risk_notes: narrative.follow_up, rejected };
+  const fields = { intent, reasoning: narrative.motivation, risk_notes: narrative.follow_up, rejected };
   // A narrative alone is about the commit. Copied to its files, it would crowd out their own notes.
-  const told = rejected.length > 0 || narrative.follow_up ? subjects : [];
+  const files = rejected.length > 0 || narrative.follow_up ? defaults : [];
   return [
-    ...told.map((file) => ({ file, ...story })),
+    ...files.map((file) => ({ file, ...fields })),
     ...decisions.flatMap(({ what, why, scope }) =>
-      (scope.length > 0 ? scope : subjects).map((place) => ({
+      (scope.length > 0 ? scope : defaults).map((place) => ({
         ...regionAt(place),
         intent: what,
         reasoning: why,
@@ -153,12 +153,12 @@ function regionsOfV2(
 }
 
 /** One region for each file and line range. */
-function regionsOfV3({ summary, wisdom }: v.InferOutput<typeof V3>, subjects: readonly string[]): StoredRegion[] {
-  const placed = wisdom.flatMap((entry) => (entry.file ? [entry.file] : subjects).map((file) => ({ ...entry, file })));
+function convertV3({ summary, wisdom }: v.InferOutput<typeof V3>, defaults: readonly string[]): StoredRegion[] {
+  const placed = wisdom.flatMap((entry) => (entry.file ? [entry.file] : defaults).map((file) => ({ ...entry, file })));
   return [...Map.groupBy(placed, ({ file, lines: range }) => JSON.stringify([file, range])).values()].map((entries) => {
     const contents = (...categories: string[]): string[] =>
       entries.filter(({ category }) => categories.includes(category)).map(({ content }) => content);
-    const insights = contents("insight").map((content) => ({ content, dependency: dependencyIn(content) }));
+    const insights = contents("insight").map((content) => ({ content, dependency: parseDependency(content) }));
     return {
       file: entries[0]?.file ?? ".",
       lines: entries[0]?.lines,
@@ -172,7 +172,7 @@ function regionsOfV3({ summary, wisdom }: v.InferOutput<typeof V3>, subjects: re
 }
 
 /** git-chronicle's own upgrade from v2 turned dependencies into this sentence. */
-function dependencyIn(insight: string): Dependency | undefined {
+function parseDependency(insight: string): Dependency | undefined {
   const [, target, nature] = /^Depends on (\S+:\S+) — (.+)$/s.exec(insight) ?? [];
   return target && nature ? { ...splitPlace(target), nature } : undefined;
 }

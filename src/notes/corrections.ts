@@ -43,11 +43,11 @@ export function dependencyId({ file, anchor, nature }: Dependency): string {
  * here, unless this region stated it again later.
  */
 export function readRegion(region: Region, siblings: readonly Region[] = []): Reading {
-  const own = inOrder(region.corrections ?? []);
+  const own = sortByTime(region.corrections ?? []);
   const later = siblings
     .flatMap((sibling) => sibling.corrections ?? [])
     .filter(({ target_value, timestamp }) => target_value && compareTimes(timestamp, region.timestamp) >= 0);
-  const ofClaims = inOrder([...own, ...later]);
+  const ofClaims = sortByTime([...own, ...later]);
   const prose = (field: string, text: string | null | undefined): string | null =>
     corrected(
       text ?? null,
@@ -89,7 +89,7 @@ function corrected(text: string | null, corrections: readonly Correction[]): str
   return corrections.findLast((c) => c.correction_type === "amend" && c.replacement)?.replacement ?? text;
 }
 
-function inOrder(corrections: readonly Correction[]): Correction[] {
+function sortByTime(corrections: readonly Correction[]): Correction[] {
   return corrections.toSorted((a, b) => compareTimes(a.timestamp, b.timestamp));
 }
 

@@ -35,7 +35,7 @@ export function standardRegion(region: unknown): unknown {
     ...(isRecord(region.ast_anchor) && { ast_anchor: standardAnchor(region.ast_anchor) }),
     ...(region.provenance != null && { provenance: standardProvenance(region.provenance) }),
     ...mapped(region, "constraints", standardConstraint),
-    ...mapped(region, "semantic_dependencies", standardPlace),
+    ...mapped(region, "semantic_dependencies", standardCodeRef),
   };
 }
 
@@ -59,17 +59,17 @@ function standardConstraint(constraint: unknown): unknown {
 }
 
 function standardConcern(concern: unknown): unknown {
-  return isRecord(concern) ? { ...concern, regions: [], ...mapped(concern, "regions", standardPlace) } : concern;
+  return isRecord(concern) ? { ...concern, regions: [], ...mapped(concern, "regions", standardCodeRef) } : concern;
 }
 
-function standardPlace(place: unknown): unknown {
-  const fields = typeof place === "string" ? splitPlace(place) : place;
+function standardCodeRef(ref: unknown): unknown {
+  const fields = typeof ref === "string" ? splitPlace(ref) : ref;
   return isRecord(fields) ? { ...fields, file: standardPath(fields.file), anchor: fields.anchor ?? "" } : fields;
 }
 
 /** `FILE:ANCHOR`, `FILE::ANCHOR` or `FILE`. */
-export function splitPlace(place: string): { file: string; anchor: string } {
-  const [file = "", anchor = ""] = place.split(/::?(.*)/s);
+export function splitPlace(ref: string): { file: string; anchor: string } {
+  const [file = "", anchor = ""] = ref.split(/::?(.*)/s);
   return { file, anchor };
 }
 

@@ -15,8 +15,7 @@ export const SET_ASIDE = "set-aside";
 type Content = FileEdit[1];
 
 /** Changes to a notes tree that are not stored yet. Reads see them. */
-export class Draft {
-  readonly #repo: Repository;
+export class NotesDraft {
   readonly #contents = new Map<string, Content>();
   readonly #parsed = new Map<string, Promise<ParsedNote | undefined>>();
   readonly #setAside = new Map<string, string>();
@@ -24,11 +23,9 @@ export class Draft {
   merged: { readonly tip: string; readonly ahead: boolean } | undefined;
 
   constructor(
-    repo: Repository,
+    private readonly repo: Repository,
     readonly tree: NoteTree,
-  ) {
-    this.#repo = repo;
-  }
+  ) {}
 
   /** The commits whose note changes. */
   get changed(): string[] {
@@ -68,11 +65,11 @@ export class Draft {
    * Keeps a blob that cannot be merged with the commit's note. The two are concatenated if they fit, since readers
    * accept that. Otherwise the more readable one stays, and the other is set aside at the returned path.
    */
-  async keepBeside(commit: string, blob: string): Promise<string | undefined> {
-    const ours = await this.#contentOf(commit);
+  async keepBoth(commit: string, blob: string): Promise<string | undefined> {
+    const ours = await this.#content(commit);
     if (ours === null) return void this.put(commit, { blob });
-    const [ourText, theirText] = await Promise.all([this.#textOf(ours), this.#textOf({ blob })]);
-    const theirsIsBetter = rankOf(await readNoteBlob(this.#repo, { commit, blob })) > rankOf(await this.read(commit));
+    const [ourText, theirText] = await Promise.all([this.#readText(ours), this.#readText({ blob })]);
+    const theirsIsBetter = rank(await readNoteBlob(this.repo, { commit, blob })) > rank(await this.read(commit));
     if (ourText !== undefined && theirText !== undefined) {
       if (ourText.includes(theirText)) return undefined;
       // The unreadable text goes last, so that an unclosed bracket cannot hide the other.
@@ -96,26 +93,26 @@ export class Draft {
     return [...(await Promise.all(notes)), ...[...this.#setAside].map(([path, blob]) => [path, { blob }] as const)];
   }
 
-  async #contentOf(commit: string): Promise<Content> {
+  async #content(commit: string): Promise<Content> {
     const staged = this.#contents.get(commit);
     return staged === undefined ? ((await this.tree.find(commit)) ?? null) : staged;
   }
 
   async #parse(commit: string): Promise<ParsedNote | undefined> {
-    const content = await this.#contentOf(commit);
+    const content = await this.#content(commit);
     if (typeof content === "string") return parseNote(content, commit);
-    return content ? readNoteBlob(this.#repo, { commit, blob: content.blob }) : undefined;
+    return content ? readNoteBlob(this.repo, { commit, blob: content.blob }) : undefined;
   }
 
   /** Undefined unless the bytes are UTF-8, since others would not be written back unchanged. */
-  async #textOf(content: NonNullable<Content>): Promise<string | undefined> {
+  async #readText(content: NonNullable<Content>): Promise<string | undefined> {
     if (typeof content === "string") return content;
-    const bytes = (await this.#repo.objects.read(content.blob, MAX_NOTE_BYTES))?.bytes;
+    const bytes = (await this.repo.objects.read(content.blob, MAX_NOTE_BYTES))?.bytes;
     return bytes && isUtf8(bytes) ? bytes.toString() : undefined;
   }
 }
 
-function rankOf(parsed: ParsedNote | undefined): number {
+function rank(parsed: ParsedNote | undefined): number {
   return Number(parsed?.note !== undefined) + Number(parsed?.problem === undefined);
 }
 

@@ -30,13 +30,13 @@ const ProvenanceSchema = v.looseObject({ operation: v.picklist(OPERATIONS), deri
 const ConstraintSchema = v.looseObject({ text: v.string(), source: v.picklist(["author", "inferred"]) });
 
 /** An empty anchor stands for the whole file. */
-const PlaceSchema = v.looseObject({ file: v.string(), anchor: v.string() });
+const CodeRefSchema = v.looseObject({ file: v.string(), anchor: v.string() });
 
-const DependencySchema = v.looseObject({ ...PlaceSchema.entries, nature: v.string() });
+const DependencySchema = v.looseObject({ ...CodeRefSchema.entries, nature: v.string() });
 
 export const RelationSchema = v.looseObject({ commit: v.string(), anchor: v.string(), relationship: v.string() });
 
-const CrossCuttingSchema = v.looseObject({ description: v.string(), regions: v.array(PlaceSchema) });
+const CrossCuttingSchema = v.looseObject({ description: v.string(), regions: v.array(CodeRefSchema) });
 
 export const CorrectionSchema = v.looseObject({
   /** `region`, or the name of one of its fields. */

@@ -44,13 +44,13 @@ export function noteFrom(document: unknown, commit: string): ParsedNote {
   let problem: string | undefined;
   for (const [index, raw] of (listed ?? []).entries()) {
     const region = v.safeParse(StoredRegionSchema, standardRegion(raw));
-    if (region.success) regions.push(standingAlone(region.output, head.output));
+    if (region.success) regions.push(withDefaults(region.output, head.output));
     else problem ??= `in regions[${index}], ${describeIssue(region.issues[0])}`;
   }
   return { note: { ...head.output, regions: regions.filter(({ id }) => !removed.has(id)) }, problem };
 }
 
-function standingAlone(region: StoredRegion, note: StoredNote): Region {
+function withDefaults(region: StoredRegion, note: StoredNote): Region {
   const { id, corrections: _, provenance, ...content } = region;
   const timestamp = region.timestamp ?? note.timestamp;
   const filled = {

@@ -11,7 +11,7 @@ import { noteFrom } from "./parse.ts";
 /** The commit id of a note that has no commit yet. */
 export const PENDING = "pending";
 
-const CircumstancesSchema = v.object({
+const PendingSchema = v.object({
   /** The annotated code's version in the work tree and at HEAD, when the note was written. */
   version: v.string(),
   base_version: v.nullable(v.string()),
@@ -23,7 +23,7 @@ const CircumstancesSchema = v.object({
 });
 
 /** A note with one region, about code that is not committed yet. */
-export interface PendingNote extends v.InferOutput<typeof CircumstancesSchema> {
+export interface PendingNote extends v.InferOutput<typeof PendingSchema> {
   readonly note: Note;
 }
 
@@ -33,7 +33,7 @@ function folderOf({ gitDir }: Pick<Repository, "gitDir">): string {
 }
 
 /** `git worktree remove` deletes a worktree's git directory, so its notes are backed up here. */
-function spareFolderOf(repo: Repository): string {
+function backupFolder(repo: Repository): string {
   return join(repo.commonDir, "ultragit-spare");
 }
 
@@ -43,31 +43,31 @@ function pathIn(folder: string, { note }: PendingNote): string {
 
 /** Each note has its own file, so that parallel or killed writers cannot damage others. */
 export function savePending(repo: Repository, pending: PendingNote): void {
-  for (const folder of [folderOf(repo), ...(repo.gitDir === repo.commonDir ? [] : [spareFolderOf(repo)])]) {
+  for (const folder of [folderOf(repo), ...(repo.gitDir === repo.commonDir ? [] : [backupFolder(repo)])]) {
     replaceFile(pathIn(folder, pending), `${JSON.stringify(pending, null, 2)}\n`);
   }
 }
 
 export function dropPending(repo: Repository, pending: PendingNote): void {
-  for (const folder of [spareFolderOf(repo), folderOf(repo)]) rmSync(pathIn(folder, pending), { force: true });
+  for (const folder of [backupFolder(repo), folderOf(repo)]) rmSync(pathIn(folder, pending), { force: true });
 }
 
 export function listPending(repo: Repository, report: Reporter): PendingNote[] {
-  return notesIn(folderOf(repo), report);
+  return readFolder(folderOf(repo), report);
 }
 
 /** The pending notes of other linked worktrees, present or removed. */
 export function listSpares(repo: Repository, report: Reporter): PendingNote[] {
-  return notesIn(spareFolderOf(repo), report).filter((spare) => !existsSync(pathIn(folderOf(repo), spare)));
+  return readFolder(backupFolder(repo), report).filter((backup) => !existsSync(pathIn(folderOf(repo), backup)));
 }
 
 /** Whether the worktree that wrote a backup still has the note. */
-export function isHeldByWorktree({ commonDir }: Repository, spare: PendingNote): boolean {
+export function isHeldByWorktree({ commonDir }: Repository, backup: PendingNote): boolean {
   const worktrees = join(commonDir, "worktrees");
-  return listFolder(worktrees).some((name) => existsSync(pathIn(folderOf({ gitDir: join(worktrees, name) }), spare)));
+  return listFolder(worktrees).some((name) => existsSync(pathIn(folderOf({ gitDir: join(worktrees, name) }), backup)));
 }
 
-function notesIn(folder: string, report: Reporter): PendingNote[] {
+function readFolder(folder: string, report: Reporter): PendingNote[] {
   return listFolder(folder)
     .filter((name) => name.endsWith(".json"))
     .flatMap((name) => {
@@ -75,7 +75,7 @@ function notesIn(folder: string, report: Reporter): PendingNote[] {
         const document = JSON.parse(readFileSync(join(folder, name), "utf8"));
         const { note, problem } = noteFrom(document.note, PENDING);
         if (!note || problem) throw new Error(problem);
-        return [{ ...v.parse(CircumstancesSchema, document), note }];
+        return [{ ...v.parse(PendingSchema, document), note }];
       } catch (error) {
         // Another process has just attached it.
         if (systemCodeOf(error) === "ENOENT") return [];

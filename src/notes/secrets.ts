@@ -2,7 +2,7 @@ import { isRecord } from "../support/collections.ts";
 import { inputError } from "../support/errors.ts";
 
 /** Only distinctive patterns, since a note may well discuss passwords and tokens. */
-const SHAPES: Readonly<Record<string, RegExp>> = {
+const PATTERNS: Readonly<Record<string, RegExp>> = {
   "a private key": /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|AGE-SECRET-KEY-1[0-9A-Z]{58}/,
   "an AWS access key": /\b(?:AKIA|ASIA)[0-9A-Z]{16}\b/,
   "a GitHub token": /\b(?:gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{40})/,
@@ -24,16 +24,16 @@ const SETTINGS: Readonly<Record<string, RegExp>> = {
 };
 
 /** What kind of secret the text seems to hold. */
-export function secretIn(text: string): string | undefined {
-  const shape = Object.entries(SHAPES).find(([, pattern]) => pattern.test(text));
+export function findSecret(text: string): string | undefined {
+  const shape = Object.entries(PATTERNS).find(([, pattern]) => pattern.test(text));
   const setting = Object.entries(SETTINGS).find(([, pattern]) =>
-    text.matchAll(pattern).some(([, value = ""]) => looksReal(value)),
+    text.matchAll(pattern).some(([, value = ""]) => looksRandom(value)),
   );
   return (shape ?? setting)?.[0];
 }
 
 /** Words and names rarely alternate between letters and digits. */
-function looksReal(value: string): boolean {
+function looksRandom(value: string): boolean {
   const turns = value.match(/[a-z]\d|\d[a-z]/gi)?.length ?? 0;
   return turns >= (value.length < 16 ? 1 : 3) && !/^[$<{%]|example|x{4}/i.test(value);
 }
@@ -41,7 +41,7 @@ function looksReal(value: string): boolean {
 /** Checks every string in a value. The error says where the secret is, and never repeats it. */
 export function refuseSecrets(value: unknown, source = "the note"): void {
   for (const [path, text] of stringsIn(value, "")) {
-    const kind = secretIn(text);
+    const kind = findSecret(text);
     if (!kind) continue;
     throw inputError(
       "looks_like_secret",

@@ -5,11 +5,11 @@ import { swapRef } from "../git/refs.ts";
 import { failure, inputError } from "../support/errors.ts";
 import { lockIfPossible } from "../workspace/lock.ts";
 import { repositoryCacheDir, type Workspace } from "../workspace/workspace.ts";
-import { Draft, storable } from "./draft.ts";
+import { NotesDraft, storable } from "./draft.ts";
 import type { Note } from "./format.ts";
 import { includesNote, mergeNotes, replaceNote } from "./merge.ts";
 import { refreshIndex } from "./reverse-index.ts";
-import { spread } from "./rewrite/copies.ts";
+import { propagate } from "./rewrite/copies.ts";
 import { NOTES_REF, NoteTree, unreadableNote } from "./tree.ts";
 
 export interface UpdateOptions {
@@ -29,12 +29,12 @@ const ATTEMPTS = 100;
 export async function updateNotes<Result>(
   workspace: Workspace,
   { message, hurried, dryRun }: UpdateOptions,
-  plan: (draft: Draft) => Promise<Result>,
+  plan: (draft: NotesDraft) => Promise<Result>,
 ): Promise<Result> {
   const { repo } = workspace;
   using _lock = await lockIfPossible(join(repositoryCacheDir(repo), "notes.turn"));
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    const draft = new Draft(repo, await NoteTree.open(repo));
+    const draft = new NotesDraft(repo, await NoteTree.open(repo));
     const result = await plan(draft);
     if (draft.isEmpty || dryRun) return result;
     const commit = draft.merged?.ahead ? draft.merged.tip : await commitDraft(workspace, draft, message);
@@ -47,7 +47,7 @@ export async function updateNotes<Result>(
   throw failure("notes_busy", `${NOTES_REF} keeps changing`, "Nothing was written. Try again.");
 }
 
-async function commitDraft({ repo, config }: Workspace, draft: Draft, message: string): Promise<string> {
+async function commitDraft({ repo, config }: Workspace, draft: NotesDraft, message: string): Promise<string> {
   return createCommit(repo, {
     parents: [draft.tree.tip, draft.merged?.tip].filter((parent) => parent !== undefined),
     edits: await draft.edits(),
@@ -79,7 +79,7 @@ export function addNotes(
     });
     await Promise.all(stored);
     const { changed } = draft;
-    await spread(draft, linked);
+    await propagate(draft, linked);
     return changed;
   });
 }

@@ -23,7 +23,7 @@ const ORIGIN = "trailer";
 /** If a commit changes more files than this, its trailers apply to their common directory. */
 const MAX_FILES = 100;
 
-const changedPlacesKey = defineFact<[commit: string], ChangedPlace[] | undefined>("changed places");
+const changedCodeKey = defineFact<[commit: string], ChangedCode[] | undefined>("changed places");
 
 export interface Trailer {
   readonly key: string;
@@ -72,7 +72,9 @@ export async function trailerNoteOf(workspace: Workspace, id: string, stored?: N
     taken.flatMap((region) => region.rejected ?? []),
   );
   const depended = taken.flatMap((region) => region.semantic_dependencies ?? []).map((each) => contentId(each, 16));
-  const dependencies = (await Promise.all(valuesOf("depends-on").map((text) => dependencyIn(workspace, commit, text))))
+  const dependencies = (
+    await Promise.all(valuesOf("depends-on").map((text) => parseDependency(workspace, commit, text)))
+  )
     .flat()
     .filter((dependency) => !depended.includes(contentId(dependency, 16)));
   const claims = {
@@ -83,17 +85,17 @@ export async function trailerNoteOf(workspace: Workspace, id: string, stored?: N
   if (Object.keys(claims).length === 0) return undefined;
 
   const { timestamp, author, subject } = commit;
-  const places = await workspace.cache.remember(changedPlacesKey(id), () => placesChangedBy(workspace, commit));
-  const regions = (places ?? []).map(
-    (place): Region => ({
+  const changed = await workspace.cache.remember(changedCodeKey(id), () => findChangedCode(workspace, commit));
+  const regions = (changed ?? []).map(
+    (code): Region => ({
       // Uses only what a rebase or cherry-pick keeps, so that the new commit gives the same id.
-      id: contentId([timestamp, place.file, place.ast_anchor ?? null, claims], REGION_ID_LENGTH),
+      id: contentId([timestamp, code.file, code.ast_anchor ?? null, claims], REGION_ID_LENGTH),
       timestamp,
       author,
       context_level: "enhanced",
       provenance: { operation: "initial" },
       origin: ORIGIN,
-      ...place,
+      ...code,
       intent: subject,
       ...claims,
     }),
@@ -103,7 +105,7 @@ export async function trailerNoteOf(workspace: Workspace, id: string, stored?: N
 }
 
 /** `FILE[:ANCHOR][=NATURE]`. Gerrit and Zuul use the same key for other changes, whose addresses name no file. */
-async function dependencyIn(workspace: Workspace, commit: Commit, text: string): Promise<Dependency[]> {
+async function parseDependency(workspace: Workspace, commit: Commit, text: string): Promise<Dependency[]> {
   const [place = "", nature] = text.split(/\s*=\s*(.*)| +(?:--?|–|—) +(.*)/s).filter((part) => part !== undefined);
   const { file: typed, anchor } = splitPlace(place);
   const file = posix.normalize(typed).replace(/(.)\/$/, "$1");
@@ -114,15 +116,15 @@ async function dependencyIn(workspace: Workspace, commit: Commit, text: string):
   return [{ file, anchor: unit && !another ? unit.name : anchor, nature: nature || "depends on it" }];
 }
 
-interface ChangedPlace extends Pick<Region, "ast_anchor" | "lines" | "fingerprint"> {
+interface ChangedCode extends Pick<Region, "ast_anchor" | "lines" | "fingerprint"> {
   readonly file: string;
 }
 
 /** The changed units, or else the changed files. Undefined if this clone lacks the objects. */
-async function placesChangedBy(
+async function findChangedCode(
   workspace: Workspace,
   { id, parents: [parent] }: Commit,
-): Promise<ChangedPlace[] | undefined> {
+): Promise<ChangedCode[] | undefined> {
   const { repo } = workspace;
   if (parent && !(await repo.objects.idOf(parent))) return undefined;
   const changes = await changedFiles(repo, parent ?? objectIdOf(repo, "tree", new Uint8Array()), id);
@@ -137,7 +139,7 @@ async function placesChangedBy(
   const deleted = await Promise.all(changes.filter(({ after }) => !after).map(({ path }) => unitsAt(parent, path)));
   const units = files.map(async (file) =>
     changedUnits([...(await unitsAt(parent, file)), ...deleted.flat()], await unitsAt(id, file)).map(
-      ({ type, name, signature, lines, fingerprint }): ChangedPlace => ({
+      ({ type, name, signature, lines, fingerprint }): ChangedCode => ({
         file,
         ast_anchor: { type, name, signature },
         lines: { ...lines },
@@ -145,8 +147,8 @@ async function placesChangedBy(
       }),
     ),
   );
-  const places = (await Promise.all(units)).flat();
-  return places.length > 0 ? places : files.map((file) => ({ file }));
+  const changed = (await Promise.all(units)).flat();
+  return changed.length > 0 ? changed : files.map((file) => ({ file }));
 }
 
 /** A new class is listed in place of its members. For an existing class, its changed members are listed. */

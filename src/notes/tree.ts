@@ -1,6 +1,6 @@
 import type { GitObject } from "../git/objects.ts";
 import type { Repository } from "../git/repository.ts";
-import { entryNamed, TREE_MODE } from "../git/trees.ts";
+import { findEntry, TREE_MODE } from "../git/trees.ts";
 import { decodeText } from "../support/decode.ts";
 import { failure } from "../support/errors.ts";
 import { discarding } from "../support/garbage.ts";
@@ -28,16 +28,14 @@ const READ_AHEAD = 64;
 
 /** The notes in one commit of a notes ref, at any fan-out. */
 export class NoteTree {
-  readonly #repo: Repository;
-  readonly #treeOf: (id: string) => Promise<GitObject>;
+  readonly #readTree: (id: string) => Promise<GitObject>;
 
   constructor(
-    repo: Repository,
+    private readonly repo: Repository,
     /** Undefined while there are no notes. */
     readonly tip: string | undefined,
   ) {
-    this.#repo = repo;
-    this.#treeOf = memoize(async (id) => {
+    this.#readTree = memoize(async (id) => {
       const tree = await repo.objects.read(id);
       if (tree?.type === "tree") return tree;
       throw failure("notes_damaged", `the notes tree ${id} is missing`, "Run `git fsck`, or fetch the notes again.");
@@ -51,10 +49,10 @@ export class NoteTree {
   async find(commit: string): Promise<(NoteEntry & { path: string }) | undefined> {
     let id = this.tip && `${this.tip}^{tree}`;
     for (let depth = 0, folder = ""; id; depth += 2) {
-      const tree: GitObject = await this.#treeOf(id);
-      const leaf = entryNamed(tree, commit.slice(depth));
+      const tree: GitObject = await this.#readTree(id);
+      const leaf = findEntry(tree, commit.slice(depth));
       if (leaf && leaf.mode !== TREE_MODE) return { commit, blob: leaf.id, path: folder + leaf.name };
-      const branch = entryNamed(tree, commit.slice(depth, depth + 2));
+      const branch = findEntry(tree, commit.slice(depth, depth + 2));
       id = branch?.mode === TREE_MODE ? branch.id : undefined;
       folder += `${branch?.name}/`;
     }
@@ -69,12 +67,12 @@ export class NoteTree {
   /** Undefined if the commit has no note. Reads made together go to git as one batch. */
   async read(commit: string): Promise<ParsedNote | undefined> {
     const entry = await this.find(commit);
-    return entry && readNoteBlob(this.#repo, entry);
+    return entry && readNoteBlob(this.repo, entry);
   }
 
   async *entries(): AsyncGenerator<NoteEntry> {
     if (!this.tip) return;
-    for await (const line of this.#repo.git.stream(["ls-tree", "-r", "-z", "--full-tree", this.tip], "\0")) {
+    for await (const line of this.repo.git.stream(["ls-tree", "-r", "-z", "--full-tree", this.tip], "\0")) {
       const [, blob, path = ""] = /^\d+ blob (\w+)\t(.*)$/.exec(line) ?? [];
       const commit = commitAt(path);
       if (blob && commit) yield { commit, blob };
@@ -88,7 +86,7 @@ export class NoteTree {
       return entries.map(({ commit, blob }) => ({ commit, before: older.tip && blob, after: this.tip && blob }));
     }
     const changes = new Map<string, NoteChange>();
-    for (const line of await this.#repo.git.list(["diff-tree", "-r", "--no-renames", older.tip, this.tip], "\n")) {
+    for (const line of await this.repo.git.list(["diff-tree", "-r", "--no-renames", older.tip, this.tip], "\n")) {
       const [, before, after, status, path = ""] = /^:\d+ \d+ (\w+) (\w+) (\w)\t(.*)$/.exec(line) ?? [];
       const commit = commitAt(path);
       if (!commit) continue;

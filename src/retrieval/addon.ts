@@ -16,7 +16,7 @@ export interface PackedAddon {
 }
 
 /** A verified copy gets this modification time, which any later write undoes. Hashing on every run would take 0.1 s. */
-const SEAL = new Date("2020-02-02T00:00:00Z");
+const VERIFIED_AT = new Date("2020-02-02T00:00:00Z");
 const HOUR = 60 * 60 * 1000;
 
 /** Replaces LanceDB's own loader in the compiled binary. */
@@ -25,7 +25,7 @@ export function loadAddon(packed: PackedAddon): unknown {
   for (const folder of cacheFolders(join(userCacheDir(process.env), "addon"))) {
     try {
       const addon = { exports: {} };
-      process.dlopen(addon, unpackedIn(folder, packed));
+      process.dlopen(addon, unpack(folder, packed));
       return addon.exports;
     } catch (error) {
       debug(`cannot load LanceDB from ${folder}: ${messageOf(error)}`);
@@ -37,20 +37,20 @@ export function loadAddon(packed: PackedAddon): unknown {
 }
 
 /** Unpacks the addon unless the folder has a verified copy, and returns its path. */
-export function unpackedIn(folder: string, packed: PackedAddon): string {
+export function unpack(folder: string, packed: PackedAddon): string {
   const path = join(folder, `lancedb-${packed.sha256.slice(0, 16)}.node`);
   const found = lstatSync(path, { throwIfNoEntry: false });
-  if (found?.isFile() && found.size === packed.size && found.mtimeMs === SEAL.getTime()) return path;
+  if (found?.isFile() && found.size === packed.size && found.mtimeMs === VERIFIED_AT.getTime()) return path;
 
   const bytes = Bun.zstdDecompressSync(readFileSync(packed.path));
   if (Bun.SHA256.hash(bytes, "hex") !== packed.sha256) throw new Error("this copy of ultragit is damaged");
-  const draft = `${path}.${crypto.randomUUID()}`;
+  const temporary = `${path}.${crypto.randomUUID()}`;
   try {
-    writeFileSync(draft, bytes, { flag: "wx", mode: 0o700, flush: true });
-    utimesSync(draft, SEAL, SEAL);
-    renameSync(draft, path);
+    writeFileSync(temporary, bytes, { flag: "wx", mode: 0o700, flush: true });
+    utimesSync(temporary, VERIFIED_AT, VERIFIED_AT);
+    renameSync(temporary, path);
   } finally {
-    removeIfPossible(draft);
+    removeIfPossible(temporary);
   }
   removeLeftovers(path);
   return path;

@@ -12,7 +12,7 @@ import { inBatches } from "../support/streams.ts";
 import { lock } from "../workspace/lock.ts";
 import type { Embedder } from "./embedder.ts";
 import { cacheFolder } from "./folders.ts";
-import { EMPTY_STATE, inventoryOf, readState, type State, writeState } from "./state.ts";
+import { EMPTY_STATE, hashFiles, readState, type State, writeState } from "./state.ts";
 import { FIELDS, type Field, Tables, type TermRow, type VectorRow } from "./tables.ts";
 import { termsOf } from "./terms.ts";
 
@@ -42,7 +42,7 @@ export type Evidence = Record<Field, number> & { similarity?: number };
 const DOCUMENTS_PER_COMMIT = 2000;
 const DOCUMENTS_PER_REQUEST = 16;
 const SAVE_VECTORS_EVERY_MS = 3000;
-const LOCK_PATIENCE_MS = 120_000;
+const LOCK_TIMEOUT_MS = 120_000;
 const CANDIDATES: Readonly<Record<Field | "vector", number>> = { title: 200, body: 400, passage: 800, vector: 200 };
 
 const NONSENSE = ["xqzj vbnwk plorf", "asdfgh qwerty zxcvb", "blarg wibble fnord snorf", "lorem ipsum dolor sit amet"];
@@ -57,7 +57,7 @@ export class Collection {
     folder: string,
     private readonly corpus: Corpus,
     private readonly report: Reporter,
-    private readonly patience = Number.POSITIVE_INFINITY,
+    private readonly inlineLimit = Number.POSITIVE_INFINITY,
   ) {
     this.#folder = cacheFolder(folder);
   }
@@ -88,7 +88,7 @@ export class Collection {
     };
     try {
       for await (const ids of inBatches(missing, DOCUMENTS_PER_REQUEST)) {
-        unsaved.push(...(await this.#vectorsOf(ids, embedder)));
+        unsaved.push(...(await this.#embedBatch(ids, embedder)));
         progress.advance(ids.length);
         if (Date.now() > deadline) break;
         if (Date.now() - savedAt > SAVE_VECTORS_EVERY_MS) await save(false);
@@ -123,18 +123,18 @@ export class Collection {
   }
 
   async #use<T>(work: (tables: Tables) => Promise<T>, checkAll = false): Promise<T> {
-    using _held = await this.#lock();
+    using _lock = await this.#lock();
     const attempt = async (state: State | undefined): Promise<T> => {
       const folder = join(this.#folder, "tables");
-      const intact = state && (state.inventory === undefined || state.inventory === inventoryOf(folder));
+      const intact = state && (state.inventory === undefined || state.inventory === hashFiles(folder));
       if (!intact) rmSync(folder, { recursive: true, force: true });
       this.#state = intact ? state : writeState(this.#folder, EMPTY_STATE);
       using tables = await Tables.open(folder);
       if (checkAll || !this.#state.inventory || this.#state.version !== this.corpus.version) {
-        await this.#catchUp(tables, checkAll ? Number.POSITIVE_INFINITY : this.patience);
+        await this.#catchUp(tables, checkAll ? Number.POSITIVE_INFINITY : this.inlineLimit);
       }
       const result = await work(tables);
-      if (!this.#state.inventory) this.#save({ inventory: inventoryOf(folder) });
+      if (!this.#state.inventory) this.#save({ inventory: hashFiles(folder) });
       return result;
     };
     try {
@@ -152,17 +152,17 @@ export class Collection {
 
   async #lock(): Promise<Disposable> {
     using waiting = this.report.progress("Waiting for another ultragit to finish indexing");
-    return await lock(join(this.#folder, "lock"), LOCK_PATIENCE_MS, () => waiting.advance(0)).catch((error) => {
+    return await lock(join(this.#folder, "lock"), LOCK_TIMEOUT_MS, () => waiting.advance(0)).catch((error) => {
       if (systemCodeOf(error) !== "SQLITE_BUSY") throw error;
       throw failure("index_busy", `another ultragit is still writing ${this.#folder}`, "Let it finish, or stop it.");
     });
   }
 
-  async #catchUp(tables: Tables, patience: number): Promise<void> {
+  async #catchUp(tables: Tables, inlineLimit: number): Promise<void> {
     const [wanted, present] = await Promise.all([this.corpus.ids(), tables.ids()]);
     const gone = [...present.difference(new Set(wanted))];
     const missing = wanted.filter((id) => !present.has(id));
-    const added = missing.length > patience ? [] : missing;
+    const added = missing.length > inlineLimit ? [] : missing;
     using progress = this.report.progress(`Indexing ${this.corpus.label}`, added.length);
 
     // An interrupted run may have left rows that are not in the full-text index yet.
@@ -171,7 +171,7 @@ export class Collection {
     await tables.remove(gone);
     for await (const ids of inBatches(added, DOCUMENTS_PER_COMMIT)) {
       const rows = await timed("read documents", () =>
-        Promise.all(ids.map(async (id) => termRowOf(id, await this.corpus.read(id).finally(() => progress.advance())))),
+        Promise.all(ids.map(async (id) => toTermRow(id, await this.corpus.read(id).finally(() => progress.advance())))),
       );
       await timed("write terms", () => tables.addTerms(rows));
     }
@@ -200,7 +200,7 @@ export class Collection {
     return (await this.corpus.ids()).filter((id) => !embedded.has(id));
   }
 
-  async #vectorsOf(ids: readonly string[], embedder: Embedder): Promise<VectorRow[]> {
+  async #embedBatch(ids: readonly string[], embedder: Embedder): Promise<VectorRow[]> {
     const documents = await Promise.all(ids.map((id) => this.corpus.read(id)));
     const summaries = ids.flatMap((id, index) => (documents[index]?.summaries ?? [id]).map((text) => ({ id, text })));
     const vectors = await embedder.documents(summaries.map(({ text }) => text));
@@ -236,7 +236,7 @@ export class Collection {
   }
 }
 
-function termRowOf(id: string, document: Document | undefined): TermRow {
+function toTermRow(id: string, document: Document | undefined): TermRow {
   const title = termsOf(document?.title ?? "").join(" ");
   const passages = (document?.passages ?? []).map((text) => termsOf(text).join(" ")).filter(Boolean);
   return { id, title, body: [title, ...passages].join(" "), passages };

@@ -13,12 +13,12 @@ export function* cacheFolders(preferred: string): Generator<string> {
   if (makePrivate(preferred)) yield preferred;
 
   const ours = join(tmpdir(), `ultragit-${process.getuid?.() ?? "cache"}`);
-  const standIn = join(ours, Bun.hash(preferred).toString(16));
-  if (makePrivate(ours) && makePrivate(standIn)) yield standIn;
+  const fallback = join(ours, Bun.hash(preferred).toString(16));
+  if (makePrivate(ours) && makePrivate(fallback)) yield fallback;
 
-  const passing = mkdtempSync(join(tmpdir(), "ultragit-"));
-  process.once("exit", () => removeIfPossible(passing));
-  yield passing;
+  const oneRun = mkdtempSync(join(tmpdir(), "ultragit-"));
+  process.once("exit", () => removeIfPossible(oneRun));
+  yield oneRun;
 }
 
 export function cacheFolder(preferred: string): string {

@@ -26,18 +26,19 @@ export interface Model {
 /** An Ollama server. Each kind of failure has its own error code and hint. */
 export class Ollama {
   readonly url: string;
-  readonly #seconds: number;
   #timeoutsInARow = 0;
 
   readonly #models = lazy(async () => {
-    const seconds = Math.min(LISTING_SECONDS, this.#seconds || LISTING_SECONDS);
+    const seconds = Math.min(LISTING_SECONDS, this.seconds || LISTING_SECONDS);
     return (await retried(() => this.#request(seconds, Listing, (client) => client.list()))).models;
   });
 
   /** `seconds` limits each attempt at a request; 0 means no limit. */
-  constructor(host: string | undefined, seconds: number) {
+  constructor(
+    host: string | undefined,
+    private readonly seconds: number,
+  ) {
     this.url = urlOf(host);
-    this.#seconds = seconds;
   }
 
   async model(name: string): Promise<Model> {
@@ -50,7 +51,7 @@ export class Ollama {
   async embed(model: string, input: string[]): Promise<number[][]> {
     const request = (client: Client): Promise<unknown> => client.embed({ model, input, truncate: true });
     const { embeddings } = await timed("Ollama embed", () =>
-      retried(() => this.#request(this.#seconds, Embeddings, request, model)),
+      retried(() => this.#request(this.seconds, Embeddings, request, model)),
     );
     if (embeddings.length !== input.length) throw this.#notOllama("the wrong number of embeddings");
     return embeddings;
@@ -61,8 +62,7 @@ export class Ollama {
     // With `truncate`, a prompt that is too long would silently lose its start.
     const whole = { ...request, stream: false as const, truncate: false };
     const ask = (client: Client): Promise<unknown> => client.generate(whole);
-    return (await timed("Ollama generate", () => this.#request(this.#seconds, Generation, ask, request.model)))
-      .response;
+    return (await timed("Ollama generate", () => this.#request(this.seconds, Generation, ask, request.model))).response;
   }
 
   async #request<T>(
@@ -102,11 +102,11 @@ export class Ollama {
       throw failure(model ? "ollama_failed" : "ollama_down", `cannot reach Ollama at ${this.url}`, hint, error);
     }
     const body = parseJson(text);
-    const complaint = isRecord(body) && typeof body.error === "string" ? body.error : undefined;
-    if (status === 200 && isRecord(body) && complaint === undefined) return Response.json(body);
-    if (status === 404 && model && complaint !== undefined) throw missingModel(model);
-    if (status < 500 && (!model || complaint === undefined)) throw this.#notOllama(`status ${status} for ${path}`);
-    const message = `Ollama at ${this.url} failed: ${complaint?.slice(0, 300) ?? `status ${status}`}`;
+    const reason = isRecord(body) && typeof body.error === "string" ? body.error : undefined;
+    if (status === 200 && isRecord(body) && reason === undefined) return Response.json(body);
+    if (status === 404 && model && reason !== undefined) throw missingModel(model);
+    if (status < 500 && (!model || reason === undefined)) throw this.#notOllama(`status ${status} for ${path}`);
+    const message = `Ollama at ${this.url} failed: ${reason?.slice(0, 300) ?? `status ${status}`}`;
     throw failure(
       status < 500 && status !== 429 ? "ollama_refused" : "ollama_failed",
       message,

@@ -7,17 +7,17 @@ export type Weights = Required<Evidence>;
  * Combines a document's scores, each scaled so that the best of `peers` is 1. Raw BM25 scores and similarities cannot
  * be compared, and each model has its own range.
  */
-export function blender(peers: readonly Evidence[], weights: Weights): (evidence: Evidence) => number {
+export function blender(peers: readonly Evidence[], weights: Weights): (scores: Evidence) => number {
   const similarities = peers.flatMap(({ similarity }) => similarity ?? []);
   const [farthest, nearest] = [Math.min(...similarities), Math.max(...similarities)];
   const best = (["title", "body", "passage"] as const).map(
     (field) => [field, Math.max(...peers.map((peer) => peer[field]))] as const,
   );
-  return (evidence) => {
-    const { similarity = farthest } = evidence;
+  return (scores) => {
+    const { similarity = farthest } = scores;
     const meaning = nearest > farthest ? (similarity - farthest) / (nearest - farthest) : 0;
     return best.reduce(
-      (sum, [field, top]) => sum + weights[field] * (evidence[field] / (top || 1)),
+      (sum, [field, top]) => sum + weights[field] * (scores[field] / (top || 1)),
       weights.similarity * meaning,
     );
   };

@@ -47,7 +47,7 @@ export function writeState(folder: string, state: State): State {
 }
 
 /** Detects damage: with some files missing, LanceDB gives wrong scores rather than an error. */
-export function inventoryOf(folder: string): string {
+export function hashFiles(folder: string): string {
   const files = listFolder(folder, true).flatMap((name) => {
     const stats = statSync(join(folder, name));
     return stats.isFile() ? `${basename(name)} ${stats.size} ${stats.mtimeMs}` : [];

@@ -50,11 +50,11 @@ export class Tables {
   }
 
   async ids(): Promise<Set<string>> {
-    return idsOf(this.terms.query().where("passage IS NULL"));
+    return readIds(this.terms.query().where("passage IS NULL"));
   }
 
   async embeddedIds(): Promise<Set<string>> {
-    return this.vectors ? idsOf(this.vectors.query()) : new Set();
+    return this.vectors ? readIds(this.vectors.query()) : new Set();
   }
 
   async addTerms(documents: readonly TermRow[]): Promise<void> {
@@ -136,7 +136,7 @@ const loadLanceDb = lazy(() =>
   timed("load LanceDB", (): [typeof Lance, typeof Arrow] => [require("@lancedb/lancedb"), require("apache-arrow")]),
 );
 
-async function idsOf(query: Lance.Query): Promise<Set<string>> {
+async function readIds(query: Lance.Query): Promise<Set<string>> {
   return new Set((await query.select(["id"]).toArrow()).getChild("id"));
 }
 

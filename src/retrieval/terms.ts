@@ -27,12 +27,12 @@ const UNSPACED_SCRIPT = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p
 /** The stems of a document or question, in order, without stop words. */
 export function termsOf(text: string): string[] {
   const terms: string[] = [];
-  for (const word of text.match(WORD) ?? []) for (const term of termsOfWord(word)) terms.push(term);
+  for (const word of text.match(WORD) ?? []) for (const term of wordTerms(word)) terms.push(term);
   return terms;
 }
 
-const termsOfWord = memoize((word: string): string[] => {
-  if (UNSPACED_SCRIPT.test(word)) return pairsOf([...word]);
+const wordTerms = memoize((word: string): string[] => {
+  if (UNSPACED_SCRIPT.test(word)) return bigrams([...word]);
   const parts = word.split(/(?<=\p{Ll}{2})(?=\p{Lu})/u);
   return (parts.length > 1 ? [word, ...parts] : parts)
     .map((part) => part.toLowerCase())
@@ -41,6 +41,6 @@ const termsOfWord = memoize((word: string): string[] => {
 });
 
 /** In scripts without spaces, pairs of adjacent characters serve as words. */
-function pairsOf(characters: string[]): string[] {
+function bigrams(characters: string[]): string[] {
   return characters.length === 1 ? characters : characters.slice(1).map((second, index) => characters[index] + second);
 }

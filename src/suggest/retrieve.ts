@@ -1,4 +1,4 @@
-import { type EmbeddingSource, vectorOf } from "../retrieval/meaning.ts";
+import { type EmbeddingSource, vectorOf } from "../retrieval/vectors.ts";
 import type { Environment } from "../support/environment.ts";
 import { timed } from "../support/log.ts";
 import type { Reporter } from "../support/reporter.ts";

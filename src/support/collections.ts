@@ -21,10 +21,10 @@ export function compareText(a: string, b: string): number {
 }
 
 /** The first `limit` items; 0 means no limit. */
-export function takeFirst<T>(items: readonly T[], cap: number): T[] {
-  return cap === 0 ? [...items] : items.slice(0, cap);
+export function takeFirst<T>(items: readonly T[], limit: number): T[] {
+  return limit === 0 ? [...items] : items.slice(0, limit);
 }
 
-export function takeLast<T>(items: readonly T[], cap: number): T[] {
-  return cap === 0 ? [...items] : items.slice(-cap);
+export function takeLast<T>(items: readonly T[], limit: number): T[] {
+  return limit === 0 ? [...items] : items.slice(-limit);
 }

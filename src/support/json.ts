@@ -16,7 +16,7 @@ export function parseJsonDocuments(text: string): JsonDocuments {
   for (let at = skipBlanks(text, 0), counted = 0; at < text.length; ) {
     line += text.slice(counted, at).split("\n").length - 1;
     counted = at;
-    const { end, depth } = extentOfDocument(text, at);
+    const { end, depth } = scanDocument(text, at);
     try {
       if (depth > MAX_JSON_DEPTH) problem ??= `the JSON at line ${line} is nested more than ${MAX_JSON_DEPTH} deep`;
       else documents.push({ value: parseLeniently(text.slice(at, end)), line });
@@ -36,7 +36,7 @@ function skipBlanks(text: string, from: number): number {
 }
 
 /** Where the brackets that open at `start` close. Anything else runs to the end of its line. */
-function extentOfDocument(text: string, start: number): { end: number; depth: number } {
+function scanDocument(text: string, start: number): { end: number; depth: number } {
   if (text[start] !== "{" && text[start] !== "[")
     return { end: text.indexOf("\n", start) + 1 || text.length, depth: 0 };
   let depth = 0;
@@ -60,11 +60,11 @@ function parseLeniently(document: string): unknown {
   try {
     return JSON.parse(document);
   } catch {
-    return JSON.parse(withEscapedStrings(document));
+    return JSON.parse(escapeStrings(document));
   }
 }
 
-function withEscapedStrings(document: string): string {
+function escapeStrings(document: string): string {
   let result = "";
   let at = 0;
   for (let quote = document.indexOf('"'); quote >= 0; quote = document.indexOf('"', at)) {

@@ -5,9 +5,9 @@ export function lazy<T>(compute: () => T): () => T {
 
 /** Computes once for each key. */
 export function memoize<K, T>(compute: (key: K) => T): (key: K) => T {
-  const held = new Map<K, T>();
+  const results = new Map<K, T>();
   return (key) => {
-    if (!held.has(key)) held.set(key, compute(key));
-    return held.get(key) as T;
+    if (!results.has(key)) results.set(key, compute(key));
+    return results.get(key) as T;
   };
 }

@@ -36,6 +36,6 @@ async function takeInIfNew(workspace: Workspace, ref: string): Promise<string | 
     cache.set(key, true);
     return undefined;
   }
-  await (await import("../notes/sync/take-in.ts")).takeIn(workspace, theirs, true);
+  await (await import("../notes/sync/merge.ts")).takeIn(workspace, theirs, true);
   return theirs;
 }

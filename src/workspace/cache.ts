@@ -40,7 +40,7 @@ export class Cache {
         .query<{ value: unknown; checksum: number }, [string]>("SELECT value, checksum FROM entries WHERE key = ?")
         .get(this.#prefix + key),
     );
-    return row?.value instanceof Uint8Array && row.checksum === checksumOf(key, row.value) ? row.value : undefined;
+    return row?.value instanceof Uint8Array && row.checksum === checksum(key, row.value) ? row.value : undefined;
   }
 
   setBytes(key: string, value: Uint8Array): void {
@@ -94,7 +94,7 @@ export class Cache {
     this.#use((db) => {
       const insert = db.query("INSERT OR REPLACE INTO entries (key, value, checksum) VALUES (?, ?, ?)");
       const write = db.transaction(() => {
-        for (const [key, value] of entries) insert.run(this.#prefix + key, value, checksumOf(key, value));
+        for (const [key, value] of entries) insert.run(this.#prefix + key, value, checksum(key, value));
         while (usedBytes(db) > this.#maxBytes && db.run(EVICT_OLDEST_HALF).changes > 0);
       });
       write.immediate();
@@ -127,6 +127,6 @@ function usedBytes(db: Database): number {
 }
 
 /** SQLite notices a damaged page, but not a damaged value. */
-function checksumOf(key: string, value: Uint8Array): number {
+function checksum(key: string, value: Uint8Array): number {
   return Bun.hash.xxHash32(value, Bun.hash.xxHash32(key));
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { unpackedIn } from "../../src/retrieval/addon.ts";
+import { unpack } from "../../src/retrieval/addon.ts";
 import { cacheFolders } from "../../src/retrieval/folders.ts";
 import { scratchDir } from "../support/sandbox.ts";
 
@@ -13,21 +13,21 @@ function pack(content) {
 
 test("the addon is unpacked once, for its owner alone", () => {
   const [folder, packed] = [scratchDir(), pack("machine code")];
-  const first = statSync(unpackedIn(folder, packed));
+  const first = statSync(unpack(folder, packed));
   expect(first.mode & 0o777).toBe(0o700);
-  expect(statSync(unpackedIn(folder, packed)).ino).toBe(first.ino);
+  expect(statSync(unpack(folder, packed)).ino).toBe(first.ino);
   expect(readdirSync(folder)).toHaveLength(1);
 });
 
 test.each(["machine", "MACHINE CODE"])("a copy overwritten with %p is unpacked again", (damage) => {
   const [folder, packed] = [scratchDir(), pack("machine code")];
-  writeFileSync(unpackedIn(folder, packed), damage);
-  expect(readFileSync(unpackedIn(folder, packed), "utf8")).toBe("machine code");
+  writeFileSync(unpack(folder, packed), damage);
+  expect(readFileSync(unpack(folder, packed), "utf8")).toBe("machine code");
 });
 
 test("an addon with the wrong checksum is never written", () => {
   const folder = scratchDir();
-  expect(() => unpackedIn(folder, { ...pack("machine code"), path: pack("altered code").path })).toThrow("damaged");
+  expect(() => unpack(folder, { ...pack("machine code"), path: pack("altered code").path })).toThrow("damaged");
   expect(readdirSync(folder)).toEqual([]);
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { secretIn } from "../../src/notes/secrets.ts";
+import { findSecret } from "../../src/notes/secrets.ts";
 import { Member } from "./support.ts";
 
 /** Made up here, so that no scanner takes this file for a leak. */
@@ -24,7 +24,7 @@ test.each([
   `AWS_SECRET_ACCESS_KEY=${random(40)}`,
   `"password": "${random(18)}"`,
 ])("text %# is taken for a secret", (text) => {
-  expect(secretIn(text)).toBeDefined();
+  expect(findSecret(text)).toBeDefined();
 });
 
 test.each([
@@ -38,7 +38,7 @@ test.each([
   "Reverts 9f63b99c1d0e4a7b8c2d3e4f5a6b7c8d9e0f1a2b; see task-queue-backpressure-and-retry-design-2",
   "Tokens start with ghp_ or sk-",
 ])("%s is not", (text) => {
-  expect(secretIn(text)).toBeUndefined();
+  expect(findSecret(text)).toBeUndefined();
 });
 
 test("annotate, import and correct refuse a secret without repeating it, and name the flag that allows it", () => {

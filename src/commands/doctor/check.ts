@@ -12,18 +12,18 @@ export const CheckSchema = v.object({
 
 export type Check = v.InferOutput<typeof CheckSchema>;
 
-export type Finding = Omit<Check, "name">;
+export type Outcome = Omit<Check, "name">;
 
-export function ok(message: string): Finding {
+export function ok(message: string): Outcome {
   return { status: "ok", message };
 }
 
-export function mendedBy(command: string, status: "warning" | "failure", message: string): Finding {
+export function fixedBy(command: string, status: "warning" | "failure", message: string): Outcome {
   return { status, message, fix: command, runnable: true };
 }
 
 /** The problems, or else one `ok` result. */
-export function orElse(message: string, ...problems: (Finding | false | undefined)[]): Finding[] {
+export function orElse(message: string, ...problems: (Outcome | false | undefined)[]): Outcome[] {
   const found = problems.filter((problem) => !!problem);
   return found.length > 0 ? found : [ok(message)];
 }

@@ -5,13 +5,13 @@ import { UltragitError } from "../../support/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
-import { DEFAULT_INDEXES, statusOf } from "../index/indexes.ts";
-import { type Check, CheckSchema, type Finding, mendedBy, ok } from "./check.ts";
+import { DEFAULT_INDEXES, readStatus } from "../index/indexes.ts";
+import { type Check, CheckSchema, fixedBy, type Outcome, ok } from "./check.ts";
 import { checkHooks } from "./hooks.ts";
 import { checkClone, checkNotes } from "./notes.ts";
 import { checkRefspecs, checkRemotes } from "./sync.ts";
 
-const OF_REPOSITORY: Record<string, (workspace: Workspace) => Promise<Finding[]>> = {
+const REPOSITORY_CHECKS: Record<string, (workspace: Workspace) => Promise<Outcome[]>> = {
   hooks: checkHooks,
   refspecs: checkRefspecs,
   sync: checkRemotes,
@@ -49,13 +49,13 @@ async function checkRepository(context: Context): Promise<Check[]> {
   const opened = await attempt("repository", async () => (await context.workspace()) && []);
   if (opened.length > 0) return opened;
   const workspace = await context.workspace();
-  const checks = Object.entries(OF_REPOSITORY).map(([name, check]) => attempt(name, () => check(workspace)));
+  const checks = Object.entries(REPOSITORY_CHECKS).map(([name, check]) => attempt(name, () => check(workspace)));
   return (await Promise.all([...checks, attempt("indexes", () => checkIndexes(context))])).flat();
 }
 
 /** Only `suggest` and `search` use these, and both work without them, so problems are warnings. */
 async function checkMachine(context: Context): Promise<Check[]> {
-  const findings = ({ ok: isWell, detail, fix }: Health): Finding[] => [
+  const findings = ({ ok: isWell, detail, fix }: Health): Outcome[] => [
     isWell ? ok(detail) : { status: "warning", message: detail, fix: fix ?? undefined },
   ];
   const man = attempt("man", async () => findings(await manHealth(context.env)));
@@ -64,24 +64,29 @@ async function checkMachine(context: Context): Promise<Check[]> {
 }
 
 /** A query updates the index that it needs, so one that is only behind is not reported. */
-async function checkIndexes(context: Context): Promise<Finding[]> {
-  const statuses = await Promise.all(DEFAULT_INDEXES.map((name) => statusOf(name, context)));
-  const unsound = statuses.filter(({ state }) => state === "corrupt" || state === "missing");
-  if (unsound.length === 0) return [ok(`${DEFAULT_INDEXES.join(" and ")} can be used`)];
-  return unsound.map(({ name, state }) => mendedBy(`ultragit index build ${name}`, "warning", `${name} is ${state}`));
+async function checkIndexes(context: Context): Promise<Outcome[]> {
+  const statuses = await Promise.all(DEFAULT_INDEXES.map((name) => readStatus(name, context)));
+  const unusable = statuses.filter(({ state }) => state === "corrupt" || state === "missing");
+  if (unusable.length === 0) return [ok(`${DEFAULT_INDEXES.join(" and ")} can be used`)];
+  return unusable.map(({ name, state }) => fixedBy(`ultragit index build ${name}`, "warning", `${name} is ${state}`));
 }
 
 /** These errors are reported as warnings. */
-const MILD = ["not_a_repository", "remote_failed", "remote_timeout"];
+const WARNING_CODES = ["not_a_repository", "remote_failed", "remote_timeout"];
 
 /** Reports a check's error as its result, so that the other checks still run. */
-async function attempt(name: string, check: () => Promise<Finding[]>): Promise<Check[]> {
+async function attempt(name: string, check: () => Promise<Outcome[]>): Promise<Check[]> {
   try {
     return (await check()).map((finding) => ({ name, ...finding }));
   } catch (error) {
     if (!(error instanceof UltragitError)) throw error;
     return [
-      { name, status: MILD.includes(error.code) ? "warning" : "failure", message: error.message, fix: error.hint },
+      {
+        name,
+        status: WARNING_CODES.includes(error.code) ? "warning" : "failure",
+        message: error.message,
+        fix: error.hint,
+      },
     ];
   }
 }

@@ -4,43 +4,43 @@ import { isPartialClone } from "../../git/config.ts";
 import { ABANDONED_AFTER_MS } from "../../git/refs.ts";
 import { headOf } from "../../git/repository.ts";
 import { SET_ASIDE } from "../../notes/draft.ts";
-import { shownPath } from "../../notes/hooks/site.ts";
+import { shownPath } from "../../notes/hooks/dir.ts";
 import { INDEX_REF } from "../../notes/index-shards.ts";
+import { listSetAside } from "../../notes/sync/merge.ts";
 import { followedRemotes } from "../../notes/sync/remotes.ts";
-import { setAsideIn } from "../../notes/sync/take-in.ts";
 import { NOTES_REF, NoteTree, readNotes, unreadableNote } from "../../notes/tree.ts";
 import { Warnings } from "../../support/reporter.ts";
 import { counted, shellQuoted } from "../../support/words.ts";
 import { DEFAULT_SCAN_LIMIT, planRepair } from "../../upkeep/repair/repair.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { type Finding, mendedBy, ok, orElse } from "./check.ts";
+import { fixedBy, type Outcome, ok, orElse } from "./check.ts";
 
 const UNREADABLE_NAMED = 10;
 
-export async function checkNotes(workspace: Workspace): Promise<Finding[]> {
+export async function checkNotes(workspace: Workspace): Promise<Outcome[]> {
   const { repo, report } = workspace;
   const tree = await NoteTree.open(repo);
-  const unreadable: Finding[] = [];
+  const unreadable: Outcome[] = [];
   let count = 0;
   using progress = report.progress("Reading notes");
   for await (const { commit, problem } of readNotes(repo, tree.entries())) {
     if (problem && unreadable.length < UNREADABLE_NAMED) {
-      unreadable.push(mendedBy(`git notes --ref ultragit edit ${commit}`, "failure", unreadableNote(commit, problem)));
+      unreadable.push(fixedBy(`git notes --ref ultragit edit ${commit}`, "failure", unreadableNote(commit, problem)));
     }
     count++;
     progress.advance();
   }
-  const setAside = (await setAsideIn(repo, tree.tip)).length;
+  const setAside = (await listSetAside(repo, tree.tip)).length;
   const kept = `${counted(setAside, "version")} that could not be merged, in ${NOTES_REF}:${SET_ASIDE}`;
   return orElse(
     `${counted(count, "note")}${setAside > 0 ? `, and ${kept}` : ""}`,
     ...unreadable,
     ...staleLocks(workspace),
-    await orphansIn(workspace),
+    await checkOrphans(workspace),
   );
 }
 
-function staleLocks({ repo, config }: Workspace): Finding[] {
+function staleLocks({ repo, config }: Workspace): Outcome[] {
   return [
     NOTES_REF,
     INDEX_REF,
@@ -49,25 +49,23 @@ function staleLocks({ repo, config }: Workspace): Finding[] {
     const lock = join(repo.commonDir, `${ref}.lock`);
     const age = Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Infinity);
     const fix = `rm ${shellQuoted(shownPath(repo, lock))}`;
-    return age > ABANDONED_AFTER_MS ? [mendedBy(fix, "warning", `a killed process left ${ref} locked`)] : [];
+    return age > ABANDONED_AFTER_MS ? [fixedBy(fix, "warning", `a killed process left ${ref} locked`)] : [];
   });
 }
 
-async function orphansIn(workspace: Workspace): Promise<Finding | false> {
+async function checkOrphans(workspace: Workspace): Promise<Outcome | false> {
   const head = await headOf(workspace.repo);
   // Unreadable notes are reported separately.
   const plan = head && (await planRepair({ ...workspace, report: new Warnings() }, head, DEFAULT_SCAN_LIMIT));
   const count = plan ? plan.placements.length : 0;
   return (
-    count > 0 && mendedBy("ultragit repair", "warning", `${counted(count, "note")} left behind by rewritten commits`)
+    count > 0 && fixedBy("ultragit repair", "warning", `${counted(count, "note")} left behind by rewritten commits`)
   );
 }
 
-export async function checkClone({ repo, config }: Workspace): Promise<Finding[]> {
+export async function checkClone({ repo, config }: Workspace): Promise<Outcome[]> {
   if (repo.shallow) {
-    return [
-      mendedBy("git fetch --unshallow", "warning", "it is shallow, so older commits and their notes are missing"),
-    ];
+    return [fixedBy("git fetch --unshallow", "warning", "it is shallow, so older commits and their notes are missing")];
   }
   if (!isPartialClone(config)) return [ok("it has the whole history")];
   const fix = "Clone again without --filter, if you want the whole history of a unit.";

@@ -10,21 +10,21 @@ const ID_LENGTH = { sha1: 40, sha256: 64 };
 /** Parses an export, even if reformatted or wrapped in an array. One bad entry rejects them all. */
 export async function notesFromLines(repo: Repository, text: string): Promise<Note[]> {
   const { documents, problem } = parseJsonDocuments(text);
-  if (problem) throw refusal(problem);
+  if (problem) throw invalid(problem);
   const notes: Note[] = [];
   for (const { value, line } of documents) {
     for (const entry of [value].flat()) {
-      if (!isRecord(entry) || typeof entry.commit_sha !== "string") throw refusal(`line ${line} has no commit_sha`);
-      if (!isRecord(entry.annotation)) throw refusal(`line ${line} has no annotation`);
+      if (!isRecord(entry) || typeof entry.commit_sha !== "string") throw invalid(`line ${line} has no commit_sha`);
+      if (!isRecord(entry.annotation)) throw invalid(`line ${line} has no annotation`);
       const commit = await commitNamed(repo, entry.commit_sha.trim().toLowerCase());
-      if (!commit) throw refusal(`line ${line} names no commit: "${entry.commit_sha.slice(0, 80)}"`);
+      if (!commit) throw invalid(`line ${line} names no commit: "${entry.commit_sha.slice(0, 80)}"`);
       const annotation = { ...entry.annotation, timestamp: entry.annotation.timestamp ?? entry.timestamp };
       const { note, problem: flaw } = fromChronicle(annotation, {
         commit,
         storedAt: String(entry.timestamp),
         changedFiles: [],
       });
-      if (!note || flaw) throw refusal(`the note at line ${line} is not valid: ${flaw}`);
+      if (!note || flaw) throw invalid(`the note at line ${line} is not valid: ${flaw}`);
       notes.push(note);
     }
   }
@@ -37,7 +37,7 @@ async function commitNamed(repo: Repository, id: string): Promise<string | undef
   return id.length === ID_LENGTH[repo.objectFormat] ? id : repo.objects.idOf(`${id}^{commit}`);
 }
 
-function refusal(problem: string): Error {
+function invalid(problem: string): Error {
   const hint = "Each line is {commit_sha, timestamp, annotation}, as `ultragit export` writes it.";
   return inputError("invalid_import", `nothing was imported: ${problem}`, hint);
 }

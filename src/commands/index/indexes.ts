@@ -58,7 +58,7 @@ export type IndexName = keyof typeof INDEXES;
 
 export const INDEX_NAMES = Object.keys(INDEXES) as IndexName[];
 
-export async function statusOf(name: IndexName, context: Context): Promise<IndexStatus> {
+export async function readStatus(name: IndexName, context: Context): Promise<IndexStatus> {
   return { name, ...(await INDEXES[name].status(context)) };
 }
 
@@ -69,7 +69,7 @@ export async function buildIndexes(names: readonly IndexName[], context: Context
   const indexes: IndexStatus[] = [];
   for (const name of names) {
     await INDEXES[name].build(context);
-    indexes.push(await statusOf(name, context));
+    indexes.push(await readStatus(name, context));
   }
   return indexes;
 }

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { UltragitError } from "../../support/errors.ts";
 import { defineCommand } from "../command.ts";
-import { INDEX_NAMES, IndexStatusSchema, indexesView, statusOf } from "./indexes.ts";
+import { INDEX_NAMES, IndexStatusSchema, indexesView, readStatus } from "./indexes.ts";
 
 export const command = defineCommand({
   summary: "Tell whether each index is up to date",
@@ -17,7 +17,7 @@ export const command = defineCommand({
       },
     );
     const names = inRepository ? INDEX_NAMES : (["man"] as const);
-    return { indexes: await Promise.all(names.map((name) => statusOf(name, context))) };
+    return { indexes: await Promise.all(names.map((name) => readStatus(name, context))) };
   },
   view: indexesView,
 });

@@ -1,6 +1,6 @@
 import { Collection } from "../../retrieval/collection.ts";
-import { embedAll, embeddingSource } from "../../retrieval/meaning.ts";
 import { describeStates, readState } from "../../retrieval/state.ts";
+import { embedAll, embeddingSource } from "../../retrieval/vectors.ts";
 import type { Context } from "../context.ts";
 import type { IndexStatus } from "../index/indexes.ts";
 import { openHistory } from "./corpus.ts";

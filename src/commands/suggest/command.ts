@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { embeddingSource } from "../../retrieval/meaning.ts";
 import { isOllamaError, warningOf } from "../../retrieval/ollama.ts";
+import { embeddingSource } from "../../retrieval/vectors.ts";
 import { review, type Suggestion, SuggestionSchema } from "../../suggest/check/review.ts";
 import { readScript } from "../../suggest/check/script.ts";
 import { DirectorySchema, scanDirectory } from "../../suggest/directory.ts";

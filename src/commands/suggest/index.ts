@@ -1,5 +1,5 @@
-import { embedAll, embeddingSource } from "../../retrieval/meaning.ts";
 import { describeStates, readState } from "../../retrieval/state.ts";
+import { embedAll, embeddingSource } from "../../retrieval/vectors.ts";
 import { Manual } from "../../suggest/man/manual.ts";
 import { openShelves, shelfFolder } from "../../suggest/man/shelves.ts";
 import { UltragitError } from "../../support/errors.ts";

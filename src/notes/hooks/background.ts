@@ -17,20 +17,20 @@ export async function runInBackground({ repo, settings }: Workspace, args: reado
   await Promise.race([child.exited, Bun.sleep(settings.hookWait)]);
 }
 
-function mailboxOf(repo: Repository): string {
+function messageFile(repo: Repository): string {
   return join(repositoryCacheDir(repo), "hook-messages");
 }
 
 export function leaveMessages(repo: Repository, messages: readonly string[]): void {
   if (messages.length === 0) return;
-  mkdirSync(dirname(mailboxOf(repo)), { recursive: true });
-  appendFileSync(mailboxOf(repo), messages.map((message) => `${message.replaceAll("\n", " ")}\n`).join(""));
+  mkdirSync(dirname(messageFile(repo)), { recursive: true });
+  appendFileSync(messageFile(repo), messages.map((message) => `${message.replaceAll("\n", " ")}\n`).join(""));
 }
 
 export function collectMessages(repo: Repository): string[] {
   try {
-    const text = readFileSync(mailboxOf(repo), "utf8");
-    rmSync(mailboxOf(repo));
+    const text = readFileSync(messageFile(repo), "utf8");
+    rmSync(messageFile(repo));
     return text.split("\n").filter(Boolean);
   } catch {
     return [];

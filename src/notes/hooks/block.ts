@@ -56,16 +56,16 @@ export function ownFileFor(hook: HookName): string {
 
 /** Runs our block, and then the moved hook. */
 export function wrapperFor(hook: HookName): string {
-  return ownFileFor(hook) + handOver(hook);
+  return ownFileFor(hook) + execMoved(hook);
 }
 
-function handOver(hook: HookName): string {
+function execMoved(hook: HookName): string {
   return `theirs=$(dirname "$0")${MOVED_SUFFIX}/${hook}\n[ ! -x "$theirs" ] || exec "$theirs" "$@"\n`;
 }
 
 /** Whether the file holds only text that we wrote. */
 export function isOnlyOurs(text: string, hook: HookName): boolean {
-  return [OWN_FILE, OWN_FILE + handOver(hook)].includes(withoutBlock(text));
+  return [OWN_FILE, OWN_FILE + execMoved(hook)].includes(withoutBlock(text));
 }
 
 export function callsUs(text: string): boolean {

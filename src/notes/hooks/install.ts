@@ -20,19 +20,19 @@ import {
   withBlock,
   wrapperFor,
 } from "./block.ts";
-import { folderMarkPath, readScript, scriptFor, scriptPath, writeScript } from "./script.ts";
 import {
-  findSite,
+  defaultHookDir,
+  findHookDir,
+  type HookDir,
   type HookFile,
   isPresent,
+  linkBack,
   movedPath,
   readHook,
-  type Site,
   shownPath,
-  usualSite,
-  wayBack,
   writeHook,
-} from "./site.ts";
+} from "./dir.ts";
+import { folderMarkPath, readScript, scriptFor, scriptPath, writeScript } from "./script.ts";
 
 export const InstallationSchema = v.object({
   /** A `target` is a path, or a key of git config. */
@@ -54,14 +54,14 @@ const EXECUTABLE = 0o755;
 
 /** `shared` allows a hooks folder outside the repository. Running it again changes nothing. */
 export async function installHooks(repo: Repository, binary: string, shared: boolean): Promise<Installation> {
-  const site = await findSite(repo);
-  const folderWasThere = existsSync(site.folder);
+  const dir = await findHookDir(repo);
+  const folderWasThere = existsSync(dir.folder);
   const changes: Change[] = [];
   const manual: Installation["manual"] = [];
   for (const hook of HOOKS) {
-    const file = readHook(site, hook);
-    const reason = obstacleTo(site, file, shared);
-    if (!reason) changes.push(...installHook(site, hook, file));
+    const file = readHook(dir, hook);
+    const reason = findObstacle(dir, file, shared);
+    if (!reason) changes.push(...installHook(dir, hook, file));
     else if (!callsUs(file.text ?? ""))
       manual.push({ file: shownPath(repo, file.path), reason, add: linesFor(hook, file) });
   }
@@ -69,20 +69,19 @@ export async function installHooks(repo: Repository, binary: string, shared: boo
   const script = scriptFor(binary);
   writeScript(repo, script);
   if (before !== script) changes.push({ action: before ? "edited" : "created", target: scriptPath(repo) });
-  if (!folderWasThere && existsSync(site.folder)) writeFileSync(folderMarkPath(repo), "");
+  if (!folderWasThere && existsSync(dir.folder)) writeFileSync(folderMarkPath(repo), "");
   return { changes: changes.map((change) => ({ ...change, target: shownPath(repo, change.target) })), manual };
 }
 
 /** Why a hook cannot be installed automatically, if it cannot. */
-export function obstacleTo(site: Site, file: HookFile, shared: boolean): string | undefined {
-  if (existsSync(site.folder) && !statSync(site.folder).isDirectory()) return "core.hooksPath is not a folder";
-  if (site.kind === "shared" && !shared)
-    return "other repositories may use this folder; --shared edits it anyway";
-  if (site.kind === "private" || file.text === undefined || isEditable(site, file)) return undefined;
+export function findObstacle(dir: HookDir, file: HookFile, shared: boolean): string | undefined {
+  if (existsSync(dir.folder) && !statSync(dir.folder).isDirectory()) return "core.hooksPath is not a folder";
+  if (dir.kind === "shared" && !shared) return "other repositories may use this folder; --shared edits it anyway";
+  if (dir.kind === "private" || file.text === undefined || isEditable(dir, file)) return undefined;
   return file.isLink ? "it is a link" : isShellScript(file.text) ? "it is not executable" : "it is not a shell script";
 }
 
-function isEditable({ husky }: Site, { text = "", isLink, runs }: HookFile): boolean {
+function isEditable({ husky }: HookDir, { text = "", isLink, runs }: HookFile): boolean {
   return !isLink && (husky || hasBlock(text) || (runs && isShellScript(text)));
 }
 
@@ -91,26 +90,26 @@ function linesFor(hook: HookName, { text }: HookFile): string {
   return isShellScript(text) ? blockFor(hook) : commandFor(hook);
 }
 
-function installHook(site: Site, hook: HookName, file: HookFile): Change[] {
+function installHook(dir: HookDir, hook: HookName, file: HookFile): Change[] {
   const { path, text } = file;
-  const detail = site.kind === "project" ? "commit it to share it" : undefined;
+  const detail = dir.kind === "project" ? "commit it to share it" : undefined;
   if (text === undefined) {
     // If a wrapper was deleted, the hook that it ran is still in the sibling folder.
-    writeHook(path, isPresent(movedPath(site, hook)) ? wrapperFor(hook) : ownFileFor(hook), EXECUTABLE);
+    writeHook(path, isPresent(movedPath(dir, hook)) ? wrapperFor(hook) : ownFileFor(hook), EXECUTABLE);
     return [{ action: "created", target: path, detail }];
   }
   if (callsUs(text) && !hasBlock(text) && file.runs) return [];
-  if (!isEditable(site, file)) return wrap(site, hook);
-  const mendsMode = !site.husky && !file.runs;
-  if (withBlock(text, hook) === text && !mendsMode) return [];
-  writeHook(path, withBlock(text, hook), mendsMode ? EXECUTABLE : statSync(path).mode);
+  if (!isEditable(dir, file)) return wrap(dir, hook);
+  const fixesMode = !dir.husky && !file.runs;
+  if (withBlock(text, hook) === text && !fixesMode) return [];
+  writeHook(path, withBlock(text, hook), fixesMode ? EXECUTABLE : statSync(path).mode);
   return [{ action: "edited", target: path, detail }];
 }
 
 /** Moves a hook to the sibling folder, with links to the files beside it in case it imports them. */
-function wrap(site: Site, hook: HookName): Change[] {
-  const path = join(site.folder, hook);
-  const moved = movedPath(site, hook);
+function wrap(dir: HookDir, hook: HookName): Change[] {
+  const path = join(dir.folder, hook);
+  const moved = movedPath(dir, hook);
   const changes: Change[] = [];
   mkdirSync(dirname(moved), { recursive: true });
   if (isPresent(moved)) {
@@ -120,9 +119,9 @@ function wrap(site: Site, hook: HookName): Change[] {
   }
   renameSync(path, moved);
   writeHook(path, wrapperFor(hook), EXECUTABLE);
-  for (const name of readdirSync(site.folder)) {
+  for (const name of readdirSync(dir.folder)) {
     const isNeighbour = !name.endsWith(".sample") && !HOOKS.includes(name as HookName);
-    if (isNeighbour && !isPresent(movedPath(site, name))) symlinkSync(wayBack(site, name), movedPath(site, name));
+    if (isNeighbour && !isPresent(movedPath(dir, name))) symlinkSync(linkBack(dir, name), movedPath(dir, name));
   }
   const detail = `to ${basename(dirname(moved))}/, where it runs as before`;
   return [...changes, { action: "moved", target: path, detail }, { action: "created", target: path }];
@@ -130,14 +129,14 @@ function wrap(site: Site, hook: HookName): Change[] {
 
 /** Puts our block back into the hooks that lefthook has regenerated. */
 export function mendHooks(repo: Repository): void {
-  const site = usualSite(repo);
+  const dir = defaultHookDir(repo);
   const timeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const replaced = HOOKS.filter((hook) => timeOf(join(site.folder, hook)) > timeOf(scriptPath(repo)));
+  const replaced = HOOKS.filter((hook) => timeOf(join(dir.folder, hook)) > timeOf(scriptPath(repo)));
   const script = replaced.length > 0 ? readScript(repo) : undefined;
   if (!script) return;
   for (const hook of replaced) {
-    const file = readHook(site, hook);
-    if (isLefthookScript(file.text ?? "") && isEditable(site, file)) installHook(site, hook, file);
+    const file = readHook(dir, hook);
+    if (isLefthookScript(file.text ?? "") && isEditable(dir, file)) installHook(dir, hook, file);
   }
   writeScript(repo, script.text);
 }

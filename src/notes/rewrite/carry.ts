@@ -5,9 +5,9 @@
 
 import { shortCommit } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import type { Draft } from "../draft.ts";
+import type { NotesDraft } from "../draft.ts";
 import { type UpdateOptions, updateNotes } from "../store.ts";
-import { copyOf, spread } from "./copies.ts";
+import { copyNote, propagate } from "./copies.ts";
 
 /** The commit `to` replaced `from`, or copied its change. */
 export interface Rewrite {
@@ -30,34 +30,34 @@ export async function carryNotes(
 
 export async function carryInDraft(
   workspace: Workspace,
-  draft: Draft,
+  draft: NotesDraft,
   rewrites: readonly Rewrite[],
 ): Promise<Rewrite[]> {
   await Promise.all(rewrites.flatMap(({ from, to }) => [draft.read(from), draft.read(to)]));
   const carried: Rewrite[] = [];
   // An unreadable note blocks further writes to its new commit, so it goes last.
   const unreadable: Rewrite[] = [];
-  for (const rewrite of inOrder(rewrites)) {
+  for (const rewrite of sortRewrites(rewrites)) {
     if (rewrite.operation === "squash") await storeTrailers(workspace, draft, rewrite.from);
     if ((await draft.read(rewrite.from))?.problem) unreadable.push(rewrite);
     else if (await carry(workspace, draft, rewrite)) carried.push(rewrite);
   }
-  await spread(
+  await propagate(
     draft,
     carried.map(({ to }) => to),
   );
   for (const { from, to } of unreadable) {
     const entry = await draft.tree.find(from);
-    if (entry) await draft.keepBeside(to, entry.blob);
+    if (entry) await draft.keepBoth(to, entry.blob);
   }
   return [...carried, ...unreadable.filter(({ to }) => draft.changed.includes(to))];
 }
 
-async function carry({ report }: Workspace, draft: Draft, rewrite: Rewrite): Promise<boolean> {
+async function carry({ report }: Workspace, draft: NotesDraft, rewrite: Rewrite): Promise<boolean> {
   const { from, to, operation, regions } = rewrite;
   const { note } = (await draft.read(from)) ?? {};
   if (!note) return false;
-  const outcome = await draft.add(copyOf(note, to, operation, regions));
+  const outcome = await draft.add(copyNote(note, to, operation, regions));
   if (outcome === "refused") {
     const reason = (await draft.read(to))?.problem ? "cannot be read" : "would be larger than 1 MiB";
     report.warn(`the note on ${shortCommit(from)} stays there, since the note on ${shortCommit(to)} ${reason}`);
@@ -68,14 +68,14 @@ async function carry({ report }: Workspace, draft: Draft, rewrite: Rewrite): Pro
 }
 
 /** A squash may drop a message, or apply its trailers to the other commits' units. */
-async function storeTrailers(workspace: Workspace, draft: Draft, commit: string): Promise<void> {
+async function storeTrailers(workspace: Workspace, draft: NotesDraft, commit: string): Promise<void> {
   const { trailerNoteOf } = await import("../trailers.ts");
   const note = await trailerNoteOf(workspace, commit, (await draft.read(commit))?.note);
   if (note) await draft.add(note);
 }
 
 /** Sorts so that a commit receives its notes before it passes them on. */
-function inOrder(rewrites: readonly Rewrite[]): Rewrite[] {
+function sortRewrites(rewrites: readonly Rewrite[]): Rewrite[] {
   const into = Map.groupBy(rewrites, ({ to }) => to);
   const visited = new Set<Rewrite>();
   const visit = (rewrite: Rewrite): Rewrite[] => {

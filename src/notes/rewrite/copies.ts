@@ -1,4 +1,4 @@
-import type { Draft } from "../draft.ts";
+import type { NotesDraft } from "../draft.ts";
 import { type Note, OPERATIONS, type Provenance, type Region } from "../format.ts";
 
 /**
@@ -7,7 +7,7 @@ import { type Note, OPERATIONS, type Provenance, type Region } from "../format.t
  */
 
 /** The copy of `note` for a rewritten commit. With `only`, it has just those regions. */
-export function copyOf(
+export function copyNote(
   note: Note,
   commit: string,
   operation: Provenance["operation"],
@@ -35,7 +35,7 @@ export function copyOf(
  * Propagates these commits' notes. Later copies get everything. Earlier ones get only corrections, so that a retired
  * constraint does not return when an old commit is cherry-picked or merged.
  */
-export async function spread(draft: Draft, commits: Iterable<string>): Promise<void> {
+export async function propagate(draft: NotesDraft, commits: Iterable<string>): Promise<void> {
   const queue = new Set(commits);
   await Promise.all([...queue].map((commit) => draft.read(commit)));
   for (const commit of queue) {
@@ -48,10 +48,10 @@ export async function spread(draft: Draft, commits: Iterable<string>): Promise<v
 }
 
 /** A copy whose note was deleted stays deleted. */
-async function additionsFrom(draft: Draft, note: Note): Promise<Note[]> {
+async function additionsFrom(draft: NotesDraft, note: Note): Promise<Note[]> {
   const forward = (note.carried_to ?? []).map(async ({ commit, regions }) => {
     const copy = (await draft.read(commit))?.note;
-    return copy && commit !== note.commit ? [copyOf(note, commit, copy.provenance.operation, regions)] : [];
+    return copy && commit !== note.commit ? [copyNote(note, commit, copy.provenance.operation, regions)] : [];
   });
   const corrections = new Map(note.regions.flatMap((r) => (r.corrections?.length ? [[r.id, r.corrections]] : [])));
   const backward = (corrections.size > 0 ? (note.provenance.derived_from ?? []) : []).map(async (commit) => {

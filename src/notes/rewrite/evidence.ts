@@ -1,5 +1,5 @@
 import { type Commit, presentAmong, readCommit } from "../../git/commits.ts";
-import { type PatchIds, patchIdsOf, type Span } from "../../git/patch-ids.ts";
+import { type CommitPair, hashPatches, type PatchIds } from "../../git/patch-ids.ts";
 import type { Repository } from "../../git/repository.ts";
 import { isDefined, unique } from "../../support/collections.ts";
 import { UltragitError } from "../../support/errors.ts";
@@ -37,13 +37,10 @@ export function authorshipId({ author, timestamp, subject }: Commit): string {
 
 /** The commits that `tips` reach and `trunk` does not. */
 export class Branches {
-  readonly #workspace: Workspace;
   readonly #commits = new Map<string, Unmerged>();
   readonly #skipped = new Set<string>();
 
-  private constructor(workspace: Workspace) {
-    this.#workspace = workspace;
-  }
+  private constructor(private readonly workspace: Workspace) {}
 
   static async between(workspace: Workspace, trunk: string, tips: readonly string[]): Promise<Branches> {
     const branches = new Branches(workspace);
@@ -62,22 +59,22 @@ export class Branches {
 
   /** The evidence for each note on these commits. `isEnd` says which commits may be a branch's tip. */
   async evidenceFor(notes: readonly Note[], isEnd: (commit: string) => boolean): Promise<Map<string, Evidence>> {
-    const spans = new Map<string, Span>();
+    const pairs = new Map<string, CommitPair>();
     const wanted = notes.flatMap((note) => {
       const own = this.#commits.get(note.commit);
       if (!own) return [];
-      const branches = [...this.#descendantsOf(note.commit)].filter(([commit]) => isEnd(commit));
+      const branches = [...this.#descendants(note.commit)].filter(([commit]) => isEnd(commit));
       const keys = [[note.commit, { base: own.parent }] as const, ...branches].map(([commit, { base }]) => {
-        spans.set(commit + base, { commit, base });
+        pairs.set(commit + base, { commit, base });
         return commit + base;
       });
       return [{ note, base: own.base, keys }];
     });
-    const ids = await cachedPatchIds(this.#workspace, [...spans.values()]);
-    const byKey = new Map([...spans.keys()].map((key, index) => [key, ids[index]]));
+    const ids = await cachedPatchIds(this.workspace, [...pairs.values()]);
+    const byKey = new Map([...pairs.keys()].map((key, index) => [key, ids[index]]));
     const found = wanted.map(async ({ note, base, keys }): Promise<[string, Evidence]> => {
       const patches = keys.map((key) => byKey.get(key)).filter(isDefined);
-      const commit = await readCommit(this.#workspace.repo, note.commit);
+      const commit = await readCommit(this.workspace.repo, note.commit);
       const described = new Set(note.regions.map(({ file }) => file));
       const all = patches.flatMap(({ whole, files }) => [
         whole,
@@ -96,14 +93,14 @@ export class Branches {
     const earlier = parents.map((each) => this.#commits.get(each));
     const depth = 1 + Math.max(...earlier.map((each) => each?.depth ?? 0));
     const bases = unique(parents.map((each, index) => earlier[index]?.base ?? each));
-    const base = bases.length > 1 ? await this.#workspace.repo.git.line(["merge-base", commit, trunk]) : bases[0];
+    const base = bases.length > 1 ? await this.workspace.repo.git.line(["merge-base", commit, trunk]) : bases[0];
     if (base === undefined || depth > MAX_DEPTH) return void this.#skipped.add(commit);
     for (const each of earlier) each?.children.push(commit);
     this.#commits.set(commit, { parent, base, depth, children: [] });
   }
 
   /** Includes the commit itself. */
-  #descendantsOf(commit: string): Map<string, Unmerged> {
+  #descendants(commit: string): Map<string, Unmerged> {
     const found = new Map<string, Unmerged>();
     const queue = new Set([commit]);
     for (const id of queue) {
@@ -119,21 +116,21 @@ const patchIdsKey = defineFact<[commit: string, base: string], PatchIds>("patch 
 
 export async function cachedPatchIds(
   { repo, cache }: Workspace,
-  spans: readonly Span[],
+  pairs: readonly CommitPair[],
 ): Promise<(PatchIds | undefined)[]> {
-  const known = new Map(spans.map((span) => [span, cache.get(patchIdsKey(span.commit, span.base))]));
-  const unknown = spans.filter((span) => !known.get(span));
-  const computed = await patchIdsOf(repo, unknown).catch(unlessIncomplete);
+  const known = new Map(pairs.map((pair) => [pair, cache.get(patchIdsKey(pair.commit, pair.base))]));
+  const unknown = pairs.filter((pair) => !known.get(pair));
+  const computed = await hashPatches(repo, unknown).catch(ignoreMissing);
   for (const [index, span] of unknown.entries()) {
     const ids = computed[index];
     known.set(span, ids);
     if (ids) cache.set(patchIdsKey(span.commit, span.base), ids);
   }
-  return spans.map((span) => known.get(span));
+  return pairs.map((pair) => known.get(pair));
 }
 
 /** A partial clone may lack the files that a diff needs. That gives less evidence, and is not an error. */
-function unlessIncomplete(error: unknown): never[] {
+function ignoreMissing(error: unknown): never[] {
   if (!(error instanceof UltragitError) || !/promisor|lazy fetch|unable to read/.test(error.message)) throw error;
   debug(error.message);
   return [];
@@ -150,7 +147,7 @@ export async function recordEvidence(
 ): Promise<void> {
   const { repo, config } = workspace;
   const [ours, theirs] = await Promise.all([NoteTree.open(repo), NoteTree.open(repo, remote.trackingRef)]);
-  const trunk = await trunkOf(repo, [...followedRemotes(config), remote]);
+  const trunk = await findTrunk(repo, [...followedRemotes(config), remote]);
   if (!ours.tip || !trunk) return;
   const unsent = (await ours.changesSince(theirs)).filter(({ after }) => after).map(({ commit }) => commit);
   const tips = branches ?? (await repo.git.list(["for-each-ref", "--format=%(objectname)", "refs/heads"], "\n"));
@@ -170,7 +167,7 @@ export async function recordEvidence(
 }
 
 /** The project's main branch. Upstream's is preferred, since a fork's may be behind or hold the proposal. */
-async function trunkOf(repo: Repository, remotes: readonly Remote[]): Promise<string | undefined> {
+async function findTrunk(repo: Repository, remotes: readonly Remote[]): Promise<string | undefined> {
   const names = remotes
     .map(({ address }) => address)
     .sort((a, b) => Number(b === "upstream") - Number(a === "upstream"));

@@ -34,7 +34,7 @@ export function journalFiles(repo: Repository): string[] {
 export async function drainJournal(workspace: Workspace): Promise<void> {
   const files = journalFiles(workspace.repo).flatMap(readWhole);
   if (files.length === 0) return;
-  const rewrites = rewritesIn(files.map(({ text }) => text).join(""));
+  const rewrites = parseJournal(files.map(({ text }) => text).join(""));
   const { carryNotes } = await import("./carry.ts");
   const carried = await carryNotes(workspace, rewrites, { message: "Carry notes to rewritten commits", hurried: true });
   rememberUnclaimed(workspace.repo, [...new Set(rewrites).difference(new Set(carried))]);
@@ -52,8 +52,8 @@ function readWhole(path: string): { path: string; text: string }[] {
   }
 }
 
-function rewritesIn(journal: string): Rewrite[] {
-  const steps = journal.split(/^end\n/m).flatMap(stepsIn);
+function parseJournal(journal: string): Rewrite[] {
+  const steps = journal.split(/^end\n/m).flatMap(parseEntry);
   const settled = new Set(steps.filter(({ kind }) => kind === "rebase").map(({ from }) => from));
   // The final report of a rebase replaces the picks that were recorded while it ran.
   const final = steps.filter(({ kind, from }) => kind !== "step" || !settled.has(from));
@@ -63,7 +63,7 @@ function rewritesIn(journal: string): Rewrite[] {
   return final.map((step) => ({ from: step.from, to: step.to, operation: isSquash(step) ? "squash" : "amend" }));
 }
 
-function stepsIn(entry: string): Step[] {
+function parseEntry(entry: string): Step[] {
   const kind = entry.split("\n", 1)[0] ?? "";
   const steps = [...entry.matchAll(/^([0-9a-f]{40,64}) ([0-9a-f]{40,64})\b/gm)].map(([, from = "", to = ""]) => ({
     from,

@@ -3,14 +3,14 @@
  * notes are merged automatically.
  */
 
-import type { Manner } from "../../git/network.ts";
+import type { Network } from "../../git/network.ts";
 import { failure } from "../../support/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { recordEvidence } from "../rewrite/evidence.ts";
 import { drainJournal } from "../rewrite/journal.ts";
 import { NOTES_REF, NoteTree } from "../tree.ts";
+import { takeIn } from "./merge.ts";
 import { markAsked, type Remote } from "./remotes.ts";
-import { takeIn } from "./take-in.ts";
 import { fetchNotes, pushNotes } from "./transport.ts";
 
 /** The commits whose notes were received and sent. */
@@ -28,8 +28,8 @@ interface SendOptions {
 
 const PUSH_ATTEMPTS = 10;
 
-export async function receiveNotes(workspace: Workspace, remote: Remote, manner: Manner): Promise<string[]> {
-  const tip = await fetchNotes(workspace.repo, remote, manner);
+export async function receiveNotes(workspace: Workspace, remote: Remote, network: Network): Promise<string[]> {
+  const tip = await fetchNotes(workspace.repo, remote, network);
   markAsked(workspace, remote);
   await drainJournal(workspace);
   return tip ? takeIn(workspace, tip) : [];
@@ -39,7 +39,7 @@ export async function receiveNotes(workspace: Workspace, remote: Remote, manner:
 export async function sendNotes(
   workspace: Workspace,
   remote: Remote,
-  manner: Manner,
+  network: Network,
   { branches, merge = true }: SendOptions = {},
 ): Promise<Exchange> {
   const { repo } = workspace;
@@ -48,7 +48,7 @@ export async function sendNotes(
   for (let attempt = 1; attempt <= PUSH_ATTEMPTS; attempt++) {
     const [ours, theirs] = await Promise.all([NoteTree.open(repo), NoteTree.open(repo, remote.trackingRef)]);
     if (!ours.tip || ours.tip === theirs.tip) return { received: [...received], sent: [] };
-    if (await pushNotes(repo, remote, manner, ours.tip)) {
+    if (await pushNotes(repo, remote, network, ours.tip)) {
       return { received: [...received], sent: (await ours.changesSince(theirs)).map(({ commit }) => commit) };
     }
     if (!merge) {
@@ -56,7 +56,7 @@ export async function sendNotes(
       throw failure("remote_ahead", `the notes were not pushed, since ${remote.name} has others`, hint);
     }
     await Bun.sleep(Math.random() * 50 * (attempt - 1));
-    for (const commit of await receiveNotes(workspace, remote, manner)) received.add(commit);
+    for (const commit of await receiveNotes(workspace, remote, network)) received.add(commit);
   }
   const hint = `The notes are safe here. Try again; if it persists, look for a stale ${NOTES_REF}.lock on the server.`;
   throw failure("remote_busy", `the notes on ${remote.name} keep changing`, hint);

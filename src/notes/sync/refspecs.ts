@@ -4,7 +4,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import type { Change } from "../hooks/install.ts";
 import { INDEX_REF } from "../index-shards.ts";
 import { NOTES_REF } from "../tree.ts";
-import { fetchRefspecOf, followedRemotes, type Remote } from "./remotes.ts";
+import { fetchRefspec, followedRemotes, type Remote } from "./remotes.ts";
 
 /** One value of `remote.NAME.fetch` or `remote.NAME.push`. */
 export interface Refspec {
@@ -21,9 +21,7 @@ export async function readRefspecs(repo: Repository): Promise<Refspec[]> {
 }
 
 export function fetchesNotes(refspecs: readonly Refspec[], remote: Remote): boolean {
-  return refspecs.some(
-    ({ key, value }) => key === `remote.${remote.address}.fetch` && value === fetchRefspecOf(remote),
-  );
+  return refspecs.some(({ key, value }) => key === `remote.${remote.address}.fetch` && value === fetchRefspec(remote));
 }
 
 /** None in a partial clone, whose fetches would bring the notes tree without its blobs. */
@@ -39,7 +37,7 @@ export async function addRefspecs(workspace: Workspace): Promise<Change[]> {
   const changes = await remove(repo, outdated);
   for (const remote of remotesLackingRefspec(workspace, refspecs)) {
     const key = `remote.${remote.address}.fetch`;
-    await repo.git.text(["config", "--add", key, fetchRefspecOf(remote)]);
+    await repo.git.text(["config", "--add", key, fetchRefspec(remote)]);
     changes.push({ action: "configured", target: key, detail: "to bring notes with every fetch" });
   }
   return changes;
@@ -62,7 +60,7 @@ function isOurs(value: string): boolean {
 }
 
 /** How a hand-written refspec can harm the notes, if it can. */
-export function harmOf({ key, value }: Refspec): string | undefined {
+export function findHarm({ key, value }: Refspec): string | undefined {
   const [source = "", destination] = value.replace(/^\+/, "").split(":");
   const covers = (pattern = "", ref: string): boolean => {
     const [start = "", end] = pattern.split("*");

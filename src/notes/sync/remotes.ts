@@ -69,7 +69,7 @@ export function chooseRemote(config: GitConfig, cwd: string, typed: string | und
  * Makes every `git fetch` bring the notes too. It is a pattern, because a plain name fails while the remote has no
  * notes. It writes to a separate ref, so it cannot discard a note.
  */
-export function fetchRefspecOf({ fetchedRef }: Remote): string {
+export function fetchRefspec({ fetchedRef }: Remote): string {
   return `+${NOTES_REF}*:${fetchedRef}*`;
 }
 

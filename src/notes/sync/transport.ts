@@ -1,5 +1,5 @@
 import type { GitResult } from "../../git/git.ts";
-import { type Manner, reachRemote, withoutCredentials } from "../../git/network.ts";
+import { type Network, runRemote, withoutCredentials } from "../../git/network.ts";
 import { clearAbandonedLock, overwriteRef } from "../../git/refs.ts";
 import type { Repository } from "../../git/repository.ts";
 import { failure, type UltragitError } from "../../support/errors.ts";
@@ -28,16 +28,16 @@ const PUSH = ["push", "--porcelain", "--no-verify", "--no-follow-tags", "--recur
 const LOST_RACE = /non-fast-forward|fetch first|cannot lock ref|failed to (update|lock)|incorrect old value|stale info/;
 const FETCH_ATTEMPTS = 5;
 
-export function mannerOf({ settings }: Workspace, interactive: boolean): Manner {
+export function mannerOf({ settings }: Workspace, interactive: boolean): Network {
   return { interactive, timeoutSeconds: settings.syncTimeout };
 }
 
 /** Fetches the remote's notes to its tracking ref. Returns their commit, or undefined if it has none. */
-export async function fetchNotes(repo: Repository, remote: Remote, manner: Manner): Promise<string | undefined> {
+export async function fetchNotes(repo: Repository, remote: Remote, network: Network): Promise<string | undefined> {
   const { address, trackingRef } = remote;
   for (let attempt = 1; ; attempt++) {
     await clearAbandonedLock(repo, trackingRef);
-    const { status, stderr } = await reach(repo, remote, manner, [
+    const { status, stderr } = await run(repo, remote, network, [
       ...FETCH,
       "--",
       address,
@@ -52,13 +52,13 @@ export async function fetchNotes(repo: Repository, remote: Remote, manner: Manne
 }
 
 /** Never forces. False if the remote has notes that `tip` lacks. */
-export async function pushNotes(repo: Repository, remote: Remote, manner: Manner, tip: string): Promise<boolean> {
+export async function pushNotes(repo: Repository, remote: Remote, network: Network, tip: string): Promise<boolean> {
   const { address, name, trackingRef } = remote;
   // A push also moves the ref that a fetch would write, unless an exact refspec and its negation rule that out.
   const settings = ["mirror=false", `fetch=${NOTES_REF}:${trackingRef}`, `fetch=^${NOTES_REF}`];
   const overrides = address.includes("=") ? [] : settings.flatMap((setting) => ["-c", `remote.${address}.${setting}`]);
   const args = [...overrides, ...PUSH, "--", address, `${tip}:${NOTES_REF}`];
-  const { status, stdout, stderr } = await reach(repo, remote, manner, args);
+  const { status, stdout, stderr } = await run(repo, remote, network, args);
   if (status === 0) {
     await overwriteRef(repo, trackingRef, tip);
     return true;
@@ -74,17 +74,17 @@ export async function pushNotes(repo: Repository, remote: Remote, manner: Manner
 }
 
 /** The commit of the remote's notes, without fetching it. */
-export async function peekAtNotes(repo: Repository, remote: Remote, manner: Manner): Promise<string | undefined> {
-  const { status, stdout, stderr } = await reach(repo, remote, manner, ["ls-remote", "--", remote.address, NOTES_REF]);
+export async function peekAtNotes(repo: Repository, remote: Remote, network: Network): Promise<string | undefined> {
+  const { status, stdout, stderr } = await run(repo, remote, network, ["ls-remote", "--", remote.address, NOTES_REF]);
   if (status !== 0) throw unreachable(remote, stderr);
   return new RegExp(`^(\\w+)\\t${NOTES_REF}$`, "m").exec(stdout)?.[1];
 }
 
-async function reach(repo: Repository, remote: Remote, manner: Manner, args: readonly string[]): Promise<GitResult> {
-  const result = await reachRemote(repo.git, args, manner);
+async function run(repo: Repository, remote: Remote, network: Network, args: readonly string[]): Promise<GitResult> {
+  const result = await runRemote(repo.git, args, network);
   if (result) return result;
   const hint = "The notes are safe here. Run `ultragit sync` later, or raise ultragit.syncTimeout.";
-  throw failure("remote_timeout", `${remote.name} did not answer in ${manner.timeoutSeconds} s`, hint);
+  throw failure("remote_timeout", `${remote.name} did not answer in ${network.timeoutSeconds} s`, hint);
 }
 
 function unreachable({ name }: Remote, stderr: string): UltragitError {

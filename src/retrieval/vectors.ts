@@ -16,7 +16,7 @@ export function embeddingSource(env: Environment, settings: Settings, model = se
 }
 
 /** How long a question waits for missing embeddings. The next one resumes the work. */
-const PATIENCE_MS = 20_000;
+const MAX_WAIT_MS = 20_000;
 
 /** Embeds the question and any missing documents. Undefined, with a warning, if Ollama fails. */
 export function vectorOf(
@@ -26,10 +26,10 @@ export function vectorOf(
   index: string,
   report: Reporter,
 ): Promise<number[] | undefined> {
-  return orByKeyword(source, report, async (embedder) => {
+  return tryEmbedder(source, report, async (embedder) => {
     // This comes first, so that a model that cannot embed does not delete another model's vectors.
     const [vector] = await embedder.questions([question]);
-    await collection.embed(embedder, PATIENCE_MS);
+    await collection.embed(embedder, MAX_WAIT_MS);
     const { documents, embedding } = collection.state;
     const missing = documents - (embedding?.documents ?? 0);
     if (missing > 0) {
@@ -44,13 +44,13 @@ export function vectorOf(
 
 /** For `index build`, which has no time limit. */
 export async function embedAll(collection: Collection, source: EmbeddingSource, report: Reporter): Promise<void> {
-  await orByKeyword(source, report, async (embedder) => {
+  await tryEmbedder(source, report, async (embedder) => {
     await embedder.questions(["Can this model embed?"]);
     await collection.embed(embedder);
   });
 }
 
-async function orByKeyword<T>(
+async function tryEmbedder<T>(
   { ollama, model }: EmbeddingSource,
   report: Reporter,
   work: (embedder: Embedder) => Promise<T>,

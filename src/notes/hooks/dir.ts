@@ -5,7 +5,7 @@ import { readIfPresent, replaceFile } from "../../support/files.ts";
 import { type HookName, MOVED_SUFFIX } from "./block.ts";
 
 /** Where a repository's hooks are written. */
-export interface Site {
+export interface HookDir {
   readonly folder: string;
   /** `private` is inside the git directory, `project` in the work tree, and `shared` may serve other repositories. */
   readonly kind: "private" | "project" | "shared";
@@ -22,7 +22,7 @@ export interface HookFile {
   readonly runs: boolean;
 }
 
-export async function findSite(repo: Repository): Promise<Site> {
+export async function findHookDir(repo: Repository): Promise<HookDir> {
   const asked = (await repo.git.text(["rev-parse", "--path-format=absolute", "--git-path", "hooks"])).slice(0, -1);
   const husky = basename(asked) === "_" && (existsSync(join(asked, "h")) || basename(dirname(asked)) === ".husky");
   const folder = husky ? dirname(asked) : asked;
@@ -32,11 +32,11 @@ export async function findSite(repo: Repository): Promise<Site> {
 }
 
 /** The folder that git uses unless core.hooksPath names another. */
-export function usualSite(repo: Repository): Site {
+export function defaultHookDir(repo: Repository): HookDir {
   return { folder: join(repo.commonDir, "hooks"), kind: "private", husky: false };
 }
 
-export function readHook({ folder, husky }: Site, hook: HookName): HookFile {
+export function readHook({ folder, husky }: HookDir, hook: HookName): HookFile {
   const path = join(folder, hook);
   const runs = isExecutable(husky ? join(folder, "_", hook) : path);
   if (!isPresent(path)) return { path, text: undefined, isLink: false, runs };
@@ -49,12 +49,12 @@ export function readHook({ folder, husky }: Site, hook: HookName): HookFile {
 }
 
 /** The path of a hook that was moved for a wrapper. */
-export function movedPath({ folder }: Site, name: string): string {
+export function movedPath({ folder }: HookDir, name: string): string {
   return join(folder + MOVED_SUFFIX, name);
 }
 
 /** The relative link from the moved hooks to a file in the hooks folder. */
-export function wayBack({ folder }: Site, name: string): string {
+export function linkBack({ folder }: HookDir, name: string): string {
   return join("..", basename(folder), name);
 }
 

@@ -3,9 +3,9 @@ import { readTree } from "../../git/trees.ts";
 import { inputError } from "../../support/errors.ts";
 import { mapConcurrently } from "../../support/streams.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { type Draft, SET_ASIDE } from "../draft.ts";
+import { type NotesDraft, SET_ASIDE } from "../draft.ts";
 import { carryInDraft } from "../rewrite/carry.ts";
-import { spread } from "../rewrite/copies.ts";
+import { propagate } from "../rewrite/copies.ts";
 import { unclaimedFrom } from "../rewrite/unclaimed.ts";
 import { updateNotes } from "../store.ts";
 import { NOTES_REF, type NoteEntry, NoteTree, readNoteBlob, unreadableNote } from "../tree.ts";
@@ -16,10 +16,10 @@ const MERGES_AT_ONCE = 64;
  * Merges another notes commit into ours, and returns the commits whose note changed. As in git, a change on only one
  * side wins, so a manual fix or deletion is kept. Other notes merge by union.
  */
-export function takeIn(workspace: Workspace, tip: string, hurried = false): Promise<string[]> {
+export function takeIn(workspace: Workspace, tip: string, skipIndex = false): Promise<string[]> {
   const { repo } = workspace;
   const theirs = new NoteTree(repo, tip);
-  return updateNotes(workspace, { message: "Merge notes", hurried }, async (draft) => {
+  return updateNotes(workspace, { message: "Merge notes", hurried: skipIndex }, async (draft) => {
     const ours = draft.tree;
     const base = new NoteTree(repo, ours.tip && (await repo.git.line(["merge-base", ours.tip, tip])));
     if (base.tip === tip) return [];
@@ -29,31 +29,31 @@ export function takeIn(workspace: Workspace, tip: string, hurried = false): Prom
     draft.merged = { tip, ahead: base.tip === ours.tip && late.length === 0 };
     if (draft.merged.ahead) return arrived;
 
-    const contested = mapConcurrently(changes, MERGES_AT_ONCE, async ({ commit, before, after }) => {
+    const conflicts = mapConcurrently(changes, MERGES_AT_ONCE, async ({ commit, before, after }) => {
       const own = (await ours.find(commit))?.blob;
       if (own === after || (own !== before && !after)) return [];
       if (own === before || !own) draft.put(commit, after ? { blob: after } : null);
       else if (after) await mergeBlob(workspace, draft, { commit, blob: after });
       return own && own !== before ? [commit] : [];
     });
-    await spread(draft, (await Array.fromAsync(contested)).flat());
+    await propagate(draft, (await Array.fromAsync(conflicts)).flat());
     await carryInDraft(workspace, draft, late);
-    const known = new Set((await setAsideIn(repo, base.tip)).map(({ name }) => name));
-    for (const { name, id } of await setAsideIn(repo, tip)) if (!known.has(name)) draft.setAside(name, id);
+    const known = new Set((await listSetAside(repo, base.tip)).map(({ name }) => name));
+    for (const { name, id } of await listSetAside(repo, tip)) if (!known.has(name)) draft.setAside(name, id);
     return draft.changed;
   });
 }
 
-async function mergeBlob({ repo, report }: Workspace, draft: Draft, entry: NoteEntry): Promise<void> {
+async function mergeBlob({ repo, report }: Workspace, draft: NotesDraft, entry: NoteEntry): Promise<void> {
   const { note, problem } = await readNoteBlob(repo, entry);
   if (note && !problem && (await draft.add(note)) !== "refused") return;
   const reason = problem ?? (await draft.read(entry.commit))?.problem ?? "together they are larger than 1 MiB";
-  const path = await draft.keepBeside(entry.commit, entry.blob);
+  const path = await draft.keepBoth(entry.commit, entry.blob);
   const kept = path ? `one is set aside, where \`git show ${NOTES_REF}:${path}\` prints it` : "the note holds both";
   report.warn(`two versions of the note on ${entry.commit} cannot be merged (${reason}); ${kept}`);
 }
 
-export async function setAsideIn(repo: Repository, tip: string | undefined): Promise<{ name: string; id: string }[]> {
+export async function listSetAside(repo: Repository, tip: string | undefined): Promise<{ name: string; id: string }[]> {
   const entries = tip ? await readTree(repo, `${tip}:${SET_ASIDE}`) : undefined;
   return entries?.filter(({ name }) => /^[0-9a-f]+-[0-9a-f]+$/.test(name)) ?? [];
 }
@@ -62,7 +62,7 @@ export async function setAsideIn(repo: Repository, tip: string | undefined): Pro
  * Merges the notes of some commits only, as from an untrusted fork. Their links to other commits are dropped, since
  * regions and corrections would propagate along them.
  */
-export function takeNotesOf(workspace: Workspace, tip: string, commits: readonly string[]): Promise<string[]> {
+export function mergeRange(workspace: Workspace, tip: string, commits: readonly string[]): Promise<string[]> {
   const theirs = new NoteTree(workspace.repo, tip);
   return updateNotes(workspace, { message: "Merge the notes of a range" }, async (draft) => {
     for (const commit of commits) {

@@ -1,8 +1,8 @@
 import type { Database } from "bun:sqlite";
 import { lazy, memoize } from "../support/lazy.ts";
 import { counted } from "../support/words.ts";
+import { MODULE_UNIT, type UnitFacts } from "../syntax/facts/index.ts";
 import type { Unit } from "../syntax/unit.ts";
-import { MODULE_UNIT, type UnitFacts } from "./facts/facts.ts";
 import type { Resolution } from "./resolve/resolve.ts";
 import { DamagedGraph, KIND } from "./store/database.ts";
 import type { Work } from "./store/update.ts";

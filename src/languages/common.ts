@@ -1,6 +1,6 @@
+import type { Canonical, Declared, UnitRule } from "../syntax/grammar.ts";
 import type { SyntaxNode } from "../syntax/tree.ts";
 import type { UnitType } from "../syntax/unit.ts";
-import type { Canonical, Declared, Rule } from "./language.ts";
 
 /** The usual shape of a declaration: a node with a `name` and a `body`. */
 export function declared(
@@ -14,7 +14,7 @@ export function declared(
 }
 
 /** Makes rules for declarations of the usual shape, given the language's notion of being public. */
-export function rulesWith(isPublic: (node: SyntaxNode) => boolean): (type: UnitType) => Rule {
+export function rulesWith(isPublic: (node: SyntaxNode) => boolean): (type: UnitType) => UnitRule {
   return (type) => (node) => declared(node, type, isPublic(node));
 }
 

@@ -1,19 +1,19 @@
 import { posix } from "node:path";
-import { bash } from "./bash.ts";
-import { c } from "./c.ts";
-import { cpp } from "./cpp.ts";
-import { csharp } from "./csharp.ts";
-import { go } from "./go.ts";
-import { java } from "./java.ts";
-import { javascript } from "./javascript.ts";
-import type { Language } from "./language.ts";
-import { php } from "./php.ts";
-import { python } from "./python.ts";
-import { ruby } from "./ruby.ts";
-import { rust } from "./rust.ts";
-import { tsx, typescript } from "./typescript.ts";
+import type { Language } from "../syntax/grammar.ts";
+import { bash } from "./bash/index.ts";
+import { c } from "./c/index.ts";
+import { cpp } from "./cpp/index.ts";
+import { csharp } from "./csharp/index.ts";
+import { go } from "./go/index.ts";
+import { java } from "./java/index.ts";
+import { javascript } from "./javascript/index.ts";
+import { php } from "./php/index.ts";
+import { python } from "./python/index.ts";
+import { ruby } from "./ruby/index.ts";
+import { rust } from "./rust/index.ts";
+import { tsx, typescript } from "./typescript/index.ts";
 
-export type { Language, LanguageId } from "./language.ts";
+export type { Language, LanguageId } from "../syntax/grammar.ts";
 
 export const LANGUAGES: readonly Language[] = [
   typescript,

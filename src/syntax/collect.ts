@@ -1,4 +1,4 @@
-import type { Declared, Language, Scope } from "../languages/language.ts";
+import type { Declared, Language, Enclosing } from "./grammar.ts";
 import type { SyntaxNode, SyntaxTree } from "./tree.ts";
 
 /** Units nested deeper are generated code, whose names would grow without bound. */
@@ -16,7 +16,7 @@ export interface Placed extends Declared {
   readonly parent: Placed | undefined;
 }
 
-interface Frame extends Scope {
+interface Frame extends Enclosing {
   /** The offset at which the scope ends. */
   readonly end: number;
   readonly prefix: string;

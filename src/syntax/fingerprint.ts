@@ -1,4 +1,4 @@
-import type { Language } from "../languages/language.ts";
+import type { Language } from "./grammar.ts";
 import type { SyntaxNode, SyntaxTree } from "./tree.ts";
 
 // Notes keep fingerprints for ever. Whatever changes one for unchanged code needs a new version.

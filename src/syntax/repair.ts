@@ -1,4 +1,4 @@
-import { blankOut } from "../languages/conditionals.ts";
+import { blankOut } from "../languages/c/conditionals.ts";
 import type { Language } from "../languages/index.ts";
 import type { SyntaxNode } from "./tree.ts";
 

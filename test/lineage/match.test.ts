@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { typescript } from "../../src/languages/typescript.ts";
+import { typescript } from "../../src/languages/typescript/index.ts";
 import { matchUnits } from "../../src/lineage/units/match.ts";
 import { outlineOf } from "../../src/syntax/outline.ts";
 

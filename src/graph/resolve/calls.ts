@@ -1,7 +1,5 @@
-import { CONSTRUCTOR, INDEX, INVOKE, ITERATE, type Term } from "../facts/terms.ts";
-import type { Evaluator } from "./evaluator.ts";
-import { bindTypes, inferTypes } from "./generics.ts";
-import { itemsOf, keysOf, type Recipe } from "./library.ts";
+import { itemsOf, keysOf, type Recipe } from "../../syntax/facts/library.ts";
+import { CONSTRUCTOR, INDEX, INVOKE, ITERATE, type Term } from "../../syntax/facts/terms.ts";
 import {
   ANYTHING,
   across,
@@ -15,7 +13,9 @@ import {
   type Value,
   type Values,
   within,
-} from "./values.ts";
+} from "../../syntax/facts/values.ts";
+import type { Evaluator } from "./evaluator.ts";
+import { bindTypes, inferTypes } from "./generics.ts";
 
 /** Overloads past the first few seldom differ in the class of what they take or return. */
 const MAX_OVERLOADS = 4;

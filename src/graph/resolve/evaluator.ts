@@ -1,11 +1,8 @@
 import { noFTL } from "bun:jsc";
 import { memoize } from "../../support/lazy.ts";
-import type { Dialect } from "../dialects/dialect.ts";
-import type { Shape, Term } from "../facts/terms.ts";
-import { Calls } from "./calls.ts";
-import { itemsOf } from "./library.ts";
-import { Members } from "./members.ts";
-import type { Project } from "./project.ts";
+import type { Dialect } from "../../syntax/facts/dialect.ts";
+import { itemsOf } from "../../syntax/facts/library.ts";
+import type { Shape, Term } from "../../syntax/facts/terms.ts";
 import {
   A_PRIMITIVE,
   ANYTHING,
@@ -23,7 +20,10 @@ import {
   unmarked,
   type Value,
   type Values,
-} from "./values.ts";
+} from "../../syntax/facts/values.ts";
+import { Calls } from "./calls.ts";
+import { Members } from "./members.ts";
+import type { Project } from "./project.ts";
 
 /** Bounds on the work for one site. Past them its value is unknown. */
 const MAX_DEPTH = 150;

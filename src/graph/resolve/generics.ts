@@ -1,6 +1,6 @@
-import type { Term } from "../facts/terms.ts";
-import { itemsOf } from "./library.ts";
-import { ANYTHING, across, isOwner, type Later, later, type Values } from "./values.ts";
+import { itemsOf } from "../../syntax/facts/library.ts";
+import type { Term } from "../../syntax/facts/terms.ts";
+import { ANYTHING, across, isOwner, type Later, later, type Values } from "../../syntax/facts/values.ts";
 
 const MAX_DEPTH = 6;
 

@@ -1,7 +1,5 @@
-import { type Either, nameOfKey, typeKey } from "../facts/terms.ts";
-import type { Evaluator } from "./evaluator.ts";
-import { bindTypes } from "./generics.ts";
-import { itemsOf } from "./library.ts";
+import { itemsOf } from "../../syntax/facts/library.ts";
+import { type Either, nameOfKey, typeKey } from "../../syntax/facts/terms.ts";
 import {
   ANYTHING,
   distinct,
@@ -16,7 +14,9 @@ import {
   type Value,
   type Values,
   within,
-} from "./values.ts";
+} from "../../syntax/facts/values.ts";
+import type { Evaluator } from "./evaluator.ts";
+import { bindTypes } from "./generics.ts";
 
 /** Enough for an index file that re-exports a whole library. */
 const MAX_ANCESTORS = 2000;

@@ -1,5 +1,5 @@
-import type { Dialect, Location } from "../dialects/dialect.ts";
-import type { FactSource, Surface } from "../facts/facts.ts";
+import type { Dialect, Location } from "../../syntax/facts/dialect.ts";
+import type { FactSource, Surface } from "../../syntax/facts/index.ts";
 
 /** Stands for a file, whatever its extension, since an import may try several. */
 export function readOfPath(path: string): number {

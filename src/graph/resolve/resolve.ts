@@ -1,9 +1,9 @@
-import type { Dialect } from "../dialects/dialect.ts";
-import type { Facts, Site } from "../facts/facts.ts";
+import type { Dialect } from "../../syntax/facts/dialect.ts";
+import type { Facts, Site } from "../../syntax/facts/index.ts";
+import { type Closure, isKnown, isMark, isOwner, unmarked, type Values } from "../../syntax/facts/values.ts";
 import { accepts } from "./calls.ts";
 import { Evaluator } from "./evaluator.ts";
 import type { Project } from "./project.ts";
-import { type Closure, isKnown, isMark, isOwner, unmarked, type Values } from "./values.ts";
 
 export interface Target {
   readonly path: string;

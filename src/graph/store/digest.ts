@@ -1,14 +1,14 @@
 import { isManifest, type Language, type LanguageId, languageOf } from "../../languages/index.ts";
+import { manifestFacts } from "../../languages/packages.ts";
 import { messageOf, UltragitError } from "../../support/errors.ts";
 import { anchorOf } from "../../syntax/anchors.ts";
+import { Extraction } from "../../syntax/facts/extraction.ts";
+import type { Facts, UnitFacts } from "../../syntax/facts/index.ts";
 import { lineIndex } from "../../syntax/lines.ts";
 import { declarationsOf, readTree } from "../../syntax/outline.ts";
 import { withTree } from "../../syntax/parser.ts";
 import { decodeSource } from "../../syntax/text.ts";
-import { dialectOf } from "../dialects/index.ts";
-import { manifestFacts } from "../dialects/manifests.ts";
-import { Extraction } from "../facts/extraction.ts";
-import type { Facts, UnitFacts } from "../facts/facts.ts";
+import { dialectOf } from "../dialects.ts";
 import { pack } from "./packing.ts";
 
 export interface Job {

@@ -1,8 +1,8 @@
 import type { Database } from "bun:sqlite";
 import type { LanguageId } from "../../languages/index.ts";
 import { memoize } from "../../support/lazy.ts";
-import { dialectOf } from "../dialects/index.ts";
-import type { FactSource, Facts, Surface } from "../facts/facts.ts";
+import type { FactSource, Facts, Surface } from "../../syntax/facts/index.ts";
+import { dialectOf } from "../dialects.ts";
 import { type Locations, Project } from "../resolve/project.ts";
 import { type Resolution, resolveFile } from "../resolve/resolve.ts";
 import { type FileRow, storedFiles } from "./database.ts";

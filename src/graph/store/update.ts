@@ -3,7 +3,7 @@ import { systemCodeOf } from "../../support/errors.ts";
 import { timed } from "../../support/log.ts";
 import type { Reporter } from "../../support/reporter.ts";
 import { bareName } from "../../syntax/anchors.ts";
-import { dialectOf } from "../dialects/index.ts";
+import { dialectOf } from "../dialects.ts";
 import { readOfKey, readOfPath } from "../resolve/project.ts";
 import type { Resolution } from "../resolve/resolve.ts";
 import { type FileRow, KIND } from "./database.ts";

@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import { bash } from "../../languages/bash.ts";
+import { bash } from "../../languages/bash/index.ts";
 import { withTree } from "../../syntax/parser.ts";
 import { type Invocation, unwrap } from "./wrappers.ts";
 

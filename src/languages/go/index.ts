@@ -1,0 +1,89 @@
+import grammar from "tree-sitter-go/tree-sitter-go.wasm" with { type: "file" };
+import type { Declared, Language, Enclosing } from "../../syntax/grammar.ts";
+import type { SyntaxNode } from "../../syntax/tree.ts";
+import { declared, eachDeclared, innermost, keeping, plainNumber, titleOf, withoutParentheses } from "../common.ts";
+
+function isPublic(name: SyntaxNode | undefined): boolean {
+  return name !== undefined && /^\p{Lu}/u.test(name.text);
+}
+
+/** A specification with its keyword, unless it is one of a parenthesized group. */
+function statementOf(spec: SyntaxNode): SyntaxNode {
+  const { parent } = spec;
+  return parent?.type.endsWith("_declaration") && parent.children[1]?.type !== "(" ? parent : spec;
+}
+
+function method(node: SyntaxNode): Declared | undefined {
+  const nameNode = node.field("name");
+  const receiver = node.field("receiver")?.operands[0]?.field("type");
+  const owner = receiver && innermost(receiver, (type) => type.operands[0]);
+  return declared(node, "method", isPublic(nameNode), { name: owner && `${owner.text}::${nameNode?.text}` });
+}
+
+function typeSpec(node: SyntaxNode): Declared | undefined {
+  const definition = node.field("type");
+  const type =
+    definition?.type === "struct_type" ? "struct" : definition?.type === "interface_type" ? "interface" : "type";
+  const body = type === "type" ? undefined : definition?.children[1];
+  return declared(node, type, isPublic(node.field("name")), { node: statementOf(node), body });
+}
+
+function values(node: SyntaxNode, { local }: Enclosing): Declared[] {
+  const list = node.field("value") ?? node.field("right");
+  const names = (node.field("left")?.operands ?? node.fields("name")).filter((name) => name.text !== "_");
+  const literal = names.length === 1 ? list?.child("func_literal") : undefined;
+  if (local && !literal) return [];
+  const rest = { node: statementOf(node), body: literal?.field("body") ?? list };
+  return eachDeclared(names, (nameNode) =>
+    declared(node, literal ? "function" : "constant", isPublic(nameNode), { ...rest, nameNode }),
+  );
+}
+
+function fields(node: SyntaxNode): Declared[] {
+  if (!node.parent?.parent?.within("type_spec")) return [];
+  return eachDeclared(node.fields("name"), (nameNode) =>
+    declared(node, "field", isPublic(nameNode), { nameNode, body: node.field("tag") }),
+  );
+}
+
+/** `t.Run("title", func …)`. */
+function subtest(node: SyntaxNode): Declared | undefined {
+  if (node.field("function")?.field("field")?.text !== "Run") return undefined;
+  const [title, callback] = node.field("arguments")?.operands ?? [];
+  if (!title?.type.endsWith("string_literal") || callback?.type !== "func_literal") return undefined;
+  return {
+    type: "function",
+    name: titleOf(title),
+    nameNode: title,
+    node,
+    body: callback,
+    exported: false,
+  };
+}
+
+export const go: Language = {
+  id: "go",
+  grammar,
+  extensions: ["go"],
+  rules: {
+    function_declaration: (node) => declared(node, "function", isPublic(node.field("name"))),
+    method_declaration: method,
+    method_elem: (node) => node.parent?.within("type_spec") && declared(node, "method", isPublic(node.field("name"))),
+    type_spec: typeSpec,
+    type_alias: typeSpec,
+    const_spec: values,
+    var_spec: values,
+    short_var_declaration: values,
+    field_declaration: fields,
+    call_expression: subtest,
+  },
+  functions: ["function_declaration", "method_declaration", "func_literal"],
+  optionalSemicolons: true,
+  canonical: {
+    parenthesized_expression: withoutParentheses,
+    for_clause: keeping(";"),
+    empty_statement: () => [],
+    int_literal: plainNumber,
+    float_literal: plainNumber,
+  },
+};

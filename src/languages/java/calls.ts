@@ -1,0 +1,346 @@
+import type { Dialect } from "../../syntax/facts/dialect.ts";
+import type { Extraction } from "../../syntax/facts/extraction.ts";
+import * as recipe from "../../syntax/facts/library.ts";
+import type { Callable, Shape, Term } from "../../syntax/facts/terms.ts";
+import * as t from "../../syntax/facts/terms.ts";
+import { byWord, type Rule, Walker } from "../../syntax/facts/walker.ts";
+import type { SyntaxNode } from "../../syntax/tree.ts";
+
+/** How many arguments a variadic method is known to take beyond its own. */
+const VARIADIC_SPREAD = 8;
+const PLAIN_ANNOTATION = /^@(?:SuppressWarnings|Deprecated|SafeVarargs|Nullable|NonNull|FunctionalInterface)\b/;
+const IMPLICIT = /^(?:serialVersionUID|readObject|writeObject|readResolve|writeReplace)$/;
+
+class JavaWalker extends Walker {
+  protected readonly rules = RULES;
+  owner: Shape | undefined;
+  /** What each wildcard import gives for a key. */
+  readonly wildcards: ((key: string) => Term | undefined)[] = [];
+
+  constructor(
+    file: Extraction,
+    readonly packageName: string,
+  ) {
+    super(file);
+  }
+
+  /** Binds a local variable or parameter to its type. */
+  declare(name: SyntaxNode | undefined, type: Term): undefined {
+    if (name) this.file.write(t.fieldKey(name.text), type, name.end);
+  }
+
+  /** Undefined for `var`. */
+  type(node: SyntaxNode | undefined): Term | undefined {
+    return node && node.text !== "var" ? this.visit(node) : undefined;
+  }
+}
+
+/** Overloads with different numbers of parameters are different members, so one never hides another. */
+function methodKey(name: string, count: number | "any"): string {
+  return `${count} ${name}`;
+}
+
+function classKey(qualified: string): string {
+  return `class ${qualified}`;
+}
+
+/** `a.b.Outer.Inner`. By convention the first name with a capital is a class. */
+function qualifiedClass(path: string): Term {
+  const names = path.split(".");
+  const end = names.findIndex((name) => /^[A-Z]/.test(name)) + 1 || names.length;
+  const outermost = t.first(t.published(classKey(names.slice(0, end).join("."))), t.external(path));
+  return names.slice(end).map(t.typeKey).reduce(t.member, outermost);
+}
+
+function importDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {
+  const path = node.operands[0]?.text ?? "";
+  const name = path.slice(path.lastIndexOf(".") + 1);
+  if (node.child("static")) {
+    const isWildcard = node.child("asterisk") !== undefined;
+    const owner = qualifiedClass(isWildcard ? path : path.slice(0, -name.length - 1));
+    // A dependency's class seems to have every member, so its wildcard is left to the last resort.
+    if (isWildcard)
+      walker.wildcards.push((key) => t.member(owner.op === "first" ? (owner.of[0] ?? owner) : owner, key));
+    else walker.wildcards.unshift((key) => (t.nameOfKey(key) === name ? t.member(owner, key) : undefined));
+  } else if (node.child("asterisk")) {
+    walker.wildcards.push((key) =>
+      key.startsWith(t.typeKey("")) ? t.published(classKey(`${path}.${t.nameOfKey(key)}`)) : undefined,
+    );
+  } else {
+    walker.file.define(t.typeKey(name), qualifiedClass(path));
+  }
+}
+
+function typeParameters(walker: JavaWalker, node: SyntaxNode): Term[] {
+  return (node.field("type_parameters")?.operands ?? []).map((declaration) => {
+    const variable = walker.file.typeVariable(t.typeKey(declaration.child("type_identifier")?.text ?? ""));
+    variable.bound = walker.visitAll(declaration.child("type_bound")?.operands)[0] ?? t.UNKNOWN;
+    return variable;
+  });
+}
+
+/** An annotation may be all that a framework needs to use a declaration. */
+function visitModifiers(walker: JavaWalker, node: SyntaxNode, name: SyntaxNode | undefined): void {
+  const annotations = node.child("modifiers")?.operands ?? [];
+  walker.visitAll(annotations);
+  if (IMPLICIT.test(name?.text ?? "") || annotations.some(({ text }) => !PLAIN_ANNOTATION.test(text)))
+    walker.file.markEntry(name);
+}
+
+function walkBody(walker: JavaWalker, owner: Shape, body: SyntaxNode | undefined): Shape {
+  const outer = walker.owner;
+  walker.owner = owner;
+  walker.file.inScope("block", () => {
+    walker.file.scope.fallback = (key) => t.member(t.selfOf(owner), key);
+    walker.visitParts(body);
+  });
+  walker.owner = outer;
+  return owner;
+}
+
+function classDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {
+  const { file } = walker;
+  const name = node.field("name");
+  if (!name) return;
+  const owner = t.shape("class");
+  const value = file.declared(name, owner);
+  file.define(t.typeKey(name.text), value);
+  if (node.within("program")) file.publish(classKey(walker.packageName + name.text), value);
+  else if (walker.owner) t.put(walker.owner.members, t.typeKey(name.text), value);
+  visitModifiers(walker, node, name);
+  file.inScope("block", () => {
+    owner.variables.push(...typeParameters(walker, node));
+    for (const clause of [node.field("superclass"), node.field("interfaces"), node.child("extends_interfaces")]) {
+      owner.bases.push(...walker.visitAll((clause?.child("type_list") ?? clause)?.operands));
+    }
+    for (const component of node.field("parameters")?.operands ?? []) {
+      const [key, type] = [component.field("name")?.text ?? "", walker.visit(component.field("type"))];
+      t.put(owner.members, t.fieldKey(key), type);
+      t.put(owner.members, methodKey(key, 0), t.callable(undefined, type));
+    }
+    walkBody(walker, owner, node.field("body"));
+  });
+}
+
+function functionOf(walker: JavaWalker, node: SyntaxNode, expected?: Term): Callable {
+  const result = t.callable(walker.file.unitAt(node.field("name")));
+  const list = node.field("parameters");
+  const declarations = list?.type === "identifier" ? [list] : (list?.operands ?? []);
+  return walker.file.inScope("function", () => {
+    result.variables.push(...typeParameters(walker, node));
+    for (const [index, declaration] of declarations.entries()) {
+      const spread = declaration.child("variable_declarator");
+      const written = spread
+        ? declaration.operands.find(({ type }) => type !== "modifiers")
+        : declaration.field("type");
+      const type = walker.type(written) ?? t.parameter(expected, index);
+      walker.visit(declaration.child("modifiers"));
+      walker.declare((spread ?? declaration).field("name") ?? declaration, spread ? t.container("list", type) : type);
+      result.parameters.push(spread ? t.UNKNOWN : type);
+    }
+    const count = declarations.length;
+    result.arity = list?.child("spread_parameter") ? [count - 1, Infinity] : [count, count];
+    const declared = walker.type(node.field("type"));
+    walker.visit(node.child("throws"));
+    const value = walker.visit(node.field("body"));
+    result.returns = declared ?? value;
+    return result;
+  });
+}
+
+function methodDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {
+  const { file, owner } = walker;
+  const name = node.field("name");
+  visitModifiers(walker, node, name);
+  const method = functionOf(walker, node);
+  if (!owner || !name) return;
+  const value = file.declared(name, method);
+  if (node.type.includes("constructor")) {
+    // A private constructor that takes nothing is there to forbid instances.
+    if (method.parameters.length === 0) file.markEntry(name);
+    t.put(owner.members, t.CONSTRUCTOR, value);
+    return;
+  }
+  const [fewest, most] = method.arity;
+  t.put(owner.members, methodKey(name.text, "any"), value);
+  for (let count = fewest; count <= Math.min(most, fewest + VARIADIC_SPREAD); count++)
+    t.put(owner.members, methodKey(name.text, count), value);
+  file.askOverride(owner, methodKey(name.text, method.parameters.length), name);
+  // It gives a lambda of this interface its parameters.
+  if (!node.field("body") && node.within("interface_body"))
+    t.put(owner.members, t.INVOKE, { ...method, unit: undefined });
+}
+
+function variables(walker: JavaWalker, node: SyntaxNode): undefined {
+  const type = walker.type(node.field("type"));
+  for (const declarator of node.fields("declarator")) {
+    const name = declarator.field("name");
+    visitModifiers(walker, node, name);
+    const value = walker.visit(declarator.field("value"), type);
+    if (node.type === "local_variable_declaration") walker.declare(name, type ?? value);
+    else if (walker.owner && name)
+      t.put(walker.owner.members, t.fieldKey(name.text), walker.file.declared(name, type ?? value));
+  }
+}
+
+function callWith(walker: JavaWalker, callee: Term, written: SyntaxNode, node: SyntaxNode, text?: string): Term[] {
+  const site = walker.file.call(callee, written, text);
+  const given = node.field("arguments")?.operands ?? [];
+  site.values = given.map((value, index) => walker.visit(value, t.parameter(callee, index, given.length)));
+  return [...site.values];
+}
+
+function invocation(walker: JavaWalker, node: SyntaxNode): Term | undefined {
+  const [object, name] = [node.field("object"), node.field("name")];
+  if (!name) return undefined;
+  const key = methodKey(name.text, node.field("arguments")?.operands.length ?? 0);
+  const callee = object ? walker.file.member(walker.visit(object), name, key) : walker.file.name(name, key);
+  return t.call(callee, callWith(walker, callee, name, node, node.source.slice(node.start, name.end)));
+}
+
+function creation(walker: JavaWalker, node: SyntaxNode): Term | undefined {
+  const written = node.field("type");
+  if (!written) return undefined;
+  if (node.operands[0] !== written) walker.visit(node.operands[0]);
+  const types = walker.visitAll(written.child("type_arguments")?.operands);
+  const named = typeNamed(walker, written.type === "generic_type" ? written.operands[0] : written);
+  callWith(walker, named, written, node, written.text.split("<")[0]);
+  const body = node.child("class_body");
+  return body
+    ? t.instance(walkBody(walker, { ...t.shape("class"), bases: [t.instance(named, types)] }, body))
+    : t.instance(named, types);
+}
+
+function typeNamed(walker: JavaWalker, node: SyntaxNode | undefined): Term {
+  if (!node) return t.UNKNOWN;
+  const [outer, name] = [node.operands[0], node.operands.at(-1)];
+  if (!outer || !name) return walker.file.name(node, t.typeKey(node.text));
+  if (/^[a-z]/.test(node.text)) return walker.file.use(qualifiedClass(node.text), name);
+  return walker.file.member(typeNamed(walker, outer), name, t.typeKey(name.text));
+}
+
+/** Syntax cannot tell a class from a variable, but convention can. */
+function valueNamed(name: string, find: (key: string) => Term): Term {
+  if (/^[A-Z].*[a-z]/.test(name)) return t.first(find(t.typeKey(name)), find(t.fieldKey(name)));
+  return /^[A-Z]/.test(name) ? t.first(find(t.fieldKey(name)), find(t.typeKey(name))) : find(t.fieldKey(name));
+}
+
+function builtIn(name: string): Term {
+  return t.instance(t.external(name));
+}
+
+const RULES = byWord<Rule<JavaWalker>>({
+  "package_declaration module_declaration break_statement continue_statement": () => undefined,
+  import_declaration: importDeclaration,
+  "class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration":
+    classDeclaration,
+  "method_declaration constructor_declaration compact_constructor_declaration annotation_type_element_declaration":
+    methodDeclaration,
+  lambda_expression: functionOf,
+  "field_declaration constant_declaration local_variable_declaration": variables,
+  enum_constant(walker, node) {
+    const { owner, file } = walker;
+    const name = node.field("name");
+    if (!owner || !name) return undefined;
+    t.put(owner.members, t.fieldKey(name.text), file.declared(name, t.instance(owner)));
+    callWith(walker, t.member(t.selfOf(owner), t.CONSTRUCTOR), name, node, "");
+    return walkBody(walker, { ...t.shape("class"), bases: [t.instance(owner)] }, node.field("body"));
+  },
+  "block constructor_body for_statement catch_clause try_with_resources_statement switch_block": (walker, node) =>
+    walker.visitBlock(node),
+  enhanced_for_statement: (walker, node) =>
+    walker.file.inScope("block", () => {
+      const items = t.iterated(walker.visit(node.field("value")));
+      walker.declare(node.field("name"), walker.type(node.field("type")) ?? items);
+      return walker.visit(node.field("body"));
+    }),
+  "resource catch_formal_parameter type_pattern"(walker, node) {
+    const type = walker.type(node.field("type") ?? node.child("catch_type")?.operands[0] ?? node.operands[0]);
+    const value = walker.visit(node.field("value"));
+    return walker.declare(node.field("name") ?? node.child("identifier"), type ?? value);
+  },
+  instanceof_expression(walker, node) {
+    walker.visitAll([node.field("left"), node.field("pattern")].filter((part) => part !== undefined));
+    return walker.declare(node.field("name"), walker.visit(node.field("right")));
+  },
+  method_invocation: invocation,
+  object_creation_expression: creation,
+  explicit_constructor_invocation(walker, node) {
+    const keyword = node.field("constructor");
+    if (keyword) callWith(walker, t.member(walker.visit(keyword), t.CONSTRUCTOR), keyword, node);
+    return undefined;
+  },
+  method_reference(walker, { operands: [of, ...rest] }) {
+    const name = rest.at(-1);
+    return walker.file.member(walker.visit(of), name, methodKey(name?.text ?? "", "any"));
+  },
+  identifier: ({ file }, node) =>
+    /^[A-Z]/.test(node.text)
+      ? file.use(
+          valueNamed(node.text, (key) => file.lookUp(key, node.start)),
+          node,
+        )
+      : file.name(node, t.fieldKey(node.text)),
+  field_access(walker, node) {
+    const [of, name] = [walker.visit(node.field("object")), node.field("field")];
+    if (name?.type === "this") return t.instance(of);
+    return (
+      name &&
+      walker.file.use(
+        valueNamed(name.text, (key) => t.member(of, key)),
+        name,
+      )
+    );
+  },
+  element_value_pair: (walker, node) => walker.visit(node.field("value")),
+  this: ({ owner }) => owner && t.selfOf(owner),
+  super: ({ owner }) => owner && t.superOf(owner),
+  "parenthesized_expression cast_expression": (walker, node) => walker.visitAll(node.operands)[0],
+  ternary_expression: (walker, node) => t.either(...walker.visitAll(node.operands).slice(1)),
+  array_access: (walker, node) => t.element(walker.visitAll(node.operands)[0] ?? t.UNKNOWN),
+  string_literal: () => builtIn("String"),
+  decimal_integer_literal: (_, { text }) => builtIn(/l$/i.test(text) ? "long" : "int"),
+  "true false": () => builtIn("boolean"),
+  class_literal: (walker, node) => walker.visitParts(node) ?? builtIn("Class"),
+  "null_literal void_type": () => t.NOTHING,
+  "integral_type floating_point_type boolean_type": (_, { text }) => builtIn(text),
+  character_literal: () => t.PRIMITIVE,
+  "type_identifier scoped_type_identifier": (walker, node) => t.instance(typeNamed(walker, node)),
+  generic_type: (walker, { operands: [name, types] }) =>
+    t.instance(typeNamed(walker, name), walker.visitAll(types?.operands)),
+  "wildcard annotated_type": (walker, node) => walker.visit(node.operands.at(-1)),
+  array_type: (walker, node) => t.container("list", walker.visit(node.field("element"))),
+});
+
+export const java: Dialect = {
+  family: "java",
+  hoisted: false,
+  library: {
+    types: byWord({
+      "List ArrayList LinkedList Set HashSet Collection Iterable Iterator Queue Deque Stream Optional Supplier":
+        recipe.holding("list"),
+      "Map HashMap LinkedHashMap TreeMap ConcurrentMap ConcurrentHashMap": recipe.holding("map"),
+      Object: recipe.anything,
+    }),
+    functions: byWord({ requireNonNull: recipe.same }),
+    methods: byWord({
+      "get next peek poll pop orElse orElseThrow getOrDefault computeIfAbsent": recipe.item,
+      "stream iterator filter sorted findFirst": recipe.same,
+      map: recipe.mapped,
+      values: recipe.wrapped("list", recipe.item),
+      keySet: recipe.wrapped("list", recipe.key),
+    }),
+    mapsYield: "entries",
+  },
+  extract(root, file) {
+    const declared = root.child("package_declaration")?.operands.at(-1)?.text;
+    const walker = new JavaWalker(file, declared ? `${declared}.` : "");
+    walker.visitParts(root);
+    file.fileScope.fallback = (key) => {
+      const name = t.nameOfKey(key);
+      const imported = walker.wildcards.flatMap((find) => find(key) ?? []);
+      if (key !== t.typeKey(name)) return t.first(...imported, key === t.fieldKey(name) ? t.NOTHING : t.external(name));
+      return t.first(t.published(classKey(walker.packageName + name)), ...imported, t.external(name));
+    };
+  },
+};

@@ -1,0 +1,113 @@
+import type { Term } from "../../../syntax/facts/terms.ts";
+import * as t from "../../../syntax/facts/terms.ts";
+import type { Rules } from "../../../syntax/facts/walker.ts";
+import type { SyntaxNode } from "../../../syntax/tree.ts";
+import { type ScriptWalker, unquoted } from "./walker.ts";
+
+/** The key of what a CommonJS module assigns to `module.exports`. */
+const WHOLE = "(exports)";
+
+export function required(source: SyntaxNode): Term {
+  const module = t.moduleOf(unquoted(source));
+  return t.first(t.member(module, WHOLE), module);
+}
+
+export function exportWhole(walker: ScriptWalker, value: Term): void {
+  t.put(walker.file.root.members, WHOLE, value);
+  walker.file.root.bases.push(value);
+}
+
+/** A name may stand for a value, a type or both. */
+function keysOf(name: SyntaxNode, walker: ScriptWalker): [string, string] {
+  const written = walker.keyOf(name);
+  return [written, t.typeKey(written)];
+}
+
+/** Calls `link` with the keys on both sides of `name as alias`. */
+function forSpecifiers(walker: ScriptWalker, list: SyntaxNode, link: (inner: string, outer: string) => void): void {
+  for (const specifier of list.operands) {
+    const name = specifier.field("name");
+    if (!name) continue;
+    const [[value, type], [valueAlias, typeAlias]] = [
+      keysOf(name, walker),
+      keysOf(specifier.field("alias") ?? name, walker),
+    ];
+    link(value, valueAlias);
+    link(type, typeAlias);
+  }
+}
+
+function importStatement(walker: ScriptWalker, node: SyntaxNode): undefined {
+  const clause = node.child("import_clause") ?? node.child("import_require_clause");
+  const source = node.field("source") ?? clause?.field("source");
+  if (!source) return;
+  const module = t.moduleOf(unquoted(source));
+  for (const part of clause?.operands ?? []) {
+    if (part.type === "named_imports") {
+      forSpecifiers(walker, part, (name, local) => walker.define(local, t.member(module, name)));
+    } else if (part.type === "namespace_import") {
+      walker.define(part.operands[0]?.text ?? "", module);
+    } else if (part.type === "identifier") {
+      // If the module cannot be found, the local name is the best guess at what its default export is called.
+      walker.define(part.text, t.first(t.member(module, "default"), required(source), t.member(module, part.text)));
+      walker.define(t.typeKey(part.text), t.first(t.member(module, t.typeKey("default")), t.member(module, "default")));
+    }
+  }
+}
+
+function exportStatement(walker: ScriptWalker, node: SyntaxNode): undefined {
+  const { file } = walker;
+  const source = node.field("source");
+  const module = source && t.moduleOf(unquoted(source));
+  const clause = node.child("export_clause");
+  const namespace = node.child("namespace_export")?.children.at(-1);
+  const keyword = node.child("default");
+  walker.visitAll(node.fields("decorator"));
+  if (clause) {
+    forSpecifiers(walker, clause, (name, exported) =>
+      walker.exportAs(exported, module ? t.member(module, name) : file.lookUp(name, Infinity)),
+    );
+  } else if (module) {
+    if (namespace) walker.exportAs(walker.keyOf(namespace), module);
+    else walker.module.bases.push(module);
+  } else if (keyword) {
+    const value = node.field("declaration") ?? node.field("value");
+    const name = value?.type === "identifier" ? value : value?.field("name");
+    t.put(walker.module.members, "default", file.declared(keyword, walker.visit(value)));
+    if (name) walker.exportAs(t.typeKey("default"), file.lookUp(t.typeKey(name.text), Infinity));
+  } else if (node.child("=")) {
+    exportWhole(walker, walker.visit(node.operands[0]));
+  } else {
+    const outer = walker.exporting;
+    walker.exporting = file.scope;
+    walker.visit(node.field("declaration"));
+    walker.exporting = outer;
+  }
+}
+
+function namespace(walker: ScriptWalker, node: SyntaxNode): undefined {
+  const name = node.field("name");
+  const [outer, inner] = [walker.module, t.shape("object")];
+  walker.module = inner;
+  walker.visit(node.field("body"));
+  walker.module = outer;
+  if (!name || name.type === "string") return;
+  const [head = "", ...rest] = name.text.split(".");
+  const nested = rest.reduceRight((value: Term, key) => {
+    const holder = t.shape("object");
+    t.put(holder.members, key, value);
+    return holder;
+  }, inner);
+  walker.define(head, walker.file.declared(name, nested));
+}
+
+export const MODULE_RULES: Rules<ScriptWalker> = {
+  import_statement: importStatement,
+  export_statement: exportStatement,
+  "internal_module module": namespace,
+  ambient_declaration(walker, node) {
+    // These describe code that lies elsewhere.
+    walker.file.markEntriesWithin(node);
+    return walker.visitParts(node);
+  },
+};

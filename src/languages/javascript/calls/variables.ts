@@ -1,0 +1,97 @@
+import type { Shape, Term } from "../../../syntax/facts/terms.ts";
+import * as t from "../../../syntax/facts/terms.ts";
+import type { Rules } from "../../../syntax/facts/walker.ts";
+import type { SyntaxNode } from "../../../syntax/tree.ts";
+import { exportWhole } from "./modules.ts";
+import { type ScriptWalker, unwrapped } from "./walker.ts";
+
+function declarator(walker: ScriptWalker, node: SyntaxNode): undefined {
+  const { file } = walker;
+  const keyword = node.parent?.children[0]?.type;
+  const initializer = node.field("value");
+  const type = walker.annotation(node.field("type"));
+  const initial = initializer ? walker.visit(initializer, type) : t.NOTHING;
+  const isOwnFunction = file.unitAt(node.field("name")) !== undefined && initial.op === "function";
+  const value = type && (keyword === "const" || isOwnFunction) ? t.typed(type, initial) : (type ?? initial);
+  const isImport = initializer !== undefined && /^(?:require|await import)\(/.test(initializer.text.slice(0, 14));
+  const scope = keyword === "var" ? file.scope.body : file.scope;
+  walker.destructure(node.field("name"), value, (name, part) => {
+    if (isImport || file.unitAt(name) !== undefined) file.define(name.text, file.declared(name, part), scope);
+    else file.write(name.text, part, node.end, file.scope === scope ? Infinity : node.end, scope);
+    if (type) scope.bind(name.text).type = part;
+    walker.noteBound(name.text);
+  });
+}
+
+function reassign(walker: ScriptWalker, node: SyntaxNode, name: SyntaxNode, value: Term): void {
+  const binding = walker.file.scope.find(name.text);
+  if (!binding || binding.type) return;
+  const block = node.type === "assignment_expression" && node.within("expression_statement")?.within("statement_block");
+  const held = binding.defined ? t.like(value) : value;
+  binding.writes.push({ value: held, from: node.end, until: block && !binding.defined ? block.end : node.end });
+}
+
+/** The shape that gathers the members assigned to a name of this file. */
+function expandoOf(walker: ScriptWalker, name: string): Shape | undefined {
+  const { file, expandos } = walker;
+  const binding = file.scope.body === file.fileScope ? file.scope.find(name) : undefined;
+  if (binding && !expandos.has(name)) {
+    const created: Shape = { ...t.shape("class"), statics: new Map() };
+    expandos.set(name, created);
+    binding.extras.push(created);
+  }
+  return binding && expandos.get(name);
+}
+
+function assignment(walker: ScriptWalker, node: SyntaxNode): Term {
+  const { file } = walker;
+  const [target, source] = [node.field("left"), node.field("right")];
+  if (!target || !source) return t.UNKNOWN;
+  if (target.type !== "member_expression") {
+    const value = walker.visit(source, target.type === "identifier" ? file.scope.find(target.text)?.type : undefined);
+    walker.destructure(target, value, (name, part) => reassign(walker, node, name, part));
+    return value;
+  }
+  const key = target.field("property")?.text ?? "";
+  const holder = target.field("object")?.text ?? "";
+  const isExport = holder === "exports" || holder === "module.exports";
+  const [, name, prototype] = /^([\w$]+)(\.prototype)?$/.exec(holder) ?? [];
+  const owner = name && !isExport ? expandoOf(walker, name) : undefined;
+  if (owner || isExport) {
+    const self = owner && prototype ? t.selfOf(owner) : file.lookUp(name ?? "", node.start);
+    walker.receivers.set(unwrapped(source), { self: owner ? self : file.root, owner, assigned: undefined });
+  }
+  // A function that is put on some other object, as in `socket.onopen = …`, is for that object's code to call.
+  if (holder !== "this" && !prototype) file.markEntry(target);
+  // Defining a unit is not a use of it.
+  const expected = file.unitAt(target) === undefined ? walker.visit(target) : file.quietly(() => walker.visit(target));
+  const value = file.declared(target, walker.visit(source, owner || isExport ? undefined : expected));
+  if (isExport) t.put(file.root.members, key, value);
+  else if (holder === "module" && key === "exports") exportWhole(walker, value);
+  else if (holder === "this")
+    walker.body.assigned?.push([key, file.unitAt(target) === undefined ? t.like(value) : value]);
+  else if (owner && key === "prototype") owner.bases.push(value);
+  else if (owner?.statics) t.put(prototype ? owner.members : owner.statics, key, value);
+  return value;
+}
+
+function loop(walker: ScriptWalker, node: SyntaxNode): undefined {
+  const items = walker.visit(node.field("right"));
+  const value = node.child("of") ? t.awaited(t.iterated(items)) : t.PRIMITIVE;
+  walker.file.inScope("block", () => {
+    walker.destructure(node.field("left"), value, (name, part) => walker.file.write(name.text, part));
+    walker.visit(node.field("body"));
+  });
+}
+
+export const VARIABLE_RULES: Rules<ScriptWalker> = {
+  variable_declarator: declarator,
+  "assignment_expression augmented_assignment_expression": assignment,
+  for_in_statement: loop,
+  "statement_block for_statement switch_body": (walker, node) => walker.visitBlock(node),
+  catch_clause: (walker, node) =>
+    walker.file.inScope("block", () => {
+      walker.destructure(node.field("parameter"), t.UNKNOWN, (name, part) => walker.file.write(name.text, part));
+      return walker.visit(node.field("body"));
+    }),
+};

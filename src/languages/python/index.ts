@@ -1,0 +1,115 @@
+import grammar from "tree-sitter-python/tree-sitter-python.wasm" with { type: "file" };
+import type { Canonical, Declared, Language, Enclosing } from "../../syntax/grammar.ts";
+import type { SyntaxNode } from "../../syntax/tree.ts";
+import type { UnitType } from "../../syntax/unit.ts";
+import { declared, keeping, plainNumber, unescapeQuotes, without, withoutParentheses } from "../common.ts";
+
+function isPublic(name: SyntaxNode | undefined): boolean {
+  return name !== undefined && /^(?:[^_]|__\w+__$)/.test(name.text);
+}
+
+/** The string that a statement consists of, which does nothing when run and so is documentation. */
+function bareString(statement: SyntaxNode | undefined): SyntaxNode | undefined {
+  const [only, other] = statement?.type === "expression_statement" ? statement.children : [];
+  return only?.type === "string" && !other && !only.child("interpolation") ? only : undefined;
+}
+
+function definition(node: SyntaxNode, type: UnitType): Declared | undefined {
+  const whole = node.within("decorated_definition") ?? node;
+  return declared(node, type, isPublic(node.field("name")), {
+    node: whole,
+    docstring: bareString(node.field("body")?.operands[0]),
+    stub: whole.children.some((child) => child.type === "decorator" && /^@(?:\w+\.)?overload\b/.test(child.text)),
+  });
+}
+
+function assignment(node: SyntaxNode, scope: Enclosing): Declared | undefined {
+  const whole = node.within("expression_statement");
+  const nameNode = node.field("left");
+  const value = node.field("right");
+  if (!whole || nameNode?.type !== "identifier") return undefined;
+  const common = { nameNode, node: whole, exported: isPublic(nameNode) };
+  const inClass = scope.type === "class" && !scope.local;
+  if (value?.type === "lambda") return { ...common, type: inClass ? "method" : "function", body: value.field("body") };
+  if (scope.local || isInScript(whole)) return undefined;
+  return { ...common, type: inClass ? "field" : "constant", body: value };
+}
+
+/** Variables in a loop, a `with` or under `if __name__ == …` are a script's working state. */
+function isInScript(statement: SyntaxNode): boolean {
+  for (let node = statement.parent; node && node.type !== "class_definition"; node = node.parent) {
+    if (["for_statement", "while_statement", "with_statement"].includes(node.type)) return true;
+    if (node.type === "if_statement" && node.field("condition")?.text.startsWith("__name__")) return true;
+  }
+  return false;
+}
+
+function typeAlias(node: SyntaxNode): Declared | undefined {
+  const left = node.field("left")?.operands[0];
+  const nameNode = left?.type === "generic_type" ? left.operands[0] : left;
+  return declared(node, "type", isPublic(nameNode), { nameNode, body: node.field("right") });
+}
+
+/** With or without parentheses, and marked so that `(a,)` is not `a`. */
+function tuple(node: SyntaxNode): Canonical {
+  const items = node.operands;
+  return items.length === 1 && !node.child(",") ? items : ["(,)", ...items];
+}
+
+/** The grammar reads an annotation one way, and another once it is wrapped in parentheses. Its tokens are the same. */
+function annotation(node: SyntaxNode): Canonical {
+  const tokens: SyntaxNode[] = [];
+  const pending = [node];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const parts = next.type === "parenthesized_expression" ? next.operands : next.children;
+    if (parts.length === 0 || next.type === "string") tokens.push(next);
+    else for (const part of parts.toReversed()) pending.push(part);
+  }
+  return tokens;
+}
+
+function stringPrefix(node: SyntaxNode): string {
+  return `${[...node.text.toLowerCase().replace(/["'u]/g, "")].sort().join("")}"`;
+}
+
+function stringContent(node: SyntaxNode): string {
+  const isRaw = /r/i.test(node.parent?.children[0]?.text ?? "");
+  return isRaw ? node.text : unescapeQuotes(node.text);
+}
+
+export const python: Language = {
+  id: "python",
+  grammar,
+  extensions: ["py", "pyi", "pyw"],
+  filenames: ["SConstruct", "SConscript"],
+  interpreters: ["python", "pypy"],
+  rules: {
+    function_definition: (node, scope) => definition(node, scope.type === "class" ? "method" : "function"),
+    class_definition: (node) => definition(node, "class"),
+    type_alias_statement: typeAlias,
+    assignment,
+  },
+  functions: ["function_definition", "lambda"],
+  decorators: ["decorator"],
+  optionalSemicolons: true,
+  canonical: {
+    expression_statement: (node) => (bareString(node) ? [] : node.child(",") && tuple(node)),
+    parenthesized_expression: withoutParentheses,
+    type: annotation,
+    tuple,
+    tuple_pattern: tuple,
+    expression_list: tuple,
+    pattern_list: tuple,
+    subscript: (node) => (node.fields("subscript").length === 1 ? keeping(",")(node) : undefined),
+    import_from_statement: without("(", ")", ","),
+    with_clause: without("(", ")", ","),
+    argument_list: (node) => (node.role === "superclasses" && node.operands.length === 0 ? [] : undefined),
+    line_continuation: () => [],
+    string_start: stringPrefix,
+    string_content: stringContent,
+    string_end: () => [],
+    format_specifier: (node) => node.text,
+    integer: plainNumber,
+    float: plainNumber,
+  },
+};

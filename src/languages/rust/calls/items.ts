@@ -1,0 +1,236 @@
+import { finalValue, type Scope } from "../../../syntax/facts/scope.ts";
+import type { Callable, Shape, Term, Variable } from "../../../syntax/facts/terms.ts";
+import * as t from "../../../syntax/facts/terms.ts";
+import type { Rules } from "../../../syntax/facts/walker.ts";
+import type { SyntaxNode } from "../../../syntax/tree.ts";
+import type { Module, RustWalker } from "./walker.ts";
+
+const ENTRY_ATTRIBUTE = /^#\[(?!cfg|allow|inline|derive|doc|must_use|cold|deprecated|repr)/;
+
+export function macroKey(name: string): string {
+  return `macro ${name}`;
+}
+
+function valueKey(name: string): string {
+  return name;
+}
+
+function extensionsOf(type: string): string {
+  return `impl ${type}`;
+}
+
+export function exportAll(scope: Scope, module: Shape): void {
+  for (const [key, binding] of scope.bindings) t.put(module.members, key, finalValue(binding));
+}
+
+/** Binds an item in the module, or adds it to the `impl` or trait that it stands in. */
+function declare(
+  walker: RustWalker,
+  node: SyntaxNode,
+  value: Term,
+  ...keysOf: ((name: string) => string)[]
+): undefined {
+  const { file, owner } = walker;
+  const name = node.field("name");
+  if (!name) return;
+  for (let above = node.previous; above?.type === "attribute_item" || above?.isComment; above = above.previous) {
+    if (ENTRY_ATTRIBUTE.test(above.text)) file.markEntry(name);
+  }
+  for (const keyOf of keysOf) {
+    if (owner && node.parent?.within("impl_item", "trait_item")) file.addMember(owner, keyOf(name.text), name, value);
+    else file.define(keyOf(name.text), file.declared(name, value));
+  }
+}
+
+/** A value of a type that is known only by its traits. */
+export function boundedBy(walker: RustWalker, bounds: readonly SyntaxNode[]): Term {
+  const traits = walker.visitAll(bounds.filter(({ type }) => type !== "lifetime" && type !== "removed_trait_bound"));
+  return traits.length > 1 ? { ...t.shape("object"), bases: traits } : (traits[0] ?? t.UNKNOWN);
+}
+
+function typeParameters(walker: RustWalker, node: SyntaxNode): Term[] {
+  const declarations = node.field("type_parameters")?.operands.filter(({ type }) => type === "type_parameter") ?? [];
+  const predicates = node.child("where_clause")?.operands ?? [];
+  return declarations.map((declaration): Variable => {
+    const name = declaration.field("name")?.text ?? "";
+    const variable = walker.file.typeVariable(t.typeKey(name));
+    const clauses = [declaration, ...predicates.filter((predicate) => predicate.field("left")?.text === name)];
+    variable.bound = boundedBy(
+      walker,
+      clauses.flatMap((clause) => clause.field("bounds")?.operands ?? []),
+    );
+    return variable;
+  });
+}
+
+export function functionOf(walker: RustWalker, node: SyntaxNode, expected?: Term): Callable {
+  const { file, owner } = walker;
+  const result = t.callable(file.unitAt(node.field("name")));
+  return file.inScope("function", () => {
+    result.variables.push(...typeParameters(walker, node));
+    for (const declaration of node.field("parameters")?.operands ?? []) {
+      const pattern = declaration.field("pattern") ?? declaration;
+      if (pattern.type.startsWith("self") || declaration.type === "attribute_item") continue;
+      const written =
+        declaration.type === "parameter" ? declaration.field("type") : node.type === "function_type" && declaration;
+      const type = written ? walker.visit(written) : t.parameter(expected, result.parameters.length);
+      if (node.type !== "function_type") walker.bind(pattern, type, declaration.end);
+      result.parameters.push(type);
+    }
+    if (owner && node.type === "function_item") file.write("self", t.selfOf(owner));
+    const declared = node.field("return_type") && walker.visit(node.field("return_type"));
+    const value = walker.visit(node.field("body"));
+    const returned = declared ?? (node.type === "closure_expression" ? value : t.NOTHING);
+    result.returns = node.child("function_modifiers")?.child("async") ? t.container("promise", returned) : returned;
+    return result;
+  });
+}
+
+/** Adds the fields of a struct or variant, and returns the value that its bare name has. */
+function addFields(walker: RustWalker, owner: Shape, body: SyntaxNode | undefined, made: Term): Term {
+  const types = walker.visitAll(body?.fields("type"));
+  for (const [index, type] of types.entries()) t.put(owner.members, t.fieldKey(String(index)), type);
+  for (const field of body?.operands.filter(({ type }) => type === "field_declaration") ?? []) {
+    const name = field.field("name");
+    t.put(owner.members, t.fieldKey(name?.text ?? ""), walker.file.declared(name, walker.visit(field.field("type"))));
+  }
+  return body ? { ...t.callable(undefined, made), parameters: types } : made;
+}
+
+function dataType(walker: RustWalker, node: SyntaxNode): undefined {
+  const owner: Shape = { ...t.shape("class"), extensions: extensionsOf(node.field("name")?.text ?? "") };
+  const body = node.field("body");
+  // `Default` is mostly derived, which leaves no `impl` to find.
+  const derived = t.shape("object");
+  t.put(derived.members, "default", t.callable(undefined, t.instance(owner)));
+  owner.bases.push(derived);
+  const value = walker.file.inScope("block", () => {
+    owner.variables.push(...typeParameters(walker, node));
+    if (node.type !== "enum_item") return addFields(walker, owner, body, t.instance(owner));
+    for (const variant of body?.operands.filter(({ type }) => type === "enum_variant") ?? []) {
+      const [name, fields] = [variant.field("name")?.text ?? "", { ...t.shape("class"), bases: [t.instance(owner)] }];
+      t.put(owner.members, name, addFields(walker, fields, variant.field("body"), t.instance(owner)));
+      t.put(owner.members, t.typeKey(name), fields);
+    }
+    return undefined;
+  });
+  declare(walker, node, owner, t.typeKey);
+  if (value) declare(walker, node, value, valueKey);
+}
+
+function walkItems(walker: RustWalker, owner: Shape, node: SyntaxNode): void {
+  const outer = walker.owner;
+  walker.owner = owner;
+  walker.visitParts(node.field("body"));
+  walker.owner = outer;
+}
+
+function implementation(walker: RustWalker, node: SyntaxNode): undefined {
+  const { file } = walker;
+  file.inScope("block", () => {
+    typeParameters(walker, node);
+    // To implement a type is not to use it.
+    const type = file.quietly(() => walker.visit(node.field("type")));
+    const block: Shape = { ...t.shape("class"), extends: type.op === "instance" ? type.of : t.UNKNOWN };
+    if (type.op === "instance") block.variables.push(...type.types);
+    if (node.field("trait")) block.bases.push(walker.visit(node.field("trait")));
+    file.define(t.typeKey("Self"), t.alias(type));
+    file.publish(extensionsOf(/(\w+)\s*(?:<|$)/.exec(node.field("type")?.text ?? "")?.[1] ?? ""), block);
+    walkItems(walker, block, node);
+  });
+}
+
+function trait(walker: RustWalker, node: SyntaxNode): undefined {
+  const owner = t.shape("class");
+  walker.file.inScope("block", () => {
+    owner.variables.push(...typeParameters(walker, node));
+    owner.bases.push(...walker.visitAll(node.field("bounds")?.operands.filter(({ type }) => type !== "lifetime")));
+    walker.file.define(t.typeKey("Self"), t.alias(t.selfOf(owner)));
+    walkItems(walker, owner, node);
+  });
+  return declare(walker, node, owner, t.typeKey);
+}
+
+function folderOf(module: Module): string {
+  return module.parent ? `${folderOf(module.parent)}${module.name}/` : "";
+}
+
+function moduleItem(walker: RustWalker, node: SyntaxNode): undefined {
+  const parent = walker.module;
+  const name = node.field("name")?.text ?? "";
+  if (!node.field("body")) return declare(walker, node, t.moduleOf(`mod ${folderOf(parent)}${name}`), t.typeKey);
+  const inner = t.shape("object");
+  walker.module = { shape: inner, name, parent };
+  walker.file.inScope("function", () => {
+    walker.visitParts(node.field("body"));
+    exportAll(walker.file.scope, inner);
+  });
+  walker.module = parent;
+  return declare(walker, node, inner, t.typeKey);
+}
+
+/** One branch of a `use`. `base` is what the path before its braces names. */
+function use(walker: RustWalker, node: SyntaxNode | undefined, base: Term | undefined, baseName = ""): void {
+  if (!node) return;
+  const { file } = walker;
+  const follow = (path: SyntaxNode | undefined, keyOf: (name: string) => string = t.typeKey): Term => {
+    if (!base || !path || path.type === "self") return base ?? walker.path(path, keyOf);
+    return path.text
+      .split(/\s*::\s*/)
+      .reduce((of, name, index, all) => t.member(of, (index + 1 < all.length ? t.typeKey : keyOf)(name)), base);
+  };
+  if (node.type === "use_list") {
+    for (const branch of node.operands) use(walker, branch, base, baseName);
+  } else if (node.type === "scoped_use_list") {
+    use(walker, node.field("list"), follow(node.field("path")), node.field("path")?.text.split("::").at(-1));
+  } else if (node.type === "use_wildcard") {
+    const source = follow(node.operands[0]);
+    const earlier = file.scope.fallback;
+    const glob: Shape = { ...t.shape("object"), bases: [source] };
+    file.scope.fallback = (key) => t.first(earlier?.(key) ?? t.NOTHING, t.member(glob, key));
+    if (file.scope.body === file.scope) walker.module.shape.bases.push(source);
+  } else {
+    const path = node.type === "use_as_clause" ? node.field("path") : node;
+    const name = node.field("alias")?.text ?? (node.type === "self" ? baseName : (node.field("name") ?? node).text);
+    // `use parse::parse` must not hide the module that it starts from.
+    const hidesSource = name === (base ? baseName : path?.text.split("::")[0]) && node.type !== "self";
+    for (const keyOf of hidesSource ? [valueKey] : [valueKey, t.typeKey]) file.define(keyOf(name), follow(path, keyOf));
+    file.define(macroKey(name), t.first(follow(path, macroKey), t.published(macroKey(name))));
+  }
+}
+
+export const ITEM_RULES: Rules<RustWalker> = {
+  "attribute_item inner_attribute_item": () => undefined,
+  extern_crate_declaration(walker, node) {
+    const name = node.field("name")?.text ?? "";
+    walker.file.define(t.typeKey(node.field("alias")?.text ?? name), t.moduleOf(name));
+    return undefined;
+  },
+  use_declaration: (walker, node) => void walker.file.quietly(() => use(walker, node.field("argument"), undefined)),
+  mod_item: moduleItem,
+  "function_item function_signature_item": (walker, node) => declare(walker, node, functionOf(walker, node), valueKey),
+  "closure_expression function_type": functionOf,
+  "struct_item union_item enum_item": dataType,
+  impl_item: implementation,
+  trait_item: trait,
+  "const_item static_item"(walker, node) {
+    walker.visit(node.field("value"));
+    return declare(walker, node, walker.visit(node.field("type")), valueKey);
+  },
+  "type_item associated_type"(walker, node) {
+    const [variables, type] = walker.file.inScope("block", (): [Term[], Term] => [
+      typeParameters(walker, node),
+      node.field("type") ? walker.visit(node.field("type")) : boundedBy(walker, node.field("bounds")?.operands ?? []),
+    ]);
+    // A type has the methods of what it dereferences to.
+    if (node.field("name")?.text === "Target") walker.owner?.bases.push(type);
+    return declare(walker, node, t.alias(type, variables), t.typeKey);
+  },
+  macro_definition(walker, node) {
+    const name = node.field("name");
+    const value = t.callable(walker.file.unitAt(name));
+    walker.file.publish(macroKey(name?.text ?? ""), walker.file.declared(name, value));
+    for (const rule of node.operands) walker.visit(rule.field("right"));
+    return declare(walker, node, value, macroKey);
+  },
+};

@@ -5,11 +5,11 @@ export interface Caller {
   readonly id: string;
   readonly file: string;
   readonly anchor: string;
-  /** Of the call itself. */
+  /** The line of the call. */
   readonly line: number;
   readonly depth: number;
   readonly kind: "call" | "reference";
-  /** The id of what it uses, where that is not the one unit that was asked about. */
+  /** The id of the unit used, unless the question was about that one unit. */
   readonly target?: string;
 }
 
@@ -19,10 +19,10 @@ export interface Callers {
   readonly possible: Caller[];
 }
 
-export interface CallerOptions {
+interface CallerOptions {
   readonly depth?: number;
-  /** Leaves out some places, and all that reaches the units only through them. */
-  readonly ignore?: (place: Place) => boolean;
+  /** Skips these callers, and does not follow them further. */
+  readonly ignore?: (node: Place) => boolean;
 }
 
 /** Who uses these units, nearest first. There is one entry for each line with a call. */
@@ -49,14 +49,14 @@ export function callersOf(graph: Graph, units: readonly Place[], options: Caller
     }
     frontier = next;
   }
-  const keyOf = ({ id, line }: Caller): string => `${line} ${id}`;
-  const certain = new Set(callers.filter(({ depth, kind }) => depth === 1 && kind === "call").map(keyOf));
-  const doubtful = units.flatMap((unit) => entries(possibleUses(graph, unit), unit, 1));
-  const callsFirst = doubtful.sort((a, b) => Number(a.kind !== "call") - Number(b.kind !== "call"));
-  return { callers, possible: uniqueBy(callsFirst, keyOf).filter((entry) => !certain.has(keyOf(entry))) };
+  const lineKey = ({ id, line }: Caller): string => `${line} ${id}`;
+  const certain = new Set(callers.filter(({ depth, kind }) => depth === 1 && kind === "call").map(lineKey));
+  const uncertain = units.flatMap((unit) => entries(possibleUses(graph, unit), unit, 1));
+  const callsFirst = uncertain.sort((a, b) => Number(a.kind !== "call") - Number(b.kind !== "call"));
+  return { callers, possible: uniqueBy(callsFirst, lineKey).filter((entry) => !certain.has(lineKey(entry))) };
 }
 
-/** The ids of the units that surely call this one. */
+/** The ids of the certain callers. */
 export function dependentsOf(graph: Graph, unit: Place): string[] {
   return unique(graph.usesOf(unit).flatMap(({ from, kind }) => (kind === "call" ? from.id : [])));
 }
@@ -76,11 +76,11 @@ function possibleUses(graph: Graph, unit: Place): Use[] {
     ...graph.usesOf(unit).filter(({ kind }) => kind === "possible"),
     // An override that calls its base means the base.
     ...throughBases.filter(({ from, kind }) => kind !== "override" && !overridden.has(from.id)),
-    ...graph.openUsesOf(unit),
+    ...graph.openUses(unit),
   ];
 }
 
-/** Whether nothing outside the unit's own text uses it, or may. */
+/** Whether there is no certain or possible use outside the unit itself. */
 export function isUnused(graph: Graph, unit: GraphUnit): boolean {
   if (graph.isUsedByOtherFile(unit)) return false;
   const isOutside = ({ from }: Use): boolean => !isWithin(graph, from, unit);
@@ -93,10 +93,10 @@ export function isReachableFromOutside(graph: Graph, unit: GraphUnit): boolean {
   return isOpen || graph.overriddenBy(unit).length > 0 || graph.mayOverrideForeign(unit);
 }
 
-/** Whether a place is the unit, or is nested in it. */
-export function isWithin(graph: Graph, place: Pick<Place, "file" | "index">, unit: Place): boolean {
-  if (place.file !== unit.file) return false;
-  let index: number | null | undefined = place.index;
-  while (typeof index === "number" && index > unit.index) index = graph.unitsOf(unit.file)[index]?.parent;
+/** Whether `node` is the unit, or is nested in it. */
+export function isWithin(graph: Graph, node: Pick<Place, "file" | "index">, unit: Place): boolean {
+  if (node.file !== unit.file) return false;
+  let index: number | null | undefined = node.index;
+  while (typeof index === "number" && index > unit.index) index = graph.fileUnits(unit.file)[index]?.parent;
   return index === unit.index;
 }

@@ -3,20 +3,20 @@ import { isWithin } from "./callers.ts";
 import type { Graph, Place } from "./graph.ts";
 import type { Resolution } from "./resolve/resolve.ts";
 
-export interface Callee {
+interface Callee {
   readonly id: string;
-  /** Of the call, in the caller's file. */
+  /** The line of the call. */
   readonly line: number;
   readonly depth: number;
-  /** The id of the caller, past the first step. */
+  /** The caller's id, from depth 2 on. */
   readonly from?: string;
 }
 
 export interface Calls {
-  /** As written, each once. */
+  /** The distinct callees, as written. */
   readonly calls: string[];
   readonly resolved: Callee[];
-  /** Of `calls`, those that may mean a unit of ours but cannot be tied to one. */
+  /** The calls that may mean a unit in the repository but cannot be resolved. */
   readonly unresolved: string[];
   /** In each, every unit calls the next and the last calls the first. */
   readonly cycles: string[][];
@@ -59,37 +59,37 @@ export async function callsOf(graph: Graph, origins: readonly Origin[], limit: n
         successors.get(origin.id)?.push(unit.id);
         if (successors.has(unit.id)) continue;
         successors.set(unit.id, []);
-        // To make an instance of a class is not to run all its methods.
+        // Creating an instance does not run all the methods of its class.
         const runs = unit.type === "function" || unit.type === "method" || unit.type === "constant";
         if (runs) next.push(originOf(graph, unit));
       }
     }
     frontier = next;
   }
-  const textsOf = (sites: readonly Resolution[]): string[] =>
+  const calleeNames = (sites: readonly Resolution[]): string[] =>
     unique(sites.map(({ site }) => site.text).filter(Boolean));
-  const isDoubtful = ({ targets, open }: Resolution): boolean =>
+  const isUnresolved = ({ targets, open }: Resolution): boolean =>
     !targets.some(({ certain }) => certain) && targets.length + open.length > 0;
   return {
-    calls: textsOf(direct),
+    calls: calleeNames(direct),
     resolved,
-    unresolved: textsOf(direct.filter(isDoubtful)),
-    cycles: cyclesIn(successors),
+    unresolved: calleeNames(direct.filter(isUnresolved)),
+    cycles: findCycles(successors),
   };
 }
 
-/** One cycle for each edge that leads back to a unit on the way to it. */
-function cyclesIn(successors: ReadonlyMap<string, readonly string[]>): string[][] {
+/** One cycle for each back edge of a depth-first search. */
+function findCycles(successors: ReadonlyMap<string, readonly string[]>): string[][] {
   const cycles: string[][] = [];
   const visited = new Set<string>();
-  const way: string[] = [];
+  const stack: string[] = [];
   const visit = (id: string): void => {
-    if (way.includes(id)) cycles.push(way.slice(way.indexOf(id)));
+    if (stack.includes(id)) cycles.push(stack.slice(stack.indexOf(id)));
     if (visited.has(id)) return;
     visited.add(id);
-    way.push(id);
+    stack.push(id);
     for (const next of successors.get(id) ?? []) visit(next);
-    way.pop();
+    stack.pop();
   };
   for (const id of successors.keys()) visit(id);
   return cycles;

@@ -1,24 +1,14 @@
-import { byName } from "../languages/by-name.ts";
-import { go } from "../languages/go/calls.ts";
-import type { LanguageId } from "../languages/index.ts";
-import { java } from "../languages/java/calls.ts";
-import { javascript } from "../languages/javascript/calls/index.ts";
-import { python } from "../languages/python/calls/index.ts";
-import { rust } from "../languages/rust/calls/index.ts";
-import type { Dialect } from "../syntax/facts/dialect.ts";
+import { LANGUAGES } from "../languages/index.ts";
+import type { Dialect } from "../syntax/facts/index.ts";
+import { DamagedGraph } from "./store/database.ts";
 
-const DIALECTS: Partial<Record<LanguageId, Dialect>> = {
-  typescript: javascript,
-  tsx: javascript,
-  javascript,
-  python,
-  rust,
-  go,
-  java,
-  cpp: byName("c"),
-};
+// Importing this file loads every dialect, so only code that updates or resolves the graph should do so.
+const DIALECTS = new Map(
+  await Promise.all(LANGUAGES.map(async ({ id, loadCalls }) => [id, await loadCalls()] as const)),
+);
 
-/** A language without a dialect of its own is resolved by name. */
-export function dialectOf(language: LanguageId): Dialect {
-  return DIALECTS[language] ?? byName(language);
+export function dialectOf(language: string): Dialect {
+  const found = DIALECTS.get(language);
+  if (!found) throw new DamagedGraph(`unknown language ${language}`);
+  return found.dialect;
 }

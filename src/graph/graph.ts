@@ -1,3 +1,8 @@
+/**
+ * The call graph. `store/` keeps each file's facts in SQLite, and `resolve/` turns their sites into *edges*, from a use
+ * to the unit used. An edge is *certain* or *possible*. An *open* site is one of which only the name is known.
+ */
+
 import type { Database } from "bun:sqlite";
 import { lazy, memoize } from "../support/lazy.ts";
 import { counted } from "../support/words.ts";
@@ -13,13 +18,12 @@ export interface Place {
   readonly id: string;
   readonly file: string;
   readonly anchor: string;
-  /** Among the units of its file. */
+  /** The index in the file's outline. */
   readonly index: number;
 }
 
 export interface GraphUnit extends Place, UnitFacts {}
 
-/** A place's use of a unit, at one line. */
 export interface Use {
   readonly from: Place;
   readonly line: number;
@@ -48,7 +52,7 @@ const MODULE_ANCHOR = "<module>";
 const KINDS = Object.keys(KIND) as (keyof typeof KIND)[];
 const FILE_ID = "(SELECT id FROM files WHERE path = ?1)";
 const UNITS = "SELECT path, units.* FROM units JOIN files ON id = file";
-/** Follows a table of uses named `u`. */
+/** Joins to a table of uses with the alias `u`. */
 const USERS = "JOIN files ON id = u.file LEFT JOIN units ON units.file = u.file AND units.unit = u.unit";
 const USE_COLUMNS = "path, u.unit, units.name || suffix AS anchor, line, kind";
 const USE_ORDER = "ORDER BY path, line, u.unit, kind";
@@ -60,16 +64,18 @@ export class Graph {
 
   constructor(
     private readonly db: Database,
-    /** What it took to bring the graph up to date. */
+    /** The work done to update the graph. */
     readonly work: Work,
   ) {}
 
   /** In source order. */
-  readonly unitsOf = memoize((path: string): GraphUnit[] => this.#units(`${UNITS} WHERE path = ? ORDER BY unit`, path));
+  readonly fileUnits = memoize((path: string): GraphUnit[] =>
+    this.#units(`${UNITS} WHERE path = ? ORDER BY unit`, path),
+  );
 
-  /** The graph's own record of a unit from a file's outline. */
+  /** Finds a unit of a file's outline in the graph. */
   unit(path: string, { name, nameLine }: Pick<Unit, "name" | "nameLine">): GraphUnit | undefined {
-    return this.unitsOf(path).find((unit) => unit.name === name && unit.nameLine === nameLine);
+    return this.fileUnits(path).find((unit) => unit.name === name && unit.nameLine === nameLine);
   }
 
   /** The units of a file, or of every file below a directory. The root is ".". */
@@ -97,8 +103,8 @@ export class Graph {
     return this.db.query(`${sql} AND file != targetFile LIMIT 1`).get(file, index) !== null;
   }
 
-  /** The sites in the unit's language that have its name and could not be resolved. */
-  openUsesOf({ file, index }: Place): Use[] {
+  /** The unresolved sites with the unit's name, in the same family of languages. */
+  openUses({ file, index }: Place): Use[] {
     const name = `(SELECT bare FROM units WHERE file = ${FILE_ID} AND unit = ?2)`;
     const sql = `SELECT ${USE_COLUMNS} FROM open u ${USERS} WHERE u.name = ${name} AND kind != ${KIND.override}`;
     return this.#uses(`${sql} AND family = (SELECT family FROM files WHERE path = ?1) ${USE_ORDER}`, file, index);
@@ -119,16 +125,16 @@ export class Graph {
   }
 
   placeAt(path: string, index: number): Place {
-    return index === MODULE_UNIT ? placeOf(path, index, MODULE_ANCHOR) : this.unitAt(path, index);
+    return index === MODULE_UNIT ? graphNode(path, index, MODULE_ANCHOR) : this.unitAt(path, index);
   }
 
   unitAt(path: string, index: number): GraphUnit {
-    const unit = this.unitsOf(path)[index];
+    const unit = this.fileUnits(path)[index];
     if (!unit) throw new DamagedGraph(`${path} has no unit ${index}`);
     return unit;
   }
 
-  /** What each site of a file leads to. Forward edges are not stored, so this resolves the file anew. */
+  /** Forward edges are not stored, so this resolves the file again. */
   readonly sitesOf = memoize(
     async (path: string): Promise<Resolution[]> => (await this.#facts()).resolve(path).resolutions,
   );
@@ -155,7 +161,7 @@ export class Graph {
       .query<UnitRow, [string]>(sql)
       .all(value)
       .map(({ path, unit, name, suffix, type, signature, doc, first, last, nameLine, parent, exported, entry }) => ({
-        ...placeOf(path, unit, name + suffix),
+        ...graphNode(path, unit, name + suffix),
         ...{ name, type, signature, doc, nameLine, parent },
         lines: { start: first, end: last },
         exported: exported === 1,
@@ -168,13 +174,13 @@ export class Graph {
       .query<UseRow, [string, number]>(sql)
       .all(file, index)
       .map(({ path, unit, anchor, line, kind }) => ({
-        from: placeOf(path, unit, anchor ?? MODULE_ANCHOR),
+        from: graphNode(path, unit, anchor ?? MODULE_ANCHOR),
         line,
         kind: KINDS[kind] as Use["kind"],
       }));
   }
 }
 
-function placeOf(file: string, index: number, anchor: string): Place {
+function graphNode(file: string, index: number, anchor: string): Place {
   return { id: `${file}::${anchor}`, file, anchor, index };
 }

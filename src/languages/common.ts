@@ -1,6 +1,4 @@
-import type { Canonical, Declared, UnitRule } from "../syntax/grammar.ts";
-import type { SyntaxNode } from "../syntax/tree.ts";
-import type { UnitType } from "../syntax/unit.ts";
+import type { Canonical, Declared, SyntaxNode, UnitRule, UnitType } from "./language.ts";
 
 /** The usual shape of a declaration: a node with a `name` and a `body`. */
 export function declared(
@@ -9,7 +7,7 @@ export function declared(
   exported: boolean,
   rest?: Partial<Declared>,
 ): Declared | undefined {
-  const nameNode = rest?.nameNode ?? node.field("name");
+  const nameNode = rest?.nameNode ?? node.name;
   return nameNode && { type, node, body: node.field("body") ?? node.field("value"), exported, ...rest, nameNode };
 }
 
@@ -26,7 +24,7 @@ export function eachDeclared(
   return names.flatMap((name) => declare(name) ?? []);
 }
 
-/** Follows `step` for as long as it leads somewhere. */
+/** Applies `step` until it returns nothing. */
 export function innermost(node: SyntaxNode, step: (node: SyntaxNode) => SyntaxNode | undefined): SyntaxNode {
   let current = node;
   for (let next = step(current); next; next = step(current)) current = next;
@@ -38,12 +36,17 @@ export function isUpperCase(name: string): boolean {
 }
 
 /** The text of a string literal that names a test, on one line. */
-export function titleOf(literal: SyntaxNode): string {
+export function readTitle(literal: SyntaxNode): string {
   return literal.text
     .slice(1, -1)
     .replace(/\\(["'`])/g, "$1")
     .replace(/\s+/g, " ")
     .trim();
+}
+
+/** A test that is named by its title, as in `it("title", …)`. */
+export function testUnit(node: SyntaxNode, title: SyntaxNode, body: SyntaxNode, name = readTitle(title)): Declared {
+  return { type: "function", name, nameNode: title, node, body, exported: false };
 }
 
 /** Drops the given tokens from a node's children. */
@@ -54,7 +57,12 @@ export function without(...tokens: string[]): (node: SyntaxNode) => SyntaxNode[]
 /** The shape of the tree already tells what parentheses group. */
 export const withoutParentheses = without("(", ")");
 
-/** Spells out the given tokens, which then count even where they look optional. */
+/** A wrapped union or pattern gains a leading bar, which must not count. */
+export function soleOperand({ operands }: SyntaxNode): Canonical {
+  return operands.length === 1 ? operands : undefined;
+}
+
+/** Makes a token count even where it looks optional. */
 export function keeping(token: string): (node: SyntaxNode) => Canonical {
   return (node) => node.children.map((child) => (child.type === token ? token : child));
 }
@@ -113,7 +121,7 @@ export function labelFinder(isLabel: (node: SyntaxNode) => boolean): (node: Synt
   };
 }
 
-/** Formatters change a number's case and its idle zeros: `0XAB`, `.50`, `1E+3`. */
+/** Formatters change a number's case and its redundant zeros: `0XAB`, `.50`, `1E+3`. */
 export function plainNumber(node: SyntaxNode): string {
   const text = node.text.toLowerCase();
   if (text.startsWith("0x")) return text;

@@ -1,5 +1,9 @@
+/**
+ * The table of languages. Each has one folder: `index.ts` describes its files, units and comments, and `calls` turns
+ * its syntax into facts for the call graph. A *manifest* is a file that configures imports, such as `go.mod`.
+ */
+
 import { posix } from "node:path";
-import type { Language } from "../syntax/grammar.ts";
 import { bash } from "./bash/index.ts";
 import { c } from "./c/index.ts";
 import { cpp } from "./cpp/index.ts";
@@ -7,13 +11,14 @@ import { csharp } from "./csharp/index.ts";
 import { go } from "./go/index.ts";
 import { java } from "./java/index.ts";
 import { javascript } from "./javascript/index.ts";
+import type { Language } from "./language.ts";
 import { php } from "./php/index.ts";
 import { python } from "./python/index.ts";
 import { ruby } from "./ruby/index.ts";
 import { rust } from "./rust/index.ts";
 import { tsx, typescript } from "./typescript/index.ts";
 
-export type { Language, LanguageId } from "../syntax/grammar.ts";
+export type { Language };
 
 export const LANGUAGES: readonly Language[] = [
   typescript,
@@ -40,9 +45,9 @@ export function languageOf(path: string, text = ""): Language | undefined {
   const filename = path.slice(path.lastIndexOf("/") + 1);
   const extension = /.\.([^.]+)$/.exec(filename)?.[1] ?? "";
   const claimant = LANGUAGES.find((language) => language.claims?.(extension, text));
-  // As it is written first, since `.C` is C++.
+  // The exact case comes first, since `.C` is C++.
   const byExtension = BY_EXTENSION.get(extension) ?? BY_EXTENSION.get(extension.toLowerCase());
-  return claimant ?? BY_FILENAME.get(filename) ?? byExtension ?? BY_INTERPRETER.get(interpreterOf(text));
+  return claimant ?? BY_FILENAME.get(filename) ?? byExtension ?? BY_INTERPRETER.get(readShebang(text));
 }
 
 /** Whether a file is worth reading for its units. A file with no extension may be a script, which only its text shows. */
@@ -50,9 +55,14 @@ export function mayBeSource(path: string): boolean {
   return languageOf(path) !== undefined || posix.extname(path) === "";
 }
 
-/** Whether a file tells how imports are resolved. */
+/** The language whose imports a file configures, if it is a manifest. */
+export function manifestLanguage(path: string): Language | undefined {
+  const filename = posix.basename(path);
+  return LANGUAGES.find(({ manifests }) => manifests?.test(filename));
+}
+
 export function isManifest(path: string): boolean {
-  return /(?:^|\/)(?:package\.json|[tj]sconfig[^/]*\.json|go\.mod|Cargo\.toml)$/.test(path);
+  return manifestLanguage(path) !== undefined;
 }
 
 function indexBy(keysOf: (language: Language) => readonly string[] | undefined): ReadonlyMap<string, Language> {
@@ -60,7 +70,7 @@ function indexBy(keysOf: (language: Language) => readonly string[] | undefined):
 }
 
 /** `python` of `#!/usr/bin/env -S python3.12 -u`. */
-function interpreterOf(text: string): string {
+function readShebang(text: string): string {
   const words = /^#!(.{1,200})/.exec(text)?.[1]?.trim().split(/\s+/) ?? [];
   const programs = words.filter((word) => !/^-|=/.test(word)).map((word) => word.slice(word.lastIndexOf("/") + 1));
   return programs.find((program) => program !== "env")?.replace(/[\d.]+$/, "") ?? "";

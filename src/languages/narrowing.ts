@@ -1,7 +1,4 @@
-import type { Extraction } from "../syntax/facts/extraction.ts";
-import type * as t from "../syntax/facts/terms.ts";
-import { operatorOf } from "../syntax/facts/walker.ts";
-import type { SyntaxNode } from "../syntax/tree.ts";
+import { type Extraction, operatorOf, type SyntaxNode, type t } from "./dialect.ts";
 
 const BRANCHES = ["if_statement", "elif_clause", "while_statement", "ternary_expression"];
 const JUMP = /^(?:return|throw|raise|continue|break)_statement$/;
@@ -14,26 +11,26 @@ export function narrowByTest(
   value: t.Term,
   type: t.Term,
 ): void {
-  for (const [from, until] of stretchesAfter(test, true)) file.narrow(subject, type, from, until);
-  for (const [from, until] of stretchesAfter(test, false))
+  for (const [from, until] of rangesAfter(test, true)) file.narrow(subject, type, from, until);
+  for (const [from, until] of rangesAfter(test, false))
     file.narrow(subject, { op: "except", of: value, type }, from, until);
 }
 
-function stretchesAfter(test: SyntaxNode, outcome: boolean): [number, number][] {
-  const stretches: [number, number][] = [];
+function rangesAfter(test: SyntaxNode, outcome: boolean): [number, number][] {
+  const ranges: [number, number][] = [];
   // The truth of `node` from which the outcome follows.
   let holds = outcome;
   let node = test;
   for (let outer = node.parent; outer; node = outer, outer = outer.parent) {
     const operator = operatorOf(outer);
     if (outer.type === "not_operator" || operator === "!") holds = !holds;
-    else if ((holds ? ["&&", "and"] : ["||", "or"]).includes(operator)) stretches.push([node.end, outer.end]);
-    else if (outer.type !== "parenthesized_expression") return [...stretches, ...branchesOf(outer, node, holds)];
+    else if ((holds ? ["&&", "and"] : ["||", "or"]).includes(operator)) ranges.push([node.end, outer.end]);
+    else if (outer.type !== "parenthesized_expression") return [...ranges, ...branchRanges(outer, node, holds)];
   }
-  return stretches;
+  return ranges;
 }
 
-function branchesOf(statement: SyntaxNode, condition: SyntaxNode, holds: boolean): [number, number][] {
+function branchRanges(statement: SyntaxNode, condition: SyntaxNode, holds: boolean): [number, number][] {
   const rest: [number, number] = [statement.end, statement.parent?.end ?? statement.end];
   if (statement.type === "assert_statement") return holds ? [rest] : [];
   if (statement.type === "conditional_expression" && statement.operands[1] === condition) {

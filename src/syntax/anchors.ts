@@ -1,7 +1,7 @@
 import type { Unit } from "./unit.ts";
 
-/** As much of a unit as it takes to find it by name or line. */
-export type Anchored = Pick<Unit, "name" | "lines"> & Partial<Pick<Unit, "nameLine" | "docLines">>;
+/** The fields needed to find a unit by name or line. */
+type Anchored = Pick<Unit, "name" | "lines"> & Partial<Pick<Unit, "nameLine" | "docLines">>;
 
 const SEPARATOR = "::";
 
@@ -13,7 +13,7 @@ export function bareName(name: string): string {
 
 /** Whether the anchor spells the last segments of the name. A leading `::` asks for the whole name. */
 export function anchorMatches(name: string, anchor: string): boolean {
-  return spellingsOf(anchor).some((spelling) => coverage(name, spelling) !== "none");
+  return spellings(anchor).some((spelling) => coverage(name, spelling) !== "none");
 }
 
 /** Every unit that the anchor can mean. `name@LINE` picks one of several. */
@@ -34,8 +34,8 @@ export function findUnits<U extends Anchored>(units: readonly U[], anchor: strin
 export function unitAtLine<U extends Anchored>(units: readonly U[], line: number): U | undefined {
   let innermost: U | undefined;
   for (const unit of units) {
-    if (line < firstLineOf(unit) || line > unit.lines.end) continue;
-    if (!innermost || heightOf(unit) < heightOf(innermost)) innermost = unit;
+    if (line < firstLine(unit) || line > unit.lines.end) continue;
+    if (!innermost || lineCount(unit) < lineCount(innermost)) innermost = unit;
   }
   return innermost;
 }
@@ -46,16 +46,16 @@ export function anchorOf(unit: Anchored, units: readonly Anchored[]): string {
   return namesakes.length > 1 ? `${unit.name}@${unit.lines.start}` : unit.name;
 }
 
-function firstLineOf({ lines, docLines }: Anchored): number {
+function firstLine({ lines, docLines }: Anchored): number {
   return Math.min(lines.start, docLines?.start ?? lines.start);
 }
 
-function heightOf(unit: Anchored): number {
-  return unit.lines.end - firstLineOf(unit);
+function lineCount(unit: Anchored): number {
+  return unit.lines.end - firstLine(unit);
 }
 
 function unitsNamed<U extends Anchored>(units: readonly U[], anchor: string): U[] {
-  for (const spelling of spellingsOf(anchor)) {
+  for (const spelling of spellings(anchor)) {
     const matches = units.filter((unit) => coverage(unit.name, spelling) !== "none");
     if (matches.length === 0) continue;
     const whole = matches.filter((unit) => coverage(unit.name, spelling) === "whole");
@@ -72,7 +72,7 @@ function withoutConstructors<U extends Anchored>(matches: U[]): U[] {
 }
 
 /** The anchor as typed, which a test's title needs, and then as plain segments: `Stack<T>#push()` is `Stack::push`. */
-function spellingsOf(anchor: string): string[] {
+function spellings(anchor: string): string[] {
   let plain = anchor.trim().replace(/^\(\*?([^()]+)\)\./, "$1.");
   for (let previous = ""; previous !== plain; ) {
     previous = plain;

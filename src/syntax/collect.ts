@@ -1,19 +1,19 @@
-import type { Declared, Language, Enclosing } from "./grammar.ts";
+import type { Declared, Enclosing, Grammar } from "./grammar.ts";
 import type { SyntaxNode, SyntaxTree } from "./tree.ts";
 
 /** Units nested deeper are generated code, whose names would grow without bound. */
 const MAX_NESTING = 32;
 
-/** A declaration in its place among the others. */
-export interface Placed extends Declared {
+/** A declaration with its qualified name and its parent. */
+export interface Qualified extends Declared {
   readonly name: string;
   /** The first decorator, where decorators stand beside the node and not within it. Otherwise the node. */
   readonly first: SyntaxNode;
   /** Where the unit ends: usually the node, or the last of a run of overload signatures. */
   readonly last: SyntaxNode;
   /** The prototype or first overload signature that was folded into this implementation. */
-  readonly announcement?: Placed;
-  readonly parent: Placed | undefined;
+  readonly prototype?: Qualified;
+  readonly parent: Qualified | undefined;
 }
 
 interface Frame extends Enclosing {
@@ -21,7 +21,7 @@ interface Frame extends Enclosing {
   readonly end: number;
   readonly prefix: string;
   readonly depth: number;
-  readonly unit: Placed | undefined;
+  readonly unit: Qualified | undefined;
   /** Whether a public declaration here can be reached from outside the file. */
   readonly visible: boolean;
 }
@@ -37,28 +37,28 @@ const FILE: Frame = {
 };
 
 /** Applies a language's rules to every node, and qualifies each name by its owners. */
-export function collectDeclarations(language: Language, tree: SyntaxTree): Placed[] {
-  const rules = new Map(Object.entries(language.rules));
-  const owners = new Map(Object.entries(language.owners ?? {}));
-  const functions = new Set(language.functions);
-  const placed: Placed[] = [];
+export function collectDeclarations(grammar: Grammar, tree: SyntaxTree): Qualified[] {
+  const rules = new Map(Object.entries(grammar.rules));
+  const owners = new Map(Object.entries(grammar.owners ?? {}));
+  const functions = new Set(grammar.functions);
+  const all: Qualified[] = [];
   const frames: Frame[] = [];
 
   for (const node of tree.nodes) {
     if (!node.named || node.children.length === 0) continue;
     while (node.start >= (frames.at(-1) ?? FILE).end) frames.pop();
     const outer = frames.at(-1) ?? FILE;
-    if (outer.depth >= MAX_NESTING || (outer.local && language.opaque)) continue;
+    if (outer.depth >= MAX_NESTING || (outer.local && grammar.opaque)) continue;
 
     let frame = outer;
     const found = rules.get(node.type)?.(node, outer);
     if (found) {
       const units = [found]
         .flat()
-        .map((declared) => place(declared, outer, language))
+        .map((declared) => qualify(declared, outer, grammar))
         .filter((unit) => unit.name !== outer.prefix);
-      for (const unit of units) placed.push(unit);
-      if (units[0] && !units[0].ownsNothing) frame = frameOf(units[0], node, outer);
+      for (const unit of units) all.push(unit);
+      if (units[0] && !units[0].ownsNothing) frame = enterUnit(units[0], node, outer);
     }
     const owner = owners.get(node.type)?.(node);
     if (owner && !isValueOf(frame.unit, node)) {
@@ -67,27 +67,27 @@ export function collectDeclarations(language: Language, tree: SyntaxTree): Place
     if (!frame.local && functions.has(node.type)) frame = { ...frame, end: node.end, local: true, visible: false };
     if (frame !== outer) frames.push(frame);
   }
-  return foldStubs(placed);
+  return foldStubs(all);
 }
 
 /** A literal or record that is the body of a unit has the unit's name already. */
-function isValueOf(unit: Placed | undefined, node: SyntaxNode): boolean {
+function isValueOf(unit: Qualified | undefined, node: SyntaxNode): boolean {
   const body = unit?.type === "function" || unit?.type === "method" ? undefined : unit?.body;
   return body !== undefined && /^[(\s]*$/.test(node.source.slice(body.start, node.start));
 }
 
-function place(declared: Declared, frame: Frame, language: Language): Placed {
+function qualify(declared: Declared, frame: Frame, grammar: Grammar): Qualified {
   return {
     ...declared,
     name: frame.prefix + (declared.name ?? declared.nameNode.text),
     exported: declared.exported && frame.visible,
-    first: firstDecorator(declared.node, language.decorators ?? []),
+    first: firstDecorator(declared.node, grammar.decorators ?? []),
     last: declared.last ?? declared.node,
     parent: frame.unit,
   };
 }
 
-function frameOf(unit: Placed, node: SyntaxNode, outer: Frame): Frame {
+function enterUnit(unit: Qualified, node: SyntaxNode, outer: Frame): Frame {
   const { type, name, exported } = unit;
   const local = outer.local && ["function", "method", "constant", "field"].includes(type);
   return { end: node.end, prefix: `${name}::`, depth: outer.depth + 1, unit, type, local, visible: exported };
@@ -102,24 +102,24 @@ function firstDecorator(node: SyntaxNode, decorators: readonly string[]): Syntax
   return first;
 }
 
-function keyOf({ name, type, overload }: Placed): string {
+function stubKey({ name, type, overload }: Qualified): string {
   return `${name}\0${type === "function" || type === "method"}\0${overload ?? ""}`;
 }
 
-/** A stub gives way to its implementation. A run of stubs that have none becomes one unit. */
-function foldStubs(placed: readonly Placed[]): Placed[] {
-  const implemented = new Set(placed.filter((unit) => !unit.stub).map(keyOf));
-  const announcements = new Map<string, Placed>();
-  const units: Placed[] = [];
-  for (const unit of placed) {
-    const key = keyOf(unit);
+/** Drops a stub that has an implementation. Consecutive stubs without one become one unit. */
+function foldStubs(all: readonly Qualified[]): Qualified[] {
+  const implemented = new Set(all.filter((unit) => !unit.stub).map(stubKey));
+  const prototypes = new Map<string, Qualified>();
+  const units: Qualified[] = [];
+  for (const unit of all) {
+    const key = stubKey(unit);
     const previous = units.at(-1);
     if (!unit.stub) {
-      const announcement = announcements.get(key);
-      units.push(announcement ? { ...unit, announcement, exported: unit.exported && announcement.exported } : unit);
+      const prototype = prototypes.get(key);
+      units.push(prototype ? { ...unit, prototype, exported: unit.exported && prototype.exported } : unit);
     } else if (implemented.has(key)) {
-      if (!announcements.has(key)) announcements.set(key, unit);
-    } else if (previous?.stub && keyOf(previous) === key && previous.node.parent === unit.node.parent) {
+      if (!prototypes.has(key)) prototypes.set(key, unit);
+    } else if (previous?.stub && stubKey(previous) === key && previous.node.parent === unit.node.parent) {
       units[units.length - 1] = { ...previous, last: unit.node };
     } else {
       units.push(unit);

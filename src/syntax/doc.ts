@@ -1,11 +1,11 @@
-import type { Placed } from "./collect.ts";
+import type { Qualified } from "./collect.ts";
+import type { Grammar } from "./grammar.ts";
 import { countWhile } from "./lines.ts";
 import type { SyntaxNode } from "./tree.ts";
 
 const MAX_SENTENCE_LENGTH = 300;
-/** Comments meant for a tool, or for the enclosing module. */
-const DIRECTIVE =
-  /^(?:#!|\/\/!|\/\*!|\/\/go:|\/\/\/ <reference|\W*(?:eslint-|biome-ignore|prettier-ignore|deno-lint|@ts-|tslint:|istanbul |nolint|NOLINT|noqa|pylint:|type: |rubocop:|shellcheck |clang-format |phpcs:|frozen_string_literal|-\*- |SPDX-|Copyright\b))/;
+/** Comments about the whole file, in any language. */
+const DIRECTIVE = /^(?:#!|\/[/*]!|\W*(?:-\*- |SPDX-|Copyright\b))/;
 
 export interface Doc {
   readonly sentence: string;
@@ -14,26 +14,23 @@ export interface Doc {
 }
 
 /** A unit's docstring, or else the comments that stand directly above it or above its last decorator. */
-export function docOf(unit: Placed, comments: readonly SyntaxNode[]): Doc | undefined {
-  if (unit.docstring) {
-    const { text, start, end } = unit.docstring;
-    return { sentence: firstSentence(text.replace(/^\w*("""|'''|"|')(.*)\1$/s, "$2")), start, end };
-  }
-  return (
-    commentAbove(unit.first, comments) ?? (unit.first === unit.node ? undefined : commentAbove(unit.node, comments))
-  );
+export function findDoc(unit: Qualified, comments: readonly SyntaxNode[], grammar: Grammar): Doc | undefined {
+  if (!unit.docstring) return commentAbove(unit.first, comments, grammar) ?? commentAbove(unit.node, comments, grammar);
+  const { text, start, end } = unit.docstring;
+  return { sentence: firstSentence(grammar.comments?.unwrap?.(text) ?? text), start, end };
 }
 
-function commentAbove(node: SyntaxNode, comments: readonly SyntaxNode[]): Doc | undefined {
+function commentAbove(node: SyntaxNode, comments: readonly SyntaxNode[], grammar: Grammar): Doc | undefined {
+  const { directive, unwrap = (text: string) => text } = grammar.comments ?? {};
   const run: SyntaxNode[] = [];
   let below = node;
   for (let index = countWhile(comments, (comment) => comment.end <= node.start) - 1; ; index--) {
     const comment = comments[index];
-    if (!comment || !standsAbove(comment, below)) break;
+    if (!comment || !isAbove(comment, below)) break;
     below = comment;
-    if (DIRECTIVE.test(comment.text)) continue;
+    if (DIRECTIVE.test(comment.text) || directive?.test(comment.text)) continue;
     const isBlock = comment.text.startsWith("/*");
-    // A remark may come between a documentation block and its unit.
+    // A plain comment may come between a doc comment and its unit.
     if (comment.text.startsWith("/**")) run.length = 0;
     if (!isBlock || run.length === 0) run.push(comment);
     if (isBlock) break;
@@ -42,13 +39,13 @@ function commentAbove(node: SyntaxNode, comments: readonly SyntaxNode[]): Doc | 
   if (!first || !last) return undefined;
   const text = run
     .reverse()
-    .map((comment) => withoutMarkers(comment.text.trimEnd()))
+    .map((comment) => withoutMarkers(unwrap(comment.text.trimEnd())))
     .join("\n");
   return { sentence: firstSentence(text), start: first.start, end: last.start + last.text.trimEnd().length };
 }
 
 /** With no blank line between, and not trailing other code. */
-function standsAbove(comment: SyntaxNode, below: SyntaxNode): boolean {
+function isAbove(comment: SyntaxNode, below: SyntaxNode): boolean {
   const { source } = comment;
   let end = below.start;
   let breaks = 0;
@@ -65,7 +62,7 @@ function withoutMarkers(comment: string): string {
       .slice(2, -2)
       .replace(/^[ \t]*\*+/gm, "")
       .replace(/(?<!\*)\*+$/, "");
-  return comment.replace(/^(?:\/\/+|#+:?|=begin)|=end$/g, "");
+  return comment.replace(/^(?:\/\/+|#+:?)/, "");
 }
 
 function firstSentence(text: string): string {

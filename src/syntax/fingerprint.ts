@@ -1,13 +1,12 @@
-import type { Language } from "./grammar.ts";
-import type { SyntaxNode, SyntaxTree } from "./tree.ts";
+import type { Grammar } from "./grammar.ts";
+import { CLOSERS, type SyntaxNode, type SyntaxTree } from "./tree.ts";
 
-// Notes keep fingerprints for ever. Whatever changes one for unchanged code needs a new version.
+// Notes store fingerprints, so any change to how they are computed needs a new version.
 const VERSION = "v1";
 const HEX_DIGITS = 16;
-const CLOSERS = new Set([")", "]", "}", ">"]);
 
 /** The fingerprint of a run of siblings. */
-export type Fingerprinter = (first: SyntaxNode, last: SyntaxNode) => string;
+type Fingerprinter = (first: SyntaxNode, last: SyntaxNode) => string;
 
 interface Visit {
   readonly node: SyntaxNode;
@@ -23,27 +22,24 @@ export interface Run {
   readonly last: SyntaxNode;
 }
 
-/**
- * `faults` are the offsets at which the tree shows repaired code, and not what the file says. The `omitted` runs, in
- * source order, count as if they were not there.
- */
+/** `faults` are the offsets at which the code was repaired. The `omitted` runs, in source order, are ignored. */
 export function fingerprinter(
-  language: Language,
+  grammar: Grammar,
   tree: SyntaxTree,
   text: string,
   faults: readonly number[],
   omitted: readonly Run[] = [],
 ): Fingerprinter {
-  const { lexer } = language;
+  const { lexer } = grammar;
   let ofTree: Fingerprinter | undefined;
   return (first, last) => {
     const code = text.slice(first.start, last.end);
     if (lexer && (lexer.always || code !== first.source.slice(first.start, last.end)))
-      return hashOf(lexer.tokens(textWithout(omitted, text, { first, last })));
+      return hash(lexer.tokens(textWithout(omitted, text, { first, last })));
     const isWithin = (offset: number, run: Run): boolean => offset >= run.first.start && offset < run.last.end;
     if (faults.some((offset) => isWithin(offset, { first, last }) && !omitted.some((run) => isWithin(offset, run))))
-      return hashOf(textWithout(omitted, text, { first, last }).match(/\w+|\S/g) ?? []);
-    ofTree ??= treeFingerprinter(language, tree, omitted);
+      return hash(textWithout(omitted, text, { first, last }).match(/\w+|\S/g) ?? []);
+    ofTree ??= treeFingerprinter(grammar, tree, omitted);
     return ofTree(first, last);
   };
 }
@@ -63,8 +59,8 @@ function textWithout(omitted: readonly Run[], text: string, { first, last }: Run
  * Writes the tree once in postfix order: each token, and after a node's parts their number. So the shape counts, while
  * the grammar's names for nodes and its wrappers around a single node do not. A unit is a stretch of that sequence.
  */
-function treeFingerprinter(language: Language, tree: SyntaxTree, omitted: readonly Run[]): Fingerprinter {
-  const canonical = new Map(Object.entries(language.canonical ?? {}));
+function treeFingerprinter(grammar: Grammar, tree: SyntaxTree, omitted: readonly Run[]): Fingerprinter {
+  const canonical = new Map(Object.entries(grammar.canonical ?? {}));
   const words: string[] = [];
   const starts = new Int32Array(tree.nodes.length);
   const ends = new Int32Array(tree.nodes.length);
@@ -92,7 +88,7 @@ function treeFingerprinter(language: Language, tree: SyntaxTree, omitted: readon
 
   function isLayout(node: SyntaxNode, visit: Visit): boolean {
     if (node.type === ",") return isTrailing(visit);
-    return node.type === ";" ? language.optionalSemicolons === true : node.type === "\n" || node.start === node.end;
+    return node.type === ";" ? grammar.optionalSemicolons === true : node.type === "\n" || node.start === node.end;
   }
 
   if (tree.nodes[0]) enter(tree.nodes[0]);
@@ -111,10 +107,10 @@ function treeFingerprinter(language: Language, tree: SyntaxTree, omitted: readon
     }
   }
 
-  return (first, last) => hashOf(words.slice(starts[first.id], ends[last.id]));
+  return (first, last) => hash(words.slice(starts[first.id], ends[last.id]));
 }
 
-function hashOf(words: readonly string[]): string {
+function hash(words: readonly string[]): string {
   return `${VERSION}:${Bun.SHA256.hash(words.join("\0"), "hex").slice(0, HEX_DIGITS)}`;
 }
 

@@ -1,26 +1,11 @@
 import type { SyntaxNode } from "./tree.ts";
 import type { UnitType } from "./unit.ts";
 
-export type LanguageId =
-  | "typescript"
-  | "tsx"
-  | "javascript"
-  | "python"
-  | "rust"
-  | "go"
-  | "java"
-  | "c"
-  | "cpp"
-  | "csharp"
-  | "ruby"
-  | "php"
-  | "bash";
-
 /** What a node declares, as its language sees it. */
 export interface Declared {
   readonly type: UnitType;
   readonly nameNode: SyntaxNode;
-  /** Where the name differs from the text of `nameNode`. It may carry owners: `Receiver::name`. */
+  /** Set if the name differs from the text of `nameNode`. It may have owners: `Receiver::name`. */
   readonly name?: string;
   /** The whole declaration, which may be an ancestor of the declaring node, such as an export statement. */
   readonly node: SyntaxNode;
@@ -33,7 +18,7 @@ export interface Declared {
   readonly docstring?: SyntaxNode;
   /** Whether the declaration itself is public. A member of a private owner is still private. */
   readonly exported: boolean;
-  /** A prototype or overload signature, which is no unit if the file also holds its implementation. */
+  /** A prototype or overload signature. It is a unit only if the file lacks its implementation. */
   readonly stub?: boolean;
   /** Tells apart overloads that are separate units, when stubs are paired with implementations. */
   readonly overload?: string;
@@ -43,7 +28,7 @@ export interface Declared {
 export interface Enclosing {
   /** The type of the nearest unit. */
   readonly type: UnitType | undefined;
-  /** Within a function, named or not, where variables are no units. */
+  /** Within a function, where variables are not units. */
   readonly local: boolean;
 }
 
@@ -52,16 +37,10 @@ export type UnitRule = (node: SyntaxNode, scope: Enclosing) => Declared | readon
 /** What stands for a node in a fingerprint: one token, or other nodes and tokens. Undefined leaves the node as it is. */
 export type Canonical = string | readonly (SyntaxNode | string)[] | undefined;
 
-export interface Language {
-  readonly id: LanguageId;
-  /** The path of the grammar's `.wasm`. */
-  readonly grammar: string;
-  readonly extensions: readonly string[];
-  readonly filenames?: readonly string[];
-  /** Programs named in a shebang, without a version. */
-  readonly interpreters?: readonly string[];
-  /** Takes a file from the language that its extension suggests. */
-  readonly claims?: (extension: string, text: string) => boolean;
+/** How to parse one language and find its units. */
+export interface Grammar {
+  /** The path of the tree-sitter grammar. */
+  readonly wasm: string;
   /** By node type: the units that such a node declares. */
   readonly rules: Readonly<Record<string, UnitRule>>;
   /** By node type: the name of an owner that is not itself a unit, such as a Rust `impl`. */
@@ -72,20 +51,41 @@ export interface Language {
   readonly opaque?: string;
   /** The node types of decorators, annotations and attributes. */
   readonly decorators?: readonly string[];
-  /** By node type: how to see past the choices that a formatter makes. */
+  /** By node type: a form that is the same however the code is formatted. */
   readonly canonical?: Readonly<Record<string, (node: SyntaxNode) => Canonical>>;
   /** Semicolons only separate statements, so a line break does as well. */
   readonly optionalSemicolons?: boolean;
-  /** Keywords that open a block, each with the keyword that closes it. */
-  readonly keywordPairs?: Readonly<Record<string, string>>;
-  /** The text, offset for offset, without what would derail the grammar. */
+  /** Blanks out what the grammar cannot parse, keeping every offset. */
   readonly hide?: (text: string) => string;
-  /** The same, for what can be found only among the tokens of a parse that had errors. */
-  readonly respell?: (tokens: readonly SyntaxNode[], text: string) => string;
-  /** A quick look at the brackets, for a language whose valid code often fails to parse and needs no repair. */
-  readonly isBalanced?: (text: string) => boolean;
-  /** Whether code that the grammar rejects may well be valid. */
-  readonly excuses?: (code: string) => boolean;
-  /** The tokens of which a fingerprint is made instead of the tree, always or where `hide` took some of them away. */
+  readonly comments?: {
+    /** Matches a comment that is meant for a tool, and so is not documentation. */
+    readonly directive?: RegExp;
+    /** Removes the delimiters of docstrings, and of comments other than `//`, `#` and C's block comments. */
+    readonly unwrap?: (text: string) => string;
+  };
+  readonly signatures?: {
+    /** Whether a node is only there because the declaration is wrapped. */
+    readonly omits?: (node: SyntaxNode) => boolean;
+    /** Whether a line break stands for a semicolon between two tokens. */
+    readonly needsSemicolon?: (left: SyntaxNode, right: SyntaxNode) => boolean;
+  };
+  readonly repair?: RepairRules;
+  /** Makes fingerprints from tokens, not the tree: always, or only where `hide` removed code. */
   readonly lexer?: { readonly tokens: (code: string) => string[]; readonly always: boolean };
+}
+
+/** What a language adds to the repair of code that does not parse. */
+export interface RepairRules {
+  /** Tokens that open a block, besides the plain brackets, each with the token that closes it. */
+  readonly pairs?: Readonly<Record<string, string>>;
+  /** Whether such a token opens no block here. `open` is the token that opened the enclosing block. */
+  readonly opensNothing?: (token: SyntaxNode, startsStatement: boolean, open: string) => boolean;
+  /** Matches lines that may be indented no further than their block, besides `case`, `else` and labels. */
+  readonly outdented?: RegExp;
+  /** Rewrites valid code that the grammar does not know, keeping every offset. */
+  readonly respell?: (tokens: readonly SyntaxNode[], text: string) => string;
+  /** A quick check that skips bracket repair, for a language whose valid code often fails to parse. */
+  readonly isBalanced?: (text: string) => boolean;
+  /** Drops the parse errors that valid code could have caused. */
+  readonly realErrors?: (errors: readonly SyntaxNode[], text: string) => readonly SyntaxNode[];
 }

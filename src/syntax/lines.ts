@@ -18,3 +18,18 @@ export function lineIndex(text: string): LineOf {
   for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) starts.push(end + 1);
   return (offset) => countWhile(starts, (start) => start <= offset);
 }
+
+export interface OffsetRange {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Replaces the ranges with spaces, keeping every offset and line break. */
+export function blankOut(text: string, ranges: readonly OffsetRange[]): string {
+  let result = "";
+  for (const { start, end } of ranges.toSorted((a, b) => a.start - b.start)) {
+    if (start < result.length) continue;
+    result += text.slice(result.length, start) + text.slice(start, end).replace(/[^\n]/g, " ");
+  }
+  return result + text.slice(result.length);
+}

@@ -1,7 +1,7 @@
-import type { Language } from "../languages/index.ts";
 import { bareName } from "./anchors.ts";
+import type { Grammar } from "./grammar.ts";
 import { outlineOf } from "./outline.ts";
-import { blanked, paragraphsOf, standsAlone } from "./paragraphs.ts";
+import { blanked, isComplete, splitParagraphs } from "./paragraphs.ts";
 import type { LineRange, Outline, Unit } from "./unit.ts";
 
 /** A text cut into the part that is parsed again and the paragraphs that are not. */
@@ -16,37 +16,33 @@ const COMMENT = /^\s*(?:\/[/*]|\*|# |$)/;
 
 /**
  * The outline of a text from that of an earlier version, by parsing only the paragraphs that differ and their
- * neighbours. Undefined unless that surely gives what a whole parse would: the same cut must reproduce the earlier
- * outline, and the edit must touch nothing that could bear on distant code.
+ * neighbours. Returns undefined unless the result is sure to match a full parse: the same cut must reproduce the
+ * earlier outline, and the edit must not affect distant code.
  */
 export async function reoutline(
-  language: Language,
+  grammar: Grammar,
   text: string,
   earlier: { readonly text: string; readonly outline: Outline },
 ): Promise<Outline | undefined> {
   const [before, after] = cutBoth(earlier.text, text);
+  const texts = ({ skipped }: Cut): string[] => skipped.map((each) => each.text);
   const isWorthIt = before.parsed.length + after.parsed.length < text.length / 2;
-  const skipsTheSame = Bun.deepEquals(
-    ...([before, after].map((cut) => cut.skipped.map((each) => each.text)) as [string[], string[]]),
-  );
+  const skipsTheSame = Bun.deepEquals(texts(before), texts(after));
   if (!isWorthIt || !skipsTheSame || !before.isClean || !after.isClean || earlier.outline.errorLines.length > 0) {
     return undefined;
   }
 
-  const [was, is] = [await outlineOf(language, before.parsed), await outlineOf(language, after.parsed)];
+  const [was, is] = [await outlineOf(grammar, before.parsed), await outlineOf(grammar, after.parsed)];
   const old = earlier.outline.units;
   const homes = old.map(({ lines }) =>
     before.skipped.findIndex(({ start, end }) => lines.start >= start && lines.start <= end),
   );
   const reparsed = relinked(old.filter((_, index) => homes[index] === -1).map((unit) => linked(unit, old)));
   if (was.errorLines.length + is.errorLines.length > 0 || !Bun.deepEquals(reparsed, was.units)) return undefined;
-  if (!Bun.deepEquals(farReaching(before.parsed, was), farReaching(after.parsed, is))) return undefined;
+  if (!Bun.deepEquals(nonLocalLines(before.parsed, was), nonLocalLines(after.parsed, is))) return undefined;
   // A prototype or an export list elsewhere decides what a name is.
-  const [oldNames, newNames] = [was, is].map(({ units }) => new Set(units.map(({ name }) => name))) as [
-    Set<string>,
-    Set<string>,
-  ];
-  const otherNames = [...oldNames.symmetricDifference(newNames)].map(bareName);
+  const names = ({ units }: Outline): Set<string> => new Set(units.map(({ name }) => name));
+  const otherNames = [...names(was).symmetricDifference(names(is))].map(bareName);
   if (after.skipped.some((each) => otherNames.some((name) => each.text.includes(name)))) return undefined;
 
   const units = is.units.map((unit) => linked(unit, is.units));
@@ -56,18 +52,17 @@ export async function reoutline(
     if (!from || !to) continue;
     const endsIn = before.skipped.findIndex(({ start, end }) => unit.lines.end >= start && unit.lines.end <= end);
     const last = before.skipped[endsIn];
-    const reachesAcross = before.skipped
+    const hasGap = before.skipped
       .slice(home, endsIn)
       .some((each, step) => each.end + 1 !== before.skipped[home + step + 1]?.start);
-    if (!last || reachesAcross || (after.skipped[endsIn]?.start ?? 0) - last.start !== to.start - from.start)
-      return undefined;
+    if (!last || hasGap || (after.skipped[endsIn]?.start ?? 0) - last.start !== to.start - from.start) return undefined;
     units.push({ ...linked(unit, old), unit: shifted(unit, to.start - from.start) });
   }
   return { units: relinked(units.sort((a, b) => a.unit.lines.start - b.unit.lines.start)), errorLines: [] };
 }
 
 function cutBoth(earlier: string, later: string): [Cut, Cut] {
-  const sides = [paragraphsOf(earlier), paragraphsOf(later)] as const;
+  const sides = [splitParagraphs(earlier), splitParagraphs(later)] as const;
   const shared = new Set(sides[0]).intersection(new Set(sides[1]));
   // The neighbours show whether an edit lies within something larger. The first paragraph may set the language's mode.
   const needed = new Set(
@@ -89,14 +84,14 @@ function cutBoth(earlier: string, later: string): [Cut, Cut] {
     return {
       parsed: parts.join(""),
       skipped,
-      isClean: paragraphs.every((text) => shared.has(text) || standsAlone(text)),
+      isClean: paragraphs.every((text) => shared.has(text) || isComplete(text)),
     };
   };
   return [cut(sides[0]), cut(sides[1])];
 }
 
-/** The lines that lie outside every function and type, or that speak to a preprocessor. */
-function farReaching(text: string, { units }: Outline): string[] {
+/** The lines outside every function and type, and preprocessor lines. */
+function nonLocalLines(text: string, { units }: Outline): string[] {
   const enclosed = units.filter(({ type }) => type !== "constant" && type !== "field").map(({ lines }) => lines);
   return text.split("\n").filter((line, index) => {
     if (COMMENT.test(line)) return false;

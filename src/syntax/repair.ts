@@ -1,21 +1,21 @@
-import { blankOut } from "../languages/c/conditionals.ts";
-import type { Language } from "../languages/index.ts";
+import type { RepairRules } from "./grammar.ts";
+import { blankOut } from "./lines.ts";
 import type { SyntaxNode } from "./tree.ts";
 
 // One unclosed bracket can make a grammar misread the rest of a file. Indentation tells where it should have closed.
 
-const BRACKETS = { "{": "}", "(": ")", "[": "]", "${": "}", "#{": "}", "$(": ")", "#[": "]" };
-/** Lines that may stand as far left as the block that holds them. */
-const LABEL = /^(?:#|(?:case|default|when|in|else|elif|elsif|rescue|ensure|then)\b|\w+(?: slots)?:(?!:))/;
+const BRACKETS = { "{": "}", "(": ")", "[": "]" };
+/** Lines that may be indented no further than their block. */
+const LABEL = /^(?:#|(?:case|default|else)\b|\w+:(?!:))/;
 
-/** With more, the file is not in this language, or is a template for it. */
+/** With more faults, the file is a template or in another language. */
 const MAX_FAULTS = 8;
 
-const MAX_ODDITIES = 200;
+const MAX_UNCLOSED = 200;
 const MAX_INTERPOLATION_DEPTH = 8;
 const GUESS_TOLERANCE = 80;
 const MAX_LONE_QUOTES = 4;
-/** Roughly, in any of the languages. The group is empty for a double-quoted string that is not closed. */
+/** An approximation for all languages. The group is empty for an unclosed double-quoted string. */
 const STRING_OR_COMMENT =
   /\/\/.*|\/\*[\s\S]*?\*\/|# .*|"""[\s\S]*?"""|`[^`]*`|'(?:\\.|[^'\\\n])*'|"(?:\\[\s\S]|[^"\\\n])*("?)/g;
 /** Blocks whose contents are often not indented. */
@@ -26,7 +26,7 @@ export interface Repair {
   readonly text: string;
   /** Where each fault begins. */
   readonly faults: readonly number[];
-  /** For a mere guess: how many characters may still be unreadable if it is to be believed. */
+  /** For a guess: how many characters may still fail to parse for it to be accepted. */
   readonly tolerance?: number;
 }
 
@@ -42,20 +42,20 @@ interface Unclosed extends Block {
   readonly last: SyntaxNode;
 }
 
-interface Survey {
+interface Mismatches {
   readonly unclosed: readonly Unclosed[];
   readonly stray: readonly SyntaxNode[];
 }
 
-type Mend = (tokens: readonly SyntaxNode[], text: string) => Repair | undefined;
+type Attempt = (tokens: readonly SyntaxNode[], text: string) => Repair | undefined;
 
 /** What to try, in order, on a text that had errors. */
-export function repairsFor({ respell, isBalanced, keywordPairs }: Language, source: string): Mend[] {
-  const pairs = new Map(Object.entries({ ...BRACKETS, ...keywordPairs }));
-  const repairs: Mend[] = [];
+export function repairsFor(rules: RepairRules, source: string): Attempt[] {
+  const { respell, isBalanced } = rules;
+  const repairs: Attempt[] = [];
   if (respell) repairs.push((tokens, text) => ({ text: respell(tokens, text), faults: [] }));
   for (const quote of loneQuotes(source)) repairs.push((_, text) => closeString(text, quote));
-  if (!isBalanced?.(source)) repairs.push((tokens, text) => balanceBrackets(tokens, pairs, text));
+  if (!isBalanced?.(source)) repairs.push((tokens, text) => balanceBrackets(tokens, rules, text));
   return repairs;
 }
 
@@ -82,13 +82,9 @@ function closeString(text: string, quote: number): Repair | undefined {
 }
 
 /** The text with its brackets balanced, or undefined if they already are. */
-function balanceBrackets(
-  tokens: readonly SyntaxNode[],
-  pairs: ReadonlyMap<string, string>,
-  text: string,
-): Repair | undefined {
-  const { unclosed, stray } = survey(tokens, pairs, text);
-  if (unclosed.length > MAX_ODDITIES) return undefined;
+function balanceBrackets(tokens: readonly SyntaxNode[], rules: RepairRules, text: string): Repair | undefined {
+  const { unclosed, stray } = findMismatches(tokens, rules, text);
+  if (unclosed.length > MAX_UNCLOSED) return undefined;
 
   // A block that is only indented oddly looks unclosed, and its closer stray. The two cancel out.
   const missing = [...unclosed];
@@ -96,14 +92,14 @@ function balanceBrackets(
     const index = missing.findLastIndex(({ opener, closer }) => closer === token.text && opener.start < token.start);
     return index < 0 || missing.splice(index, 1).length === 0;
   });
-  // The grammars get past a stray parenthesis by themselves.
+  // The grammars recover from a stray parenthesis.
   const surplus = unpaired.filter(({ text }) => text !== ")" && text !== "]");
   if (missing.length + surplus.length === 0 || missing.length + surplus.length > MAX_FAULTS) return undefined;
 
   let repaired = blankOut(text, surplus);
   for (const { last, closer } of missing) {
     if (repaired[last.start] === ",") repaired = blankOut(repaired, [last]);
-    repaired = squeezeIn(repaired, last.end, /^\w/.test(closer) ? `;${closer}` : closer);
+    repaired = insertInPlace(repaired, last.end, /^\w/.test(closer) ? `;${closer}` : closer);
   }
   return {
     text: repaired,
@@ -111,7 +107,8 @@ function balanceBrackets(
   };
 }
 
-function survey(tokens: readonly SyntaxNode[], pairs: ReadonlyMap<string, string>, source: string): Survey {
+function findMismatches(tokens: readonly SyntaxNode[], rules: RepairRules, source: string): Mismatches {
+  const pairs = new Map(Object.entries({ ...BRACKETS, ...rules.pairs }));
   const closers = new Set(pairs.values());
   const open: Block[] = [];
   const unclosed: Unclosed[] = [];
@@ -132,7 +129,8 @@ function survey(tokens: readonly SyntaxNode[], pairs: ReadonlyMap<string, string
     const startsLine = !last || gap.includes("\n") || source[token.start - 1] === "\n";
     if (startsLine) {
       indent = gap.length - gap.lastIndexOf("\n") - 1;
-      const isLabel = LABEL.test(source.slice(token.start, token.start + 40));
+      const line = source.slice(token.start, token.start + 40);
+      const isLabel = LABEL.test(line) || rules.outdented?.test(line);
       for (let top = open.at(-1); top && last && !isLabel; top = open.at(-1)) {
         if (indent > top.indent || (indent === top.indent && (text === top.closer || top.isFlat))) break;
         unclosed.push({ ...top, last });
@@ -142,12 +140,10 @@ function survey(tokens: readonly SyntaxNode[], pairs: ReadonlyMap<string, string
       if (!isLabel) statementIndent = Math.min(statementIndent, indent);
     }
 
-    // In the middle of a line, `if` and its like follow a statement and open nothing.
-    const isModifier =
-      /^(?:if|unless|while|until|class)$/.test(text) && !startsLine && !/[=(|;]$/.test(last?.text ?? "");
-    const isLoopsOwn =
-      text === "do" && /^(?:while|until)$/.test(open.at(-1)?.opener.text ?? "") && token.parent?.type === "do";
-    const closer = isModifier || isLoopsOwn || (token.named && last?.text === ".") ? undefined : pairs.get(text);
+    const startsStatement = startsLine || /[=(|;]$/.test(last?.text ?? "");
+    const isMember = token.named && last?.text === ".";
+    const opensNothing = isMember || rules.opensNothing?.(token, startsStatement, open.at(-1)?.opener.text ?? "");
+    const closer = opensNothing ? undefined : pairs.get(text);
     if (closer) {
       const isFlat = text === "{" && FLAT.test(source.slice(Math.max(token.start - 80, 0), token.start));
       open.push({ opener: token, closer, isFlat, indent: text === "{" ? Math.min(indent, statementIndent) : indent });
@@ -164,7 +160,7 @@ function survey(tokens: readonly SyntaxNode[], pairs: ReadonlyMap<string, string
   return { unclosed, stray };
 }
 
-/** Past its opening quote, where indentation means nothing. */
+/** Indentation means nothing within a string. */
 function isInString(token: SyntaxNode): boolean {
   if (/content|fragment|text|heredoc/.test(token.type)) return true;
   let node = token.parent;
@@ -174,21 +170,21 @@ function isInString(token: SyntaxNode): boolean {
   return false;
 }
 
-/** Inserts at an offset, making room on the same line by dropping idle spaces or, failing that, the last characters. */
-function squeezeIn(text: string, offset: number, insertion: string): string {
+/** Inserts without shifting offsets, by dropping spare spaces on the line or else its last characters. */
+function insertInPlace(text: string, offset: number, insertion: string): string {
   if (offset >= text.trimEnd().length) return `${text.trimEnd()}${insertion}`.padEnd(text.length, "\n");
   const lineStart = text.lastIndexOf("\n", offset - 1) + 1;
   let line = text.slice(lineStart, offset);
   if (line.length < insertion.length) return text;
   for (let needed = insertion.length; needed > 0; needed--) {
-    let idle = line.length - 1;
-    while (idle >= 0 && !isIdleSpace(line, idle)) idle--;
-    line = idle < 0 ? line.slice(0, -1) : line.slice(0, idle) + line.slice(idle + 1);
+    let spare = line.length - 1;
+    while (spare >= 0 && !isSpareSpace(line, spare)) spare--;
+    line = spare < 0 ? line.slice(0, -1) : line.slice(0, spare) + line.slice(spare + 1);
   }
   return text.slice(0, lineStart) + line + insertion + text.slice(offset);
 }
 
-function isIdleSpace(line: string, index: number): boolean {
+function isSpareSpace(line: string, index: number): boolean {
   return (
     (line[index] === " " || line[index] === "\t") && !/^\w\w$/.test(`${line[index - 1] ?? ""}${line[index + 1] ?? ""}`)
   );

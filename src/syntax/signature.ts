@@ -1,22 +1,22 @@
-import type { Placed } from "./collect.ts";
-import type { SyntaxNode } from "./tree.ts";
+import type { Qualified } from "./collect.ts";
+import type { Grammar } from "./grammar.ts";
+import { CLOSERS, type SyntaxNode } from "./tree.ts";
 
 const MAX_LENGTH = 500;
 /** Tokens that only lead to the body, or end the declaration. */
 const DANGLING = new Set(["=", ":=", ":", ";", ",", "{", "=>"]);
-const CLOSERS = new Set([")", "]", "}", ">"]);
 
 /** The declaration up to its body, on one line and the same however it was wrapped. */
-export function signatureOf({ node, body, nameNode }: Placed, decorators: readonly string[]): string {
-  const tokens = tokensOf(node, body?.start ?? node.end, decorators);
+export function formatSignature({ node, body, nameNode }: Qualified, grammar: Grammar): string {
+  const tokens = listTokens(node, body?.start ?? node.end, grammar);
   while (DANGLING.has(tokens.at(-1)?.text ?? "")) tokens.pop();
 
   let signature = "";
   let unclosed = 0;
   let previous: SyntaxNode | undefined;
   for (const [index, token] of tokens.entries()) {
-    if (isIdle(token, tokens[index + 1])) continue;
-    if (previous && lacksSeparator(previous, token)) signature += ";";
+    if ((token.type === "," || token.type === ";") && CLOSERS.has(tokens[index + 1]?.type ?? "")) continue;
+    if (previous && grammar.signatures?.needsSemicolon?.(previous, token)) signature += ";";
     if (previous && isSpaced(previous, token)) signature += " ";
     signature += token.text.trim().replace(/\s*\n\s*/g, " ");
     previous = token;
@@ -36,36 +36,17 @@ export function sameSignature(a: string, b: string): boolean {
   return a === b || essence(a) === essence(b);
 }
 
-function tokensOf(root: SyntaxNode, end: number, decorators: readonly string[]): SyntaxNode[] {
+function listTokens(root: SyntaxNode, end: number, grammar: Grammar): SyntaxNode[] {
   const tokens: SyntaxNode[] = [];
   const pending = [root];
   for (let node = pending.pop(); node && node.start < end && tokens.length < MAX_LENGTH; node = pending.pop()) {
-    if (
-      node.isComment ||
-      node.start === node.end ||
-      node.type === "line_continuation" ||
-      decorators.includes(node.type)
-    )
-      continue;
+    if (node.isComment || node.start === node.end) continue;
+    if (grammar.decorators?.includes(node.type) || grammar.signatures?.omits?.(node)) continue;
     const isLiteral = node.type.includes("string") && node.end <= end;
     if (node.children.length === 0 || isLiteral) tokens.push(node);
     else for (const child of node.children.slice(0, MAX_LENGTH).reverse()) pending.push(child);
   }
   return tokens;
-}
-
-/** What wrapping adds: a separator before a closing bracket, a bar before the first member of a union. */
-function isIdle(token: SyntaxNode, next: SyntaxNode | undefined): boolean {
-  if (token.type === "|") return !token.previous && token.parent?.type === "union_type";
-  return (token.type === "," || token.type === ";") && CLOSERS.has(next?.type ?? "");
-}
-
-/** Whether only a line break parts two members of a type that is written in braces. */
-function lacksSeparator(left: SyntaxNode, right: SyntaxNode): boolean {
-  if (["{", ";", ","].includes(left.type)) return false;
-  let member = right;
-  while (member.parent && !member.previous) member = member.parent;
-  return member.named && member.parent?.type === "object_type";
 }
 
 function isSpaced(left: SyntaxNode, right: SyntaxNode): boolean {

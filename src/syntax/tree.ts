@@ -1,20 +1,22 @@
 import type { Node } from "web-tree-sitter";
 
+export const CLOSERS = new Set([")", "]", "}", ">"]);
+
 const NO_CHILDREN: readonly SyntaxNode[] = [];
 
-/** A node of a syntax tree copied out of WebAssembly, where every look at a node costs a call. */
+/** A node copied out of WebAssembly, where every access costs a call. */
 export class SyntaxNode {
   children: readonly SyntaxNode[] = NO_CHILDREN;
 
   constructor(
     readonly source: string,
-    /** The place in `SyntaxTree.nodes`. */
+    /** The index in `SyntaxTree.nodes`. */
     readonly id: number,
     readonly type: string,
     /** False for keywords and punctuation. */
     readonly named: boolean,
     readonly isComment: boolean,
-    /** The name under which the parent holds this node. */
+    /** The node's field name in its parent. */
     readonly role: string | undefined,
     readonly start: number,
     readonly end: number,
@@ -31,8 +33,22 @@ export class SyntaxNode {
     return this.children.filter((child) => child.named && !child.isComment);
   }
 
+  get name(): SyntaxNode | undefined {
+    return this.field("name");
+  }
+
   field(role: string): SyntaxNode | undefined {
     return this.children.find((child) => child.role === role);
+  }
+
+  /** Empty if there is no such field. */
+  fieldText(role: string): string {
+    return this.field(role)?.text ?? "";
+  }
+
+  /** The operands of a field that is a list. */
+  items(role: string): SyntaxNode[] {
+    return this.field(role)?.operands ?? [];
   }
 
   fields(role: string): SyntaxNode[] {
@@ -58,7 +74,7 @@ export interface SyntaxTree {
   /** In source order, a parent before its children. */
   readonly nodes: readonly SyntaxNode[];
   readonly comments: readonly SyntaxNode[];
-  /** What the grammar skipped, and the tokens that it had to make up. */
+  /** Skipped text and missing tokens. */
   readonly errors: readonly SyntaxNode[];
 }
 
@@ -68,7 +84,7 @@ interface Kind {
   readonly isComment: boolean;
 }
 
-/** Copies a tree in one pass, without recursion. A sound node of the `opaque` type is copied without its children. */
+/** Copies a tree without recursion. An `opaque` node without errors is copied without its children. */
 export function copyTree(root: Node, source: string, opaque?: string): SyntaxTree {
   const roles = root.tree.language.fields;
   const kinds = new Map<number, Kind>();
@@ -90,18 +106,8 @@ export function copyTree(root: Node, source: string, opaque?: string): SyntaxTre
       const { type, named, isComment } = kind;
       const role = named ? (roles[cursor.currentFieldId] ?? undefined) : undefined;
       const { startIndex: start, endIndex: end } = cursor;
-      const node: SyntaxNode = new SyntaxNode(
-        source,
-        nodes.length,
-        type,
-        named,
-        isComment,
-        role,
-        start,
-        end,
-        parent,
-        previous,
-      );
+      const id = nodes.length;
+      const node: SyntaxNode = new SyntaxNode(source, id, type, named, isComment, role, start, end, parent, previous);
       nodes.push(node);
       parent?.adopt(node);
       if (isComment) comments.push(node);

@@ -1,3 +1,9 @@
+/**
+ * This folder parses source code, in any language that a `Grammar` describes. A *unit* is a named piece of code that a
+ * note can be tied to, and an *outline* lists the units of a file. An *anchor* is the name by which a user refers to a
+ * unit. A *fingerprint* is a hash of a unit's code.
+ */
+
 export const UNIT_TYPES = [
   "function",
   "method",
@@ -20,7 +26,7 @@ export interface LineRange {
   readonly end: number;
 }
 
-/** A named piece of code that a note can be tied to. Plain data, so that it can be cached. */
+/** Plain data, so that it can be cached. */
 export interface Unit {
   /** `Owner::name` in every language, `outer::inner` when nested. */
   readonly name: string;
@@ -29,14 +35,13 @@ export interface Unit {
   readonly signature: string;
   /** Covers decorators but not the doc comment. */
   readonly lines: LineRange;
-  /** The line on which the name stands. */
   readonly nameLine: number;
   /** The first sentence of the doc comment. */
   readonly doc: string | null;
   /** The whole doc comment: above `lines`, or within them for a docstring. */
   readonly docLines: LineRange | null;
   readonly exported: boolean;
-  /** `v1:` and a hash of the syntax tree, blind to layout and comments. */
+  /** `v1:` and a hash of the syntax tree, which ignores layout and comments. */
   readonly fingerprint: string;
   /** The index, in the outline, of the unit whose text encloses this one. */
   readonly parent: number | null;
@@ -45,6 +50,6 @@ export interface Unit {
 export interface Outline {
   /** In source order, an owner before its members. */
   readonly units: readonly Unit[];
-  /** The first line of each stretch that the grammar could not read. */
+  /** The first line of each syntax error. */
   readonly errorLines: readonly number[];
 }

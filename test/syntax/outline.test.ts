@@ -1,9 +1,10 @@
 import { describe, expect, test } from "bun:test";
 import { languageOf } from "../../src/languages/index.ts";
-import { declarationsOf, readTree } from "../../src/syntax/outline.ts";
+import { findDeclarations } from "../../src/syntax/outline.ts";
 import { withTree } from "../../src/syntax/parser.ts";
 import { sameSignature } from "../../src/syntax/signature.ts";
 import { decodeSource } from "../../src/syntax/text.ts";
+import { copyTree } from "../../src/syntax/tree.ts";
 import { firstUnit, outline } from "./support.ts";
 
 test.each([
@@ -141,7 +142,9 @@ test("deep nesting does not overflow the stack", async () => {
 test("declarations are the outline's units with the spans of their nodes", async () => {
   const text = "// 🎉\nexport class A { m() {} }";
   const language = languageOf("a.ts");
-  const declarations = await withTree(language, text, (root) => declarationsOf(language, readTree(root, text), text));
+  const declarations = await withTree(language, text, (root, parsed) =>
+    findDeclarations(language, copyTree(root, parsed.text), text),
+  );
   const { units } = await outline("ts", text);
   expect(declarations.map(({ unit }) => unit)).toEqual(units.map(({ fingerprint, ...unit }) => unit));
   expect(declarations.map(({ startIndex, endIndex }) => text.slice(startIndex, endIndex))).toEqual([

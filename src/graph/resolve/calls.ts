@@ -17,7 +17,7 @@ import {
 import type { Evaluator } from "./evaluator.ts";
 import { bindTypes, inferTypes } from "./generics.ts";
 
-/** Overloads past the first few seldom differ in the class of what they take or return. */
+/** Further overloads seldom differ in their types. */
 const MAX_OVERLOADS = 4;
 const UNSET: Later = () => ANYTHING;
 
@@ -25,9 +25,9 @@ export function accepts({ term: { arity } }: Closure, count: number | undefined)
   return count === undefined || (arity[0] <= count && count <= arity[1]);
 }
 
-/** What comes of calling, instantiating, indexing and looping over values. */
+/** Evaluates calls, instantiation, indexing and iteration. */
 export class Calls {
-  /** A function's result is not sought again while it is being sought. */
+  /** The functions being evaluated, to stop recursion. */
   readonly #running = new Set<Term>();
 
   constructor(private readonly evaluator: Evaluator) {}
@@ -36,7 +36,7 @@ export class Calls {
     return across(this.#signatures(callees, values.length), (callee) => {
       switch (callee.kind) {
         case "function":
-          return this.#resultOf(callee, values, types);
+          return this.#evaluateResult(callee, values, types);
         case "class":
           return [{ ...callee, kind: "instance", types }];
         case "primitive":
@@ -68,7 +68,7 @@ export class Calls {
       if (type.kind === "instance" && type.shape.kind === "object") return [];
       if (type.kind !== "external") return ANYTHING;
       const recipe = this.evaluator.dialect.library.types.get(lastNames(type.name, 1));
-      return this.#follow(recipe, types) ?? [{ ...type, reach: 1 }];
+      return this.#follow(recipe, types) ?? [{ ...type, externalDepth: 1 }];
     });
   }
 
@@ -78,7 +78,7 @@ export class Calls {
       if (callee.kind === "class") return this.parameter(this.constructors(callee), index, count);
       // A container's method takes a callback, which in turn takes the items.
       if (callee.kind === "method" && callee.name === INVOKE) return itemsOf(callee.receiver);
-      if (callee.kind === "method") return this.#callbackOf(callee.receiver, callee.name);
+      if (callee.kind === "method") return this.#callbackType(callee.receiver, callee.name);
       if (callee.kind !== "function") return ANYTHING;
       const { parameters, arity } = callee.term;
       const declared = parameters[index] ?? (arity[1] === Infinity ? parameters.at(-1) : undefined);
@@ -106,7 +106,7 @@ export class Calls {
         return iterators ? this.iterate(iterators) : this.#inherited(value, (base) => this.iterate([base]));
       }
       if (value.kind !== "container" || value.of !== "map") return itemsOf(value);
-      if (this.evaluator.dialect.library.mapsYield === "keys") return keysOf(value);
+      if (this.evaluator.dialect.library.iteratesKeys) return keysOf(value);
       return containerOf("tuple", ...value.items);
     });
   }
@@ -121,12 +121,12 @@ export class Calls {
     return bases.length > 0 ? across(bases, step) : ANYTHING;
   }
 
-  #callbackOf(receiver: Value, method: string): Values {
-    // The first parameter of a fold's callback is no item.
-    return /reduce|fold|catch|_err|or_else/.test(method) ? ANYTHING : [{ kind: "method", receiver, name: INVOKE }];
+  #callbackType(receiver: Value, method: string): Values {
+    const isFold = this.evaluator.dialect.library.folds?.test(method);
+    return isFold ? ANYTHING : [{ kind: "method", receiver, name: INVOKE }];
   }
 
-  /** Callable objects give way to their call signatures, and overloads to those that fit. */
+  /** Replaces callable objects with their call signatures, and keeps the overloads that fit. */
   #signatures(callees: Values, count: number | undefined): Values {
     const values = unmarked(callees);
     if (values.length === 1 && values[0]?.kind !== "instance") return values;
@@ -140,15 +140,15 @@ export class Calls {
     return [...chosen, ...all.filter((callee) => callee.kind !== "function")];
   }
 
-  #resultOf({ term, frame }: Closure, values: readonly Later[], types: readonly Later[]): Values {
+  #evaluateResult({ term, frame }: Closure, values: readonly Later[], types: readonly Later[]): Values {
     if (this.#running.has(term)) return [];
     const bound = bindTypes(term.variables, types);
     for (const [index, declared] of term.parameters.entries()) {
       const actual = values[index];
       if (actual) inferTypes(declared, actual, bound, (callees) => this.invoke(callees));
     }
-    // The parameters of the enclosing class are settled already.
-    for (const variable of bound.keys()) if (this.evaluator.typeOf(variable, frame)) bound.delete(variable);
+    // The type parameters of the enclosing class are already bound.
+    for (const variable of bound.keys()) if (this.evaluator.boundType(variable, frame)) bound.delete(variable);
     this.#running.add(term);
     const returned = unmarked(this.evaluator.evaluate(term.returns, within(frame, bound)));
     this.#running.delete(term);
@@ -156,14 +156,14 @@ export class Calls {
   }
 
   #callExternal(name: string, values: readonly Later[], types: readonly Later[]): Values {
-    const { functions, types: generics } = this.evaluator.dialect.library;
+    const { functions, factories, types: generics } = this.evaluator.dialect.library;
     const last = lastNames(name, 1);
     if (types.length > 0 && generics.has(last)) return this.#follow(generics.get(last), types) ?? ANYTHING;
     const followed = this.#follow(functions.get(lastNames(name, 2)) ?? functions.get(last), values);
     if (followed) return followed;
-    // A constructor makes one of the dependency's own; any other function may hand back one of ours.
-    const made = /(?:^|\.)([A-Z]\w*)(?:\.(?:new|default|from|with_capacity))?$/.exec(name)?.[1];
-    return made ? this.instantiate([{ kind: "external", name: made, reach: 1 }]) : ANYTHING;
+    // An external constructor returns an external object. Any other function may return one of ours.
+    const made = /^[A-Z]\w*$/.exec(name.split(".").at(factories?.includes(last) ? -2 : -1) ?? "")?.[0];
+    return made ? this.instantiate([{ kind: "external", name: made, externalDepth: 1 }]) : ANYTHING;
   }
 
   #follow(recipe: Recipe | undefined, [subject = UNSET, ...rest]: readonly Later[]): Values | undefined {
@@ -172,7 +172,6 @@ export class Calls {
       rest,
       iterate: (values) => this.iterate(values),
       invoke: (values) => this.invoke(values),
-      instantiate: (values) => this.instantiate(values),
     });
   }
 }

@@ -1,7 +1,7 @@
 import { noFTL } from "bun:jsc";
 import { memoize } from "../../support/lazy.ts";
-import type { Dialect } from "../../syntax/facts/dialect.ts";
-import { itemsOf } from "../../syntax/facts/library.ts";
+import type { Dialect } from "../../syntax/facts/index.ts";
+import { unwrapPromise } from "../../syntax/facts/library.ts";
 import type { Shape, Term } from "../../syntax/facts/terms.ts";
 import {
   A_PRIMITIVE,
@@ -10,7 +10,7 @@ import {
   containerOf,
   distinct,
   type Frame,
-  frameOf,
+  fileFrame,
   isKnown,
   isOwner,
   type Later,
@@ -29,8 +29,8 @@ import type { Project } from "./project.ts";
 const MAX_DEPTH = 150;
 const MAX_STEPS = 20_000;
 
-/** As in `os.path.join`. */
-const MODULE_REACH = 2;
+/** The members of an external module are external to this depth, as in `os.path.join`. */
+const MODULE_DEPTH = 2;
 
 /**
  * Works out what terms stand for. Each file gets an evaluator of its own, so its edges never depend on which
@@ -39,7 +39,7 @@ const MODULE_REACH = 2;
 export class Evaluator {
   readonly members = new Members(this);
   readonly calls = new Calls(this);
-  readonly #frameOf = memoize(frameOf);
+  readonly #fileFrame = memoize(fileFrame);
   #depth = 0;
   #steps = 0;
 
@@ -48,10 +48,10 @@ export class Evaluator {
     readonly dialect: Dialect,
   ) {}
 
-  /** Evaluates a site's term with a fresh allowance. */
+  /** Evaluates a site's term with a new step budget. */
   start(term: Term, path: string): Values {
     this.#steps = 0;
-    return this.evaluate(term, this.#frameOf(path));
+    return this.evaluate(term, this.#fileFrame(path));
   }
 
   evaluate(term: Term, frame: Frame): Values {
@@ -60,7 +60,7 @@ export class Evaluator {
     const known = frame.known.get(term);
     if (known) return known;
     if (this.#depth >= MAX_DEPTH || ++this.#steps > MAX_STEPS) return ANYTHING;
-    // A term that is defined by itself gets nothing from that part of its definition.
+    // A recursive reference to the term adds no values.
     frame.known.set(term, []);
     this.#depth++;
     const values = this.compute(term, frame);
@@ -69,21 +69,21 @@ export class Evaluator {
     return values;
   }
 
-  /** What the key means, if only one file gives it a meaning. Otherwise each file's is in doubt. */
+  /** The values published under a key. If several files publish it, none is certain. */
   published(key: string): Values {
     const values = this.allPublished(key);
     if (values.length === 0) return [MISSING_VALUE];
-    return distinct(this.project.publishers(key).length > 1 ? doubted(values, true) : values);
+    return distinct(this.project.publishers(key).length > 1 ? uncertain(values, true) : values);
   }
 
   allPublished(key: string): Values {
     return this.project.publishers(key).flatMap((path) => {
       const term = this.project.facts(path)?.published.get(key);
-      return term?.of.flatMap((each) => this.evaluate(each, this.#frameOf(path))) ?? [];
+      return term?.of.flatMap((each) => this.evaluate(each, this.#fileFrame(path))) ?? [];
     });
   }
 
-  /** A module that lies below another and needs no declaration there. */
+  /** A submodule that its parent need not declare. */
   submodule({ shape, frame }: Owner, name: string): Values | undefined {
     const specifier = this.dialect.submodule?.(frame.path, name);
     if (specifier === undefined || shape !== this.project.facts(frame.path)?.root) return undefined;
@@ -92,12 +92,12 @@ export class Evaluator {
   }
 
   /** What a type parameter stands for here, if it was given. */
-  typeOf(variable: Term, frame: Frame | undefined): Later | undefined {
-    return frame && (frame.types?.get(variable) ?? this.typeOf(variable, frame.parent));
+  boundType(variable: Term, frame: Frame | undefined): Later | undefined {
+    return frame && (frame.types?.get(variable) ?? this.boundType(variable, frame.parent));
   }
 
   static {
-    // To compile it at the top tier costs more than that would save.
+    // Compiling it at the highest JIT tier costs more than it saves.
     noFTL(Evaluator.prototype.compute);
   }
 
@@ -106,7 +106,7 @@ export class Evaluator {
     const defer = (parts: readonly Term[]): Later[] => parts.map((part) => later(() => now(part)));
     switch (term.op) {
       case "external":
-        return [{ kind: "external", name: term.name, reach: 1 }];
+        return [{ kind: "external", name: term.name, externalDepth: 1 }];
       case "either":
         return term.of.length === 1 && term.of[0] ? now(term.of[0]) : distinct(term.of.flatMap(now));
       case "first":
@@ -130,11 +130,9 @@ export class Evaluator {
       case "iterated":
         return this.calls.iterate(now(term.of));
       case "awaited":
-        return across(now(term.of), (value) =>
-          value.kind === "container" && value.of === "promise" ? itemsOf(value) : [value],
-        );
+        return across(now(term.of), unwrapPromise);
       case "like":
-        return doubted(now(term.of), false);
+        return uncertain(now(term.of), false);
       case "except": {
         const excluded = now(term.type).flatMap((type) => (isOwner(type) ? type.shape : []));
         const isExcluded = (value: Value): boolean =>
@@ -145,19 +143,19 @@ export class Evaluator {
       case "typed":
         return seenAs(now(term.type), unmarked(now(term.value)));
       case "parameter":
-        return doubted(this.calls.parameter(now(term.of), term.index, term.count), false);
+        return uncertain(this.calls.parameter(now(term.of), term.index, term.count), false);
       case "self":
         return this.#self(term.of, frame);
       case "super":
         return [{ kind: "instance", shape: term.of, frame, types: [], inherited: true }];
       case "variable": {
-        const given = this.typeOf(term, frame)?.();
+        const given = this.boundType(term, frame)?.();
         return given?.some(isKnown) ? given : now(term.bound);
       }
       case "alias":
         return [{ kind: "alias", term, frame }];
       case "function":
-        return [{ kind: "function", term, frame, doubtful: false }];
+        return [{ kind: "function", term, frame, uncertain: false }];
       case "shape":
         return [{ kind: term.kind === "object" ? "instance" : "class", shape: term, frame, types: [] }];
     }
@@ -184,11 +182,11 @@ export class Evaluator {
 
   #module(specifier: string, from: string): Values {
     const location = this.project.locate(this.dialect, specifier, from);
-    if (location === "external") return [{ kind: "external", name: specifier, reach: MODULE_REACH }];
+    if (location === "external") return [{ kind: "external", name: specifier, externalDepth: MODULE_DEPTH }];
     if (location === "unknown") return ANYTHING;
     if ("prefix" in location) return [{ kind: "package", prefix: location.prefix }];
     const root = this.project.facts(location.path)?.root;
-    return root ? this.evaluate(root, this.#frameOf(location.path)) : ANYTHING;
+    return root ? this.evaluate(root, this.#fileFrame(location.path)) : ANYTHING;
   }
 }
 
@@ -204,9 +202,9 @@ function isLiteral(value: Value): boolean {
   return value.kind === "instance" && value.shape.kind === "object" && !value.shape.abstract;
 }
 
-/** Takes the certainty from functions. Marks of other units stay only if asked for. */
-function doubted(values: Values, keepMarks: boolean): Values {
+/** Makes functions uncertain, and drops marks unless `keepMarks` is set. */
+function uncertain(values: Values, keepMarks: boolean): Values {
   return (keepMarks ? values : unmarked(values)).map(
-    (value): Value => (value.kind === "function" ? { ...value, doubtful: true } : value),
+    (value): Value => (value.kind === "function" ? { ...value, uncertain: true } : value),
   );
 }

@@ -5,19 +5,19 @@ import { ANYTHING, across, isOwner, type Later, later, type Values } from "../..
 const MAX_DEPTH = 6;
 
 /** The type parameter that a term names, if that is all it does. */
-function variableOf(term: Term | undefined, depth = 0): Term | undefined {
+function asVariable(term: Term | undefined, depth = 0): Term | undefined {
   if (!term || depth > MAX_DEPTH) return undefined;
   switch (term.op) {
     case "variable":
       return term;
     case "instance":
-      return variableOf(term.of, depth + 1);
+      return asVariable(term.of, depth + 1);
     case "declared":
-      return variableOf(term.value, depth + 1);
+      return asVariable(term.value, depth + 1);
     case "alias":
       return term.type.op === "variable" ? term.type : undefined;
     case "either":
-      return term.of.length === 1 ? variableOf(term.of[0], depth + 1) : undefined;
+      return term.of.length === 1 ? asVariable(term.of[0], depth + 1) : undefined;
     default:
       return undefined;
   }
@@ -27,7 +27,7 @@ function variableOf(term: Term | undefined, depth = 0): Term | undefined {
 export function bindTypes(variables: readonly Term[], types: readonly Later[]): Map<Term, Later> {
   const bound = new Map<Term, Later>();
   types.forEach((type, index) => {
-    const variable = variableOf(variables[index]);
+    const variable = asVariable(variables[index]);
     if (variable) bound.set(variable, type);
   });
   return bound;
@@ -41,7 +41,7 @@ export function inferTypes(
   invoke: (values: Values) => Values,
 ): void {
   const infer = (term: Term, values: Later, depth: number): void => {
-    const variable = variableOf(term);
+    const variable = asVariable(term);
     if (variable && !bound.has(variable)) bound.set(variable, values);
     if (variable || depth > MAX_DEPTH) return;
     if (term.op === "either") for (const each of term.of) infer(each, values, depth + 1);

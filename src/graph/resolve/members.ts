@@ -25,7 +25,7 @@ const MAX_ANCESTORS = 2000;
 interface Ancestry {
   /** Each is a type with the blocks that extend it. */
   readonly levels: readonly (readonly Owner[])[];
-  /** Bases that are not ours. */
+  /** Bases from outside the repository. */
   readonly foreign: Values;
 }
 
@@ -36,7 +36,7 @@ export class Members {
 
   constructor(private readonly evaluator: Evaluator) {}
 
-  /** Of a union, the alternatives that lack the member are ones that the code has ruled out. */
+  /** Alternatives of a union that lack the member are assumed to be ruled out. */
   of(receivers: Values, key: string): Values {
     const values = unmarked(receivers);
     let found: Values | undefined;
@@ -64,8 +64,8 @@ export class Members {
         return [value];
       case "external":
         if (key === typeKey(nameOfKey(key))) return [{ ...value, name: `${value.name}.${nameOfKey(key)}` }];
-        if (value.reach === 0) return [open(key), UNKNOWN_VALUE];
-        return [{ kind: "external", name: `${value.name}.${nameOfKey(key)}`, reach: value.reach - 1 }];
+        if (value.externalDepth === 0) return [open(key), UNKNOWN_VALUE];
+        return [{ kind: "external", name: `${value.name}.${nameOfKey(key)}`, externalDepth: value.externalDepth - 1 }];
       case "container":
         return value.of === "record" ? [open(key), ...itemsOf(value)] : builtIn;
       case "function":
@@ -81,11 +81,11 @@ export class Members {
   }
 
   foreignBases(owner: Owner): Values {
-    return this.#ancestryOf(owner).foreign;
+    return this.#ancestry(owner).foreign;
   }
 
   ancestors(owner: Owner): Owner[] {
-    return this.#ancestryOf(owner).levels.flat();
+    return this.#ancestry(owner).levels.flat();
   }
 
   #ofOwner(owner: Owner, key: string): Values | undefined {
@@ -102,14 +102,14 @@ export class Members {
   }
 
   #search(receiver: Owner, key: string): Values | undefined {
-    const own = receiver.inherited ? undefined : tableOf(receiver).get(key);
+    const own = receiver.inherited ? undefined : memberTable(receiver).get(key);
     if (own) return this.#evaluate(own, receiver, receiver, key);
-    const { levels, foreign } = this.#ancestryOf(receiver);
+    const { levels, foreign } = this.#ancestry(receiver);
     for (const level of levels.slice(receiver.inherited ? 1 : 0)) {
-      const holders = level.filter((holder) => tableOf(holder).has(key));
+      const holders = level.filter((holder) => memberTable(holder).has(key));
       if (holders.length === 0) continue;
       return distinct(
-        holders.flatMap((holder) => this.#evaluate(tableOf(holder).get(key) as Either, holder, receiver, key)),
+        holders.flatMap((holder) => this.#evaluate(memberTable(holder).get(key) as Either, holder, receiver, key)),
       );
     }
     if (foreign.some((base) => !isKnown(base))) return [open(key), ...ANYTHING];
@@ -122,26 +122,26 @@ export class Members {
     return holder.shape.abstract ? [open(key, true), ...values] : values;
   }
 
-  #ancestryOf(owner: Owner): Ancestry {
+  #ancestry(owner: Owner): Ancestry {
     let ancestry = this.#ancestries.get(owner);
     if (!ancestry) {
       // The name of a base may itself be looked for among the members.
       this.#ancestries.set(owner, { levels: [], foreign: [] });
-      ancestry = this.#trace(owner);
+      ancestry = this.#linearize(owner);
       this.#ancestries.set(owner, ancestry);
     }
     return ancestry;
   }
 
   /** Depth first, with a shared base after all that derive from it, as in Python's method resolution order. */
-  #trace(start: Owner): Ancestry {
+  #linearize(start: Owner): Ancestry {
     const levels: Owner[][] = [];
     const foreign: Value[] = [];
     const seen = new Set<unknown>();
     const visit = (owner: Owner): void => {
       if (seen.has(owner.shape) || seen.size > MAX_ANCESTORS) return;
       seen.add(owner.shape);
-      const level = [owner, ...this.#extensionsOf(owner)];
+      const level = [owner, ...this.#findExtensions(owner)];
       const bases = level.flatMap((part) => {
         const frame = frameFor(part);
         return part.shape.bases.flatMap((base) => this.evaluator.evaluate(base, frame));
@@ -156,7 +156,7 @@ export class Members {
     return { levels: levels.reverse(), foreign };
   }
 
-  #extensionsOf(owner: Owner): Owner[] {
+  #findExtensions(owner: Owner): Owner[] {
     if (owner.shape.extensions === undefined) return [];
     const extendsOwner = ({ shape, frame }: Owner): boolean =>
       !shape.extends ||
@@ -170,7 +170,7 @@ function open(key: string, dispatched = false): Value {
   return { kind: "open", name: nameOfKey(key), dispatched };
 }
 
-function tableOf({ kind, shape }: Owner): ReadonlyMap<string, Either> {
+function memberTable({ kind, shape }: Owner): ReadonlyMap<string, Either> {
   return (kind === "class" && shape.statics) || shape.members;
 }
 

@@ -1,7 +1,6 @@
-import type { Dialect, Location } from "../../syntax/facts/dialect.ts";
-import type { FactSource, Surface } from "../../syntax/facts/index.ts";
+import type { Dialect, FactSource, Location, Surface } from "../../syntax/facts/index.ts";
 
-/** Stands for a file, whatever its extension, since an import may try several. */
+/** Ignores the extension, since an import may try several. */
 export function readOfPath(path: string): number {
   return Bun.hash.xxHash32(path.replace(/(?:\.d)?\.[^./]*$/, ""));
 }
@@ -10,14 +9,14 @@ export function readOfKey(key: string): number {
   return Bun.hash.xxHash32(key, 1);
 }
 
-/** Where imports lead, and what was read to learn it. One can serve every file of a version. */
+/** Caches where imports lead and what was read to find out, for all files of a version. */
 export type Locations = Map<string, { readonly location: Location; readonly reads: ReadonlySet<number> }>;
 
-/** A view of the facts that remembers what was asked of it. A file's edges hold until one of its reads changes. */
+/** Records which facts are read. A file's edges stay valid until one of its reads changes. */
 export class Project implements FactSource {
   readonly reads = new Set<number>();
   /** Terms are compared by identity, so a file must not be loaded twice. */
-  readonly #held = new Map<string, Surface | undefined>();
+  readonly #loaded = new Map<string, Surface | undefined>();
 
   constructor(
     private readonly source: FactSource,
@@ -26,7 +25,7 @@ export class Project implements FactSource {
 
   /** A file's sites share terms with its surface, so the two must come from one copy. */
   adopt(path: string, facts: Surface): void {
-    this.#held.set(path, facts);
+    this.#loaded.set(path, facts);
   }
 
   has(path: string): boolean {
@@ -35,8 +34,8 @@ export class Project implements FactSource {
   }
 
   facts(path: string): Surface | undefined {
-    if (!this.#held.has(path)) this.#held.set(path, this.has(path) ? this.source.facts(path) : undefined);
-    return this.#held.get(path);
+    if (!this.#loaded.has(path)) this.#loaded.set(path, this.has(path) ? this.source.facts(path) : undefined);
+    return this.#loaded.get(path);
   }
 
   publishers(key: string): readonly string[] {

@@ -1,5 +1,4 @@
-import type { Dialect } from "../../syntax/facts/dialect.ts";
-import type { Facts, Site } from "../../syntax/facts/index.ts";
+import type { Dialect, Facts, Site } from "../../syntax/facts/index.ts";
 import { type Closure, isKnown, isMark, isOwner, unmarked, type Values } from "../../syntax/facts/values.ts";
 import { accepts } from "./calls.ts";
 import { Evaluator } from "./evaluator.ts";
@@ -14,7 +13,7 @@ export interface Target {
 export interface Resolution {
   readonly site: Site;
   readonly targets: readonly Target[];
-  /** Any unit of these names may be meant too. For an override, its own name if a supertype is not ours. */
+  /** Unresolved names. For an override, its own name if a supertype is external. */
   readonly open: readonly string[];
   /** It leads into a dependency or the language itself. A name that nothing binds does not count. */
   readonly foreign: boolean;
@@ -22,20 +21,19 @@ export interface Resolution {
 
 type Outcome = Omit<Resolution, "site">;
 
-/** What each site of a file leads to. */
 export function resolveFile(project: Project, dialect: Dialect, path: string, facts: Facts): Resolution[] {
   project.adopt(path, facts);
   const evaluator = new Evaluator(project, dialect);
-  // Many sites of a file lead to the very same values.
+  // Many sites of a file have the same values.
   const known = { call: new Map<Values, Outcome>(), reference: new Map<Values, Outcome>() };
   return facts.sites.map((site): Resolution => {
     const values = evaluator.start(site.target, path);
     if (site.kind === "override") return { site, ...overridden(values, site.text) };
     const given = site.values?.map((term) => unmarked(evaluator.start(term, path)));
     const outcome =
-      (!given && known[site.kind].get(values)) || outcomeOf(evaluator, values, site.kind === "call", given);
+      (!given && known[site.kind].get(values)) || resolveValues(evaluator, values, site.kind === "call", given);
     if (!given) known[site.kind].set(values, outcome);
-    return { site, targets: outcome.targets, open: outcome.open, foreign: outcome.foreign };
+    return { site, ...outcome };
   });
 }
 
@@ -45,7 +43,7 @@ function overridden(values: Values, name: string): Outcome {
   return { targets, open: isOurs ? [] : [name], foreign: false };
 }
 
-function outcomeOf(
+function resolveValues(
   evaluator: Evaluator,
   values: Values,
   isCall: boolean,
@@ -72,7 +70,7 @@ function calledUnits(evaluator: Evaluator, values: Values, given: readonly Value
   const units = functions.filter(({ term }) => term.unit !== undefined);
   const chosen = given && units.length > 1 ? overloadsFor(evaluator, units, given) : units;
   const isNamed = (callee: Closure): boolean => marks.some((mark) => isUnitOf(callee, mark));
-  // A function that the code does not name is certain only if the value can be nothing else, statics apart.
+  // A function that is not named directly is certain only if the value can be nothing else.
   const isOnly = (callee: Closure): boolean =>
     units.length === 1 &&
     (callee.pinned ?? values.every((value) => value === callee || isMark(value) || value.kind === "class"));
@@ -80,7 +78,7 @@ function calledUnits(evaluator: Evaluator, values: Values, given: readonly Value
   const called = chosen.map((callee) => ({
     path: callee.frame.path,
     unit: callee.term.unit as number,
-    certain: !callee.doubtful && !isAmbiguous && (isNamed(callee) || isOnly(callee)),
+    certain: !callee.uncertain && !isAmbiguous && (isNamed(callee) || isOnly(callee)),
   }));
   const others = marks.filter((mark) => !units.some((callee) => isUnitOf(callee, mark)));
   return [...called, ...others.map(({ path, unit }) => ({ path, unit, certain: true }))];
@@ -92,7 +90,7 @@ function overloadsFor(evaluator: Evaluator, overloads: readonly Closure[], given
     .filter((callee) => accepts(callee, given.length))
     .map((callee) => {
       const fits = given.map((actual, index) =>
-        fitOf(evaluator, actual, evaluator.calls.parameter([callee], index, undefined)),
+        matchArgument(evaluator, actual, evaluator.calls.parameter([callee], index, undefined)),
       );
       return { callee, fits };
     })
@@ -102,7 +100,7 @@ function overloadsFor(evaluator: Evaluator, overloads: readonly Closure[], given
   return best.length > 0 ? best.map(({ callee }) => callee) : [...overloads];
 }
 
-function fitOf(evaluator: Evaluator, given: Values, declared: Values): "exact" | "maybe" | "never" {
+function matchArgument(evaluator: Evaluator, given: Values, declared: Values): "exact" | "maybe" | "never" {
   const [actual] = given;
   const [wanted] = declared;
   if (!actual || !wanted || given.length > 1 || !isKnown(actual) || !isKnown(wanted)) return "maybe";

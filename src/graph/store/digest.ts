@@ -1,14 +1,16 @@
-import { isManifest, type Language, type LanguageId, languageOf } from "../../languages/index.ts";
-import { manifestFacts } from "../../languages/packages.ts";
+import { posix } from "node:path";
+import { type Language, languageOf, manifestLanguage } from "../../languages/index.ts";
+
 import { messageOf, UltragitError } from "../../support/errors.ts";
 import { anchorOf } from "../../syntax/anchors.ts";
 import { Extraction } from "../../syntax/facts/extraction.ts";
-import type { Facts, UnitFacts } from "../../syntax/facts/index.ts";
+import type { Dialect, Facts, UnitFacts } from "../../syntax/facts/index.ts";
+import { either, shape } from "../../syntax/facts/terms.ts";
 import { lineIndex } from "../../syntax/lines.ts";
-import { declarationsOf, readTree } from "../../syntax/outline.ts";
+import { findDeclarations } from "../../syntax/outline.ts";
 import { withTree } from "../../syntax/parser.ts";
 import { decodeSource } from "../../syntax/text.ts";
-import { dialectOf } from "../dialects.ts";
+import { copyTree } from "../../syntax/tree.ts";
 import { pack } from "./packing.ts";
 
 export interface Job {
@@ -19,7 +21,7 @@ export interface Job {
 
 /** What is stored of one file. Plain data, so that a worker can send it. */
 export interface Digest {
-  readonly language?: LanguageId;
+  readonly language?: string;
   /** Why the file was skipped. */
   readonly problem?: string;
   readonly units?: readonly UnitFacts[];
@@ -28,23 +30,25 @@ export interface Digest {
   readonly whole?: Uint8Array;
 }
 
-/** People write far shorter lines than this, on average. */
+/** A higher average line length means that a file is minified. */
 const MINIFIED_LINE_LENGTH = 500;
 const MINIFIED_LENGTH = 20_000;
 
 async function digest({ path, bytes }: Job): Promise<Digest> {
   const text = bytes && decodeSource(bytes);
-  const language = languageOf(path, text);
-  if (!language && !isManifest(path)) return {};
+  const source = languageOf(path, text);
+  const language = source ?? manifestLanguage(path);
+  if (!language) return {};
   if (text === undefined) return { problem: bytes ? "it is binary" : "it is larger than 8 MiB" };
-  if (!language) return digestManifest(path, text);
+  const { dialect } = await language.loadCalls();
+  if (!source) return digestManifest(path, dialect, text);
   if (isMinified(text)) return { problem: "it is minified" };
   try {
-    return await digestSource(path, language, text);
+    return await digestSource(path, language, dialect, text);
   } catch (error) {
     if (error instanceof RangeError) return { problem: "it is nested too deeply" };
     if (error instanceof UltragitError) return { problem: "it took too long to parse" };
-    // One strange file must not cost the answers about all the others.
+    // One failing file must not prevent answers about the others.
     return { problem: `it could not be analysed (${messageOf(error)})` };
   }
 }
@@ -53,28 +57,29 @@ function isMinified(text: string): boolean {
   return text.length > MINIFIED_LENGTH && text.length / text.split("\n").length > MINIFIED_LINE_LENGTH;
 }
 
-function digestManifest(path: string, text: string): Digest {
+function digestManifest(path: string, dialect: Dialect, text: string): Digest {
   try {
-    return packed(manifestFacts(path, text));
+    const { key, manifest } = dialect.readManifest?.(text, posix.basename(path)) ?? {};
+    return packed({ root: shape("object"), published: new Map(key ? [[key, either()]] : []), sites: [], manifest });
   } catch (error) {
     return { problem: messageOf(error) };
   }
 }
 
-function digestSource(path: string, language: Language, text: string): Promise<Digest> {
-  return withTree(language, text, (root) => {
-    const tree = readTree(root, text);
-    const declarations = declarationsOf(language, tree, text);
-    const dialect = dialectOf(language.id);
+function digestSource(path: string, language: Language, dialect: Dialect, text: string): Promise<Digest> {
+  return withTree(language, text, (root, parsed) => {
+    const tree = copyTree(root, parsed.text);
+    const declarations = findDeclarations(language, tree, text);
+
     const file = new Extraction(path, declarations, lineIndex(text));
     if (tree.nodes[0]) dialect.extract(tree.nodes[0], file);
-    const namesakes = Map.groupBy(
+    const byName = Map.groupBy(
       declarations.map(({ unit }) => unit),
       ({ name }) => name,
     );
     const units = declarations.map(({ unit }, index) => ({
       ...unit,
-      anchor: anchorOf(unit, namesakes.get(unit.name)?.slice(0, 2) ?? []),
+      anchor: anchorOf(unit, byName.get(unit.name)?.slice(0, 2) ?? []),
       entry: file.entries.has(index) || /(?:^|::)main$/i.test(unit.name),
     }));
     return { language: language.id, units, ...packed(file.finish(dialect)) };

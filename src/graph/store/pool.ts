@@ -5,7 +5,7 @@ import { debug } from "../../support/log.ts";
 import { type Digest, digestAll, type Job } from "./digest.ts";
 
 const BATCH_BYTES = 48 * 1024;
-/** Fewer files than this do not repay the start of a worker. */
+/** A worker is not worth starting for fewer files. */
 const FILES_PER_WORKER = 40;
 const MAX_WORKERS = 15;
 /** A worker has this many batches waiting, since the main thread is often too busy to send more. */
@@ -24,7 +24,7 @@ export async function digestInParallel<J extends Job>(
 ): Promise<void> {
   const count = Math.min(availableParallelism() - 1, MAX_WORKERS, Math.floor(expected / FILES_PER_WORKER));
   const workers = Array.from({ length: count }, () => new Worker(WORKER));
-  const batches = batchesOf(jobs);
+  const batches = inBatches(jobs);
   const drain = async (digester: Digester): Promise<void> => {
     for await (const batch of batches) {
       const digests = await digester(batch);
@@ -32,14 +32,14 @@ export async function digestInParallel<J extends Job>(
       await setImmediate();
     }
   };
-  const lanes = [digestAll, ...workers.flatMap((worker) => Array<Digester>(QUEUE_LENGTH).fill(digesterOf(worker)))];
+  const lanes = [digestAll, ...workers.flatMap((worker) => Array<Digester>(QUEUE_LENGTH).fill(connect(worker)))];
   // No lane may still be writing when an error leaves this function.
   const outcomes = await Promise.allSettled(lanes.map(drain));
   for (const worker of workers) worker.terminate();
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
 }
 
-async function* batchesOf<J extends Job>(jobs: AsyncIterable<J>): AsyncGenerator<J[]> {
+async function* inBatches<J extends Job>(jobs: AsyncIterable<J>): AsyncGenerator<J[]> {
   let batch: J[] = [];
   let bytes = 0;
   for await (const job of jobs) {
@@ -53,7 +53,7 @@ async function* batchesOf<J extends Job>(jobs: AsyncIterable<J>): AsyncGenerator
   if (batch.length > 0) yield batch;
 }
 
-function digesterOf(worker: Worker): Digester {
+function connect(worker: Worker): Digester {
   const waiting = new Map<number, (digests: Digest[] | undefined) => void>();
   let sent = 0;
   let alive = true;

@@ -1,5 +1,5 @@
 import type { Database } from "bun:sqlite";
-import type { LanguageId } from "../../languages/index.ts";
+
 import { memoize } from "../../support/lazy.ts";
 import type { FactSource, Facts, Surface } from "../../syntax/facts/index.ts";
 import { dialectOf } from "../dialects.ts";
@@ -8,15 +8,15 @@ import { type Resolution, resolveFile } from "../resolve/resolve.ts";
 import { type FileRow, storedFiles } from "./database.ts";
 import { unpack } from "./packing.ts";
 
-/** Packed bytes. Unpacked, a surface is some twenty times as large. */
-const MAX_HELD_BYTES = 4 * 1024 * 1024;
+/** Counts packed bytes. Unpacked, a surface is about twenty times as large. */
+const MAX_CACHED_BYTES = 4 * 1024 * 1024;
 
 /** The facts in a database that no longer changes. */
 export class StoredFacts implements FactSource {
   readonly files: ReadonlyMap<string, FileRow>;
   readonly #locations: Locations = new Map();
-  readonly #held = new Map<string, Surface | undefined>();
-  #heldBytes = 0;
+  readonly #cached = new Map<string, Surface | undefined>();
+  #cachedBytes = 0;
 
   constructor(private readonly db: Database) {
     this.files = storedFiles(db);
@@ -27,13 +27,13 @@ export class StoredFacts implements FactSource {
   }
 
   facts(path: string): Surface | undefined {
-    if (this.#held.has(path)) return this.#held.get(path);
+    if (this.#cached.has(path)) return this.#cached.get(path);
     const packed = this.db
       .query<{ surface: Uint8Array }, [number]>("SELECT surface FROM facts WHERE file = ?")
       .get(this.files.get(path)?.id ?? -1)?.surface;
     const surface = packed && unpack<Surface>(packed);
-    this.#held.set(path, surface);
-    this.#heldBytes += packed?.length ?? 0;
+    this.#cached.set(path, surface);
+    this.#cachedBytes += packed?.length ?? 0;
     return surface;
   }
 
@@ -48,13 +48,13 @@ export class StoredFacts implements FactSource {
 
   /** What the sites of a file lead to, and what was read to learn it. */
   resolve(path: string): { resolutions: Resolution[]; reads: ReadonlySet<number> } {
-    if (this.#heldBytes > MAX_HELD_BYTES) {
-      this.#held.clear();
+    if (this.#cachedBytes > MAX_CACHED_BYTES) {
+      this.#cached.clear();
       this.#locations.clear();
-      this.#heldBytes = 0;
+      this.#cachedBytes = 0;
     }
     const row = this.db
-      .query<{ language: LanguageId; whole: Uint8Array | null }, [string]>(
+      .query<{ language: string; whole: Uint8Array | null }, [string]>(
         "SELECT language, whole FROM files JOIN facts ON id = file WHERE path = ?",
       )
       .get(path);

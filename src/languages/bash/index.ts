@@ -1,12 +1,11 @@
-import grammar from "tree-sitter-bash/tree-sitter-bash.wasm" with { type: "file" };
-import type { Canonical, Declared, Language, Enclosing } from "../../syntax/grammar.ts";
-import type { SyntaxNode } from "../../syntax/tree.ts";
+import wasm from "tree-sitter-bash/tree-sitter-bash.wasm" with { type: "file" };
 import { declared, isUpperCase } from "../common.ts";
+import type { Canonical, Declared, Enclosing, Language, SyntaxNode } from "../language.ts";
 
 /** A variable at the top of a script that is in capitals or `readonly`. */
 function constant(node: SyntaxNode, { local }: Enclosing): Declared | undefined {
   const whole = node.within("declaration_command") ?? node;
-  const isConstant = isUpperCase(node.field("name")?.text ?? "") || /^(?:readonly|declare -\w*r)/.test(whole.text);
+  const isConstant = isUpperCase(node.fieldText("name")) || /^(?:readonly|declare -\w*r)/.test(whole.text);
   return !local && isConstant && whole.within("program")
     ? declared(node, "constant", true, { node: whole })
     : undefined;
@@ -27,16 +26,22 @@ function withSpaces({ children, source }: SyntaxNode): Canonical {
 
 export const bash: Language = {
   id: "bash",
-  grammar,
+  wasm,
   extensions: ["sh", "bash", "ksh", "zsh"],
   filenames: [".bashrc", ".bash_profile", ".bash_aliases", ".profile", ".zshrc", "PKGBUILD"],
   interpreters: ["sh", "bash", "dash", "ash", "ksh", "zsh"],
+  loadCalls: () => import("./calls.ts"),
+  comments: { directive: /^\W*shellcheck / },
   rules: {
-    function_definition: (node) => declared(node, "function", !node.field("name")?.text.startsWith("_")),
+    function_definition: (node) => declared(node, "function", !node.name?.text.startsWith("_")),
     variable_assignment: constant,
   },
   functions: ["function_definition"],
-  keywordPairs: { if: "fi", do: "done", case: "esac" },
+  repair: {
+    pairs: { "${": "}", "$(": ")", if: "fi", do: "done", case: "esac" },
+    opensNothing: ({ text }, startsStatement) => text === "if" && !startsStatement,
+    outdented: /^(?:in|elif|then)\b/,
+  },
   optionalSemicolons: true,
   canonical: {
     function_definition: (node) => node.operands,

@@ -1,24 +1,19 @@
+import { blankOut, type OffsetRange } from "../../syntax/lines.ts";
 import { BRACKET, isComment, PIECE } from "./tokens.ts";
 
 // An `#if` can stand anywhere, but the grammars of C, C++ and C# take it only between whole statements.
-
-export interface OffsetRange {
-  readonly start: number;
-  readonly end: number;
-}
 
 export interface Token extends OffsetRange {
   readonly text: string;
 }
 
-/** An open `#if`. */
 interface Conditional {
   /** Brackets opened and not closed so far. */
   balance: number;
   /** How many tokens there were before it. */
   readonly from: number;
   skipping: boolean;
-  /** A branch ended in the middle of something, so the others cannot follow it. */
+  /** A branch ended within a statement, so the later branches must be skipped. */
   settled: boolean;
 }
 
@@ -29,15 +24,6 @@ export function hideConditionals(text: string): string {
   const hidden: OffsetRange[] = [];
   liveTokens(text, hidden);
   return blankOut(text, hidden);
-}
-
-export function blankOut(text: string, spans: readonly OffsetRange[]): string {
-  let result = "";
-  for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
-    if (start < result.length) continue;
-    result += text.slice(result.length, start) + text.slice(start, end).replace(/[^\n]/g, " ");
-  }
-  return result + text.slice(result.length);
 }
 
 /** The code of every branch that can be read in sequence with the others. The rest is added to `hidden`. */

@@ -1,10 +1,8 @@
-import grammar from "tree-sitter-c/tree-sitter-c.wasm" with { type: "file" };
-import type { Declared, Language, UnitRule, Enclosing } from "../../syntax/grammar.ts";
-import type { SyntaxNode } from "../../syntax/tree.ts";
-import type { UnitType } from "../../syntax/unit.ts";
+import wasm from "tree-sitter-c/tree-sitter-c.wasm" with { type: "file" };
 import { declared, eachDeclared, innermost, isUpperCase } from "../common.ts";
+import type { Declared, Enclosing, Language, SyntaxNode, UnitRule, UnitType } from "../language.ts";
 import { isBalanced } from "./conditionals.ts";
-import { hideMacros, mayExpand } from "./macros.ts";
+import { hideMacros, realErrors } from "./macros.ts";
 import { significantTokens } from "./tokens.ts";
 
 const RECORD_TYPES: Readonly<Record<string, UnitType>> = {
@@ -26,13 +24,13 @@ export function nameIn(declarator: SyntaxNode): SyntaxNode {
 }
 
 /** The parameters, if the name is a function's and not that of a pointer to one. */
-export function parametersOf(name: SyntaxNode): SyntaxNode | undefined {
+export function findParameters(name: SyntaxNode): SyntaxNode | undefined {
   const outer = innermost(name, (node) => node.within("parenthesized_declarator"));
   return outer.within("function_declarator")?.field("parameters");
 }
 
-function hasSpecifier(node: SyntaxNode, keyword: string): boolean {
-  return node.children.some((child) => child.type === "storage_class_specifier" && child.text === keyword);
+function isStatic(node: SyntaxNode): boolean {
+  return node.children.some(({ type, text }) => type === "storage_class_specifier" && text === "static");
 }
 
 function functionDefinition(node: SyntaxNode, { local }: Enclosing): Declared | undefined {
@@ -44,13 +42,13 @@ function functionDefinition(node: SyntaxNode, { local }: Enclosing): Declared | 
   if (KEYWORDS.test(nameNode.text)) return undefined;
   if (type && declarator.type === "parenthesized_declarator") return definedByMacro(node, type, declarator);
   if (!type && isUpperCase(nameNode.text) && !node.within("field_declaration_list")) {
-    return definedByMacro(node, nameNode, parametersOf(nameNode));
+    return definedByMacro(node, nameNode, findParameters(nameNode));
   }
-  const isFunction = parametersOf(nameNode) ?? nameNode.text.includes("operator");
-  return isFunction ? declared(node, "function", !hasSpecifier(node, "static"), { nameNode }) : undefined;
+  const isFunction = findParameters(nameNode) ?? nameNode.text.includes("operator");
+  return isFunction ? declared(node, "function", !isStatic(node), { nameNode }) : undefined;
 }
 
-/** `TEST(Suite, name) { … }` goes by its arguments. `main(void) { … }` merely lacks a return type. */
+/** `TEST(Suite, name) { … }` is named by its arguments. `main(void) { … }` just lacks a return type. */
 function definedByMacro(node: SyntaxNode, macro: SyntaxNode, list: SyntaxNode | undefined): Declared | undefined {
   const words = isUpperCase(macro.text) ? (list?.text.match(/"[^"]*"|\w+/g) ?? []) : [];
   const title = words[0]?.startsWith('"') ? words[0].slice(1, -1) : words.slice(0, 2).join("::");
@@ -63,8 +61,8 @@ function declaration(node: SyntaxNode, scope: Enclosing): Declared[] {
   return eachDeclared(node.fields("declarator"), (declarator) => {
     const nameNode = nameIn(declarator);
     if (KEYWORDS.test(nameNode.text)) return undefined;
-    const exported = !hasSpecifier(node, "static");
-    if (parametersOf(nameNode)) {
+    const exported = !isStatic(node);
+    if (findParameters(nameNode)) {
       // `static DEFINE_LOCK(name);` calls a macro.
       return /^[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(nameNode.text)
         ? undefined
@@ -72,7 +70,7 @@ function declaration(node: SyntaxNode, scope: Enclosing): Declared[] {
     }
     const body = declarator.field("value") ?? node.field("default_value");
     // The fields of `struct { … } name;` belong to the name, and those of `struct tag { … } name;` to the tag.
-    const common = { nameNode, node, body, exported, ownsNothing: node.field("type")?.field("name") !== undefined };
+    const common = { nameNode, node, body, exported, ownsNothing: node.field("type")?.name !== undefined };
     if (node.type === "field_declaration") return { ...common, type: "field" };
     if (declarator.type === "parenthesized_declarator") return undefined;
     return { ...common, type: "constant", stub: !body };
@@ -91,7 +89,7 @@ function typeDefinition(node: SyntaxNode): Declared[] {
   const body = definition?.field("body");
   return node.fields("declarator").map((declarator, index): Declared => {
     const type = (index === 0 && body && RECORD_TYPES[definition?.type ?? ""]) || "type";
-    // `typedef struct a a;` only announces the struct.
+    // `typedef struct a a;` is a forward declaration.
     return { type, nameNode: nameIn(declarator), node, body, exported: true, stub: !body };
   });
 }
@@ -104,8 +102,11 @@ function macro(type: UnitType): UnitRule {
 
 export const c: Language = {
   id: "c",
-  grammar,
+  wasm,
   extensions: ["c", "h"],
+  loadCalls: () => import("./calls.ts"),
+  words: { import: "#\\s*include" },
+  comments: { directive: /^\W*(?:NOLINT|clang-format )/ },
   rules: {
     function_definition: functionDefinition,
     declaration,
@@ -122,8 +123,8 @@ export const c: Language = {
   decorators: ["attribute_declaration", "attribute_specifier"],
   opaque: "compound_statement",
   hide: hideMacros,
-  isBalanced,
-  excuses: mayExpand,
-  // Macros make the shape of the tree a guess, and braces tell the blocks anyway.
+  // Qt's `public slots:` is a label.
+  repair: { isBalanced, realErrors, outdented: /^\w+ slots:/ },
+  // Macros make the tree unreliable, and the tokens include the braces anyway.
   lexer: { tokens: significantTokens, always: true },
 };

@@ -1,6 +1,8 @@
-import { BRACKETS, blankOut, liveTokens, type OffsetRange, type Token } from "./conditionals.ts";
+import { blankOut, type OffsetRange } from "../../syntax/lines.ts";
+import type { SyntaxNode } from "../language.ts";
+import { BRACKETS, isBalanced, liveTokens, type Token } from "./conditionals.ts";
 
-// The grammars read C as if there were no preprocessor. This file blanks out what would derail them.
+// The grammars have no preprocessor, so this file blanks out the macros that they cannot parse.
 
 const MACRO = /^(?:[A-Z][A-Z\d_]{2,}|_[A-Z][A-Z\d_]+|__\w+)$/;
 const QUALIFIER =
@@ -55,12 +57,12 @@ function hideDecorations(head: readonly Token[], hidden: OffsetRange[]): void {
     const { text } = token;
     const previous = head[index - 1]?.text ?? "";
     if (text === "<" && previous !== "operator") {
-      index = closerOf(head, index, "<", ">") ?? index;
+      index = findCloser(head, index, "<", ">") ?? index;
     } else if (text === "operator" || (text === "=" && depth === 0)) {
       hideSurplus(words, text === "=" ? 2 : 1, hidden);
       return;
     } else if (MACRO.test(text)) {
-      const close = head[index + 1]?.text === "(" ? closerOf(head, index + 1, "(", ")") : undefined;
+      const close = head[index + 1]?.text === "(" ? findCloser(head, index + 1, "(", ")") : undefined;
       index = close ?? index;
       const word = { text, start: token.start, end: head[index]?.end ?? token.end };
       if (afterParameters && depth === 0) hidden.push(word);
@@ -97,7 +99,7 @@ function hideSurplus(words: readonly Token[], needed: number, hidden: OffsetRang
 /** Far enough for any real list of arguments, and a bound on the work for unpaired brackets. */
 const MAX_LOOKAHEAD = 500;
 
-function closerOf(tokens: readonly Token[], from: number, opener: string, closer: string): number | undefined {
+function findCloser(tokens: readonly Token[], from: number, opener: string, closer: string): number | undefined {
   let depth = 0;
   for (let index = from; index < Math.min(tokens.length, from + MAX_LOOKAHEAD); index++) {
     const text = tokens[index]?.text;
@@ -107,7 +109,16 @@ function closerOf(tokens: readonly Token[], from: number, opener: string, closer
   return undefined;
 }
 
-/** Whether a macro could make these lines valid: they name one, or call something that may be one. */
-export function mayExpand(lines: string): boolean {
-  return /\b(?:[A-Z][A-Z\d_]{2,}|__\w+)\b|\b(?!(?:if|for|while|switch|return)\b)\w+ ?\(/.test(lines);
+/** Matches code that names a macro, or calls something that may be one. */
+const MAY_EXPAND = /\b(?:[A-Z][A-Z\d_]{2,}|__\w+)\b|\b(?!(?:if|for|while|switch|return)\b)\w+ ?\(/;
+const MAX_STATEMENT_LENGTH = 300;
+
+/** If the brackets pair up, an error in a statement that may hold a macro is not reported. */
+export function realErrors(errors: readonly SyntaxNode[], text: string): readonly SyntaxNode[] {
+  if (!errors[0] || !isBalanced(errors[0].source)) return errors;
+  return errors.filter(({ start }) => {
+    const before = text.slice(Math.max(start - MAX_STATEMENT_LENGTH, 0), start);
+    const [after] = text.slice(start, start + MAX_STATEMENT_LENGTH).split("\n", 1);
+    return !MAY_EXPAND.test(before.slice(before.lastIndexOf(";") + 1).replace(/^.*\)\s*\{/s, "") + after);
+  });
 }

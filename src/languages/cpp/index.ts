@@ -1,8 +1,7 @@
-import grammar from "tree-sitter-cpp/tree-sitter-cpp.wasm" with { type: "file" };
-import type { Declared, Language, UnitRule, Enclosing } from "../../syntax/grammar.ts";
-import type { SyntaxNode } from "../../syntax/tree.ts";
-import { c, nameIn, parametersOf } from "../c/index.ts";
+import wasm from "tree-sitter-cpp/tree-sitter-cpp.wasm" with { type: "file" };
+import { c, findParameters, nameIn } from "../c/index.ts";
 import { declared, innermost, labelFinder } from "../common.ts";
+import type { Declared, Enclosing, Language, SyntaxNode, UnitRule } from "../language.ts";
 
 /** What only C++ puts in a header. */
 const CPP_ONLY =
@@ -13,16 +12,16 @@ function plainName(node: SyntaxNode): string {
   const scopes: string[] = [];
   const last = innermost(node, (part) => {
     const scope = part.field("scope");
-    if (scope) scopes.push((scope.field("name") ?? scope).text);
-    return part.field("name");
+    if (scope) scopes.push((scope.name ?? scope).text);
+    return part.name;
   });
   const name = last.type === "operator_cast" ? last.text.slice(0, last.text.indexOf("(")) : last.text;
   return [...scopes, name.replace(/\s+/g, " ").replace(/ (?!\w)|(?<!\w) /g, "")].join("::");
 }
 
 /** The parameters' types, so that a prototype pairs with its own overload whatever it calls them. */
-function overloadOf(nameNode: SyntaxNode): string | undefined {
-  const parameters = parametersOf(nameNode);
+function overloadKey(nameNode: SyntaxNode): string | undefined {
+  const parameters = findParameters(nameNode);
   const types = parameters?.operands.map((parameter) => {
     const declarator = parameter.field("declarator");
     const type = parameter.field("type")?.text.replace(/\w+::|\s/g, "") ?? "";
@@ -55,7 +54,7 @@ function extended(found: Declared, scope: Enclosing): Declared {
     name,
     type: isMethod ? "method" : found.type,
     body: found.node.child("field_initializer_list") ?? found.body,
-    overload: overloadOf(found.nameNode),
+    overload: overloadKey(found.nameNode),
     exported: inClass ? !isPrivateMember(node) : found.exported,
   };
 }
@@ -85,7 +84,7 @@ const rules: Record<string, UnitRule> = {
 export const cpp: Language = {
   ...c,
   id: "cpp",
-  grammar,
+  wasm,
   extensions: ["cc", "cpp", "cxx", "c++", "C", "hh", "hpp", "hxx", "h++", "ipp", "inl", "tpp", "cppm", "ino"],
   opaque: undefined,
   claims: (extension, text) => extension === "h" && CPP_ONLY.test(text),

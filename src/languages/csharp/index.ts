@@ -1,10 +1,8 @@
-import grammar from "tree-sitter-c-sharp/tree-sitter-c_sharp.wasm" with { type: "file" };
-import type { Declared, Language, UnitRule } from "../../syntax/grammar.ts";
-import type { SyntaxNode } from "../../syntax/tree.ts";
-import type { UnitType } from "../../syntax/unit.ts";
+import wasm from "tree-sitter-c-sharp/tree-sitter-c_sharp.wasm" with { type: "file" };
 import { hideConditionals } from "../c/conditionals.ts";
 import { significantTokens } from "../c/tokens.ts";
 import { concatenation, declared, eachDeclared, withoutParentheses } from "../common.ts";
+import type { Declared, Language, SyntaxNode, UnitRule, UnitType } from "../language.ts";
 
 function has(node: SyntaxNode, modifier: string): boolean {
   return node.children.some((child) => child.type === "modifier" && child.text === modifier);
@@ -24,7 +22,7 @@ function member(type: UnitType, naming?: (node: SyntaxNode) => Partial<Declared>
 }
 
 /** A property with code in it is an accessor; one that only stores a value is a field. */
-function property(node: SyntaxNode): Declared | readonly Declared[] | undefined {
+function property(node: SyntaxNode): Declared | undefined {
   const accessors = node.field("accessors");
   const stores = accessors?.operands.every((accessor) => !accessor.field("body"));
   return declared(node, stores ? "field" : "method", isPublic(node), { body: accessors ?? node.field("value") });
@@ -48,8 +46,10 @@ function operatorName(node: SyntaxNode): Partial<Declared> {
 
 export const csharp: Language = {
   id: "csharp",
-  grammar,
+  wasm,
   extensions: ["cs", "csx"],
+  loadCalls: () => import("./calls.ts"),
+  words: { import: "using", visibility: "public|protected|private|internal" },
   rules: {
     class_declaration: member("class"),
     record_declaration: (node, scope) => member(node.child("struct") ? "struct" : "class")(node, scope),
@@ -61,7 +61,7 @@ export const csharp: Language = {
     constructor_declaration: member("method", (node) => ({
       body: node.child("constructor_initializer") ?? node.field("body"),
     })),
-    destructor_declaration: member("method", (node) => ({ name: `~${node.field("name")?.text}` })),
+    destructor_declaration: member("method", (node) => ({ name: `~${node.name?.text}` })),
     indexer_declaration: member("method", (node) => ({ nameNode: node.child("this") })),
     operator_declaration: member("method", operatorName),
     conversion_operator_declaration: member("method", operatorName),

@@ -1,21 +1,20 @@
-import grammar from "tree-sitter-go/tree-sitter-go.wasm" with { type: "file" };
-import type { Declared, Language, Enclosing } from "../../syntax/grammar.ts";
-import type { SyntaxNode } from "../../syntax/tree.ts";
-import { declared, eachDeclared, innermost, keeping, plainNumber, titleOf, withoutParentheses } from "../common.ts";
+import wasm from "tree-sitter-go/tree-sitter-go.wasm" with { type: "file" };
+import { declared, eachDeclared, innermost, keeping, plainNumber, testUnit, withoutParentheses } from "../common.ts";
+import type { Declared, Enclosing, Language, SyntaxNode } from "../language.ts";
 
 function isPublic(name: SyntaxNode | undefined): boolean {
   return name !== undefined && /^\p{Lu}/u.test(name.text);
 }
 
 /** A specification with its keyword, unless it is one of a parenthesized group. */
-function statementOf(spec: SyntaxNode): SyntaxNode {
+function wholeStatement(spec: SyntaxNode): SyntaxNode {
   const { parent } = spec;
   return parent?.type.endsWith("_declaration") && parent.children[1]?.type !== "(" ? parent : spec;
 }
 
 function method(node: SyntaxNode): Declared | undefined {
-  const nameNode = node.field("name");
-  const receiver = node.field("receiver")?.operands[0]?.field("type");
+  const nameNode = node.name;
+  const receiver = node.items("receiver")[0]?.field("type");
   const owner = receiver && innermost(receiver, (type) => type.operands[0]);
   return declared(node, "method", isPublic(nameNode), { name: owner && `${owner.text}::${nameNode?.text}` });
 }
@@ -25,7 +24,7 @@ function typeSpec(node: SyntaxNode): Declared | undefined {
   const type =
     definition?.type === "struct_type" ? "struct" : definition?.type === "interface_type" ? "interface" : "type";
   const body = type === "type" ? undefined : definition?.children[1];
-  return declared(node, type, isPublic(node.field("name")), { node: statementOf(node), body });
+  return declared(node, type, isPublic(node.name), { node: wholeStatement(node), body });
 }
 
 function values(node: SyntaxNode, { local }: Enclosing): Declared[] {
@@ -33,7 +32,7 @@ function values(node: SyntaxNode, { local }: Enclosing): Declared[] {
   const names = (node.field("left")?.operands ?? node.fields("name")).filter((name) => name.text !== "_");
   const literal = names.length === 1 ? list?.child("func_literal") : undefined;
   if (local && !literal) return [];
-  const rest = { node: statementOf(node), body: literal?.field("body") ?? list };
+  const rest = { node: wholeStatement(node), body: literal?.field("body") ?? list };
   return eachDeclared(names, (nameNode) =>
     declared(node, literal ? "function" : "constant", isPublic(nameNode), { ...rest, nameNode }),
   );
@@ -49,26 +48,23 @@ function fields(node: SyntaxNode): Declared[] {
 /** `t.Run("title", func …)`. */
 function subtest(node: SyntaxNode): Declared | undefined {
   if (node.field("function")?.field("field")?.text !== "Run") return undefined;
-  const [title, callback] = node.field("arguments")?.operands ?? [];
+  const [title, callback] = node.items("arguments");
   if (!title?.type.endsWith("string_literal") || callback?.type !== "func_literal") return undefined;
-  return {
-    type: "function",
-    name: titleOf(title),
-    nameNode: title,
-    node,
-    body: callback,
-    exported: false,
-  };
+  return testUnit(node, title, callback);
 }
 
 export const go: Language = {
   id: "go",
-  grammar,
+  wasm,
   extensions: ["go"],
+  loadCalls: () => import("./calls.ts"),
+  manifests: /^go\.mod$/,
+  words: { import: "import|package" },
+  comments: { directive: /^(?:\/\/go:|\W*nolint)/ },
   rules: {
-    function_declaration: (node) => declared(node, "function", isPublic(node.field("name"))),
+    function_declaration: (node) => declared(node, "function", isPublic(node.name)),
     method_declaration: method,
-    method_elem: (node) => node.parent?.within("type_spec") && declared(node, "method", isPublic(node.field("name"))),
+    method_elem: (node) => node.parent?.within("type_spec") && declared(node, "method", isPublic(node.name)),
     type_spec: typeSpec,
     type_alias: typeSpec,
     const_spec: values,

@@ -1,18 +1,12 @@
-import type { Dialect } from "../../syntax/facts/dialect.ts";
-import type { Extraction } from "../../syntax/facts/extraction.ts";
-import * as recipe from "../../syntax/facts/library.ts";
-import type { Callable, Shape, Term } from "../../syntax/facts/terms.ts";
-import * as t from "../../syntax/facts/terms.ts";
-import { byWord, type Rule, Walker } from "../../syntax/facts/walker.ts";
-import type { SyntaxNode } from "../../syntax/tree.ts";
+import type { Callable, Dialect, Extraction, Rule, Shape, SyntaxNode, Term } from "../dialect.ts";
+import { block, byWord, firstOperand, recipe, skip, t, Walker } from "../dialect.ts";
 
-/** How many arguments a variadic method is known to take beyond its own. */
+/** How many extra arguments a variadic method is indexed for. */
 const VARIADIC_SPREAD = 8;
 const PLAIN_ANNOTATION = /^@(?:SuppressWarnings|Deprecated|SafeVarargs|Nullable|NonNull|FunctionalInterface)\b/;
 const IMPLICIT = /^(?:serialVersionUID|readObject|writeObject|readResolve|writeReplace)$/;
 
 class JavaWalker extends Walker {
-  protected readonly rules = RULES;
   owner: Shape | undefined;
   /** What each wildcard import gives for a key. */
   readonly wildcards: ((key: string) => Term | undefined)[] = [];
@@ -21,7 +15,7 @@ class JavaWalker extends Walker {
     file: Extraction,
     readonly packageName: string,
   ) {
-    super(file);
+    super(file, RULES);
   }
 
   /** Binds a local variable or parameter to its type. */
@@ -35,7 +29,7 @@ class JavaWalker extends Walker {
   }
 }
 
-/** Overloads with different numbers of parameters are different members, so one never hides another. */
+/** Overloads with different parameter counts are separate members, so one never hides another. */
 function methodKey(name: string, count: number | "any"): string {
   return `${count} ${name}`;
 }
@@ -58,7 +52,7 @@ function importDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {
   if (node.child("static")) {
     const isWildcard = node.child("asterisk") !== undefined;
     const owner = qualifiedClass(isWildcard ? path : path.slice(0, -name.length - 1));
-    // A dependency's class seems to have every member, so its wildcard is left to the last resort.
+    // An external class appears to have every member, so its wildcard is ignored here.
     if (isWildcard)
       walker.wildcards.push((key) => t.member(owner.op === "first" ? (owner.of[0] ?? owner) : owner, key));
     else walker.wildcards.unshift((key) => (t.nameOfKey(key) === name ? t.member(owner, key) : undefined));
@@ -72,14 +66,14 @@ function importDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {
 }
 
 function typeParameters(walker: JavaWalker, node: SyntaxNode): Term[] {
-  return (node.field("type_parameters")?.operands ?? []).map((declaration) => {
+  return node.items("type_parameters").map((declaration) => {
     const variable = walker.file.typeVariable(t.typeKey(declaration.child("type_identifier")?.text ?? ""));
     variable.bound = walker.visitAll(declaration.child("type_bound")?.operands)[0] ?? t.UNKNOWN;
     return variable;
   });
 }
 
-/** An annotation may be all that a framework needs to use a declaration. */
+/** A framework may use a declaration just because it is annotated. */
 function visitModifiers(walker: JavaWalker, node: SyntaxNode, name: SyntaxNode | undefined): void {
   const annotations = node.child("modifiers")?.operands ?? [];
   walker.visitAll(annotations);
@@ -88,19 +82,16 @@ function visitModifiers(walker: JavaWalker, node: SyntaxNode, name: SyntaxNode |
 }
 
 function walkBody(walker: JavaWalker, owner: Shape, body: SyntaxNode | undefined): Shape {
-  const outer = walker.owner;
-  walker.owner = owner;
-  walker.file.inScope("block", () => {
+  walker.inBlock(() => {
     walker.file.scope.fallback = (key) => t.member(t.selfOf(owner), key);
-    walker.visitParts(body);
+    walker.with("owner", owner, () => walker.visitParts(body));
   });
-  walker.owner = outer;
   return owner;
 }
 
 function classDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {
   const { file } = walker;
-  const name = node.field("name");
+  const name = node.name;
   if (!name) return;
   const owner = t.shape("class");
   const value = file.declared(name, owner);
@@ -108,13 +99,13 @@ function classDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {
   if (node.within("program")) file.publish(classKey(walker.packageName + name.text), value);
   else if (walker.owner) t.put(walker.owner.members, t.typeKey(name.text), value);
   visitModifiers(walker, node, name);
-  file.inScope("block", () => {
+  walker.inBlock(() => {
     owner.variables.push(...typeParameters(walker, node));
     for (const clause of [node.field("superclass"), node.field("interfaces"), node.child("extends_interfaces")]) {
       owner.bases.push(...walker.visitAll((clause?.child("type_list") ?? clause)?.operands));
     }
-    for (const component of node.field("parameters")?.operands ?? []) {
-      const [key, type] = [component.field("name")?.text ?? "", walker.visit(component.field("type"))];
+    for (const component of node.items("parameters")) {
+      const [key, type] = [component.fieldText("name"), walker.field(component, "type")];
       t.put(owner.members, t.fieldKey(key), type);
       t.put(owner.members, methodKey(key, 0), t.callable(undefined, type));
     }
@@ -122,8 +113,8 @@ function classDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {
   });
 }
 
-function functionOf(walker: JavaWalker, node: SyntaxNode, expected?: Term): Callable {
-  const result = t.callable(walker.file.unitAt(node.field("name")));
+function walkFunction(walker: JavaWalker, node: SyntaxNode, expected?: Term): Callable {
+  const result = t.callable(walker.file.unitAt(node.name));
   const list = node.field("parameters");
   const declarations = list?.type === "identifier" ? [list] : (list?.operands ?? []);
   return walker.file.inScope("function", () => {
@@ -135,14 +126,14 @@ function functionOf(walker: JavaWalker, node: SyntaxNode, expected?: Term): Call
         : declaration.field("type");
       const type = walker.type(written) ?? t.parameter(expected, index);
       walker.visit(declaration.child("modifiers"));
-      walker.declare((spread ?? declaration).field("name") ?? declaration, spread ? t.container("list", type) : type);
+      walker.declare((spread ?? declaration).name ?? declaration, spread ? t.container("list", type) : type);
       result.parameters.push(spread ? t.UNKNOWN : type);
     }
     const count = declarations.length;
     result.arity = list?.child("spread_parameter") ? [count - 1, Infinity] : [count, count];
     const declared = walker.type(node.field("type"));
     walker.visit(node.child("throws"));
-    const value = walker.visit(node.field("body"));
+    const value = walker.field(node, "body");
     result.returns = declared ?? value;
     return result;
   });
@@ -150,13 +141,13 @@ function functionOf(walker: JavaWalker, node: SyntaxNode, expected?: Term): Call
 
 function methodDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {
   const { file, owner } = walker;
-  const name = node.field("name");
+  const name = node.name;
   visitModifiers(walker, node, name);
-  const method = functionOf(walker, node);
+  const method = walkFunction(walker, node);
   if (!owner || !name) return;
   const value = file.declared(name, method);
   if (node.type.includes("constructor")) {
-    // A private constructor that takes nothing is there to forbid instances.
+    // A constructor without parameters often exists only to forbid instances.
     if (method.parameters.length === 0) file.markEntry(name);
     t.put(owner.members, t.CONSTRUCTOR, value);
     return;
@@ -165,8 +156,8 @@ function methodDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {
   t.put(owner.members, methodKey(name.text, "any"), value);
   for (let count = fewest; count <= Math.min(most, fewest + VARIADIC_SPREAD); count++)
     t.put(owner.members, methodKey(name.text, count), value);
-  file.askOverride(owner, methodKey(name.text, method.parameters.length), name);
-  // It gives a lambda of this interface its parameters.
+  file.addOverride(owner, methodKey(name.text, method.parameters.length), name);
+  // A lambda of this interface takes its parameter types from this method.
   if (!node.field("body") && node.within("interface_body"))
     t.put(owner.members, t.INVOKE, { ...method, unit: undefined });
 }
@@ -174,9 +165,9 @@ function methodDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {
 function variables(walker: JavaWalker, node: SyntaxNode): undefined {
   const type = walker.type(node.field("type"));
   for (const declarator of node.fields("declarator")) {
-    const name = declarator.field("name");
+    const name = declarator.name;
     visitModifiers(walker, node, name);
-    const value = walker.visit(declarator.field("value"), type);
+    const value = walker.field(declarator, "value", type);
     if (node.type === "local_variable_declaration") walker.declare(name, type ?? value);
     else if (walker.owner && name)
       t.put(walker.owner.members, t.fieldKey(name.text), walker.file.declared(name, type ?? value));
@@ -185,13 +176,13 @@ function variables(walker: JavaWalker, node: SyntaxNode): undefined {
 
 function callWith(walker: JavaWalker, callee: Term, written: SyntaxNode, node: SyntaxNode, text?: string): Term[] {
   const site = walker.file.call(callee, written, text);
-  const given = node.field("arguments")?.operands ?? [];
+  const given = node.items("arguments");
   site.values = given.map((value, index) => walker.visit(value, t.parameter(callee, index, given.length)));
   return [...site.values];
 }
 
 function invocation(walker: JavaWalker, node: SyntaxNode): Term | undefined {
-  const [object, name] = [node.field("object"), node.field("name")];
+  const [object, name] = [node.field("object"), node.name];
   if (!name) return undefined;
   const key = methodKey(name.text, node.field("arguments")?.operands.length ?? 0);
   const callee = object ? walker.file.member(walker.visit(object), name, key) : walker.file.name(name, key);
@@ -220,9 +211,11 @@ function typeNamed(walker: JavaWalker, node: SyntaxNode | undefined): Term {
 }
 
 /** Syntax cannot tell a class from a variable, but convention can. */
-function valueNamed(name: string, find: (key: string) => Term): Term {
-  if (/^[A-Z].*[a-z]/.test(name)) return t.first(find(t.typeKey(name)), find(t.fieldKey(name)));
-  return /^[A-Z]/.test(name) ? t.first(find(t.fieldKey(name)), find(t.typeKey(name))) : find(t.fieldKey(name));
+function useValue(file: Extraction, name: SyntaxNode, find: (key: string) => Term): Term {
+  const field = find(t.fieldKey(name.text));
+  if (!/^[A-Z]/.test(name.text)) return file.use(field, name);
+  const type = find(t.typeKey(name.text));
+  return file.use(/[a-z]/.test(name.text) ? t.first(type, field) : t.first(field, type), name);
 }
 
 function builtIn(name: string): Term {
@@ -230,45 +223,43 @@ function builtIn(name: string): Term {
 }
 
 const RULES = byWord<Rule<JavaWalker>>({
-  "package_declaration module_declaration break_statement continue_statement": () => undefined,
+  "package_declaration module_declaration break_statement continue_statement": skip,
   import_declaration: importDeclaration,
   "class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration":
     classDeclaration,
   "method_declaration constructor_declaration compact_constructor_declaration annotation_type_element_declaration":
     methodDeclaration,
-  lambda_expression: functionOf,
+  lambda_expression: walkFunction,
   "field_declaration constant_declaration local_variable_declaration": variables,
   enum_constant(walker, node) {
     const { owner, file } = walker;
-    const name = node.field("name");
+    const name = node.name;
     if (!owner || !name) return undefined;
     t.put(owner.members, t.fieldKey(name.text), file.declared(name, t.instance(owner)));
     callWith(walker, t.member(t.selfOf(owner), t.CONSTRUCTOR), name, node, "");
     return walkBody(walker, { ...t.shape("class"), bases: [t.instance(owner)] }, node.field("body"));
   },
-  "block constructor_body for_statement catch_clause try_with_resources_statement switch_block": (walker, node) =>
-    walker.visitBlock(node),
+  "block constructor_body for_statement catch_clause try_with_resources_statement switch_block": block,
   enhanced_for_statement: (walker, node) =>
-    walker.file.inScope("block", () => {
-      const items = t.iterated(walker.visit(node.field("value")));
-      walker.declare(node.field("name"), walker.type(node.field("type")) ?? items);
-      return walker.visit(node.field("body"));
+    walker.inBlock(() => {
+      const items = t.iterated(walker.field(node, "value"));
+      walker.declare(node.name, walker.type(node.field("type")) ?? items);
+      return walker.field(node, "body");
     }),
   "resource catch_formal_parameter type_pattern"(walker, node) {
     const type = walker.type(node.field("type") ?? node.child("catch_type")?.operands[0] ?? node.operands[0]);
-    const value = walker.visit(node.field("value"));
-    return walker.declare(node.field("name") ?? node.child("identifier"), type ?? value);
+    const value = walker.field(node, "value");
+    return walker.declare(node.name ?? node.child("identifier"), type ?? value);
   },
   instanceof_expression(walker, node) {
     walker.visitAll([node.field("left"), node.field("pattern")].filter((part) => part !== undefined));
-    return walker.declare(node.field("name"), walker.visit(node.field("right")));
+    return walker.declare(node.name, walker.field(node, "right"));
   },
   method_invocation: invocation,
   object_creation_expression: creation,
-  explicit_constructor_invocation(walker, node) {
+  explicit_constructor_invocation(walker, node): undefined {
     const keyword = node.field("constructor");
     if (keyword) callWith(walker, t.member(walker.visit(keyword), t.CONSTRUCTOR), keyword, node);
-    return undefined;
   },
   method_reference(walker, { operands: [of, ...rest] }) {
     const name = rest.at(-1);
@@ -276,28 +267,19 @@ const RULES = byWord<Rule<JavaWalker>>({
   },
   identifier: ({ file }, node) =>
     /^[A-Z]/.test(node.text)
-      ? file.use(
-          valueNamed(node.text, (key) => file.lookUp(key, node.start)),
-          node,
-        )
+      ? useValue(file, node, (key) => file.lookUp(key, node.start))
       : file.name(node, t.fieldKey(node.text)),
   field_access(walker, node) {
-    const [of, name] = [walker.visit(node.field("object")), node.field("field")];
+    const [of, name] = [walker.field(node, "object"), node.field("field")];
     if (name?.type === "this") return t.instance(of);
-    return (
-      name &&
-      walker.file.use(
-        valueNamed(name.text, (key) => t.member(of, key)),
-        name,
-      )
-    );
+    return name && useValue(walker.file, name, (key) => t.member(of, key));
   },
-  element_value_pair: (walker, node) => walker.visit(node.field("value")),
+  element_value_pair: (walker, node) => walker.field(node, "value"),
   this: ({ owner }) => owner && t.selfOf(owner),
   super: ({ owner }) => owner && t.superOf(owner),
-  "parenthesized_expression cast_expression": (walker, node) => walker.visitAll(node.operands)[0],
-  ternary_expression: (walker, node) => t.either(...walker.visitAll(node.operands).slice(1)),
-  array_access: (walker, node) => t.element(walker.visitAll(node.operands)[0] ?? t.UNKNOWN),
+  "parenthesized_expression cast_expression": firstOperand,
+  ternary_expression: (walker, node) => t.either(...walker.operands(node).slice(1)),
+  array_access: (walker, node) => t.element(walker.operands(node)[0] ?? t.UNKNOWN),
   string_literal: () => builtIn("String"),
   decimal_integer_literal: (_, { text }) => builtIn(/l$/i.test(text) ? "long" : "int"),
   "true false": () => builtIn("boolean"),
@@ -306,13 +288,12 @@ const RULES = byWord<Rule<JavaWalker>>({
   "integral_type floating_point_type boolean_type": (_, { text }) => builtIn(text),
   character_literal: () => t.PRIMITIVE,
   "type_identifier scoped_type_identifier": (walker, node) => t.instance(typeNamed(walker, node)),
-  generic_type: (walker, { operands: [name, types] }) =>
-    t.instance(typeNamed(walker, name), walker.visitAll(types?.operands)),
+  generic_type: (walker, { operands: [name, types] }) => t.instance(typeNamed(walker, name), walker.operands(types)),
   "wildcard annotated_type": (walker, node) => walker.visit(node.operands.at(-1)),
-  array_type: (walker, node) => t.container("list", walker.visit(node.field("element"))),
+  array_type: (walker, node) => t.container("list", walker.field(node, "element")),
 });
 
-export const java: Dialect = {
+export const dialect: Dialect = {
   family: "java",
   hoisted: false,
   library: {
@@ -327,10 +308,11 @@ export const java: Dialect = {
       "get next peek poll pop orElse orElseThrow getOrDefault computeIfAbsent": recipe.item,
       "stream iterator filter sorted findFirst": recipe.same,
       map: recipe.mapped,
-      values: recipe.wrapped("list", recipe.item),
-      keySet: recipe.wrapped("list", recipe.key),
+      values: recipe.values,
+      keySet: recipe.keys,
     }),
-    mapsYield: "entries",
+    folds: /reduce/,
+    factories: ["from"],
   },
   extract(root, file) {
     const declared = root.child("package_declaration")?.operands.at(-1)?.text;

@@ -1,7 +1,6 @@
-import grammar from "tree-sitter-java/tree-sitter-java.wasm" with { type: "file" };
-import type { Declared, Language } from "../../syntax/grammar.ts";
-import type { SyntaxNode } from "../../syntax/tree.ts";
+import wasm from "tree-sitter-java/tree-sitter-java.wasm" with { type: "file" };
 import { concatenation, declared, eachDeclared, rulesWith, withoutParentheses } from "../common.ts";
+import type { Declared, Language, SyntaxNode } from "../language.ts";
 
 function has(node: SyntaxNode, modifier: string): boolean {
   return node.child("modifiers")?.child(modifier) !== undefined;
@@ -21,7 +20,7 @@ function fields(node: SyntaxNode): Declared[] {
   );
 }
 
-/** An anonymous class goes by the type that it extends. */
+/** An anonymous class is named after the type that it extends. */
 function anonymousClass(body: SyntaxNode): string | undefined {
   const type = body.within("object_creation_expression")?.field("type");
   return type && /(\w+)\s*(?:<|$)/.exec(type.text)?.[1];
@@ -34,8 +33,10 @@ function stringLiteral({ text }: SyntaxNode): string {
 
 export const java: Language = {
   id: "java",
-  grammar,
+  wasm,
   extensions: ["java"],
+  loadCalls: () => import("./calls.ts"),
+  words: { import: "import|package", visibility: "public|protected|private" },
   rules: {
     class_declaration: member("class"),
     record_declaration: member("class"),

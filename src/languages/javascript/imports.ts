@@ -1,8 +1,6 @@
 import { posix } from "node:path";
 import { isRecord } from "../../support/collections.ts";
-import type { Location } from "../../syntax/facts/dialect.ts";
-import type { FactSource } from "../../syntax/facts/index.ts";
-import { foldersAbove, packageKey } from "../packages.ts";
+import { type FactSource, foldersAbove, type Location, packageKey } from "../dialect.ts";
 
 const SUFFIXES = [".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts"];
 const EXTENSION = /(?:\.d)?\.[cm]?[jt]sx?$/;
@@ -13,15 +11,15 @@ const MAX_EXTENDS = 8;
 type Json = Record<string, unknown>;
 
 /** Follows an import as TypeScript and the bundlers do, preferring sources to what is built from them. */
-export function locateScript(specifier: string, from: string, files: FactSource): Location {
+export function locate(specifier: string, from: string, files: FactSource): Location {
   if (ASSET.test(specifier)) return "external";
   const path = /^\.\.?(?:\/|$)/.test(specifier)
     ? sourceAt(posix.join(posix.dirname(from), specifier), files)
     : (configured(specifier, from, files) ?? packaged(specifier, from, files));
   if (path !== undefined) return { path };
-  // No package has such a name, so it is an alias that some bundler's settings define.
+  // These are not valid package names, so they may be a bundler's aliases.
   const mayBeOurs =
-    /^(?:[./~#$]|@\/)/.test(specifier) || files.publishers(packageKey("npm", packageOf(specifier))).length > 0;
+    /^(?:[./~#$]|@\/)/.test(specifier) || files.publishers(packageKey("npm", packageName(specifier))).length > 0;
   return mayBeOurs ? "unknown" : "external";
 }
 
@@ -36,7 +34,7 @@ function sourceAt(target: string, files: FactSource, followMain = true): string 
     ...[stem, posix.join(path, "index")].flatMap((base) => SUFFIXES.map((end) => base + end)),
   ];
   const found = candidates.find((candidate) => files.has(candidate));
-  return found ?? (followMain ? entryOf(path, "", files) : undefined);
+  return found ?? (followMain ? findEntry(path, "", files) : undefined);
 }
 
 function manifestAt(path: string, files: FactSource): Json | undefined {
@@ -49,13 +47,13 @@ function configured(specifier: string, from: string, files: FactSource): string 
   for (const folder of foldersAbove(from)) {
     for (const name of ["tsconfig.json", "jsconfig.json"]) {
       const path = posix.join(folder, name);
-      const references = listOf(manifestAt(path, files)?.references).flatMap((each) =>
+      const references = asArray(manifestAt(path, files)?.references).flatMap((each) =>
         isRecord(each) && typeof each.path === "string" && each.path.endsWith(".json")
           ? posix.join(folder, each.path)
           : [],
       );
       for (const config of [path, ...references]) {
-        const { paths, pathsFolder, baseUrl } = optionsOf(config, files, 0);
+        const { paths, pathsFolder, baseUrl } = readOptions(config, files, 0);
         const targets = mapped(paths, specifier).map((target) => posix.join(baseUrl ?? pathsFolder ?? ".", target));
         const found = firstSource(
           baseUrl === undefined ? targets : [...targets, posix.join(baseUrl, specifier)],
@@ -74,13 +72,13 @@ interface Options {
   baseUrl?: string;
 }
 
-function optionsOf(path: string, files: FactSource, depth: number): Options {
+function readOptions(path: string, files: FactSource, depth: number): Options {
   const config = depth < MAX_EXTENDS ? manifestAt(path, files) : undefined;
   const folder = posix.dirname(path);
   const options: Options = {};
-  for (const base of listOf(config?.extends)) {
+  for (const base of asArray(config?.extends)) {
     if (typeof base !== "string") continue;
-    Object.assign(options, optionsOf(posix.join(folder, base.replace(/(?:\.json)?$/, ".json")), files, depth + 1));
+    Object.assign(options, readOptions(posix.join(folder, base.replace(/(?:\.json)?$/, ".json")), files, depth + 1));
   }
   const own = isRecord(config?.compilerOptions) ? config.compilerOptions : {};
   if (typeof own.baseUrl === "string") options.baseUrl = posix.join(folder, own.baseUrl);
@@ -97,12 +95,12 @@ function packaged(specifier: string, from: string, files: FactSource): string | 
     );
     return firstSource(targets, files);
   }
-  const name = packageOf(specifier);
+  const name = packageName(specifier);
   const [manifest, other] = files.publishers(packageKey("npm", name));
-  return manifest && !other ? entryOf(posix.dirname(manifest), specifier.slice(name.length), files) : undefined;
+  return manifest && !other ? findEntry(posix.dirname(manifest), specifier.slice(name.length), files) : undefined;
 }
 
-function entryOf(folder: string, subpath: string, files: FactSource): string | undefined {
+function findEntry(folder: string, subpath: string, files: FactSource): string | undefined {
   const manifest = manifestAt(posix.join(folder, "package.json"), files);
   if (!manifest) return undefined;
   const { exports, source, types, module, main } = manifest;
@@ -145,10 +143,19 @@ function stringsIn(value: unknown): string[] {
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
-function listOf(value: unknown): unknown[] {
+function asArray(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [value];
 }
 
-function packageOf(specifier: string): string {
+function packageName(specifier: string): string {
   return specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
+}
+
+export function readManifest(text: string, filename: string): { key?: string; manifest?: unknown } {
+  const json = Bun.JSONC.parse(text);
+  if (!isRecord(json)) return {};
+  const pick = (...keys: string[]): object => Object.fromEntries(keys.map((key) => [key, json[key]]));
+  if (filename !== "package.json") return { manifest: pick("extends", "references", "compilerOptions") };
+  const manifest = pick("exports", "imports", "source", "module", "main", "types");
+  return typeof json.name === "string" ? { key: packageKey("npm", json.name), manifest } : { manifest };
 }

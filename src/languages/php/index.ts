@@ -1,7 +1,6 @@
-import grammar from "tree-sitter-php/tree-sitter-php.wasm" with { type: "file" };
-import type { Canonical, Declared, Language } from "../../syntax/grammar.ts";
-import type { SyntaxNode } from "../../syntax/tree.ts";
-import { declared, eachDeclared, rulesWith, titleOf, unescapeQuotes, withoutParentheses } from "../common.ts";
+import wasm from "tree-sitter-php/tree-sitter-php.wasm" with { type: "file" };
+import { declared, eachDeclared, rulesWith, testUnit, unescapeQuotes, withoutParentheses } from "../common.ts";
+import type { Canonical, Declared, Language, SyntaxNode } from "../language.ts";
 
 const CLOSURES = ["anonymous_function", "arrow_function"];
 
@@ -33,12 +32,12 @@ function namedClosure(node: SyntaxNode): Declared | undefined {
   return declared(value, "function", false, { nameNode: target.child("name"), node });
 }
 
-/** `it("title", function …)`, as Pest has it. */
+/** Pest's `it("title", function …)`. */
 function testCase(node: SyntaxNode): Declared | undefined {
-  if (!/^(?:it|test|describe)$/.test(node.field("function")?.text ?? "")) return undefined;
+  if (!/^(?:it|test|describe)$/.test(node.fieldText("function"))) return undefined;
   const [title, callback] = node.field("arguments")?.operands.map((argument) => argument.operands[0]) ?? [];
   if (!title?.type.endsWith("string") || !callback || !CLOSURES.includes(callback.type)) return undefined;
-  return declared(callback, "function", false, { name: titleOf(title), nameNode: title, node, body: callback });
+  return testUnit(node, title, callback);
 }
 
 /** Quotes matter only where they change what a backslash or `$` means. */
@@ -47,7 +46,7 @@ function stringLiteral({ text }: SyntaxNode): Canonical {
   return (/\$|\\(?:[nrtvef0-7]|x[\da-fA-F]|u\{)/.test(content) ? text[0] : '"') + content;
 }
 
-/** The indentation of the closing word is no part of the string. */
+/** The indentation of the closing delimiter is not part of the string. */
 function unindented({ text }: SyntaxNode): Canonical {
   const [indentation = ""] = /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n") + 1)) ?? [];
   return text.replaceAll(`\n${indentation}`, "\n");
@@ -55,9 +54,13 @@ function unindented({ text }: SyntaxNode): Canonical {
 
 export const php: Language = {
   id: "php",
-  grammar,
+  wasm,
   extensions: ["php", "phtml"],
   interpreters: ["php"],
+  loadCalls: () => import("./calls.ts"),
+  words: { import: "use|require", visibility: "public|protected|private" },
+  comments: { directive: /^\W*phpcs:/ },
+  repair: { pairs: { "${": "}", "#[": "]" } },
   rules: {
     function_definition: member("function"),
     method_declaration: member("method"),

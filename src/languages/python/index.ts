@@ -1,8 +1,6 @@
-import grammar from "tree-sitter-python/tree-sitter-python.wasm" with { type: "file" };
-import type { Canonical, Declared, Language, Enclosing } from "../../syntax/grammar.ts";
-import type { SyntaxNode } from "../../syntax/tree.ts";
-import type { UnitType } from "../../syntax/unit.ts";
+import wasm from "tree-sitter-python/tree-sitter-python.wasm" with { type: "file" };
 import { declared, keeping, plainNumber, unescapeQuotes, without, withoutParentheses } from "../common.ts";
+import type { Canonical, Declared, Enclosing, Language, SyntaxNode, UnitType } from "../language.ts";
 
 function isPublic(name: SyntaxNode | undefined): boolean {
   return name !== undefined && /^(?:[^_]|__\w+__$)/.test(name.text);
@@ -16,9 +14,9 @@ function bareString(statement: SyntaxNode | undefined): SyntaxNode | undefined {
 
 function definition(node: SyntaxNode, type: UnitType): Declared | undefined {
   const whole = node.within("decorated_definition") ?? node;
-  return declared(node, type, isPublic(node.field("name")), {
+  return declared(node, type, isPublic(node.name), {
     node: whole,
-    docstring: bareString(node.field("body")?.operands[0]),
+    docstring: bareString(node.items("body")[0]),
     stub: whole.children.some((child) => child.type === "decorator" && /^@(?:\w+\.)?overload\b/.test(child.text)),
   });
 }
@@ -45,7 +43,7 @@ function isInScript(statement: SyntaxNode): boolean {
 }
 
 function typeAlias(node: SyntaxNode): Declared | undefined {
-  const left = node.field("left")?.operands[0];
+  const left = node.items("left")[0];
   const nameNode = left?.type === "generic_type" ? left.operands[0] : left;
   return declared(node, "type", isPublic(nameNode), { nameNode, body: node.field("right") });
 }
@@ -79,10 +77,18 @@ function stringContent(node: SyntaxNode): string {
 
 export const python: Language = {
   id: "python",
-  grammar,
+  wasm,
   extensions: ["py", "pyi", "pyw"],
   filenames: ["SConstruct", "SConscript"],
   interpreters: ["python", "pypy"],
+  loadCalls: () => import("./calls/index.ts"),
+  words: { import: "import|from", clause: "else|try|finally|except" },
+  comments: {
+    directive: /^\W*(?:noqa|pylint:|type: )/,
+    unwrap: (text) => text.replace(/^\w*("""|'''|"|')(.*)\1$/s, "$2"),
+  },
+  signatures: { omits: (node) => node.type === "line_continuation" },
+  repair: { outdented: /^elif\b/ },
   rules: {
     function_definition: (node, scope) => definition(node, scope.type === "class" ? "method" : "function"),
     class_definition: (node) => definition(node, "class"),

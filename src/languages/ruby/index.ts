@@ -1,9 +1,8 @@
-import grammar from "tree-sitter-ruby/tree-sitter-ruby.wasm" with { type: "file" };
-import type { Canonical, Declared, Language, Enclosing } from "../../syntax/grammar.ts";
-import type { SyntaxNode } from "../../syntax/tree.ts";
-import type { UnitType } from "../../syntax/unit.ts";
-import { declared, eachDeclared, labelFinder, titleOf, unescapeQuotes, without } from "../common.ts";
+import wasm from "tree-sitter-ruby/tree-sitter-ruby.wasm" with { type: "file" };
+import { declared, eachDeclared, labelFinder, readTitle, testUnit, unescapeQuotes, without } from "../common.ts";
+import type { Canonical, Declared, Enclosing, Language, SyntaxNode, UnitType } from "../language.ts";
 
+const BLOCK_KEYWORDS = ["def", "class", "module", "do", "begin", "case", "if", "unless", "while", "until"];
 const TEST_CALL = /^(?:[fx]?(?:describe|context|it)|specify|test|feature|scenario|shared_examples(?:_for)?)$/;
 
 const visibilityAbove = labelFinder(
@@ -17,7 +16,7 @@ function isPublic(node: SyntaxNode): boolean {
 }
 
 function definition(node: SyntaxNode, type: UnitType, exported: boolean): Declared | undefined {
-  const name = node.field("name")?.text.replace(/^::/, "");
+  const name = node.name?.text.replace(/^::/, "");
   const whole = node.within("argument_list")?.parent ?? node;
   return declared(node, type, exported, { name, node: whole, body: node.field("body") ?? node.child("end") });
 }
@@ -35,8 +34,8 @@ function assignment(node: SyntaxNode, { local }: Enclosing): Declared | undefine
 
 /** Attributes, `define_method`, and tests named by their titles. */
 function call(node: SyntaxNode): Declared | Declared[] | undefined {
-  const method = node.field("method")?.text ?? "";
-  const values = node.field("arguments")?.operands ?? [];
+  const method = node.fieldText("method");
+  const values = node.items("arguments");
   const symbols = values.filter((value) => value.type === "simple_symbol");
   const body = node.field("block");
   if (/^attr_(?:reader|writer|accessor)$/.test(method) || (method === "define_method" && body)) {
@@ -53,8 +52,7 @@ function call(node: SyntaxNode): Declared | Declared[] | undefined {
   const [title] = values;
   if (!body || !title || !TEST_CALL.test(method) || !["string", "constant", "scope_resolution"].includes(title.type))
     return undefined;
-  const name = title.type === "string" ? titleOf(title) : title.text;
-  return { type: "function", name, nameNode: title, node, body, exported: false };
+  return testUnit(node, title, body, title.type === "string" ? readTitle(title) : title.text);
 }
 
 /** Quotes matter only where they change what a backslash or `#{` means. */
@@ -66,12 +64,24 @@ function stringLiteral(node: SyntaxNode): Canonical {
   return (/\\|#\{/.test(content) ? text[0] : '"') + content;
 }
 
+/** A modifier, as in `return if done`, and the `do` of a `while` have no `end` of their own. */
+function opensNothing({ text, parent }: SyntaxNode, startsStatement: boolean, open: string): boolean {
+  if (text === "do") return /^(?:while|until)$/.test(open) && parent?.type === "do";
+  return /^(?:if|unless|while|until|class)$/.test(text) && !startsStatement;
+}
+
 export const ruby: Language = {
   id: "ruby",
-  grammar,
+  wasm,
   extensions: ["rb", "rake", "gemspec", "ru"],
   filenames: ["Rakefile", "Gemfile", "Guardfile", "Vagrantfile", "Podfile", "Fastfile", "Brewfile", "Capfile"],
   interpreters: ["ruby", "jruby"],
+  loadCalls: () => import("./calls.ts"),
+  words: { import: "require", closer: "end", continuation: "end|rescue|ensure" },
+  comments: {
+    directive: /^\W*(?:rubocop:|frozen_string_literal)/,
+    unwrap: (text) => text.replace(/^=begin|=end$/g, ""),
+  },
   rules: {
     method: (node, { type }) =>
       definition(node, type === "class" || type === "module" ? "method" : "function", isPublic(node)),
@@ -82,12 +92,11 @@ export const ruby: Language = {
     call,
   },
   functions: ["method", "singleton_method", "lambda"],
-  keywordPairs: Object.fromEntries(
-    ["def", "class", "module", "do", "begin", "case", "if", "unless", "while", "until"].map((keyword) => [
-      keyword,
-      "end",
-    ]),
-  ),
+  repair: {
+    pairs: { "#{": "}", ...Object.fromEntries(BLOCK_KEYWORDS.map((keyword) => [keyword, "end"])) },
+    opensNothing,
+    outdented: /^(?:when|in|elsif|rescue|ensure|then)\b/,
+  },
   optionalSemicolons: true,
   canonical: {
     string: stringLiteral,

@@ -1,17 +1,16 @@
-import grammar from "tree-sitter-rust/tree-sitter-rust.wasm" with { type: "file" };
-import type { Canonical, Declared, Language } from "../../syntax/grammar.ts";
-import type { SyntaxNode } from "../../syntax/tree.ts";
-import { declared, innermost, keeping, rulesWith, without, withoutParentheses } from "../common.ts";
+import wasm from "tree-sitter-rust/tree-sitter-rust.wasm" with { type: "file" };
+import { declared, innermost, keeping, rulesWith, soleOperand, without, withoutParentheses } from "../common.ts";
+import type { Canonical, Declared, Language, SyntaxNode } from "../language.ts";
 
 const JUMPS = ["return_expression", "break_expression", "continue_expression"];
 
-function containerOf(node: SyntaxNode): SyntaxNode | undefined {
+function implOrTrait(node: SyntaxNode): SyntaxNode | undefined {
   return node.parent?.within("impl_item", "trait_item");
 }
 
-/** `pub(crate)` stops short of the crate's users. The items of a trait are as public as the trait. */
+/** `pub(crate)` is not public. The items of a trait are as public as the trait. */
 function isPublic(node: SyntaxNode): boolean {
-  const container = containerOf(node);
+  const container = implOrTrait(node);
   if (container?.type === "trait_item" || container?.field("trait")) return true;
   return node.child("visibility_modifier")?.text === "pub";
 }
@@ -19,21 +18,25 @@ function isPublic(node: SyntaxNode): boolean {
 const item = rulesWith(isPublic);
 
 function callable(node: SyntaxNode): Declared | undefined {
-  return declared(node, containerOf(node) ? "method" : "function", isPublic(node));
+  return declared(node, implOrTrait(node) ? "method" : "function", isPublic(node));
 }
 
 /** `Stack` of `impl<T> Trait for &'a mut path::Stack<T>`. */
 function implementedType(node: SyntaxNode): string | undefined {
   const type = node.field("type");
-  const bare = type && innermost(type, (inner) => inner.field("type") ?? inner.field("name") ?? inner.field("trait"));
+  const bare = type && innermost(type, (inner) => inner.field("type") ?? inner.name ?? inner.field("trait"));
   return bare?.text.replace(/\s+/g, " ");
 }
 
+export function attributesAbove(node: SyntaxNode): string[] {
+  const attributes: string[] = [];
+  for (let above = node.previous; above?.type === "attribute_item" || above?.isComment; above = above.previous)
+    attributes.push(above.text);
+  return attributes;
+}
+
 function isMacroExport(node: SyntaxNode): boolean {
-  for (let above = node.previous; above?.type === "attribute_item" || above?.isComment; above = above.previous) {
-    if (above.text.startsWith("#[macro_export")) return true;
-  }
-  return false;
+  return attributesAbove(node).some((text) => text.startsWith("#[macro_export"));
 }
 
 function jumpIn(statement: SyntaxNode): SyntaxNode | undefined {
@@ -48,7 +51,7 @@ function block(node: SyntaxNode): Canonical {
   return only && !other && (!only.child(";") || jumpIn(only)) ? [only] : undefined;
 }
 
-/** The same within a macro's arguments, which the grammar leaves as nested tokens. */
+/** Like `block`, for a macro's arguments, which the grammar leaves as tokens. */
 function macroArguments(node: SyntaxNode): Canonical {
   return node.children.flatMap((child) => {
     const isClosureBody = child.children[0]?.type === "{" && child.previous?.type.endsWith("|") && !child.child(";");
@@ -68,8 +71,11 @@ function tuple(node: SyntaxNode): Canonical {
 
 export const rust: Language = {
   id: "rust",
-  grammar,
+  wasm,
   extensions: ["rs"],
+  loadCalls: () => import("./calls/index.ts"),
+  manifests: /^Cargo\.toml$/,
+  words: { import: "use", continuation: "where", visibility: String.raw`pub(?:\s*\([^)]*\))?`, testModule: "tests?" },
   rules: {
     function_item: callable,
     function_signature_item: callable,
@@ -96,7 +102,7 @@ export const rust: Language = {
     expression_statement: (node) => (jumpIn(node) ? node.operands : undefined),
     token_tree: macroArguments,
     match_arm: without(","),
-    or_pattern: (node) => (node.operands.length === 1 ? node.operands : undefined),
+    or_pattern: soleOperand,
     tuple_type: tuple,
     tuple_pattern: tuple,
     token_repetition: repetition,

@@ -1,6 +1,6 @@
-import type { SyntaxNode } from "../../syntax/tree.ts";
+import type { SyntaxNode } from "../language.ts";
 
-/** The text respelled, offset for offset, where it is valid TypeScript that the grammar does not know. */
+/** Rewrites valid TypeScript that the grammar does not know, keeping every offset. */
 export function respell(tokens: readonly SyntaxNode[], source: string): string {
   let result = "";
   const replace = (start: number, replacement: string): void => {

@@ -1,9 +1,9 @@
-import tsxGrammar from "tree-sitter-typescript/tree-sitter-tsx.wasm" with { type: "file" };
-import grammar from "tree-sitter-typescript/tree-sitter-typescript.wasm" with { type: "file" };
-import type { Declared, Language, Enclosing } from "../../syntax/grammar.ts";
-import type { SyntaxNode } from "../../syntax/tree.ts";
-import { without, withoutParentheses } from "../common.ts";
-import { javascript, member, statement } from "../javascript/index.ts";
+import tsxWasm from "tree-sitter-typescript/tree-sitter-tsx.wasm" with { type: "file" };
+import wasm from "tree-sitter-typescript/tree-sitter-typescript.wasm" with { type: "file" };
+import { soleOperand, without, withoutParentheses } from "../common.ts";
+import { javascript } from "../javascript/index.ts";
+import { member, statement } from "../javascript/units.ts";
+import type { Declared, Enclosing, Language, SyntaxNode } from "../language.ts";
 import { respell } from "./gaps.ts";
 
 /** The members of a named type are units; those of a type written inline, as for a parameter, are not. */
@@ -13,10 +13,18 @@ function typeMember(node: SyntaxNode, scope: Enclosing): Declared | undefined {
   return found && { ...found, stub: found.type === "method" };
 }
 
+/** Whether only a line break separates two members of a type that is written in braces. */
+function needsSemicolon(left: SyntaxNode, right: SyntaxNode): boolean {
+  if (["{", ";", ","].includes(left.type)) return false;
+  let member = right;
+  while (member.parent && !member.previous) member = member.parent;
+  return member.named && member.parent?.type === "object_type";
+}
+
 export const typescript: Language = {
   ...javascript,
   id: "typescript",
-  grammar,
+  wasm,
   extensions: ["ts", "mts", "cts"],
   filenames: [],
   interpreters: ["bun", "deno", "ts-node", "tsx"],
@@ -34,16 +42,20 @@ export const typescript: Language = {
     abstract_method_signature: typeMember,
     property_signature: typeMember,
   },
-  respell,
+  repair: { ...javascript.repair, respell },
+  signatures: {
+    omits: (node) => node.type === "|" && !node.previous && node.parent?.type === "union_type",
+    needsSemicolon,
+  },
   canonical: {
     ...javascript.canonical,
     parenthesized_type: withoutParentheses,
-    // A wrapped union gains a leading bar.
-    union_type: (node) => (node.operands.length === 1 ? node.operands : undefined),
-    intersection_type: (node) => (node.operands.length === 1 ? node.operands : undefined),
+
+    union_type: soleOperand,
+    intersection_type: soleOperand,
     object_type: without(","),
     interface_body: without(","),
   },
 };
 
-export const tsx: Language = { ...typescript, id: "tsx", grammar: tsxGrammar, extensions: ["tsx"], interpreters: [] };
+export const tsx: Language = { ...typescript, id: "tsx", wasm: tsxWasm, extensions: ["tsx"], interpreters: [] };

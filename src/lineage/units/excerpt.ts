@@ -4,6 +4,8 @@
  * parses an excerpt checks the result and falls back to the whole file.
  */
 
+import { CLOSING_LINE, CONTINUING_LINE, UNNESTED_LINE } from "../../languages/patterns.ts";
+
 export interface Excerpt {
   readonly text: string;
   /** Where the declaration stands in `text`, counted from 1. */
@@ -20,13 +22,8 @@ interface Line {
 
 const TAB_WIDTH = 4;
 const MAX_HEAD_LINES = 12;
-const CLOSER = /^(?:[})\]]|end\b)/;
-/** Comments, preprocessor lines and labels, whose indentation says nothing about nesting. */
-const ASIDE = /^(?:\/[/*]|\*|#(?!\[)|(?!else|try|finally|except)\w+:\s*$)/;
-/** Goes on with what an earlier line of the same indentation began. */
-const CONTINUATION = /^(?:[{})\]>]|(?:end|where|rescue|ensure|else)\b)/;
 
-/** The offset of each line that reads exactly so. */
+/** The offset of each line that equals `line`. */
 export function offsetsOfLine(text: string, line: string): number[] {
   const offsets: number[] = [];
   for (let at = text.indexOf(line); at >= 0 && line !== ""; at = text.indexOf(line, at + line.length)) {
@@ -42,7 +39,7 @@ export function linesNaming(text: string, word: string, model: string): string[]
   for (let at = text.indexOf(word); at >= 0 && word !== ""; at = text.indexOf(word, at + word.length)) {
     if (/\w/.test((text[at - 1] ?? "") + (text[at + word.length] ?? ""))) continue;
     const line = lineAt(text, text.lastIndexOf("\n", at) + 1);
-    if (line.indent === indent && !ASIDE.test(line.text)) lines.push(text.slice(line.start, line.end));
+    if (line.indent === indent && !UNNESTED_LINE.test(line.text)) lines.push(text.slice(line.start, line.end));
     at = line.end - word.length;
   }
   return lines;
@@ -67,18 +64,18 @@ function headsAbove(text: string, declaration: Line): { start: number; end: numb
   const heads: { start: number; end: number }[] = [];
   let inner = declaration;
   for (let line = lineAbove(text, inner); line && inner.indent > 0; line = lineAbove(text, line)) {
-    if (line.indent >= inner.indent || ASIDE.test(line.text) || CONTINUATION.test(line.text)) continue;
+    if (line.indent >= inner.indent || UNNESTED_LINE.test(line.text) || CONTINUING_LINE.test(line.text)) continue;
     heads.unshift({ start: line.start, end: headEnd(text, line, inner) });
     inner = line;
   }
   return heads;
 }
 
-/** A head may wrap, or have its brace on a line of its own. Ruby's has no such end, and is one line. */
+/** A block's opening may wrap, or have its brace on the next line. Without `{` or `:`, it is one line. */
 function headEnd(text: string, first: Line, inner: Line): number {
   let line: Line | undefined = first;
   for (let count = 0; line && line.start < inner.start && count < MAX_HEAD_LINES; count++) {
-    if (/[{:]\s*(?:(?:\/[/*]|#).*)?$/.test(line.text) && !ASIDE.test(line.text)) return line.end;
+    if (/[{:]\s*(?:(?:\/[/*]|#).*)?$/.test(line.text) && !UNNESTED_LINE.test(line.text)) return line.end;
     line = lineBelow(text, line);
   }
   return first.end;
@@ -100,9 +97,9 @@ function paragraphEnd(text: string, declaration: Line): number {
   let last = declaration;
   let lastCode = declaration;
   for (let line = lineBelow(text, last); line; line = lineBelow(text, line)) {
-    const isCode = !ASIDE.test(line.text);
-    if (isCode && line.indent < declaration.indent && CLOSER.test(line.text)) break;
-    const startsAnother = isCode && line.indent <= declaration.indent && !CONTINUATION.test(line.text);
+    const isCode = !UNNESTED_LINE.test(line.text);
+    if (isCode && line.indent < declaration.indent && CLOSING_LINE.test(line.text)) break;
+    const startsAnother = isCode && line.indent <= declaration.indent && !CONTINUING_LINE.test(line.text);
     if (startsAnother && text.slice(lastCode.end, line.start).search(/\n[ \t]*\n/) >= 0) break;
     if (isCode) lastCode = line;
     last = line;
@@ -115,8 +112,8 @@ function closersBelow(text: string, offset: number, innerIndent: number): string
   const closers: string[] = [];
   let indent = innerIndent;
   for (let line = lineBelow(text, { end: offset }); line && indent > 0; line = lineBelow(text, line)) {
-    if (line.indent >= indent || ASIDE.test(line.text)) continue;
-    if (!CLOSER.test(line.text)) break;
+    if (line.indent >= indent || UNNESTED_LINE.test(line.text)) continue;
+    if (!CLOSING_LINE.test(line.text)) break;
     closers.push(text.slice(line.start, line.end));
     indent = line.indent;
   }

@@ -1,7 +1,7 @@
 import { countWhile, type LineOf } from "../lines.ts";
 import type { Declaration } from "../outline.ts";
 import type { SyntaxNode } from "../tree.ts";
-import type { Dialect } from "./dialect.ts";
+import type { Dialect } from "./index.ts";
 import { type Facts, MODULE_UNIT, type Site } from "./index.ts";
 import { isOpaque } from "./library.ts";
 import { lookUp, Scope, type ScopeKind } from "./scope.ts";
@@ -24,7 +24,6 @@ import {
 
 const MAX_CALLEE_LENGTH = 60;
 
-/** A stretch of the source, such as a node. */
 export type SourceText = Pick<SyntaxNode, "source" | "start" | "end" | "text">;
 
 interface PendingName {
@@ -35,7 +34,7 @@ interface PendingName {
   site?: Site;
 }
 
-/** Gathers one file's facts while a dialect walks its tree. Names are looked up at the end, when all are known. */
+/** Collects one file's facts during a walk. Names are looked up at the end, when all are known. */
 export class Extraction {
   readonly root = shape("object");
   readonly published = new Map<string, Either>();
@@ -85,26 +84,26 @@ export class Extraction {
     return result;
   }
 
-  /** Binds a definition or an import, which the whole scope sees. Several under one key are all meant. */
+  /** Binds a definition or an import for the whole scope. A key may have several. */
   define(key: string, value: Term, scope = this.scope): void {
     const binding = scope.bind(key);
     binding.defined = true;
     binding.writes.push({ value, from: 0, until: 0 });
   }
 
-  /** Binds a variable, which holds the value from one offset and surely until another. */
+  /** Binds a variable. It may have the value after `from`, and is sure to before `until`. */
   write(key: string, value: Term, from = 0, until = Infinity, scope = this.scope): void {
     scope.bind(key).writes.push({ value, from, until });
   }
 
-  /** Within a stretch of text, a variable or a path such as `self.body` is known to have this value. */
+  /** Gives a variable, or a path such as `self.body`, this value between two offsets. */
   narrow(subject: SyntaxNode, value: Term, from: number, until: number): void {
     if (subject.type === "identifier")
       this.scope.find(subject.text)?.writes.push({ value, from, until, narrows: true });
     else this.#narrowedPaths.push({ path: subject.text, value, from, until });
   }
 
-  /** What a type test has shown of a path. */
+  /** The value that a type test gave to a path. */
   narrowed(node: SyntaxNode): Term | undefined {
     while ((this.#narrowedPaths.at(-1)?.until ?? Infinity) <= node.start) this.#narrowedPaths.pop();
     return this.#narrowedPaths.findLast(
@@ -148,7 +147,7 @@ export class Extraction {
   }
 
   /** Walks without recording any use. */
-  quietly<T>(walk: () => T): T {
+  withoutUses<T>(walk: () => T): T {
     const count = this.#sites.length;
     const value = walk();
     this.#sites.length = count;
@@ -168,10 +167,10 @@ export class Extraction {
 
   addMember(owner: Shape, key: string, name: SyntaxNode, value: Term): void {
     put(owner.members, key, this.declared(name, value));
-    if (key !== CONSTRUCTOR) this.askOverride(owner, key, name);
+    if (key !== CONSTRUCTOR) this.addOverride(owner, key, name);
   }
 
-  askOverride(owner: Shape, key: string, name: SyntaxNode): void {
+  addOverride(owner: Shape, key: string, name: SyntaxNode): void {
     const unit = this.unitAt(name);
     if (unit === undefined || owner.bases.length === 0) return;
     const target = member(superOf(owner), key);
@@ -179,14 +178,14 @@ export class Extraction {
   }
 
   finish({ hoisted, library }: Pick<Dialect, "hoisted" | "library">): Facts {
-    const idle = new Set<Site>();
+    const ignored = new Set<Site>();
     for (const { link, scope, key, offset, site } of this.#pending) {
       const { value, isVariable } = lookUp(scope, key, offset, hoisted);
       link.of.push(value);
-      if (site?.kind === "reference" && (isVariable || value.op === "external")) idle.add(site);
+      if (site?.kind === "reference" && (isVariable || value.op === "external")) ignored.add(site);
     }
     const simplify = simplifier((name) => isOpaque(library, name));
-    const sites = this.#sites.filter((site) => !idle.has(site));
+    const sites = this.#sites.filter((site) => !ignored.has(site));
     for (const site of sites) site.target = simplify(site.target);
     return { root: this.root, published: this.published, sites };
   }

@@ -1,23 +1,31 @@
+/**
+ * *Facts* describe one file for the call graph, and a language's *dialect* extracts them. A *site* is a use of a name.
+ * Its *term* (terms.ts) says how to find what it refers to, and evaluates to *values* (values.ts).
+ */
+
+import type { SyntaxNode } from "../tree.ts";
 import type { Unit } from "../unit.ts";
+import type { Extraction } from "./extraction.ts";
+import type { Library } from "./library.ts";
 import type { Either, Shape, Term } from "./terms.ts";
 
-/** Stands in for a unit's index where code lies outside every unit. */
+/** The unit index of code outside every unit. */
 export const MODULE_UNIT = -1;
 
-/** A place where code names something. An `override` asks what a member's supertypes have under its name. */
+/** An `override` site looks up a member's name in its supertypes. */
 export interface Site {
   kind: "call" | "reference" | "override";
   target: Term;
   /** As written. */
   text: string;
   readonly line: number;
-  /** The index of the unit that it stands in. */
+  /** The index of the enclosing unit. */
   readonly unit: number;
   /** A call's arguments, where they choose among overloads. */
   values?: readonly Term[];
 }
 
-/** What other files can see of a file. While it stays the same, so do their edges. */
+/** What other files can see. Their edges stay valid while it is unchanged. */
 export interface Surface {
   /** What importing the file gives. */
   readonly root: Shape;
@@ -49,4 +57,25 @@ export interface FactSource {
   facts(path: string): Surface | undefined;
   /** Sorted. */
   publishers(key: string): readonly string[];
+}
+
+/**
+ * Where an import leads: to a file, to the files that publish keys with a prefix, out of the repository, or to
+ * something that may be ours but cannot be found.
+ */
+export type Location = { readonly path: string } | { readonly prefix: string } | "external" | "unknown";
+
+/** What the call graph knows of a language beyond its units. */
+export interface Dialect {
+  /** Code can only call code of its own family. */
+  readonly family: string;
+  /** Whether a variable hides outer names throughout its scope, and not only after its declaration. */
+  readonly hoisted: boolean;
+  readonly library: Library;
+  extract(root: SyntaxNode, file: Extraction): void;
+  locate?(specifier: string, from: string, files: FactSource): Location;
+  /** The specifier by which a file would import a module that lies below it. */
+  submodule?(path: string, name: string): string | undefined;
+  /** The key that names a manifest's package, and the settings that `locate` needs. Throws on bad syntax. */
+  readManifest?(text: string, filename: string): { key?: string; manifest?: unknown };
 }

@@ -1,21 +1,21 @@
-import { either, first, type Term } from "./terms.ts";
+import { either, first, put, type Shape, type Term } from "./terms.ts";
 
 interface Write {
   readonly value: Term;
-  /** The stretch of text in which this write is sure to have happened. */
+  /** The offsets between which this write is sure to have happened. */
   readonly from: number;
   readonly until: number;
-  /** A type test, which says nothing outside its stretch. */
+  /** A type test, which applies only between those offsets. */
   readonly narrows?: true;
 }
 
-export interface Binding {
+interface Binding {
   readonly writes: Write[];
   /** Values that it has whatever is written to it. */
   readonly extras: Term[];
   /** The declared type. */
   type: Term | undefined;
-  /** A definition or an import, as against a local variable. */
+  /** A definition or an import, not a local variable. */
   defined: boolean;
 }
 
@@ -42,16 +42,20 @@ export class Scope {
     return binding;
   }
 
+  exportTo(module: Shape): void {
+    for (const [key, binding] of this.bindings) put(module.members, key, finalValue(binding));
+  }
+
   /** The binding that the key has so far. */
   find(key: string): Binding | undefined {
     return this.bindings.get(key) ?? this.parent?.find(key);
   }
 }
 
-/** More writes than this to one name tell nothing more about its type. */
+/** Further writes to a name add little to its type. */
 const MAX_WRITES = 12;
 
-export interface Lookup {
+interface Lookup {
   readonly value: Term;
   readonly isVariable: boolean;
 }

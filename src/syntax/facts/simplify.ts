@@ -2,8 +2,8 @@ import { memoize } from "../../support/lazy.ts";
 import { external, member, type Term, UNKNOWN } from "./terms.ts";
 
 /**
- * Shortens the way from a site to its value: links that name lookup left are passed over, and what can be told
- * without other files is told now. The arguments of a call whose result is unknown then need not be kept at all.
+ * Simplifies terms as far as is possible without other files, and skips the links left by name lookup. The arguments
+ * of a call with an unknown result need not be stored.
  */
 export function simplifier(isOpaque: (externalName: string) => boolean): (term: Term) => Term {
   const done = new Map<Term, Term>();

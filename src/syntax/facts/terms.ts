@@ -23,13 +23,13 @@ export type Term =
   | { readonly op: "container"; readonly kind: ContainerKind; readonly items: readonly Term[] }
   | { readonly op: "element"; readonly of: Term; readonly index: number | undefined }
   | { readonly op: "iterated" | "awaited"; readonly of: Term }
-  /** Has the type of `of`, but is not surely the same function. */
+  /** Has the type of `of`, but may be another function. */
   | { readonly op: "like"; readonly of: Term }
   /** Those values of `of` that are not of the type. */
   | { readonly op: "except"; readonly of: Term; readonly type: Term }
   /** A value seen as a type. A function or an object literal stays itself; anything else is just of that type. */
   | { readonly op: "typed"; readonly type: Term; readonly value: Term }
-  /** What a function takes at this place. It gives a callback the types of its parameters. */
+  /** The type of a function's parameter, from which a callback's own parameters are inferred. */
   | { readonly op: "parameter"; readonly of: Term; readonly index: number; readonly count: number | undefined }
   | { readonly op: "self" | "super"; readonly of: Shape }
   | Alias
@@ -73,15 +73,15 @@ export interface Callable {
   returns: Term;
 }
 
-/** Anything with members. An `object` (a module, a literal) is a value as it stands; the others have instances. */
+/** Anything with members. An `object` (a module, a literal) is a value; a `class` has instances. */
 export interface Shape {
   readonly op: "shape";
   readonly kind: "class" | "object";
-  /** Its members are promises that other code keeps, as in an interface. */
+  /** Other code implements its members, as for an interface. */
   abstract: boolean;
   readonly variables: Term[];
   readonly members: Map<string, Either>;
-  /** Where the language keeps them apart from the members of instances. */
+  /** Only where the language separates them from instance members. */
   statics?: Map<string, Either>;
   /** Values whose members it also has. */
   readonly bases: Term[];

@@ -9,7 +9,7 @@ export interface Frame {
   readonly known: Map<Term, Values>;
 }
 
-/** Everything that an expression may be. Marks among them say which names led there. */
+/** The possible values of an expression. Marks among them record the names that led there. */
 export type Values = readonly Value[];
 
 /** Type arguments are costly, and seldom needed. */
@@ -19,8 +19,8 @@ export type Value =
   | Mark
   /** `missing` is a member that was looked for and not found. */
   | { readonly kind: "unknown" | "missing" | "primitive" }
-  /** From outside the repository. Its members are too, to a depth of `reach`; past that ours may be held in it. */
-  | { readonly kind: "external"; readonly name: string; readonly reach: number }
+  /** From outside the repository, as are its members to a depth of `externalDepth`. Deeper ones may be ours. */
+  | { readonly kind: "external"; readonly name: string; readonly externalDepth: number }
   /** The files that publish keys with this prefix. */
   | { readonly kind: "package"; readonly prefix: string }
   | { readonly kind: "alias"; readonly term: Alias; readonly frame: Frame }
@@ -35,7 +35,7 @@ export type Mark =
   /** Any unit of this name may be meant. If `dispatched`, only by implementing an interface's method. */
   | { readonly kind: "open"; readonly name: string; readonly dispatched: boolean };
 
-export interface Container {
+interface Container {
   readonly kind: "container";
   readonly of: ContainerKind;
   readonly items: readonly Later[];
@@ -45,7 +45,7 @@ export interface Closure {
   readonly kind: "function";
   readonly term: Callable;
   readonly frame: Frame;
-  readonly doubtful: boolean;
+  readonly uncertain: boolean;
   /** The values beside it are only the type that it was given. */
   readonly pinned?: true;
 }
@@ -56,7 +56,7 @@ export interface Owner {
   readonly shape: Shape;
   readonly frame: Frame;
   readonly types: readonly Later[];
-  /** Seen through `super`: its own members are passed over. */
+  /** Seen through `super`, which skips its own members. */
   readonly inherited?: true;
 }
 
@@ -125,7 +125,7 @@ export function later(compute: () => Values): Later {
   };
 }
 
-export function frameOf(path: string): Frame {
+export function fileFrame(path: string): Frame {
   return { path, parent: undefined, types: undefined, self: undefined, known: new Map() };
 }
 

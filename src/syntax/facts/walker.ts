@@ -2,7 +2,7 @@ import type { SyntaxNode } from "../tree.ts";
 import type { Extraction } from "./extraction.ts";
 import { type Term, UNKNOWN } from "./terms.ts";
 
-/** Records the uses within a node and returns its value. `expected` is the type that its place calls for. */
+/** Records the uses within a node and returns its value. `expected` is the type that its context requires. */
 export type Rule<W> = (walker: W, node: SyntaxNode, expected: Term | undefined) => Term | undefined;
 
 /** Rules by node type. One key may name several types, with spaces between. */
@@ -15,10 +15,20 @@ export function byWord<T>(...tables: Readonly<Record<string, T>>[]): ReadonlyMap
 }
 
 /** Walks a tree by a dialect's rules. A node without a rule has its parts walked, and no known value. */
-export abstract class Walker {
-  protected abstract readonly rules: ReadonlyMap<string, Rule<never>>;
+export class Walker {
+  constructor(
+    readonly file: Extraction,
+    private readonly rules: ReadonlyMap<string, Rule<never>>,
+  ) {}
 
-  constructor(readonly file: Extraction) {}
+  /** Sets a field of the walker for the duration of `walk`. */
+  with<K extends keyof this, T>(key: K, value: this[K], walk: () => T): T {
+    const outer = this[key];
+    this[key] = value;
+    const result = walk();
+    this[key] = outer;
+    return result;
+  }
 
   visit(node: SyntaxNode | undefined, expected?: Term): Term {
     if (!node) return UNKNOWN;
@@ -26,26 +36,38 @@ export abstract class Walker {
     return (rule ? rule(this, node, expected) : this.visitParts(node)) ?? UNKNOWN;
   }
 
+  /** Visits the child that has this role. */
+  field(node: SyntaxNode, role: string, expected?: Term): Term {
+    return this.visit(node.field(role), expected);
+  }
+
+  /** Undefined, and not unknown, if there is no such child. */
+  optional(node: SyntaxNode, role: string): Term | undefined {
+    return node.field(role) && this.field(node, role);
+  }
+
   visitAll(nodes: readonly SyntaxNode[] | undefined): Term[] {
     return nodes?.map((node) => this.visit(node)) ?? [];
+  }
+
+  operands(node: SyntaxNode | undefined): Term[] {
+    return this.visitAll(node?.operands);
+  }
+
+  inBlock<T>(walk: () => T): T {
+    return this.file.inScope("block", walk);
   }
 
   visitParts(node: SyntaxNode | undefined): undefined {
     for (const child of node?.children ?? []) if (child.named) this.visit(child);
   }
-
-  /** Walks the parts in a scope of their own. */
-  visitBlock(node: SyntaxNode): undefined {
-    this.file.inScope("block", () => this.visitParts(node));
-  }
 }
 
-/** The end of the innermost node of these types around a node. */
-export function endOfEnclosing(node: SyntaxNode, types: ReadonlySet<string>): number {
-  let outer = node.parent;
-  while (outer && !types.has(outer.type)) outer = outer.parent;
-  return outer?.end ?? Infinity;
-}
+export const skip: Rule<Walker> = () => undefined;
+export const block: Rule<Walker> = (walker, node) => walker.inBlock(() => walker.visitParts(node));
+export const variable: Rule<Walker> = (walker, node) => walker.file.name(node);
+/** Visits every operand, and has the value of the first. */
+export const firstOperand: Rule<Walker> = (walker, node) => walker.operands(node)[0];
 
 /** The operator of a unary or binary expression. */
 export function operatorOf(node: SyntaxNode | undefined): string {

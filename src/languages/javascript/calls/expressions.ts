@@ -1,14 +1,12 @@
-import type { Term } from "../../../syntax/facts/terms.ts";
-import * as t from "../../../syntax/facts/terms.ts";
-import { operatorOf, type Rules } from "../../../syntax/facts/walker.ts";
-import type { SyntaxNode } from "../../../syntax/tree.ts";
+import { firstOperand, operatorOf, type Rules, type SyntaxNode, type Term, t, variable } from "../../dialect.ts";
 import { narrowByTest } from "../../narrowing.ts";
+import { unwrapped } from "../units.ts";
 import { addMember } from "./functions.ts";
 import { required } from "./modules.ts";
-import { type ScriptWalker, unquoted, unwrapped } from "./walker.ts";
+import { type ScriptWalker, unquoted } from "./walker.ts";
 
 /** Records a call of what the node names, and returns the callee. */
-function calleeOf(walker: ScriptWalker, written: SyntaxNode): Term {
+function walkCallee(walker: ScriptWalker, written: SyntaxNode): Term {
   const node = unwrapped(written);
   if (node !== written)
     for (let outer = node.parent; outer && outer !== written.parent; outer = outer.parent)
@@ -32,8 +30,8 @@ function invocation(walker: ScriptWalker, node: SyntaxNode): Term {
   if (source?.type.endsWith("string")) walker.file.markEntry(source);
   // The grammar reads `await f<T>()` as a call of `await f`.
   const isAwaited = written.type === "await_expression";
-  const callee = calleeOf(walker, (isAwaited && written.operands[0]) || written);
-  const types = walker.visitAll(node.field("type_arguments")?.operands);
+  const callee = walkCallee(walker, (isAwaited && written.operands[0]) || written);
+  const types = walker.visitAll(node.items("type_arguments"));
   const values = given.map((value, index) => walker.visit(value, t.parameter(callee, index, given.length)));
   return isAwaited ? t.awaited(t.call(callee, values, types)) : t.call(callee, values, types);
 }
@@ -43,10 +41,10 @@ function objectLiteral(walker: ScriptWalker, node: SyntaxNode, expected: Term | 
   const receiver = { self: owner, owner: undefined, assigned: undefined };
   for (const part of node.operands) {
     const [name, value] = [part.field("key"), part.field("value")];
-    // Whoever is handed the object may call any of its functions.
-    walker.file.markEntry(name ?? part.field("name"));
+    // Code that receives the object may call any of its functions.
+    walker.file.markEntry(name ?? part.name);
     if (name && value) {
-      const key = walker.keyOf(name);
+      const key = walker.walkKey(name);
       if (unwrapped(value).type !== "arrow_function") walker.receivers.set(unwrapped(value), receiver);
       t.put(owner.members, key, walker.file.declared(name, walker.visit(value, expected && t.member(expected, key))));
     } else if (part.type === "shorthand_property_identifier") {
@@ -60,7 +58,7 @@ function objectLiteral(walker: ScriptWalker, node: SyntaxNode, expected: Term | 
   return owner;
 }
 
-/** A choice that is called on the spot names both callees. One that is kept for later leaves both in doubt. */
+/** `(a || b)()` certainly calls both. If the result is stored, both calls are only possible. */
 function choice(node: SyntaxNode, ...values: Term[]): Term {
   return node.within("parenthesized_expression")?.role === "function"
     ? t.either(...values)
@@ -70,21 +68,21 @@ function choice(node: SyntaxNode, ...values: Term[]): Term {
 function binary(walker: ScriptWalker, node: SyntaxNode, expected: Term | undefined): Term {
   const operator = operatorOf(node);
   const subject = node.field("left");
-  const [left, right] = [walker.visit(subject), walker.visit(node.field("right"), expected)];
+  const [left, right] = [walker.visit(subject), walker.field(node, "right", expected)];
   if (operator === "instanceof" && subject) narrowByTest(walker.file, node, subject, left, t.instance(right));
   if (operator === "&&") return right;
   return operator === "||" || operator === "??" ? choice(node, left, right) : t.PRIMITIVE;
 }
 
 function cast(walker: ScriptWalker, value: SyntaxNode | undefined, written: SyntaxNode | undefined): Term {
-  const type = walker.annotation(written);
+  const type = written && walker.visit(written);
   return type ? t.typed(type, walker.visit(value, type)) : walker.visit(value);
 }
 
 function markup(walker: ScriptWalker, node: SyntaxNode): undefined {
-  const name = node.field("name");
+  const name = node.name;
   const isComponent = name !== undefined && (name.type !== "identifier" || !/^[a-z]/.test(name.text));
-  const props = isComponent ? t.parameter(calleeOf(walker, name), 0) : undefined;
+  const props = isComponent ? t.parameter(walkCallee(walker, name), 0) : undefined;
   for (const attribute of node.fields("attribute")) {
     const [key, value] = attribute.operands;
     if (attribute.type === "jsx_attribute") walker.visit(value, props && key && t.member(props, key.text));
@@ -93,7 +91,7 @@ function markup(walker: ScriptWalker, node: SyntaxNode): undefined {
 }
 
 export const EXPRESSION_RULES: Rules<ScriptWalker> = {
-  identifier: (walker, node) => walker.file.name(node),
+  identifier: variable,
   this: (walker) => walker.body.self,
   super: ({ body }) => body.owner && t.superOf(body.owner),
   "string number true false regex": () => t.PRIMITIVE,
@@ -101,18 +99,18 @@ export const EXPRESSION_RULES: Rules<ScriptWalker> = {
   "template_string unary_expression update_expression template_literal_type": (walker, node) =>
     walker.visitParts(node) ?? t.PRIMITIVE,
   "member_expression nested_identifier"(walker, node) {
-    const value = walker.file.member(walker.visit(node.field("object")), node.field("property"));
+    const value = walker.file.member(walker.field(node, "object"), node.field("property"));
     return walker.file.narrowed(node) ?? value;
   },
   subscript_expression(walker, node) {
-    const [of, index] = [walker.visit(node.field("object")), node.field("index")];
+    const [of, index] = [walker.field(node, "object"), node.field("index")];
     if (index?.type === "string") return walker.file.member(of, index, unquoted(index));
     walker.visit(index);
     return t.element(of, index?.type === "number" ? Number(index.text) : undefined);
   },
   "call_expression new_expression": invocation,
   decorator(walker, { operands: [value] }) {
-    return value && value.type !== "call_expression" ? calleeOf(walker, value) : walker.visit(value);
+    return value && value.type !== "call_expression" ? walkCallee(walker, value) : walker.visit(value);
   },
   object: objectLiteral,
   array: (walker, node, expected) =>
@@ -121,17 +119,13 @@ export const EXPRESSION_RULES: Rules<ScriptWalker> = {
   await_expression: (walker, node) => t.awaited(walker.visit(node.operands[0])),
   binary_expression: binary,
   ternary_expression(walker, node, expected) {
-    walker.visit(node.field("condition"));
-    return choice(
-      node,
-      walker.visit(node.field("consequence"), expected),
-      walker.visit(node.field("alternative"), expected),
-    );
+    walker.field(node, "condition");
+    return choice(node, walker.field(node, "consequence", expected), walker.field(node, "alternative", expected));
   },
   "parenthesized_expression non_null_expression jsx_expression": (walker, node, expected) =>
     walker.visit(node.operands[0], expected),
-  sequence_expression: (walker, node) => walker.visitAll(node.operands).at(-1),
-  instantiation_expression: (walker, node) => walker.visitAll(node.operands)[0],
+  sequence_expression: (walker, node) => walker.operands(node).at(-1),
+  instantiation_expression: firstOperand,
   as_expression: (walker, { operands: [value, type] }) => cast(walker, value, type),
   type_assertion: (walker, { operands: [types, value] }) => cast(walker, value, types?.operands[0]),
   satisfies_expression: (walker, { operands: [value, type] }) => walker.visit(value, walker.visit(type)),

@@ -1,10 +1,7 @@
-import type { Callable, Shape, Term } from "../../../syntax/facts/terms.ts";
-import * as t from "../../../syntax/facts/terms.ts";
-import type { Rules } from "../../../syntax/facts/walker.ts";
-import type { SyntaxNode } from "../../../syntax/tree.ts";
-import { NO_RECEIVER, type Receiver, type ScriptWalker, unwrapped, WRAPPERS } from "./walker.ts";
+import { type Callable, type Rules, type Shape, type SyntaxNode, type Term, t } from "../../dialect.ts";
+import { FUNCTION_VALUES, unwrapped, WRAPPERS } from "../units.ts";
+import { NO_RECEIVER, type Receiver, type ScriptWalker } from "./walker.ts";
 
-const FUNCTION_VALUES = ["arrow_function", "function_expression", "generator_function"];
 const IMPLICIT = /^(?:constructor|toString|toJSON|valueOf|then|next|handleEvent|\[.*)$/;
 const SPECIAL_KEYS = new Map([
   ["constructor", t.CONSTRUCTOR],
@@ -12,7 +9,7 @@ const SPECIAL_KEYS = new Map([
   ["[Symbol.asyncIterator]", t.ITERATE],
 ]);
 
-/** The name that a function or class gets from what holds it. */
+/** The variable or property that a function or class is assigned to. */
 function givenName(value: SyntaxNode): SyntaxNode | undefined {
   const holder = value.parent;
   if (holder && WRAPPERS.includes(holder.type)) return givenName(holder);
@@ -23,9 +20,9 @@ function givenName(value: SyntaxNode): SyntaxNode | undefined {
 }
 
 export function typeParameters(walker: ScriptWalker, node: SyntaxNode): Term[] {
-  const declarations = node.field("type_parameters")?.operands ?? [];
+  const declarations = node.items("type_parameters");
   return declarations.map((declaration) => {
-    const variable = walker.file.typeVariable(t.typeKey(declaration.field("name")?.text ?? ""));
+    const variable = walker.file.typeVariable(t.typeKey(declaration.fieldText("name")));
     const [constraint, fallback] = ["constraint", "value"].map((role) => declaration.field(role)?.operands[0]);
     variable.bound = t.first(walker.visit(constraint), walker.visit(fallback));
     return variable;
@@ -33,9 +30,9 @@ export function typeParameters(walker: ScriptWalker, node: SyntaxNode): Term[] {
 }
 
 /** Anything with parameters: a function, a method, a signature or a function type. */
-export function functionOf(walker: ScriptWalker, node: SyntaxNode, expected?: Term): Callable {
+export function walkFunction(walker: ScriptWalker, node: SyntaxNode, expected?: Term): Callable {
   const { file } = walker;
-  const name = node.field("name");
+  const name = node.name;
   const body = node.field("body");
   const result = t.callable(file.unitAt(name) ?? (body && file.unitAt(givenName(node))));
   const keepsThis = node.type === "arrow_function" || !body;
@@ -45,7 +42,7 @@ export function functionOf(walker: ScriptWalker, node: SyntaxNode, expected?: Te
       if (name && FUNCTION_VALUES.includes(node.type)) file.define(name.text, file.declared(givenName(node), result));
       result.variables.push(...typeParameters(walker, node));
       declareParameters(walker, node, result, expected);
-      const declared = walker.annotation(node.field("return_type") ?? node.field("type"));
+      const declared = walker.optional(node, "return_type") ?? walker.optional(node, "type");
       const returnType = declared ?? (expected && t.call(expected));
       walker.body = { ...walker.body, returnType };
       if (body?.type === "statement_block") walker.visitParts(body);
@@ -68,7 +65,7 @@ function declareParameters(walker: ScriptWalker, node: SyntaxNode, result: Calla
   for (const declaration of node.field("parameters")?.operands ?? node.fields("parameter")) {
     const pattern = declaration.field("pattern") ?? declaration;
     walker.visitAll(declaration.fields("decorator"));
-    const type = walker.annotation(declaration.field("type"));
+    const type = walker.optional(declaration, "type");
     if (pattern.type === "this") {
       walker.body = { ...walker.body, self: type ?? t.UNKNOWN };
       continue;
@@ -99,21 +96,21 @@ export function addMember(
   expected?: Term,
 ): void {
   if (node.type === "call_signature" || node.type === "construct_signature") {
-    t.put(owner.members, t.INVOKE, functionOf(walker, node));
+    t.put(owner.members, t.INVOKE, walkFunction(walker, node));
     return;
   }
-  const name = node.field("name") ?? node.field("property");
+  const name = node.name ?? node.field("property");
   if (node.type === "index_signature") {
     const clause = node.child("mapped_type_clause");
-    if (clause) walker.file.typeVariable(t.typeKey(clause.field("name")?.text ?? ""));
+    if (clause) walker.file.typeVariable(t.typeKey(clause.fieldText("name")));
     walker.visit(clause?.field("type"));
-    const type = walker.visit(node.field("type"));
+    const type = walker.field(node, "type");
     t.put(owner.members, t.INDEX, t.callable(undefined, type));
     owner.bases.push(t.UNKNOWN);
   } else if (name) {
     const isStatic = node.children.some((child) => child.type.startsWith("static"));
     const own = isStatic ? { self: owner, owner, assigned: undefined } : receiver;
-    const written = walker.keyOf(name);
+    const written = walker.walkKey(name);
     walker.visitAll(node.fields("decorator"));
     const isDecorated = node.field("decorator") !== undefined || node.previous?.type === "decorator";
     if (isDecorated || owner.abstract || IMPLICIT.test(written)) walker.file.markEntry(name);
@@ -128,42 +125,41 @@ export function addMember(
 function memberValue(walker: ScriptWalker, node: SyntaxNode, receiver: Receiver, expected: Term | undefined): Term {
   if (node.field("parameters")) {
     walker.receivers.set(node, receiver);
-    const method = functionOf(walker, node, expected);
+    const method = walkFunction(walker, node, expected);
     if (node.child("set")) return t.NOTHING;
     return node.child("get") ? t.like(method.returns) : method;
   }
   const initializer = node.field("value");
   return walker.inBody(receiver, () => {
-    const type = walker.annotation(node.field("type"));
+    const type = walker.optional(node, "type");
     if (!initializer) return type ?? t.NOTHING;
     walker.receivers.set(unwrapped(initializer), receiver);
     const value = walker.visit(initializer, type);
-    // A field that merely starts out as some other function may be given another.
+    // A field that is initialized with another function may be reassigned.
     const held =
       FUNCTION_VALUES.includes(unwrapped(initializer).type) || node.child("readonly") ? value : t.like(value);
     return type ? t.typed(type, held) : held;
   });
 }
 
-function classOf(walker: ScriptWalker, node: SyntaxNode): Term {
+function walkClass(walker: ScriptWalker, node: SyntaxNode): Term {
   const { file } = walker;
   const owner: Shape = { ...t.shape("class"), statics: new Map() };
-  const name = node.field("name");
+  const name = node.name;
   const value = file.declared(name, owner);
   walker.visitAll(node.fields("decorator"));
   if (node.field("decorator") || node.parent?.field("decorator")) file.markEntry(name);
   if (name && node.type !== "class") for (const key of [name.text, t.typeKey(name.text)]) walker.define(key, value);
-  file.inScope("block", () => {
+  walker.inBlock(() => {
     if (name && node.type === "class") for (const key of [name.text, t.typeKey(name.text)]) file.define(key, value);
     owner.variables.push(...typeParameters(walker, node));
-    for (const clause of node.child("class_heritage")?.operands ?? []) owner.bases.push(...basesOf(walker, clause));
+    for (const clause of node.child("class_heritage")?.operands ?? []) owner.bases.push(...walkBases(walker, clause));
     const receiver: Receiver = { self: t.selfOf(owner), owner, assigned: [] };
-    const members = node.field("body")?.operands ?? [];
+    const members = node.items("body");
     for (const each of members) addMember(walker, owner, each, receiver);
     const isSettled = (each: SyntaxNode): boolean => Boolean(each.field("type") ?? each.field("parameters"));
     const settled = new Set([...owner.members.keys()]);
-    for (const each of members)
-      if (!isSettled(each)) settled.delete((each.field("name") ?? each.field("property"))?.text ?? "");
+    for (const each of members) if (!isSettled(each)) settled.delete((each.name ?? each.field("property"))?.text ?? "");
     for (const [key, assigned] of receiver.assigned ?? []) {
       if (settled.has(key)) continue;
       // What a base class declares keeps its declared type.
@@ -173,26 +169,25 @@ function classOf(walker: ScriptWalker, node: SyntaxNode): Term {
   return value;
 }
 
-function basesOf(walker: ScriptWalker, clause: SyntaxNode): Term[] {
-  if (clause.type === "implements_clause") return walker.visitAll(clause.operands);
+function walkBases(walker: ScriptWalker, clause: SyntaxNode): Term[] {
+  if (clause.type === "implements_clause") return walker.operands(clause);
   const base = clause.type === "extends_clause" ? clause.field("value") : clause;
-  return [t.instance(walker.visit(base), walker.visitAll(clause.field("type_arguments")?.operands))];
+  return [t.instance(walker.visit(base), walker.visitAll(clause.items("type_arguments")))];
 }
 
 function declaration(walker: ScriptWalker, node: SyntaxNode): Term {
-  const name = node.field("name");
-  const value = walker.file.declared(name, functionOf(walker, node));
+  const name = node.name;
+  const value = walker.file.declared(name, walkFunction(walker, node));
   if (name) walker.define(name.text, value);
   return value;
 }
 
 export const FUNCTION_RULES: Rules<ScriptWalker> = {
   "function_declaration generator_function_declaration function_signature": declaration,
-  "arrow_function function_expression generator_function function_type constructor_type": functionOf,
-  "class class_declaration abstract_class_declaration": classOf,
-  return_statement(walker, node) {
+  "arrow_function function_expression generator_function function_type constructor_type": walkFunction,
+  "class class_declaration abstract_class_declaration": walkClass,
+  return_statement(walker, node): undefined {
     const [value] = node.operands;
     if (value) walker.body.returned.push(walker.visit(value, walker.body.returnType));
-    return undefined;
   },
 };

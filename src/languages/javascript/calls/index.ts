@@ -1,10 +1,5 @@
-import type { Dialect } from "../../../syntax/facts/dialect.ts";
-import * as recipe from "../../../syntax/facts/library.ts";
-import { finalValue } from "../../../syntax/facts/scope.ts";
-import * as t from "../../../syntax/facts/terms.ts";
-import { across } from "../../../syntax/facts/values.ts";
-import { byWord } from "../../../syntax/facts/walker.ts";
-import { locateScript } from "../imports.ts";
+import { byWord, type Dialect, finalValue, recipe, t } from "../../dialect.ts";
+import { locate, readManifest } from "../imports.ts";
 import { EXPRESSION_RULES } from "./expressions.ts";
 import { FUNCTION_RULES } from "./functions.ts";
 import { MODULE_RULES } from "./modules.ts";
@@ -14,11 +9,6 @@ import { ScriptWalker } from "./walker.ts";
 
 const RULES = byWord(EXPRESSION_RULES, FUNCTION_RULES, MODULE_RULES, TYPE_RULES, VARIABLE_RULES);
 
-const settled: recipe.Recipe = ({ subject }) =>
-  across(subject(), (value) =>
-    value.kind === "container" && value.of === "promise" ? recipe.itemsOf(value) : [value],
-  );
-
 const library: recipe.Library = {
   types: byWord({
     "Array ReadonlyArray ArrayLike Set ReadonlySet Iterable Iterator IterableIterator": recipe.holding("list"),
@@ -27,7 +17,7 @@ const library: recipe.Library = {
     Record: recipe.holding("record"),
     "Promise PromiseLike": recipe.holding("promise"),
     "Readonly Partial Required NonNullable Pick Omit Exclude Extract NoInfer": recipe.same,
-    Awaited: settled,
+    Awaited: recipe.awaited,
     "ReturnType InstanceType": recipe.result,
     "Object Parameters ConstructorParameters": recipe.anything,
   }),
@@ -35,22 +25,23 @@ const library: recipe.Library = {
     "Object.freeze Object.seal Object.create structuredClone Proxy": recipe.same,
     "Object.assign": recipe.union,
     "Array.from Set": recipe.listed,
-    "Object.values": recipe.wrapped("list", recipe.item),
+    "Object.values": recipe.values,
     "Object.entries": recipe.entries,
     "Object.keys": recipe.wrapped("list", recipe.primitive),
-    "Promise.resolve": recipe.wrapped("promise", settled),
+    "Promise.resolve": recipe.wrapped("promise", recipe.awaited),
     "JSON.stringify String Number Boolean encodeURIComponent decodeURIComponent": recipe.primitive,
   }),
   methods: byWord({
     "get at pop shift find findLast": recipe.item,
     "filter slice splice concat sort toSorted reverse toReversed finally catch bind": recipe.same,
     "map then": recipe.mapped,
-    values: recipe.wrapped("list", recipe.item),
-    keys: recipe.wrapped("list", recipe.key),
+    values: recipe.values,
+    keys: recipe.keys,
     entries: recipe.entries,
     join: recipe.primitive,
   }),
-  mapsYield: "entries",
+  folds: /reduce|catch/,
+  factories: ["from", "default"],
   forwarders: ["call", "apply"],
 };
 
@@ -58,16 +49,17 @@ function globalKey(key: string): string {
   return `global ${key}`;
 }
 
-export const javascript: Dialect = {
+export const dialect: Dialect = {
   family: "javascript",
   hoisted: true,
   library,
-  locate: locateScript,
+  locate,
+  readManifest,
   extract(root, file) {
     new ScriptWalker(file, RULES).visitParts(root);
     const isModule = root.child("import_statement") ?? root.child("export_statement");
     const isScript = !isModule && !/\b(?:require\(|exports\b)/.test(root.source);
-    // Scripts share their names, but only with those that are loaded into the same page.
+    // Scripts share globals only within one page, so such calls are never certain.
     if (isScript)
       for (const [key, binding] of file.fileScope.bindings) file.publish(globalKey(key), finalValue(binding));
     const isAmbient = (key: string): boolean => key !== t.nameOfKey(key) || isScript;

@@ -1,7 +1,4 @@
-import type { Term } from "../../../syntax/facts/terms.ts";
-import * as t from "../../../syntax/facts/terms.ts";
-import type { Rules } from "../../../syntax/facts/walker.ts";
-import type { SyntaxNode } from "../../../syntax/tree.ts";
+import { type Rules, type SyntaxNode, type Term, t } from "../../dialect.ts";
 import { type ScriptWalker, unquoted } from "./walker.ts";
 
 /** The key of what a CommonJS module assigns to `module.exports`. */
@@ -18,19 +15,19 @@ export function exportWhole(walker: ScriptWalker, value: Term): void {
 }
 
 /** A name may stand for a value, a type or both. */
-function keysOf(name: SyntaxNode, walker: ScriptWalker): [string, string] {
-  const written = walker.keyOf(name);
+function bothKeys(name: SyntaxNode, walker: ScriptWalker): [string, string] {
+  const written = walker.walkKey(name);
   return [written, t.typeKey(written)];
 }
 
 /** Calls `link` with the keys on both sides of `name as alias`. */
 function forSpecifiers(walker: ScriptWalker, list: SyntaxNode, link: (inner: string, outer: string) => void): void {
   for (const specifier of list.operands) {
-    const name = specifier.field("name");
+    const name = specifier.name;
     if (!name) continue;
     const [[value, type], [valueAlias, typeAlias]] = [
-      keysOf(name, walker),
-      keysOf(specifier.field("alias") ?? name, walker),
+      bothKeys(name, walker),
+      bothKeys(specifier.field("alias") ?? name, walker),
     ];
     link(value, valueAlias);
     link(type, typeAlias);
@@ -68,29 +65,24 @@ function exportStatement(walker: ScriptWalker, node: SyntaxNode): undefined {
       walker.exportAs(exported, module ? t.member(module, name) : file.lookUp(name, Infinity)),
     );
   } else if (module) {
-    if (namespace) walker.exportAs(walker.keyOf(namespace), module);
+    if (namespace) walker.exportAs(walker.walkKey(namespace), module);
     else walker.module.bases.push(module);
   } else if (keyword) {
     const value = node.field("declaration") ?? node.field("value");
-    const name = value?.type === "identifier" ? value : value?.field("name");
+    const name = value?.type === "identifier" ? value : value?.name;
     t.put(walker.module.members, "default", file.declared(keyword, walker.visit(value)));
     if (name) walker.exportAs(t.typeKey("default"), file.lookUp(t.typeKey(name.text), Infinity));
   } else if (node.child("=")) {
     exportWhole(walker, walker.visit(node.operands[0]));
   } else {
-    const outer = walker.exporting;
-    walker.exporting = file.scope;
-    walker.visit(node.field("declaration"));
-    walker.exporting = outer;
+    walker.with("exporting", file.scope, () => walker.field(node, "declaration"));
   }
 }
 
 function namespace(walker: ScriptWalker, node: SyntaxNode): undefined {
-  const name = node.field("name");
-  const [outer, inner] = [walker.module, t.shape("object")];
-  walker.module = inner;
-  walker.visit(node.field("body"));
-  walker.module = outer;
+  const name = node.name;
+  const inner = t.shape("object");
+  walker.with("module", inner, () => walker.field(node, "body"));
   if (!name || name.type === "string") return;
   const [head = "", ...rest] = name.text.split(".");
   const nested = rest.reduceRight((value: Term, key) => {
@@ -106,7 +98,7 @@ export const MODULE_RULES: Rules<ScriptWalker> = {
   export_statement: exportStatement,
   "internal_module module": namespace,
   ambient_declaration(walker, node) {
-    // These describe code that lies elsewhere.
+    // `declare` describes code that is defined elsewhere.
     walker.file.markEntriesWithin(node);
     return walker.visitParts(node);
   },

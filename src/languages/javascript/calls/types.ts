@@ -1,15 +1,12 @@
-import type { Shape, Term } from "../../../syntax/facts/terms.ts";
-import * as t from "../../../syntax/facts/terms.ts";
-import type { Rules } from "../../../syntax/facts/walker.ts";
-import type { SyntaxNode } from "../../../syntax/tree.ts";
+import { firstOperand, type Rules, type Shape, type SyntaxNode, type Term, t } from "../../dialect.ts";
 import { addMember, typeParameters } from "./functions.ts";
 import { type ScriptWalker, unquoted } from "./walker.ts";
 
 function typeNamed(walker: ScriptWalker, node: SyntaxNode | undefined): Term {
   if (!node) return t.UNKNOWN;
-  const name = node.field("name");
+  const name = node.name;
   if (!name) return walker.file.name(node, t.typeKey(node.text));
-  return walker.file.member(walker.visit(node.field("module")), name, t.typeKey(name.text));
+  return walker.file.member(walker.field(node, "module"), name, t.typeKey(name.text));
 }
 
 function addMembers(walker: ScriptWalker, owner: Shape, body: SyntaxNode | undefined, self: Term): Shape {
@@ -18,31 +15,29 @@ function addMembers(walker: ScriptWalker, owner: Shape, body: SyntaxNode | undef
 }
 
 function defineType(walker: ScriptWalker, node: SyntaxNode, build: () => Term): undefined {
-  const name = node.field("name");
+  const name = node.name;
   const type = walker.file.inScope("block", build);
   if (name) walker.define(t.typeKey(name.text), walker.file.declared(name, type));
 }
 
 export const TYPE_RULES: Rules<ScriptWalker> = {
-  "type_annotation opting_type_annotation omitting_type_annotation parenthesized_type readonly_type optional_type": (
-    walker,
-    node,
-  ) => walker.visit(node.operands[0]),
+  "type_annotation opting_type_annotation omitting_type_annotation parenthesized_type readonly_type optional_type":
+    firstOperand,
   "type_identifier nested_type_identifier": (walker, node) => t.instance(typeNamed(walker, node)),
   generic_type: (walker, node) =>
-    t.instance(typeNamed(walker, node.field("name")), walker.visitAll(node.field("type_arguments")?.operands)),
+    t.instance(typeNamed(walker, node.name), walker.visitAll(node.items("type_arguments"))),
   predefined_type(_, { text }) {
     if (["any", "unknown", "object"].includes(text)) return t.UNKNOWN;
     return text === "void" || text === "never" ? t.NOTHING : t.PRIMITIVE;
   },
-  literal_type: (walker, node) => walker.visit(node.operands[0]),
-  union_type: (walker, node) => t.either(...walker.visitAll(node.operands)),
-  intersection_type: (walker, node) => ({ ...t.shape("object", true), bases: walker.visitAll(node.operands) }),
+  literal_type: firstOperand,
+  union_type: (walker, node) => t.either(...walker.operands(node)),
+  intersection_type: (walker, node) => ({ ...t.shape("object", true), bases: walker.operands(node) }),
   array_type: (walker, node) => t.container("list", walker.visit(node.operands[0])),
   tuple_type: (walker, node) =>
     t.container("tuple", ...walker.visitAll(node.operands.map((each) => each.field("type") ?? each))),
   object_type: (walker, node) =>
-    walker.file.inScope("block", () => addMembers(walker, t.shape("object", true), node, walker.body.self)),
+    walker.inBlock(() => addMembers(walker, t.shape("object", true), node, walker.body.self)),
   this_type: (walker) => walker.body.self,
   type_query: (walker, node) => t.like(walker.visit(node.operands[0])),
   lookup_type(walker, node) {
@@ -52,13 +47,12 @@ export const TYPE_RULES: Rules<ScriptWalker> = {
     walker.visit(key);
     return t.like(literal ? t.member(owner, unquoted(literal)) : t.element(owner));
   },
-  conditional_type: (walker, node) =>
-    walker.file.inScope("block", () => t.either(...walker.visitAll(node.operands).slice(2))),
+  conditional_type: (walker, node) => walker.inBlock(() => t.either(...walker.operands(node).slice(2))),
   infer_type: (walker, node) => walker.file.typeVariable(t.typeKey(node.operands[0]?.text ?? "")),
   type_alias_declaration: (walker, node) =>
     defineType(walker, node, () => {
       const variables = typeParameters(walker, node);
-      return t.alias(walker.visit(node.field("value")), variables);
+      return t.alias(walker.field(node, "value"), variables);
     }),
   interface_declaration: (walker, node) =>
     defineType(walker, node, () => {
@@ -68,7 +62,7 @@ export const TYPE_RULES: Rules<ScriptWalker> = {
       return addMembers(walker, owner, node.field("body"), t.selfOf(owner));
     }),
   enum_declaration(walker, node) {
-    const name = node.field("name");
+    const name = node.name;
     walker.visitParts(node.field("body"));
     if (name) walker.define(name.text, walker.file.declared(name, t.PRIMITIVE));
     return defineType(walker, node, () => t.alias(t.PRIMITIVE));

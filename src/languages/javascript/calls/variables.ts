@@ -1,22 +1,21 @@
-import type { Shape, Term } from "../../../syntax/facts/terms.ts";
-import * as t from "../../../syntax/facts/terms.ts";
-import type { Rules } from "../../../syntax/facts/walker.ts";
-import type { SyntaxNode } from "../../../syntax/tree.ts";
+import { block, type Rules, type Shape, type SyntaxNode, type Term, t } from "../../dialect.ts";
+import { isImport, unwrapped } from "../units.ts";
 import { exportWhole } from "./modules.ts";
-import { type ScriptWalker, unwrapped } from "./walker.ts";
+import type { ScriptWalker } from "./walker.ts";
 
 function declarator(walker: ScriptWalker, node: SyntaxNode): undefined {
   const { file } = walker;
   const keyword = node.parent?.children[0]?.type;
   const initializer = node.field("value");
-  const type = walker.annotation(node.field("type"));
+  const type = walker.optional(node, "type");
   const initial = initializer ? walker.visit(initializer, type) : t.NOTHING;
-  const isOwnFunction = file.unitAt(node.field("name")) !== undefined && initial.op === "function";
+  const isOwnFunction = file.unitAt(node.name) !== undefined && initial.op === "function";
   const value = type && (keyword === "const" || isOwnFunction) ? t.typed(type, initial) : (type ?? initial);
-  const isImport = initializer !== undefined && /^(?:require|await import)\(/.test(initializer.text.slice(0, 14));
+
   const scope = keyword === "var" ? file.scope.body : file.scope;
-  walker.destructure(node.field("name"), value, (name, part) => {
-    if (isImport || file.unitAt(name) !== undefined) file.define(name.text, file.declared(name, part), scope);
+  walker.destructure(node.name, value, (name, part) => {
+    if ((initializer && isImport(initializer)) || file.unitAt(name) !== undefined)
+      file.define(name.text, file.declared(name, part), scope);
     else file.write(name.text, part, node.end, file.scope === scope ? Infinity : node.end, scope);
     if (type) scope.bind(name.text).type = part;
     walker.noteBound(name.text);
@@ -32,7 +31,7 @@ function reassign(walker: ScriptWalker, node: SyntaxNode, name: SyntaxNode, valu
 }
 
 /** The shape that gathers the members assigned to a name of this file. */
-function expandoOf(walker: ScriptWalker, name: string): Shape | undefined {
+function getExpando(walker: ScriptWalker, name: string): Shape | undefined {
   const { file, expandos } = walker;
   const binding = file.scope.body === file.fileScope ? file.scope.find(name) : undefined;
   if (binding && !expandos.has(name)) {
@@ -52,19 +51,20 @@ function assignment(walker: ScriptWalker, node: SyntaxNode): Term {
     walker.destructure(target, value, (name, part) => reassign(walker, node, name, part));
     return value;
   }
-  const key = target.field("property")?.text ?? "";
-  const holder = target.field("object")?.text ?? "";
+  const key = target.fieldText("property");
+  const holder = target.fieldText("object");
   const isExport = holder === "exports" || holder === "module.exports";
   const [, name, prototype] = /^([\w$]+)(\.prototype)?$/.exec(holder) ?? [];
-  const owner = name && !isExport ? expandoOf(walker, name) : undefined;
+  const owner = name && !isExport ? getExpando(walker, name) : undefined;
   if (owner || isExport) {
     const self = owner && prototype ? t.selfOf(owner) : file.lookUp(name ?? "", node.start);
     walker.receivers.set(unwrapped(source), { self: owner ? self : file.root, owner, assigned: undefined });
   }
-  // A function that is put on some other object, as in `socket.onopen = …`, is for that object's code to call.
+  // A function assigned to another object, as in `socket.onopen = …`, is called by that object.
   if (holder !== "this" && !prototype) file.markEntry(target);
   // Defining a unit is not a use of it.
-  const expected = file.unitAt(target) === undefined ? walker.visit(target) : file.quietly(() => walker.visit(target));
+  const expected =
+    file.unitAt(target) === undefined ? walker.visit(target) : file.withoutUses(() => walker.visit(target));
   const value = file.declared(target, walker.visit(source, owner || isExport ? undefined : expected));
   if (isExport) t.put(file.root.members, key, value);
   else if (holder === "module" && key === "exports") exportWhole(walker, value);
@@ -76,11 +76,11 @@ function assignment(walker: ScriptWalker, node: SyntaxNode): Term {
 }
 
 function loop(walker: ScriptWalker, node: SyntaxNode): undefined {
-  const items = walker.visit(node.field("right"));
+  const items = walker.field(node, "right");
   const value = node.child("of") ? t.awaited(t.iterated(items)) : t.PRIMITIVE;
-  walker.file.inScope("block", () => {
+  walker.inBlock(() => {
     walker.destructure(node.field("left"), value, (name, part) => walker.file.write(name.text, part));
-    walker.visit(node.field("body"));
+    walker.field(node, "body");
   });
 }
 
@@ -88,10 +88,10 @@ export const VARIABLE_RULES: Rules<ScriptWalker> = {
   variable_declarator: declarator,
   "assignment_expression augmented_assignment_expression": assignment,
   for_in_statement: loop,
-  "statement_block for_statement switch_body": (walker, node) => walker.visitBlock(node),
+  "statement_block for_statement switch_body": block,
   catch_clause: (walker, node) =>
-    walker.file.inScope("block", () => {
+    walker.inBlock(() => {
       walker.destructure(node.field("parameter"), t.UNKNOWN, (name, part) => walker.file.write(name.text, part));
-      return walker.visit(node.field("body"));
+      return walker.field(node, "body");
     }),
 };

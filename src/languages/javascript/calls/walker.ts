@@ -1,20 +1,12 @@
-import type { Extraction } from "../../../syntax/facts/extraction.ts";
-import type { Scope } from "../../../syntax/facts/scope.ts";
-import type { Shape, Term } from "../../../syntax/facts/terms.ts";
-import * as t from "../../../syntax/facts/terms.ts";
-import { type Rule, Walker } from "../../../syntax/facts/walker.ts";
-import type { SyntaxNode } from "../../../syntax/tree.ts";
-
-/** Nodes that give the value within them another type, or none. */
-export const WRAPPERS = ["parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"];
+import { type Scope, type Shape, type SyntaxNode, type Term, t, Walker } from "../../dialect.ts";
 
 /** What `this` and `return` mean in the code being walked. */
-export interface Body {
+interface Body {
   readonly self: Term;
   readonly owner: Shape | undefined;
   readonly returned: Term[];
   readonly returnType: Term | undefined;
-  /** What is assigned to members of `this`, for the class to take up. */
+  /** Assignments to `this.x`, which become members of the class. */
   readonly assigned: [string, Term][] | undefined;
 }
 
@@ -25,7 +17,7 @@ export const NO_RECEIVER: Receiver = { self: t.UNKNOWN, owner: undefined, assign
 export class ScriptWalker extends Walker {
   body: Body = { ...NO_RECEIVER, returned: [], returnType: undefined };
   /** The module or namespace whose statements are being walked. */
-  module: Shape;
+  module = this.file.root;
   /** The scope whose new names are being exported. */
   exporting: Scope | undefined;
   /** What `this` is in a function that is yet to be walked. */
@@ -33,25 +25,8 @@ export class ScriptWalker extends Walker {
   /** The members that assignments give to a name, as in `Queue.prototype.push = …`. */
   readonly expandos = new Map<string, Shape>();
 
-  constructor(
-    file: Extraction,
-    protected readonly rules: ReadonlyMap<string, Rule<ScriptWalker>>,
-  ) {
-    super(file);
-    this.module = file.root;
-  }
-
   inBody<T>(changes: Partial<Body>, walk: () => T): T {
-    const outer = this.body;
-    this.body = { ...outer, ...changes };
-    const result = walk();
-    this.body = outer;
-    return result;
-  }
-
-  /** The type that an annotation gives, if there is one. */
-  annotation(node: SyntaxNode | undefined): Term | undefined {
-    return node && this.visit(node);
+    return this.with("body", { ...this.body, ...changes }, walk);
   }
 
   define(key: string, value: Term): void {
@@ -76,7 +51,7 @@ export class ScriptWalker extends Walker {
         return;
       case "assignment_pattern":
       case "object_assignment_pattern":
-        this.destructure(pattern.field("left"), t.either(value, t.like(this.visit(pattern.field("right")))), bind);
+        this.destructure(pattern.field("left"), t.either(value, t.like(this.field(pattern, "right"))), bind);
         return;
       case "rest_pattern":
         this.destructure(pattern.operands[0], value, bind);
@@ -93,7 +68,7 @@ export class ScriptWalker extends Walker {
       case "object_pattern":
         for (const part of pattern.operands) {
           const key = part.field("key") ?? part.field("left") ?? part;
-          const held = part.type === "rest_pattern" ? value : this.file.use(t.member(value, this.keyOf(key)), key);
+          const held = part.type === "rest_pattern" ? value : this.file.use(t.member(value, this.walkKey(key)), key);
           this.destructure(part.field("value") ?? part, held, bind);
         }
         return;
@@ -103,7 +78,7 @@ export class ScriptWalker extends Walker {
   }
 
   /** The name of a property. A computed one is walked, and keeps its brackets. */
-  keyOf(name: SyntaxNode): string {
+  walkKey(name: SyntaxNode): string {
     if (name.type === "computed_property_name") this.visitParts(name);
     return name.type === "string" ? unquoted(name) : name.text;
   }
@@ -111,9 +86,4 @@ export class ScriptWalker extends Walker {
 
 export function unquoted(literal: SyntaxNode): string {
   return literal.text.slice(1, -1);
-}
-
-export function unwrapped(node: SyntaxNode): SyntaxNode {
-  const inner = WRAPPERS.includes(node.type) ? node.operands[0] : undefined;
-  return inner ? unwrapped(inner) : node;
 }

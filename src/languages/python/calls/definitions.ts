@@ -1,8 +1,4 @@
-import { finalValue } from "../../../syntax/facts/scope.ts";
-import type { Callable, Term } from "../../../syntax/facts/terms.ts";
-import * as t from "../../../syntax/facts/terms.ts";
-import type { Rules } from "../../../syntax/facts/walker.ts";
-import type { SyntaxNode } from "../../../syntax/tree.ts";
+import { type Callable, finalValue, type Rules, type SyntaxNode, skip, type Term, t } from "../../dialect.ts";
 import type { ClassBody, PythonWalker } from "./walker.ts";
 
 const SPECIAL_KEYS = new Map([
@@ -17,7 +13,7 @@ const PROPERTY = /^(?:\w*property|setter|getter|deleter)$/;
 /** Decorators that only change how a function is called. Any other may register it with a framework. */
 const PLAIN_DECORATOR = /^(?:\w*property|\w*method|overload|final|\w*cache|wraps|\w*contextmanager|dataclass)$/;
 
-function decoratorsOf(definition: SyntaxNode): string[] {
+function decoratorNames(definition: SyntaxNode): string[] {
   const decorators = definition.within("decorated_definition")?.operands.filter(({ type }) => type === "decorator");
   return decorators?.map(({ text }) => /^@[\w.]*?(\w+)(?![\w.])/.exec(text)?.[1] ?? "") ?? [];
 }
@@ -32,13 +28,13 @@ function typeParameters(walker: PythonWalker, node: SyntaxNode | undefined): Ter
 }
 
 /** Defaults and annotations belong to the scope outside, so the names are bound afterwards. */
-function parametersOf(walker: PythonWalker, list: readonly SyntaxNode[], expected?: Term): [string, Term, Term?][] {
+function walkParameters(walker: PythonWalker, list: readonly SyntaxNode[], expected?: Term): [string, Term, Term?][] {
   return list.flatMap((node, index): [string, Term, Term?][] => {
-    const pattern = node.field("name") ?? (node.type === "typed_parameter" ? node.operands[0] : node);
+    const pattern = node.name ?? (node.type === "typed_parameter" ? node.operands[0] : node);
     const name = pattern?.type === "identifier" ? pattern : pattern?.child("identifier");
     const annotation = node.field("type");
     const type = annotation && walker.type(annotation);
-    const fallback = node.field("value") && t.like(walker.visit(node.field("value")));
+    const fallback = node.field("value") && t.like(walker.field(node, "value"));
     if (!name) return [];
     if (pattern?.type === "list_splat_pattern") return [[name.text, t.container("list", type ?? t.UNKNOWN)]];
     if (pattern?.type === "dictionary_splat_pattern")
@@ -47,16 +43,16 @@ function parametersOf(walker: PythonWalker, list: readonly SyntaxNode[], expecte
   });
 }
 
-function functionOf(walker: PythonWalker, node: SyntaxNode, expected?: Term): Callable {
+function walkFunction(walker: PythonWalker, node: SyntaxNode, expected?: Term): Callable {
   const { file, inClass, inFunction } = walker;
-  const decorators = decoratorsOf(node);
-  const name = node.field("name") ?? node.within("assignment")?.field("left");
+  const decorators = decoratorNames(node);
+  const name = node.name ?? node.within("assignment")?.field("left");
   const result = t.callable(file.unitAt(name));
   const isMethod = file.scope.kind === "class" && node.type !== "lambda" && !decorators.includes("staticmethod");
   const build = (): void => {
     result.variables.push(...typeParameters(walker, node.field("type_parameters")));
-    const list = node.field("parameters")?.operands ?? [];
-    const parameters = parametersOf(walker, list, expected);
+    const list = node.items("parameters");
+    const parameters = walkParameters(walker, list, expected);
     const annotation = node.field("return_type");
     const declared = annotation && walker.type(annotation);
     const receiver = isMethod ? parameters.shift()?.[0] : undefined;
@@ -75,7 +71,7 @@ function functionOf(walker: PythonWalker, node: SyntaxNode, expected?: Term): Ca
         file.scope.bind(key).type = type;
         result.parameters.push(type ?? t.UNKNOWN);
       }
-      return walker.visit(node.field("body"));
+      return walker.field(node, "body");
     });
     walker.inFunction = inFunction;
     const isOptional = (each: SyntaxNode): boolean =>
@@ -86,16 +82,16 @@ function functionOf(walker: PythonWalker, node: SyntaxNode, expected?: Term): Ca
     const returned = declared ?? (node.type === "lambda" ? value : inferred);
     result.returns = node.child("async") && !yields ? t.container("promise", returned) : returned;
   };
-  if (node.field("type_parameters")) file.inScope("block", build);
+  if (node.field("type_parameters")) walker.inBlock(build);
   else build();
   return result;
 }
 
 function functionDefinition(walker: PythonWalker, node: SyntaxNode): undefined {
   const { file, inClass } = walker;
-  const name = node.field("name");
-  const decorators = decoratorsOf(node);
-  const defined = functionOf(walker, node);
+  const name = node.name;
+  const decorators = decoratorNames(node);
+  const defined = walkFunction(walker, node);
   if (!name) return;
   if (IMPLICIT.test(name.text) || decorators.some((each) => !PLAIN_DECORATOR.test(each))) file.markEntry(name);
   const value = decorators.some((each) => PROPERTY.test(each)) ? t.like(defined.returns) : defined;
@@ -103,18 +99,18 @@ function functionDefinition(walker: PythonWalker, node: SyntaxNode): undefined {
   if (file.scope.kind !== "class" || !inClass) return;
   const special = SPECIAL_KEYS.get(name.text);
   if (special) t.put(inClass.owner.members, special, file.declared(name, value));
-  if (special !== t.CONSTRUCTOR) file.askOverride(inClass.owner, name.text, name);
+  if (special !== t.CONSTRUCTOR) file.addOverride(inClass.owner, name.text, name);
 }
 
 function classDefinition(walker: PythonWalker, node: SyntaxNode): undefined {
   const { file, inClass, inFunction } = walker;
-  const name = node.field("name");
+  const name = node.name;
   const body: ClassBody = { owner: t.shape("class"), attributes: new Map() };
   const { owner, attributes } = body;
-  if (decoratorsOf(node).some((each) => !PLAIN_DECORATOR.test(each))) file.markEntry(name);
+  if (decoratorNames(node).some((each) => !PLAIN_DECORATOR.test(each))) file.markEntry(name);
   const build = (): void => {
     owner.variables.push(...typeParameters(walker, node.field("type_parameters")));
-    for (const base of node.field("superclasses")?.operands ?? []) {
+    for (const base of node.items("superclasses")) {
       const term = base.type === "keyword_argument" ? walker.visit(base) : walker.type(base);
       const marker = /^(?:\w+\.)?(Generic|Protocol|ABC|object)\b/.exec(base.text)?.[1];
       if (marker === "Protocol") owner.abstract = true;
@@ -125,8 +121,8 @@ function classDefinition(walker: PythonWalker, node: SyntaxNode): undefined {
     walker.inClass = body;
     walker.inFunction = undefined;
     file.inScope("class", () => {
-      walker.visit(node.field("body"));
-      if (/\bNamedTuple\b/.test(node.field("superclasses")?.text ?? "")) {
+      walker.field(node, "body");
+      if (/\bNamedTuple\b/.test(node.fieldText("superclasses"))) {
         owner.bases.push(
           t.container("tuple", ...file.scope.bindings.values().flatMap(({ type }) => (type ? [type] : []))),
         );
@@ -140,7 +136,7 @@ function classDefinition(walker: PythonWalker, node: SyntaxNode): undefined {
       t.put(owner.members, key, type ?? t.first(t.member(t.superOf(owner), key), t.either(...values.slice(0, 8))));
     }
   };
-  if (node.field("type_parameters")) file.inScope("block", build);
+  if (node.field("type_parameters")) walker.inBlock(build);
   else build();
   walker.inClass = inClass;
   walker.inFunction = inFunction;
@@ -155,7 +151,7 @@ function importStatement(walker: PythonWalker, node: SyntaxNode): undefined {
   const source = node.field("module_name")?.text.replace(/\s/g, "");
   if (source !== undefined && node.child("wildcard_import")) walker.file.root.bases.unshift(t.moduleOf(source));
   for (const item of node.fields("name")) {
-    const path = (item.field("name") ?? item).text;
+    const path = (item.name ?? item).text;
     const local = item.field("alias")?.text;
     const head = path.split(".")[0] ?? path;
     const value = source === undefined ? t.moduleOf(local ? path : head) : t.member(t.moduleOf(source), path);
@@ -165,18 +161,17 @@ function importStatement(walker: PythonWalker, node: SyntaxNode): undefined {
 
 export const DEFINITION_RULES: Rules<PythonWalker> = {
   function_definition: functionDefinition,
-  lambda: functionOf,
+  lambda: walkFunction,
   class_definition: classDefinition,
   "import_statement import_from_statement": importStatement,
-  future_import_statement: () => undefined,
-  type_alias_statement(walker, node) {
-    const left = node.field("left")?.operands[0];
+  future_import_statement: skip,
+  type_alias_statement(walker, node): undefined {
+    const left = node.items("left")[0];
     const name = left?.type === "generic_type" ? left.operands[0] : left;
-    const value = walker.file.inScope("block", () => {
+    const value = walker.inBlock(() => {
       const variables = typeParameters(walker, left?.child("type_parameter"));
       return t.alias(walker.type(node.field("right")), variables);
     });
     if (name) walker.define(name.text, walker.file.declared(name, value), node);
-    return undefined;
   },
 };

@@ -1,7 +1,4 @@
-import type { Term } from "../../../syntax/facts/terms.ts";
-import * as t from "../../../syntax/facts/terms.ts";
-import { operatorOf, type Rules } from "../../../syntax/facts/walker.ts";
-import type { SyntaxNode } from "../../../syntax/tree.ts";
+import { firstOperand, operatorOf, type Rules, type SyntaxNode, type Term, t, variable } from "../../dialect.ts";
 import { narrowByTest } from "../../narrowing.ts";
 import type { PythonWalker } from "./walker.ts";
 
@@ -14,7 +11,7 @@ const OPERATORS = new Map([
   ["&", "__and__"],
 ]);
 
-function calleeOf(walker: PythonWalker, node: SyntaxNode): Term {
+function walkCallee(walker: PythonWalker, node: SyntaxNode): Term {
   const callee = walker.visit(node);
   walker.file.call(callee, node);
   return callee;
@@ -33,7 +30,7 @@ function invocation(walker: PythonWalker, node: SyntaxNode): Term {
   if (!written) return t.UNKNOWN;
   const name = (written.field("attribute") ?? written).text;
   if (written.text === "super" && walker.inClass) return t.superOf(walker.inClass.owner);
-  const callee = calleeOf(walker, written);
+  const callee = walkCallee(walker, written);
   if (name === "isinstance" && subject) {
     narrowByTest(walker.file, node, subject, walker.visit(subject), typesIn(walker, second));
     return t.PRIMITIVE;
@@ -43,7 +40,7 @@ function invocation(walker: PythonWalker, node: SyntaxNode): Term {
     return walker.type(subject);
   }
   if (name === "TypeVar") {
-    const bound = given.find((each) => each.field("name")?.text === "bound")?.field("value");
+    const bound = given.find((each) => each.name?.text === "bound")?.field("value");
     return t.alias({ op: "variable", bound: bound ? walker.type(bound) : t.UNKNOWN });
   }
   const values = given.map((value, index) => walker.visit(value, t.parameter(callee, index)));
@@ -52,10 +49,10 @@ function invocation(walker: PythonWalker, node: SyntaxNode): Term {
 
 /** `Handler = Callable[[Request], Response]` and the like name a type. */
 function isAlias(walker: PythonWalker, node: SyntaxNode): boolean {
-  if (/\bTypeAlias\b/.test(node.field("type")?.text ?? "")) return true;
+  if (/\bTypeAlias\b/.test(node.fieldText("type"))) return true;
   const value = node.field("right");
   const isTypeLike = value?.type === "subscript" || operatorOf(value) === "|";
-  return isTypeLike && !walker.inFunction && /^_*[A-Z]\w*[a-z]/.test(node.field("left")?.text ?? "");
+  return isTypeLike && !walker.inFunction && /^_*[A-Z]\w*[a-z]/.test(node.fieldText("left"));
 }
 
 function assignment(walker: PythonWalker, node: SyntaxNode): Term {
@@ -67,22 +64,21 @@ function assignment(walker: PythonWalker, node: SyntaxNode): Term {
       ? walker.type(annotation)
       : undefined;
   const value = aliases ? t.alias(walker.type(source)) : walker.visit(source, type);
-  walker.assign(node.field("left") ?? node.field("name"), value, node.end, type);
+  walker.assign(node.field("left") ?? node.name, value, node.end, type);
   return value;
 }
 
 function comprehension(walker: PythonWalker, node: SyntaxNode): Term {
   const [body, ...clauses] = node.operands;
   const outermost = walker.visit(clauses[0]?.field("right"));
-  return walker.file.inScope("block", () => {
+  return walker.inBlock(() => {
     for (const clause of clauses) {
-      // The body stands before the clauses that bind its names.
+      // The body comes before the clauses that bind its names.
       if (clause === clauses[0]) walker.assign(clause.field("left"), t.iterated(outermost), 0);
-      else if (clause.field("left"))
-        walker.assign(clause.field("left"), t.iterated(walker.visit(clause.field("right"))), 0);
+      else if (clause.field("left")) walker.assign(clause.field("left"), t.iterated(walker.field(clause, "right")), 0);
       else walker.visit(clause);
     }
-    if (body?.type === "pair") return t.container("map", ...walker.visitAll(body.operands));
+    if (body?.type === "pair") return t.container("map", ...walker.operands(body));
     return t.container("list", walker.visit(body));
   });
 }
@@ -104,13 +100,13 @@ function gather(into: Term[] | undefined, value: Term): undefined {
 }
 
 export const EXPRESSION_RULES: Rules<PythonWalker> = {
-  identifier: (walker, node) => walker.file.name(node),
+  identifier: variable,
   "integer float true false": () => t.PRIMITIVE,
   none: () => t.NOTHING,
   "string concatenated_string not_operator comparison_operator": (walker, node) =>
     walker.visitParts(node) ?? t.PRIMITIVE,
   attribute(walker, node) {
-    const value = walker.file.member(walker.visit(node.field("object")), node.field("attribute"));
+    const value = walker.file.member(walker.field(node, "object"), node.field("attribute"));
     return walker.file.narrowed(node) ?? value;
   },
   dotted_name: (walker, { operands: [head, ...rest] }) =>
@@ -124,24 +120,23 @@ export const EXPRESSION_RULES: Rules<PythonWalker> = {
   },
   call: invocation,
   decorator: (walker, { operands: [value] }) =>
-    value && value.type !== "call" ? calleeOf(walker, value) : walker.visit(value),
-  keyword_argument: (walker, node) => walker.visit(node.field("value")) && t.UNKNOWN,
+    value && value.type !== "call" ? walkCallee(walker, value) : walker.visit(value),
+  keyword_argument: (walker, node) => walker.field(node, "value") && t.UNKNOWN,
   assignment,
   named_expression(walker, node) {
-    const value = walker.visit(node.field("value"));
-    walker.assign(node.field("name"), value, node.end);
+    const value = walker.field(node, "value");
+    walker.assign(node.name, value, node.end);
     return value;
   },
   as_pattern: binding,
   for_statement(walker, node) {
     const source = node.field("right");
     walker.assign(node.field("left"), t.iterated(walker.visit(source)), source?.end ?? node.start);
-    walker.visit(node.field("body"));
-    return walker.visit(node.field("alternative"));
+    walker.field(node, "body");
+    return walker.field(node, "alternative");
   },
-  "global_statement nonlocal_statement"(walker, node) {
+  "global_statement nonlocal_statement"(walker, node): undefined {
     for (const name of node.operands) walker.inFunction?.outerNames.add(name.text);
-    return undefined;
   },
   return_statement: (walker, { operands: [value] }) =>
     value && gather(walker.inFunction?.returned, walker.visit(value)),
@@ -150,13 +145,13 @@ export const EXPRESSION_RULES: Rules<PythonWalker> = {
     return gather(walker.inFunction?.yielded, node.child("from") ? t.iterated(value) : value);
   },
   await: (walker, node) => t.awaited(walker.visit(node.operands[0])),
-  parenthesized_expression: (walker, node) => walker.visit(node.operands[0]),
+  parenthesized_expression: firstOperand,
   boolean_operator(walker, node) {
-    const values = walker.visitAll(node.operands);
+    const values = walker.operands(node);
     return node.child("and") ? values.at(-1) : t.either(...values);
   },
   binary_operator(walker, node) {
-    const [left = t.UNKNOWN] = walker.visitAll(node.operands);
+    const [left = t.UNKNOWN] = walker.operands(node);
     const method = OPERATORS.get(operatorOf(node));
     return method ? t.first(t.call(t.member(left, method)), left) : left;
   },
@@ -164,11 +159,11 @@ export const EXPRESSION_RULES: Rules<PythonWalker> = {
     walker.visit(condition);
     return t.either(walker.visit(chosen), walker.visit(other));
   },
-  "list set": (walker, node) => t.listOf(walker.visitAll(node.operands)),
-  "tuple expression_list": (walker, node) => t.container("tuple", ...walker.visitAll(node.operands).slice(0, 8)),
+  "list set": (walker, node) => t.listOf(walker.operands(node)),
+  "tuple expression_list": (walker, node) => t.container("tuple", ...walker.operands(node).slice(0, 8)),
   list_splat: (walker, node) => t.iterated(walker.visit(node.operands[0])),
   dictionary(walker, node) {
-    const values = node.operands.map((pair) => walker.visitAll(pair.operands)[1] ?? t.UNKNOWN);
+    const values = node.operands.map((pair) => walker.operands(pair)[1] ?? t.UNKNOWN);
     return t.container("map", t.UNKNOWN, t.element(t.listOf(values)));
   },
   "list_comprehension set_comprehension dictionary_comprehension generator_expression": comprehension,

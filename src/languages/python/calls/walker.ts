@@ -1,14 +1,9 @@
-import type { Extraction } from "../../../syntax/facts/extraction.ts";
-import type { Shape, Term } from "../../../syntax/facts/terms.ts";
-import * as t from "../../../syntax/facts/terms.ts";
-import { endOfEnclosing, type Rule, Walker } from "../../../syntax/facts/walker.ts";
-import type { SyntaxNode } from "../../../syntax/tree.ts";
+import { type Shape, type SyntaxNode, type Term, t, Walker } from "../../dialect.ts";
 
-const BLOCKS = new Set(["block"]);
 const SEQUENCE_PATTERNS = ["pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"];
 
 /** What a class's code says about one attribute. A declared type wins over the values assigned. */
-export interface Attribute {
+interface Attribute {
   type?: Term;
   readonly values: Term[];
 }
@@ -18,7 +13,7 @@ export interface ClassBody {
   readonly attributes: Map<string, Attribute>;
 }
 
-export interface FunctionBody {
+interface FunctionBody {
   /** The name of the first parameter, in a method. */
   readonly receiver: string | undefined;
   readonly returned: Term[];
@@ -31,16 +26,9 @@ export class PythonWalker extends Walker {
   inClass: ClassBody | undefined;
   inFunction: FunctionBody | undefined;
 
-  constructor(
-    file: Extraction,
-    protected readonly rules: ReadonlyMap<string, Rule<PythonWalker>>,
-  ) {
-    super(file);
-  }
-
   /** Binds a definition or an import. A later one in the same block replaces it. */
   define(name: string, value: Term, statement: SyntaxNode): void {
-    this.file.write(name, value, statement.end, endOfEnclosing(statement, BLOCKS));
+    this.file.write(name, value, statement.end, blockEnd(statement));
     this.file.scope.bind(name).defined = true;
   }
 
@@ -56,7 +44,7 @@ export class PythonWalker extends Walker {
     } else {
       this.visit(target);
       const isOwn = target.type === "attribute" && target.field("object")?.text === this.inFunction?.receiver;
-      if (isOwn) this.#assignAttribute(target.field("attribute")?.text ?? "", value, type);
+      if (isOwn) this.#assignAttribute(target.fieldText("attribute"), value, type);
     }
   }
 
@@ -135,14 +123,14 @@ export class PythonWalker extends Walker {
     const { file } = this;
     const isOuter = this.inFunction?.outerNames.has(name.text);
     const binding = (isOuter ? file.scope.parent?.find(name.text) : undefined) ?? file.scope.bind(name.text);
-    // A name in a function or a class is often bound anew, so a call through it proves nothing.
+    // Local and class variables are often reassigned, so a call through one is not certain.
     const held = file.scope === file.fileScope || value.op === "function" ? value : t.like(value);
     const known = type ?? (binding.type ? t.first(held, binding.type) : held);
     binding.type ??= type;
     // A base class or a decorator reads the fields that a class sets.
     if (file.scope.kind === "class" && !name.text.startsWith("_")) file.markEntry(name);
     binding.defined ||= file.unitAt(name) !== undefined;
-    binding.writes.push({ value: file.declared(name, known), from, until: endOfEnclosing(name, BLOCKS) });
+    binding.writes.push({ value: file.declared(name, known), from, until: blockEnd(name) });
   }
 
   #assignAttribute(name: string, value: Term, type: Term | undefined): void {
@@ -151,4 +139,9 @@ export class PythonWalker extends Walker {
     attribute.type ??= type;
     attribute.values.push(t.like(value));
   }
+}
+
+function blockEnd({ parent }: SyntaxNode): number {
+  if (!parent) return Infinity;
+  return parent.type === "block" ? parent.end : blockEnd(parent);
 }

@@ -1,7 +1,4 @@
-import type { Term } from "../../../syntax/facts/terms.ts";
-import * as t from "../../../syntax/facts/terms.ts";
-import type { Rules } from "../../../syntax/facts/walker.ts";
-import type { SyntaxNode } from "../../../syntax/tree.ts";
+import { firstOperand, type Rules, type SyntaxNode, skip, type Term, t } from "../../dialect.ts";
 import { boundedBy, macroKey } from "./items.ts";
 import type { RustWalker } from "./walker.ts";
 
@@ -12,12 +9,12 @@ function invocation(walker: RustWalker, node: SyntaxNode): Term | undefined {
   const types = walker.visitAll(whole?.field("type_arguments")?.operands);
   const isMethod = written.type === "field_expression";
   const callee = isMethod
-    ? walker.file.member(walker.visit(written.field("value")), written.field("field"))
+    ? walker.file.member(walker.field(written, "value"), written.field("field"))
     : walker.visit(written);
   const site = walker.file.call(callee, written);
   // Several traits, or one with several type arguments, may give a type methods of one name.
   if (written.type !== "identifier") site.values = [];
-  const given = node.field("arguments")?.operands ?? [];
+  const given = node.items("arguments");
   return t.call(
     callee,
     given.map((value, index) => walker.visit(value, t.parameter(callee, index))),
@@ -25,7 +22,7 @@ function invocation(walker: RustWalker, node: SyntaxNode): Term | undefined {
   );
 }
 
-/** The grammar leaves a macro's arguments as tokens. Paths, fields and calls can be read from them all the same. */
+/** The grammar leaves a macro's arguments as tokens, so paths, fields and calls are read from those. */
 function tokens(walker: RustWalker, tree: SyntaxNode): undefined {
   const { file } = walker;
   let value: Term | undefined;
@@ -58,18 +55,18 @@ function tokens(walker: RustWalker, tree: SyntaxNode): undefined {
 }
 
 function structLiteral(walker: RustWalker, node: SyntaxNode): Term {
-  const value = t.instance(walker.path(node.field("name")));
-  // Setting a field is no use of it, so only the values are walked.
-  for (const part of node.field("body")?.operands ?? []) walker.visit(part.field("value") ?? part);
+  const value = t.instance(walker.path(node.name));
+  // Setting a field does not count as a use, so only the values are walked.
+  for (const part of node.items("body")) walker.visit(part.field("value") ?? part);
   return value;
 }
 
 function match(walker: RustWalker, node: SyntaxNode): Term {
-  const subject = walker.visit(node.field("value"));
-  const arms = (node.field("body")?.operands ?? []).map((arm) =>
-    walker.file.inScope("block", () => {
+  const subject = walker.field(node, "value");
+  const arms = node.items("body").map((arm) =>
+    walker.inBlock(() => {
       walker.bind(arm.field("pattern"), subject, arm.start);
-      return walker.visit(arm.field("value"));
+      return walker.field(arm, "value");
     }),
   );
   return t.either(...arms.slice(0, 4));
@@ -79,17 +76,13 @@ export const EXPRESSION_RULES: Rules<RustWalker> = {
   "identifier scoped_identifier": (walker, node) => walker.path(node, (name) => name),
   self: (walker, node) => walker.file.lookUp("self", node.start),
   field_expression: (walker, node) =>
-    walker.file.member(
-      walker.visit(node.field("value")),
-      node.field("field"),
-      t.fieldKey(node.field("field")?.text ?? ""),
-    ),
+    walker.file.member(walker.field(node, "value"), node.field("field"), t.fieldKey(node.fieldText("field"))),
   call_expression: invocation,
   macro_invocation(walker, node) {
     const written = node.field("macro");
-    const name = written?.field("name") ?? written;
+    const name = written?.name ?? written;
     if (written && name) {
-      const named = walker.file.quietly(() => walker.path(written, macroKey));
+      const named = walker.file.withoutUses(() => walker.path(written, macroKey));
       walker.file.call(t.first(named, t.published(macroKey(name.text))), name, `${written.text}!`);
     }
     walker.visit(node.child("token_tree"));
@@ -99,42 +92,42 @@ export const EXPRESSION_RULES: Rules<RustWalker> = {
   token_tree: tokens,
   struct_expression: structLiteral,
   "let_declaration let_condition"(walker, node) {
-    const type = node.field("type") && walker.visit(node.field("type"));
-    const value = walker.visit(node.field("value"), type);
-    walker.visit(node.field("alternative"));
+    const type = walker.optional(node, "type");
+    const value = walker.field(node, "value", type);
+    walker.field(node, "alternative");
     return walker.bind(node.field("pattern"), type ?? value, node.end);
   },
   for_expression: (walker, node) =>
-    walker.file.inScope("block", () => {
-      walker.bind(node.field("pattern"), t.iterated(walker.visit(node.field("value"))), node.field("body")?.start ?? 0);
-      return walker.visit(node.field("body"));
+    walker.inBlock(() => {
+      walker.bind(node.field("pattern"), t.iterated(walker.field(node, "value")), node.field("body")?.start ?? 0);
+      return walker.field(node, "body");
     }),
   match_expression: match,
   if_expression(walker, node) {
-    const chosen = walker.file.inScope("block", () => {
-      walker.visit(node.field("condition"));
-      return walker.visit(node.field("consequence"));
+    const chosen = walker.inBlock(() => {
+      walker.field(node, "condition");
+      return walker.field(node, "consequence");
     });
-    return t.either(chosen, walker.visit(node.field("alternative")));
+    return t.either(chosen, walker.field(node, "alternative"));
   },
-  "block while_expression": (walker, node) => walker.file.inScope("block", () => walker.visitAll(node.operands).at(-1)),
+  "block while_expression": (walker, node) => walker.inBlock(() => walker.operands(node).at(-1)),
   expression_statement(walker, node) {
     const value = walker.visit(node.operands[0]);
     return node.child(";") ? t.NOTHING : value;
   },
   "return_expression break_expression continue_expression": (walker, node) => walker.visitParts(node) ?? t.NOTHING,
-  "label lifetime": () => undefined,
+  "label lifetime": skip,
   "reference_expression unary_expression parenthesized_expression unsafe_block else_clause type_cast_expression bracketed_type reference_type pointer_type type_binding":
-    (walker, node) => walker.visitAll(node.operands).at(-1),
-  qualified_type: (walker, node) => walker.visitAll(node.operands)[0],
+    (walker, node) => walker.operands(node).at(-1),
+  qualified_type: firstOperand,
   "try_expression index_expression"(walker, node) {
-    const [value = t.UNKNOWN] = walker.visitAll(node.operands);
+    const [value = t.UNKNOWN] = walker.operands(node);
     return node.child("range_expression") ? value : t.element(value);
   },
   await_expression: (walker, node) => t.awaited(walker.visit(node.operands[0])),
-  "tuple_expression tuple_type": (walker, node) => t.container("tuple", ...walker.visitAll(node.operands)),
-  array_expression: (walker, node) => t.listOf(walker.visitAll(node.operands)),
-  array_type: (walker, node) => t.container("list", walker.visitAll(node.operands)[0] ?? t.UNKNOWN),
+  "tuple_expression tuple_type": (walker, node) => t.container("tuple", ...walker.operands(node)),
+  array_expression: (walker, node) => t.listOf(walker.operands(node)),
+  array_type: (walker, node) => t.container("list", walker.operands(node)[0] ?? t.UNKNOWN),
   "string_literal raw_string_literal integer_literal boolean_literal char_literal primitive_type": () => t.PRIMITIVE,
   "type_identifier scoped_type_identifier": (walker, node) =>
     node.text === "_" ? t.UNKNOWN : t.instance(walker.path(node)),

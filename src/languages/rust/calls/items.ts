@@ -1,8 +1,6 @@
-import { finalValue, type Scope } from "../../../syntax/facts/scope.ts";
-import type { Callable, Shape, Term, Variable } from "../../../syntax/facts/terms.ts";
-import * as t from "../../../syntax/facts/terms.ts";
-import type { Rules } from "../../../syntax/facts/walker.ts";
-import type { SyntaxNode } from "../../../syntax/tree.ts";
+import type { Callable, Rules, Shape, SyntaxNode, Term, Variable } from "../../dialect.ts";
+import { skip, t } from "../../dialect.ts";
+import { attributesAbove } from "../index.ts";
 import type { Module, RustWalker } from "./walker.ts";
 
 const ENTRY_ATTRIBUTE = /^#\[(?!cfg|allow|inline|derive|doc|must_use|cold|deprecated|repr)/;
@@ -15,15 +13,11 @@ function valueKey(name: string): string {
   return name;
 }
 
-function extensionsOf(type: string): string {
+function implKey(type: string): string {
   return `impl ${type}`;
 }
 
-export function exportAll(scope: Scope, module: Shape): void {
-  for (const [key, binding] of scope.bindings) t.put(module.members, key, finalValue(binding));
-}
-
-/** Binds an item in the module, or adds it to the `impl` or trait that it stands in. */
+/** Binds an item in the module, or adds it to the enclosing `impl` or trait. */
 function declare(
   walker: RustWalker,
   node: SyntaxNode,
@@ -31,11 +25,9 @@ function declare(
   ...keysOf: ((name: string) => string)[]
 ): undefined {
   const { file, owner } = walker;
-  const name = node.field("name");
+  const name = node.name;
   if (!name) return;
-  for (let above = node.previous; above?.type === "attribute_item" || above?.isComment; above = above.previous) {
-    if (ENTRY_ATTRIBUTE.test(above.text)) file.markEntry(name);
-  }
+  if (attributesAbove(node).some((text) => ENTRY_ATTRIBUTE.test(text))) file.markEntry(name);
   for (const keyOf of keysOf) {
     if (owner && node.parent?.within("impl_item", "trait_item")) file.addMember(owner, keyOf(name.text), name, value);
     else file.define(keyOf(name.text), file.declared(name, value));
@@ -52,23 +44,23 @@ function typeParameters(walker: RustWalker, node: SyntaxNode): Term[] {
   const declarations = node.field("type_parameters")?.operands.filter(({ type }) => type === "type_parameter") ?? [];
   const predicates = node.child("where_clause")?.operands ?? [];
   return declarations.map((declaration): Variable => {
-    const name = declaration.field("name")?.text ?? "";
+    const name = declaration.fieldText("name");
     const variable = walker.file.typeVariable(t.typeKey(name));
     const clauses = [declaration, ...predicates.filter((predicate) => predicate.field("left")?.text === name)];
     variable.bound = boundedBy(
       walker,
-      clauses.flatMap((clause) => clause.field("bounds")?.operands ?? []),
+      clauses.flatMap((clause) => clause.items("bounds")),
     );
     return variable;
   });
 }
 
-export function functionOf(walker: RustWalker, node: SyntaxNode, expected?: Term): Callable {
+export function walkFunction(walker: RustWalker, node: SyntaxNode, expected?: Term): Callable {
   const { file, owner } = walker;
-  const result = t.callable(file.unitAt(node.field("name")));
+  const result = t.callable(file.unitAt(node.name));
   return file.inScope("function", () => {
     result.variables.push(...typeParameters(walker, node));
-    for (const declaration of node.field("parameters")?.operands ?? []) {
+    for (const declaration of node.items("parameters")) {
       const pattern = declaration.field("pattern") ?? declaration;
       if (pattern.type.startsWith("self") || declaration.type === "attribute_item") continue;
       const written =
@@ -78,8 +70,8 @@ export function functionOf(walker: RustWalker, node: SyntaxNode, expected?: Term
       result.parameters.push(type);
     }
     if (owner && node.type === "function_item") file.write("self", t.selfOf(owner));
-    const declared = node.field("return_type") && walker.visit(node.field("return_type"));
-    const value = walker.visit(node.field("body"));
+    const declared = walker.optional(node, "return_type");
+    const value = walker.field(node, "body");
     const returned = declared ?? (node.type === "closure_expression" ? value : t.NOTHING);
     result.returns = node.child("function_modifiers")?.child("async") ? t.container("promise", returned) : returned;
     return result;
@@ -91,24 +83,24 @@ function addFields(walker: RustWalker, owner: Shape, body: SyntaxNode | undefine
   const types = walker.visitAll(body?.fields("type"));
   for (const [index, type] of types.entries()) t.put(owner.members, t.fieldKey(String(index)), type);
   for (const field of body?.operands.filter(({ type }) => type === "field_declaration") ?? []) {
-    const name = field.field("name");
-    t.put(owner.members, t.fieldKey(name?.text ?? ""), walker.file.declared(name, walker.visit(field.field("type"))));
+    const name = field.name;
+    t.put(owner.members, t.fieldKey(name?.text ?? ""), walker.file.declared(name, walker.field(field, "type")));
   }
   return body ? { ...t.callable(undefined, made), parameters: types } : made;
 }
 
 function dataType(walker: RustWalker, node: SyntaxNode): undefined {
-  const owner: Shape = { ...t.shape("class"), extensions: extensionsOf(node.field("name")?.text ?? "") };
+  const owner: Shape = { ...t.shape("class"), extensions: implKey(node.fieldText("name")) };
   const body = node.field("body");
   // `Default` is mostly derived, which leaves no `impl` to find.
   const derived = t.shape("object");
   t.put(derived.members, "default", t.callable(undefined, t.instance(owner)));
   owner.bases.push(derived);
-  const value = walker.file.inScope("block", () => {
+  const value = walker.inBlock(() => {
     owner.variables.push(...typeParameters(walker, node));
     if (node.type !== "enum_item") return addFields(walker, owner, body, t.instance(owner));
     for (const variant of body?.operands.filter(({ type }) => type === "enum_variant") ?? []) {
-      const [name, fields] = [variant.field("name")?.text ?? "", { ...t.shape("class"), bases: [t.instance(owner)] }];
+      const [name, fields] = [variant.fieldText("name"), { ...t.shape("class"), bases: [t.instance(owner)] }];
       t.put(owner.members, name, addFields(walker, fields, variant.field("body"), t.instance(owner)));
       t.put(owner.members, t.typeKey(name), fields);
     }
@@ -119,30 +111,27 @@ function dataType(walker: RustWalker, node: SyntaxNode): undefined {
 }
 
 function walkItems(walker: RustWalker, owner: Shape, node: SyntaxNode): void {
-  const outer = walker.owner;
-  walker.owner = owner;
-  walker.visitParts(node.field("body"));
-  walker.owner = outer;
+  walker.with("owner", owner, () => walker.visitParts(node.field("body")));
 }
 
 function implementation(walker: RustWalker, node: SyntaxNode): undefined {
   const { file } = walker;
-  file.inScope("block", () => {
+  walker.inBlock(() => {
     typeParameters(walker, node);
-    // To implement a type is not to use it.
-    const type = file.quietly(() => walker.visit(node.field("type")));
+    // An `impl` does not count as a use of its type.
+    const type = file.withoutUses(() => walker.field(node, "type"));
     const block: Shape = { ...t.shape("class"), extends: type.op === "instance" ? type.of : t.UNKNOWN };
     if (type.op === "instance") block.variables.push(...type.types);
-    if (node.field("trait")) block.bases.push(walker.visit(node.field("trait")));
+    if (node.field("trait")) block.bases.push(walker.field(node, "trait"));
     file.define(t.typeKey("Self"), t.alias(type));
-    file.publish(extensionsOf(/(\w+)\s*(?:<|$)/.exec(node.field("type")?.text ?? "")?.[1] ?? ""), block);
+    file.publish(implKey(/(\w+)\s*(?:<|$)/.exec(node.fieldText("type"))?.[1] ?? ""), block);
     walkItems(walker, block, node);
   });
 }
 
 function trait(walker: RustWalker, node: SyntaxNode): undefined {
   const owner = t.shape("class");
-  walker.file.inScope("block", () => {
+  walker.inBlock(() => {
     owner.variables.push(...typeParameters(walker, node));
     owner.bases.push(...walker.visitAll(node.field("bounds")?.operands.filter(({ type }) => type !== "lifetime")));
     walker.file.define(t.typeKey("Self"), t.alias(t.selfOf(owner)));
@@ -151,19 +140,19 @@ function trait(walker: RustWalker, node: SyntaxNode): undefined {
   return declare(walker, node, owner, t.typeKey);
 }
 
-function folderOf(module: Module): string {
-  return module.parent ? `${folderOf(module.parent)}${module.name}/` : "";
+function modulePath(module: Module): string {
+  return module.parent ? `${modulePath(module.parent)}${module.name}/` : "";
 }
 
 function moduleItem(walker: RustWalker, node: SyntaxNode): undefined {
   const parent = walker.module;
-  const name = node.field("name")?.text ?? "";
-  if (!node.field("body")) return declare(walker, node, t.moduleOf(`mod ${folderOf(parent)}${name}`), t.typeKey);
+  const name = node.fieldText("name");
+  if (!node.field("body")) return declare(walker, node, t.moduleOf(`mod ${modulePath(parent)}${name}`), t.typeKey);
   const inner = t.shape("object");
   walker.module = { shape: inner, name, parent };
   walker.file.inScope("function", () => {
     walker.visitParts(node.field("body"));
-    exportAll(walker.file.scope, inner);
+    walker.file.scope.exportTo(inner);
   });
   walker.module = parent;
   return declare(walker, node, inner, t.typeKey);
@@ -191,7 +180,7 @@ function use(walker: RustWalker, node: SyntaxNode | undefined, base: Term | unde
     if (file.scope.body === file.scope) walker.module.shape.bases.push(source);
   } else {
     const path = node.type === "use_as_clause" ? node.field("path") : node;
-    const name = node.field("alias")?.text ?? (node.type === "self" ? baseName : (node.field("name") ?? node).text);
+    const name = node.field("alias")?.text ?? (node.type === "self" ? baseName : (node.name ?? node).text);
     // `use parse::parse` must not hide the module that it starts from.
     const hidesSource = name === (base ? baseName : path?.text.split("::")[0]) && node.type !== "self";
     for (const keyOf of hidesSource ? [valueKey] : [valueKey, t.typeKey]) file.define(keyOf(name), follow(path, keyOf));
@@ -200,37 +189,37 @@ function use(walker: RustWalker, node: SyntaxNode | undefined, base: Term | unde
 }
 
 export const ITEM_RULES: Rules<RustWalker> = {
-  "attribute_item inner_attribute_item": () => undefined,
-  extern_crate_declaration(walker, node) {
-    const name = node.field("name")?.text ?? "";
+  "attribute_item inner_attribute_item": skip,
+  extern_crate_declaration(walker, node): undefined {
+    const name = node.fieldText("name");
     walker.file.define(t.typeKey(node.field("alias")?.text ?? name), t.moduleOf(name));
-    return undefined;
   },
-  use_declaration: (walker, node) => void walker.file.quietly(() => use(walker, node.field("argument"), undefined)),
+  use_declaration: (walker, node) => void walker.file.withoutUses(() => use(walker, node.field("argument"), undefined)),
   mod_item: moduleItem,
-  "function_item function_signature_item": (walker, node) => declare(walker, node, functionOf(walker, node), valueKey),
-  "closure_expression function_type": functionOf,
+  "function_item function_signature_item": (walker, node) =>
+    declare(walker, node, walkFunction(walker, node), valueKey),
+  "closure_expression function_type": walkFunction,
   "struct_item union_item enum_item": dataType,
   impl_item: implementation,
   trait_item: trait,
   "const_item static_item"(walker, node) {
-    walker.visit(node.field("value"));
-    return declare(walker, node, walker.visit(node.field("type")), valueKey);
+    walker.field(node, "value");
+    return declare(walker, node, walker.field(node, "type"), valueKey);
   },
   "type_item associated_type"(walker, node) {
-    const [variables, type] = walker.file.inScope("block", (): [Term[], Term] => [
+    const [variables, type] = walker.inBlock((): [Term[], Term] => [
       typeParameters(walker, node),
-      node.field("type") ? walker.visit(node.field("type")) : boundedBy(walker, node.field("bounds")?.operands ?? []),
+      node.field("type") ? walker.field(node, "type") : boundedBy(walker, node.items("bounds")),
     ]);
     // A type has the methods of what it dereferences to.
-    if (node.field("name")?.text === "Target") walker.owner?.bases.push(type);
+    if (node.name?.text === "Target") walker.owner?.bases.push(type);
     return declare(walker, node, t.alias(type, variables), t.typeKey);
   },
   macro_definition(walker, node) {
-    const name = node.field("name");
+    const name = node.name;
     const value = t.callable(walker.file.unitAt(name));
     walker.file.publish(macroKey(name?.text ?? ""), walker.file.declared(name, value));
-    for (const rule of node.operands) walker.visit(rule.field("right"));
+    for (const rule of node.operands) walker.field(rule, "right");
     return declare(walker, node, value, macroKey);
   },
 };

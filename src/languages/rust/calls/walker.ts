@@ -1,10 +1,6 @@
-import type { Extraction } from "../../../syntax/facts/extraction.ts";
-import type { Shape, Term } from "../../../syntax/facts/terms.ts";
-import * as t from "../../../syntax/facts/terms.ts";
-import { type Rule, Walker } from "../../../syntax/facts/walker.ts";
-import type { SyntaxNode } from "../../../syntax/tree.ts";
+import { type Shape, type SyntaxNode, type Term, t, Walker } from "../../dialect.ts";
 
-/** A module, and those that hold it within the file. */
+/** A module and its parents within the file. */
 export interface Module {
   readonly shape: Shape;
   readonly name: string;
@@ -12,17 +8,9 @@ export interface Module {
 }
 
 export class RustWalker extends Walker {
-  module: Module;
+  module: Module = { shape: this.file.root, name: "", parent: undefined };
   /** The `impl` or trait whose items are being walked. */
   owner: Shape | undefined;
-
-  constructor(
-    file: Extraction,
-    protected readonly rules: ReadonlyMap<string, Rule<RustWalker>>,
-  ) {
-    super(file);
-    this.module = { shape: file.root, name: "", parent: undefined };
-  }
 
   /** What a path names. Modules and types have other keys than values, since they may share a name. */
   path(node: SyntaxNode | undefined, keyOf: (name: string) => string = t.typeKey): Term {
@@ -41,13 +29,13 @@ export class RustWalker extends Walker {
         return this.file.name(node, keyOf(node.text));
       case "scoped_identifier":
       case "scoped_type_identifier": {
-        const [outer, name] = [node.field("path"), node.field("name")];
+        const [outer, name] = [node.field("path"), node.name];
         if (name?.type === "super") return this.#above(node.text.split("super").length - 1);
         return outer ? this.file.member(this.path(outer), name, keyOf(name?.text ?? "")) : this.path(name, keyOf);
       }
       case "generic_type":
       case "generic_type_with_turbofish":
-        this.visit(node.field("type_arguments"));
+        this.field(node, "type_arguments");
         return this.path(node.field("type"));
       default:
         return this.visit(node);
@@ -66,7 +54,7 @@ export class RustWalker extends Walker {
     } else if (pattern.type === "struct_pattern") {
       const owner = t.instance(this.path(type));
       for (const part of parts) {
-        const name = part.field("name");
+        const name = part.name;
         const held = this.file.member(owner, name, t.fieldKey(name?.text ?? ""));
         if (part.field("pattern")) this.bind(part.field("pattern"), held, from);
         else if (name) this.file.write(name.text, held, from);

@@ -1,0 +1,23 @@
+/** What a language needs to write its dialect. `t` builds terms, and a `recipe` describes a built-in. */
+
+import { posix } from "node:path";
+
+export type * from "../syntax/facts/extraction.ts";
+export type * from "../syntax/facts/index.ts";
+export * as recipe from "../syntax/facts/library.ts";
+export * from "../syntax/facts/scope.ts";
+export type * from "../syntax/facts/terms.ts";
+export * as t from "../syntax/facts/terms.ts";
+export * from "../syntax/facts/walker.ts";
+export type { SyntaxNode } from "../syntax/tree.ts";
+
+/** The key under which a package's name is published. */
+export function packageKey(registry: string, name: string): string {
+  return `${registry} ${name}`;
+}
+
+/** The folders that hold a file, the nearest first and "." last. */
+export function foldersAbove(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === "." ? [folder] : [folder, ...foldersAbove(folder)];
+}

@@ -1,0 +1,41 @@
+import { posix } from "node:path";
+import { type FactSource, foldersAbove, type Location, packageKey } from "../dialect.ts";
+
+export const PACKAGE_FILE = /(?:^|\/)__init__\.pyi?$/;
+
+function moduleAt(base: string, files: FactSource): string | undefined {
+  const candidates = [posix.join(base, "__init__.py"), `${base}.py`, posix.join(base, "__init__.pyi"), `${base}.pyi`];
+  return candidates.find((path) => files.has(path));
+}
+
+/** The folders from which absolute imports may start: those above the file that are not packages, and their `src`. */
+function rootsFor(from: string, files: FactSource): string[] {
+  const folders = foldersAbove(from).filter((folder) => !files.has(posix.join(folder, "__init__.py")));
+  return folders.flatMap((folder) => [folder, posix.join(folder, "src")]);
+}
+
+export function locate(specifier: string, from: string, files: FactSource): Location {
+  const [, dots = "", dotted = ""] = /^(\.*)(.*)$/s.exec(specifier) ?? [];
+  const names = dotted.split(".");
+  const foundIn = (roots: readonly string[]): string[] =>
+    roots.flatMap((root) => moduleAt(posix.join(root, ...names), files) ?? []);
+  if (dots !== "") {
+    const folder = posix.join(posix.dirname(from), "../".repeat(dots.length - 1));
+    const [path] = foundIn([folder]);
+    return path ? { path } : { prefix: `${packageKey("folder", posix.join(folder, ...names, "."))} ` };
+  }
+  const roots = rootsFor(from, files);
+  const [near] = foundIn(roots).filter((path) => path !== from || PACKAGE_FILE.test(path));
+  if (near) return { path: near };
+  // A package elsewhere in the repository may be installed or on the module path.
+  const namesakes = files
+    .publishers(packageKey("python", names[0] ?? ""))
+    .map((path) => ({ path, root: posix.dirname(path.replace(PACKAGE_FILE, "")) }))
+    .filter(({ root }) => !files.has(posix.join(root, "__init__.py")));
+  const [far, other] = foundIn(namesakes.filter(({ path }) => PACKAGE_FILE.test(path)).map(({ root }) => root));
+  if (far && !other) return { path: far };
+  const folderKeys = roots.map((root) => packageKey("folder", posix.join(root, ...names)));
+  const namespace = folderKeys.find((key) => files.publishers(key).length > 0);
+  if (namespace) return { prefix: `${namespace} ` };
+  return namesakes.some(({ path }) => path !== from) ? "unknown" : "external";
+}

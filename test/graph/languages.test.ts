@@ -144,3 +144,7 @@ test("a shell script without an extension calls functions of its own and of othe
 test("a name in one language is never a call into another", async () => {
   expect(await edgesOf({ "a.py": "def f(x): x.save()", "b.ts": "export class B { save() {} }" })).toEqual([]);
 });
+
+test("a bare name is a call in every Ruby file, whatever the file is called", async () => {
+  expect(await edgesOf({ Rakefile: "def build; end\ndef release\n  build\nend\n" })).toEqual(["release > build"]);
+});

@@ -15,7 +15,7 @@ function dump(graph) {
   return graph.unitsUnder(".").map((unit) => ({
     unit,
     uses: graph.usesOf(unit),
-    open: graph.openUsesOf(unit),
+    open: graph.openUses(unit),
     foreign: graph.mayOverrideForeign(unit),
   }));
 }

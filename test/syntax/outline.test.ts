@@ -153,3 +153,11 @@ test("declarations are the outline's units with the spans of their nodes", async
   ]);
   expect(units.map((unit) => unit.parent)).toEqual([null, 0]);
 });
+
+test.each([
+  ["py", "# type: ignore\ndef f(): pass", null],
+  ["go", "package p\n\n//go:noinline\nfunc f() {}", null],
+  ["go", "package p\n\n// type: the kind of token.\nfunc f() {}", "type: the kind of token."],
+])("in .%s only the language's own tool directives are left out of a doc comment", async (extension, text, doc) => {
+  expect((await firstUnit(extension, text)).doc).toBe(doc);
+});

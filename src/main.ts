@@ -2,7 +2,7 @@ import { VERSION_LINE } from "./support/build.ts";
 
 const argv = process.argv.slice(2);
 
-// Prompts and scripts ask this often, and it needs nothing loaded.
+// Shell prompts and scripts call this often, so it loads no other code.
 if (argv[0] === "--version") {
   console.log(VERSION_LINE);
 } else {

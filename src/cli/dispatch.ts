@@ -19,7 +19,7 @@ export interface CommandLine {
 
 export interface Actions<T> {
   command(name: string, command: Command, line: CommandLine): Promise<T>;
-  /** `words` are those that stand where a command's name should, if there are any. */
+  /** `words` start where a command's name was expected. */
   noCommand(words: readonly string[], line: CommandLine): Promise<T>;
 }
 
@@ -88,8 +88,8 @@ export function allParameters(command: Command): Parameters {
 
 /** Reads `--format` alone, so that even a usage error is printed in the format that was asked for. */
 export function findFormat(argv: readonly string[]): string | undefined {
-  const shielded = shield(argv, { format: choice([], "") });
-  return unshield(cac().parse(["", "", ...shielded]).options.format).at(-1);
+  const { options } = cac().parse(["", "", ...shield(argv, { format: choice([], "") })]);
+  return unshield(options.format).at(-1);
 }
 
 function changeDirectory(from: string, directory: string | undefined): string {

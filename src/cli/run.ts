@@ -1,8 +1,5 @@
-/**
- * The command-line front end. `dispatch` has cac match a command and parse its line, `validateInput` types the values,
- * and `execute` runs the command and prints its result. A parameter is an argument (given by position) or a flag, and a
- * switch is a flag that is true or false.
- */
+// The command-line front end: `dispatch` parses the line with cac, `validateInput` types the values, and `execute` runs
+// the command. A parameter is an argument (given by position) or a flag. A switch is a flag that is true or false.
 import { errorResultOf } from "../commands/command.ts";
 import { openContext } from "../commands/context.ts";
 import { bad, dim, field } from "../pipeline/render/document.ts";

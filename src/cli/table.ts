@@ -1,6 +1,6 @@
 import { COMMANDS, GROUPS, type Table } from "../commands/table.ts";
 
-/** The shared commands, and those that only a command line has. */
+/** The commands shared with MCP, plus those of the command line alone. */
 export const CLI_COMMANDS: Table = {
   ...COMMANDS,
   mcp: { group: GROUPS.programs, load: () => import("../mcp/command.ts") },

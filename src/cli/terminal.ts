@@ -6,25 +6,25 @@ import type { Environment } from "../support/environment.ts";
 import { systemCodeOf } from "../support/errors.ts";
 import type { Progress } from "../support/reporter.ts";
 
-export interface Channel extends Screen {
+export interface OutputStream extends Screen {
   readonly isTerminal: boolean;
   write(text: string): void;
 }
 
 export interface Terminal {
-  readonly out: Channel;
-  readonly err: Channel;
+  readonly out: OutputStream;
+  readonly err: OutputStream;
   readonly interactive: boolean;
   stdin(): AsyncIterable<Uint8Array>;
   progress(label: string, total?: number): Progress;
 }
 
-/** Thrown when the reader of our output has gone, as after `| head`. */
+/** Thrown when the reader has closed our output, as `| head` does. */
 export class ClosedPipe extends Error {}
 
 const DEFAULT_WIDTH = 80;
-const WIDEST = 100;
-const QUIET_MS = 400;
+const MAX_WIDTH = 100;
+const PROGRESS_DELAY_MS = 400;
 const REDRAW_MS = 100;
 const CLEAR_LINE = "\r\x1b[K";
 
@@ -34,12 +34,12 @@ export function systemTerminal(env: Environment): Terminal {
     if (progressShown) writeAll(2, CLEAR_LINE);
     progressShown = false;
   };
-  const channel = (fd: 1 | 2): Channel => {
+  const open = (fd: 1 | 2): OutputStream => {
     const isTerminal = isatty(fd);
     const columns = isTerminal ? (fd === 1 ? process.stdout : process.stderr).columns : Number(env.COLUMNS);
     return {
       isTerminal,
-      width: Math.min(columns || DEFAULT_WIDTH, WIDEST),
+      width: Math.min(columns || DEFAULT_WIDTH, MAX_WIDTH),
       color: isTerminal && !env.NO_COLOR && env.TERM !== "dumb",
       write(text) {
         clearProgress();
@@ -47,8 +47,8 @@ export function systemTerminal(env: Environment): Terminal {
       },
     };
   };
-  const out = channel(1);
-  const err = channel(2);
+  const out = open(1);
+  const err = open(2);
   const drawProgress = (text: string): void => {
     writeAll(2, CLEAR_LINE + escapeControls(text).slice(0, err.width - 1));
     progressShown = true;
@@ -73,7 +73,7 @@ function showProgress(
 ): Progress {
   const start = performance.now();
   let done = 0;
-  let due = start + QUIET_MS;
+  let due = start + PROGRESS_DELAY_MS;
   const redraw = (): void => {
     const now = performance.now();
     if (now < due) return;
@@ -81,7 +81,7 @@ function showProgress(
     const amount = total === undefined ? (done > 0 ? ` ${done}` : "") : ` ${done}/${total}`;
     draw(`${label}…${amount} (${Math.round((now - start) / 1000)} s)`);
   };
-  // The timer covers waiting; `advance` covers work that never yields to it.
+  // `advance` redraws too, because synchronous work blocks the timer.
   const timer = setInterval(redraw, REDRAW_MS).unref();
   return {
     advance(steps = 1) {
@@ -95,7 +95,7 @@ function showProgress(
   };
 }
 
-/** Blocks until all is written, so that nothing is lost at exit and a slow reader slows us down. */
+/** Writes synchronously, so that nothing is lost at exit and a slow reader applies backpressure. */
 function writeAll(fd: number, text: string): void {
   const bytes = Buffer.from(text);
   for (let written = 0; written < bytes.length; ) {
@@ -104,7 +104,7 @@ function writeAll(fd: number, text: string): void {
     } catch (error) {
       const code = systemCodeOf(error);
       if (code === "EAGAIN") Bun.sleepSync(1);
-      // With nowhere to complain, the work and its exit status still stand.
+      // A failure to write to stderr must not change the exit status.
       else if (fd === 2) return;
       else throw code === "EPIPE" ? new ClosedPipe() : error;
     }

@@ -1,16 +1,16 @@
 import * as v from "valibot";
 import { MAX_QUESTION_LENGTH } from "../support/limits.ts";
 
-/** One argument or flag. Its key is in snake case: `max_results` is `--max-results`, and `max_results` over MCP. */
+/** One argument or flag. The key `max_results` is its name over MCP, and gives the flag `--max-results`. */
 export interface Parameter<T = unknown> {
   readonly schema: v.GenericSchema<unknown, T>;
-  /** How the command line spells its value. */
+  /** The type to which its text is converted. */
   readonly kind: "text" | "number" | "switch" | "list";
   readonly help: string;
   /** Stands for the value in help. Some, such as `PATH` and `REV`, also choose how it is completed. */
   readonly placeholder?: string;
   readonly choices?: readonly string[];
-  /** What completion offers, where that is neither `choices` nor told by the placeholder. */
+  /** The values to complete, when neither `choices` nor the placeholder gives them. */
   offers?(): Promise<readonly string[]>;
   /** An argument rather than a flag. Arguments come in the order of their keys; `words` takes all that remain. */
   readonly position?: "one" | "words";
@@ -23,10 +23,10 @@ export type Parameters = Readonly<Record<string, Parameter>>;
 
 export type InputOf<P extends Parameters> = { readonly [Key in keyof P]: v.InferOutput<P[Key]["schema"]> };
 
-const someText = v.pipe(v.string("must be text"), v.regex(/\S/, "must not be empty"));
+const nonBlank = v.pipe(v.string("must be text"), v.regex(/\S/, "must not be empty"));
 
 export function argument(placeholder: string, help: string): Parameter<string> {
-  return { schema: someText, kind: "text", help, placeholder, position: "one", required: true };
+  return { schema: nonBlank, kind: "text", help, placeholder, position: "one", required: true };
 }
 
 export function optionalArgument(placeholder: string, help: string): Parameter<string | undefined> {
@@ -40,16 +40,16 @@ export function words(placeholder: string, help: string): Parameter<string> {
 
 export function question(help: string): Parameter<string> {
   const message = `must be at most ${MAX_QUESTION_LENGTH} characters`;
-  return { ...words("QUESTION", help), schema: v.pipe(someText, v.maxLength(MAX_QUESTION_LENGTH, message)) };
+  return { ...words("QUESTION", help), schema: v.pipe(nonBlank, v.maxLength(MAX_QUESTION_LENGTH, message)) };
 }
 
 export function text(placeholder: string, help: string): Parameter<string | undefined> {
-  return { schema: v.optional(someText), kind: "text", help, placeholder };
+  return { schema: v.optional(nonBlank), kind: "text", help, placeholder };
 }
 
 /** A flag that may be repeated. */
 export function list(placeholder: string, help: string): Parameter<string[]> {
-  return { schema: v.optional(v.array(someText), []), kind: "list", help, placeholder };
+  return { schema: v.optional(v.array(nonBlank), []), kind: "list", help, placeholder };
 }
 
 export function choice<const T extends string>(choices: readonly T[], help: string): Parameter<T | undefined> {

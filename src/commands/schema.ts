@@ -18,10 +18,10 @@ export const command = defineTextCommand({
     ["schema read", "The result of read"],
   ],
   parameters: {
-    name: { ...words("NAME", "note, error, or a command"), offers: async () => [...(await allSchemas()).keys()] },
+    name: { ...words("NAME", "note, error, or a command"), offers: async () => [...(await loadSchemas()).keys()] },
   },
   async *write({ name }) {
-    const schemas = await allSchemas();
+    const schemas = await loadSchemas();
     const schema = schemas.get(name.replaceAll(" ", "-"));
     if (!schema) {
       const meant = likelyMeant(name, schemas.keys());
@@ -33,7 +33,7 @@ export const command = defineTextCommand({
   },
 });
 
-async function allSchemas(): Promise<Map<string, v.GenericSchema>> {
+async function loadSchemas(): Promise<Map<string, v.GenericSchema>> {
   const schemas = new Map<string, v.GenericSchema>([
     ["note", NoteSchema],
     ["error", ErrorSchema],

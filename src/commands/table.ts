@@ -1,7 +1,7 @@
 import type { Command } from "./command.ts";
 
 export interface TableEntry {
-  /** The heading under which help lists it. Without one it is for our own use, and listed nowhere. */
+  /** The heading under which help lists it. Internal commands have none and are not listed. */
   readonly group?: string;
   load(): Promise<{ command: Command }>;
 }
@@ -28,7 +28,7 @@ export const GROUPS = {
   programs: "For other programs",
 } as const;
 
-/** Every command, in the order of help. Each loads only when it is asked for. */
+/** Every command, in the order of help. Each is loaded on first use. */
 export const COMMANDS: Table = {
   read: { group: GROUPS.why, load: () => import("./read/command.ts") },
   deps: { group: GROUPS.why, load: () => import("./deps.ts") },

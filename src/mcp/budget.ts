@@ -3,15 +3,15 @@ import { estimateTokens } from "../support/words.ts";
 
 /** How much of each kind of value is kept. */
 interface Caps {
-  /** Characters of a text. */
+  /** Characters of a string. */
   readonly text: number;
-  /** Items of a list within an item. */
+  /** Items of a nested list. */
   readonly inner: number;
-  /** Items of a list of the result itself. */
+  /** Items of a top-level list. */
   readonly outer: number;
 }
 
-/** Each cap is lowered no further than needed, and as far as its floor before the next is tried: details go first. */
+/** Limits are lowered in this order, each as little as needed and at most to its floor, so details are cut first. */
 const STEPS: readonly (readonly [cap: keyof Caps, floor: number])[] = [
   ["inner", 10],
   ["text", 400],
@@ -21,14 +21,14 @@ const STEPS: readonly (readonly [cap: keyof Caps, floor: number])[] = [
   ["outer", 0],
 ];
 
-/** These go only with the item that holds them. */
-const VITAL = new Set(["constraints", "constraint_ids", "earlier_constraints"]);
+/** These nested lists are dropped only with their parent. */
+const KEPT_WHOLE = new Set(["constraints", "constraint_ids", "earlier_constraints"]);
 
 /**
- * The result as JSON, cut if need be to about `maxTokens`, with a warning of what went. Lists keep their first items,
- * which are their best, unless they are named as having the newest last.
+ * The result as JSON, cut to about `maxTokens`, with a warning that says what was removed. Lists are ranked, so they
+ * keep their first items. Those in `newestLast` keep their last.
  */
-export function withinBudget(result: object, maxTokens: number, newestLast: readonly string[] = []): string {
+export function fitToBudget(result: object, maxTokens: number, newestLast: readonly string[] = []): string {
   const whole = JSON.stringify(result);
   if (maxTokens === 0 || estimateTokens(whole) <= maxTokens) return whole;
   const render = (caps: Caps): string => JSON.stringify(cutTo(result, caps, maxTokens, newestLast));
@@ -36,10 +36,10 @@ export function withinBudget(result: object, maxTokens: number, newestLast: read
 
   let caps: Caps = { text: whole.length, inner: whole.length, outer: whole.length };
   for (const [cap, floor] of STEPS) {
-    const loose = caps;
-    caps = { ...loose, [cap]: Math.min(floor, loose[cap]) };
+    const previous = caps;
+    caps = { ...previous, [cap]: Math.min(floor, previous[cap]) };
     if (!fits(caps)) continue;
-    for (let tooMany = loose[cap]; tooMany - caps[cap] > 1; ) {
+    for (let tooMany = previous[cap]; tooMany - caps[cap] > 1; ) {
       const middle = { ...caps, [cap]: (caps[cap] + tooMany) >>> 1 };
       if (fits(middle)) caps = middle;
       else tooMany = middle[cap];
@@ -60,7 +60,7 @@ function cutTo(result: object, caps: Caps, maxTokens: number, newestLast: readon
     }
     if (Array.isArray(value)) {
       const isOuter = path === key;
-      const cap = Math.min(value.length, isOuter ? caps.outer : VITAL.has(key) ? value.length : caps.inner);
+      const cap = Math.min(value.length, isOuter ? caps.outer : KEPT_WHOLE.has(key) ? value.length : caps.inner);
       if (cap < value.length) dropped.set(path, (dropped.get(path) ?? 0) + value.length - cap);
       const kept = isOuter && newestLast.includes(key) ? value.slice(value.length - cap) : value.slice(0, cap);
       return kept.map((item) => cut(item, `${path}[]`, key));

@@ -3,13 +3,16 @@ import { count, withDefault } from "../commands/parameters.ts";
 
 export const command = defineTextCommand({
   summary: "Serve these commands to a coding agent, over the Model Context Protocol",
-  details: "It speaks on stdin and stdout, and serves the repository in which it was started.",
+  details: "It uses stdin and stdout, and serves the repository in which it was started.",
   examples: [
     ["mcp", "The command to give to an MCP client"],
     ["-C ~/src/app mcp --max-tokens 4000", "For a client that starts it elsewhere, with shorter answers"],
   ],
   parameters: {
-    max_tokens: withDefault(count("The budget of an answer whose call names none; 0 for no limit"), 8000),
+    max_tokens: withDefault(
+      count("The most tokens in an answer, unless the call sets its own; 0 means no limit"),
+      8000,
+    ),
   },
   async *write({ max_tokens }, context) {
     const { serve } = await import("./server.ts");

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { ResultCommand, ToolDescription } from "../commands/command.ts";
 import { count, type InputOf, type Parameter, type Parameters } from "../commands/parameters.ts";
-import type { Table } from "../commands/table.ts";
+import { listedCommands, type Table } from "../commands/table.ts";
 import { likelyMeant } from "../support/closest.ts";
 import { isRecord } from "../support/collections.ts";
 import { inputError } from "../support/errors.ts";
@@ -11,11 +11,9 @@ export interface Tool {
   readonly name: string;
   readonly command: ResultCommand;
   readonly description: ToolDescription;
-  /** The only ones that a call can set. */
+  /** The parameters that a call may set. */
   readonly parameters: Parameters;
 }
-
-const BUDGET = { max_tokens: count("") };
 
 const JSON_TYPES: Record<Parameter["kind"], object> = {
   text: { type: "string" },
@@ -24,30 +22,21 @@ const JSON_TYPES: Record<Parameter["kind"], object> = {
   list: { type: "array", items: { type: "string" } },
 };
 
-export async function toolsOf(table: Table): Promise<Tool[]> {
-  const tools = Object.entries(table).map(async ([name, { load }]): Promise<Tool[]> => {
-    const { command } = await load();
+export async function loadTools(table: Table): Promise<Tool[]> {
+  return (await listedCommands(table)).flatMap(({ name, command }) => {
     if (!("run" in command) || !command.tool) return [];
     const { offers, requires = [], writes } = command.tool;
-    const offered = Object.entries(command.parameters).flatMap(([key, parameter]) => {
-      const help = offers[key];
+    const exposed = Object.entries(command.parameters).flatMap(([key, parameter]) => {
       const required = parameter.required || requires.includes(key);
-      return help === undefined ? [] : [[key, { ...parameter, help, required }]];
+      return offers[key] === undefined ? [] : [[key, { ...parameter, help: offers[key], required }]];
     });
-    return [
-      {
-        name,
-        command,
-        description: command.tool,
-        parameters: { ...Object.fromEntries(offered), ...(!writes && BUDGET) },
-      },
-    ];
+    const parameters = { ...Object.fromEntries(exposed), ...(!writes && { max_tokens: count("") }) };
+    return { name, command, description: command.tool, parameters };
   });
-  return (await Promise.all(tools)).flat();
 }
 
-/** No more than a model needs, since every client pays for it in every conversation. */
-export function inputSchemaOf({ parameters }: Tool): Record<string, unknown> {
+/** Kept minimal, because it costs tokens in every conversation. */
+export function buildInputSchema({ parameters }: Tool): Record<string, unknown> {
   const entries = Object.entries(parameters);
   const properties = entries.map(([key, { kind, choices, help }]) => [
     key,
@@ -57,23 +46,23 @@ export function inputSchemaOf({ parameters }: Tool): Record<string, unknown> {
   return { type: "object", properties: Object.fromEntries(properties), ...(required.length > 0 && { required }) };
 }
 
-/** The command's whole input: the checked arguments, and the default of everything else. */
-export function inputOf({ name, command, parameters }: Tool, args: unknown): InputOf<Parameters> {
+/** The command's whole input: the validated arguments, and defaults for the rest. */
+export function validateArguments({ name, command, parameters }: Tool, args: unknown): InputOf<Parameters> {
   const given = isRecord(args) ? args : {};
-  const takes = `${name} takes ${Object.keys(parameters).join(", ")}.`;
+  const hint = `${name} takes ${Object.keys(parameters).join(", ")}.`;
   for (const key of Object.keys(given)) {
     if (Object.hasOwn(parameters, key)) continue;
     const meant = likelyMeant(key, Object.keys(parameters));
-    throw inputError("usage", `${name} has no argument "${key}"`, meant ? `Did you mean ${meant}?` : takes);
+    throw inputError("usage", `${name} has no argument "${key}"`, meant ? `Did you mean ${meant}?` : hint);
   }
   const entries = Object.entries({ ...command.parameters, ...parameters }).map(([key, { schema, kind, required }]) => {
-    // Models often fill in what they mean to leave out, and give one item without its list.
+    // Models often pass null or "" for an omitted argument, and a string for a list of one.
     const raw = given[key] === null || given[key] === "" ? undefined : given[key];
-    if (required && raw === undefined) throw inputError("usage", `${key} is missing`, takes);
+    if (required && raw === undefined) throw inputError("usage", `${key} is missing`, hint);
     const result = v.safeParse(schema, kind === "list" && typeof raw === "string" ? [raw] : raw);
     if (!result.success) {
-      const problem = kind === "list" ? "must be a list of texts" : result.issues[0].message;
-      throw inputError("usage", `${key} ${problem}, but got ${JSON.stringify(raw).slice(0, 80)}`, takes);
+      const problem = kind === "list" ? "must be a list of strings" : result.issues[0].message;
+      throw inputError("usage", `${key} ${problem}, but got ${JSON.stringify(raw).slice(0, 80)}`, hint);
     }
     return [key, result.output];
   });

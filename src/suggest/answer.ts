@@ -3,28 +3,22 @@ import { isRecord } from "../support/collections.ts";
 import { failure, type UltragitError } from "../support/errors.ts";
 import { RISK_LEVELS, type RiskLevel } from "./check/risk.ts";
 
-/** A suggestion as the model gave it, not yet checked. */
-export interface Proposal {
-  readonly command: string;
-  readonly title: string;
-  readonly explanation: string;
-  readonly risk_level: RiskLevel;
-}
-
 const LONGEST_COMMAND = 2000;
-/** Such characters can make a terminal show one command and run another. */
+/** Control characters can make a terminal show one command and run another. */
 const VISIBLE = /^(?:[^\p{Cc}\p{Cf}]|[\n\t])*$/u;
 
-const someText = v.pipe(v.nullish(v.string(), ""), v.trim());
+const optionalText = v.pipe(v.nullish(v.string(), ""), v.trim());
 
 const ProposalSchema = v.object({
-  command: v.pipe(v.string(), v.maxLength(LONGEST_COMMAND), v.transform(bareCommand), v.nonEmpty(), v.regex(VISIBLE)),
-  title: someText,
-  explanation: someText,
-  risk_level: v.pipe(v.nullish(v.string(), "safe"), v.transform(riskLevelOf)),
+  command: v.pipe(v.string(), v.maxLength(LONGEST_COMMAND), v.transform(stripMarkup), v.nonEmpty(), v.regex(VISIBLE)),
+  title: optionalText,
+  explanation: optionalText,
+  risk_level: v.pipe(v.nullish(v.string(), "safe"), v.transform(parseRiskLevel)),
 });
 
-/** The JSON Schema that Ollama holds the model to. The lengths stop a small model that has begun to repeat itself. */
+export type Proposal = v.InferOutput<typeof ProposalSchema>;
+
+/** The JSON Schema that constrains the model. The lengths stop a small model that has begun to repeat itself. */
 export function answerFormat(count: number): object {
   const text = (maxLength: number): object => ({ type: "string", minLength: 1, maxLength });
   const properties = {
@@ -41,17 +35,17 @@ export function answerFormat(count: number): object {
   };
 }
 
-/** Finds the suggestions in an answer, among whatever thinking, prose and fences surround them. */
+/** Finds the suggestions in an answer, ignoring any thinking, prose and code fences. */
 export function readAnswer(answer: string): Proposal[] {
-  const said = answer.replace(/^[\s\S]*<\/think(?:ing)?>|<think(?:ing)?>[\s\S]*/g, "").trim();
-  const json = outermostJson(said);
-  const items = isRecord(json) ? (json.suggestions ?? [json]) : (json ?? fencedCommands(said));
-  if (!Array.isArray(items) || items.length === 0) throw unusable("it held no suggestions in valid JSON");
+  const text = answer.replace(/^[\s\S]*<\/think(?:ing)?>|<think(?:ing)?>[\s\S]*/g, "").trim();
+  const json = outermostJson(text);
+  const items = isRecord(json) ? (json.suggestions ?? [json]) : (json ?? fencedCommands(text));
+  if (!Array.isArray(items) || items.length === 0) throw badAnswerError("it held no suggestions in valid JSON");
   const proposals = items.flatMap((item) => {
     const parsed = v.safeParse(ProposalSchema, item);
     return parsed.success ? { ...parsed.output, title: parsed.output.title || parsed.output.command } : [];
   });
-  if (proposals.length === 0) throw unusable("it held no usable command");
+  if (proposals.length === 0) throw badAnswerError("it held no usable command");
   return proposals;
 }
 
@@ -72,7 +66,7 @@ function fencedCommands(text: string): object[] {
   return [{ command, explanation: text.replace(block, " ").replace(/\s+/g, " ") }];
 }
 
-function bareCommand(text: string): string {
+function stripMarkup(text: string): string {
   return text
     .trim()
     .replace(/^```(?:\w*\n)?([\s\S]*?)```$/, "$1")
@@ -81,13 +75,13 @@ function bareCommand(text: string): string {
     .replace(/^\$ +/, "");
 }
 
-/** A level that we do not know still says that the model saw some risk. */
-function riskLevelOf(text: string): RiskLevel {
+/** An unknown level counts as moderate, since the model saw some risk. */
+function parseRiskLevel(text: string): RiskLevel {
   const word = text.trim().toLowerCase();
   return RISK_LEVELS.find((level) => level === word) ?? (/^(|low|none)$/.test(word) ? "safe" : "moderate");
 }
 
-function unusable(reason: string): UltragitError {
+function badAnswerError(reason: string): UltragitError {
   const hint = "Reword the question, or choose a larger model with --model.";
   return failure("ollama_bad_answer", `the model's answer could not be used (${reason})`, hint);
 }

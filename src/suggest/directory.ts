@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { namesIn } from "./man/manual.ts";
+import { listDirectory } from "./man/manual.ts";
 
-/** A language outranks CMake and git, which serve them all. */
+/** The first match wins, so languages come before CMake and git. */
 const PROJECTS = [
   { type: "rust", label: "Rust", markers: ["Cargo.toml"], tools: ["cargo"] },
   { type: "node", label: "Node.js", markers: ["package.json"], tools: ["npm"] },
@@ -16,7 +16,7 @@ const PROJECTS = [
   { type: "git", label: "git", markers: [".git"], tools: [] },
 ] as const;
 
-/** These name no type of project, but tell the model which tools it uses. */
+/** These identify no project type, but tell the model which tools are used. */
 const OTHER_MARKERS =
   `Makefile justfile meson.build configure Dockerfile compose.yaml docker-compose.yml pom.xml build.gradle
   build.gradle.kts Gemfile composer.json flake.nix deno.json tsconfig.json package-lock.json yarn.lock pnpm-lock.yaml
@@ -32,9 +32,9 @@ export const DirectorySchema = v.object({
 
 export type Directory = v.InferOutput<typeof DirectorySchema>;
 
-/** Looks at names alone, and only at the top level. */
+/** Reads only the names of the top-level entries. */
 export function scanDirectory(cwd: string): Directory {
-  const names = new Set(namesIn(cwd));
+  const names = new Set(listDirectory(cwd));
   const known = [...PROJECTS.flatMap(({ markers }) => markers), ...OTHER_MARKERS];
   return {
     project_type: PROJECTS.find(({ markers }) => markers.some((marker) => names.has(marker)))?.type ?? null,
@@ -43,8 +43,7 @@ export function scanDirectory(cwd: string): Directory {
   };
 }
 
-/** The build tools of the project. */
-export function toolsOf({ project_type }: Directory): readonly string[] {
+export function projectTools({ project_type }: Directory): readonly string[] {
   return PROJECTS.find(({ type }) => type === project_type)?.tools ?? [];
 }
 

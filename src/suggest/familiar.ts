@@ -1,8 +1,8 @@
-// A manual gives `ls` and `ptx` equal standing, and says that grep "matches patterns" where people say that it
-// searches for text. So here are the tools that most people reach for, each with its job in everyday words.
-// A tool is still offered only if this machine has its page, and its options come from there.
+// The tools that most people use, each with its job in everyday words. The manual does not show that `ls` is more
+// popular than `ptx`, and says that grep "matches patterns" where people say "searches for text".
+// A tool matches only if this machine has its page, and its options come from that page.
 
-/** Small languages of their own, which do many jobs that their pages never spell out. */
+/** These do many jobs that their pages never mention. */
 const GENERAL_PURPOSE = {
   awk: "select, filter, rearrange or add up the columns and fields of each line of text",
   find: "find files by name, extension, size, age or permissions, recursively under a directory, and act on each",
@@ -102,31 +102,29 @@ const COMMON = {
   "git-stash": "put uncommitted changes aside for later",
 };
 
-/** Just as common, but their own pages say it plainly. */
-const SELF_EXPLAINING = `apt-get at base64 brew bzip2 cargo chgrp cmake cmp cpio dmesg dnf docker expand expr ffmpeg fmt
+/** Just as common, but their pages already use everyday words. */
+const WITHOUT_JOB = `apt-get at base64 brew bzip2 cargo chgrp cmake cmp cpio dmesg dnf docker expand expr ffmpeg fmt
   gcc go gpg groups host ifconfig join kubectl less lsblk lscpu make man mktemp mount netstat nice node npm openssl pacman
   passwd patch pip printenv printf pstree python3 realpath rename rev rmdir screen split ssh-keygen su time timeout tmux
   tree truncate umount unzip useradd usermod w who xz yes zip git-add git-bisect git-branch git-checkout git-cherry-pick
   git-clone git-commit git-config git-diff git-fetch git-init git-merge git-pull git-push git-rebase git-remote
   git-revert git-rm git-show git-status git-switch git-tag`;
 
-export interface Familiarity {
+export interface Popularity {
   /** From 0 to 1. */
   readonly weight: number;
   readonly job?: string;
 }
 
-const WEIGHTS = { generalPurpose: 1, everyday: 0.55, common: 0.35 };
-
-const FAMILIAR = new Map<string, Familiarity>([
-  ...SELF_EXPLAINING.split(/\s+/).map((name) => [name, { weight: WEIGHTS.common }] as const),
-  ...Object.entries(COMMON).map(([name, job]) => [name, { weight: WEIGHTS.common, job }] as const),
-  ...Object.entries(EVERYDAY).map(([name, job]) => [name, { weight: WEIGHTS.everyday, job }] as const),
-  ...Object.entries(GENERAL_PURPOSE).map(([name, job]) => [name, { weight: WEIGHTS.generalPurpose, job }] as const),
+const POPULAR = new Map<string, Popularity>([
+  ...WITHOUT_JOB.split(/\s+/).map((name) => [name, { weight: 0.35 }] as const),
+  ...Object.entries(COMMON).map(([name, job]) => [name, { weight: 0.35, job }] as const),
+  ...Object.entries(EVERYDAY).map(([name, job]) => [name, { weight: 0.55, job }] as const),
+  ...Object.entries(GENERAL_PURPOSE).map(([name, job]) => [name, { weight: 1, job }] as const),
 ]);
 
-/** For the first of a page's names that is known. */
-export function familiarityOf(names: readonly string[]): Familiarity {
-  // The page of awk goes by the name of its implementation.
-  return names.flatMap((name) => FAMILIAR.get(name.replace(/^[gm]awk$/, "awk")) ?? [])[0] ?? { weight: 0 };
+/** Uses the first of a page's names that is listed. */
+export function findPopularity(names: readonly string[]): Popularity {
+  // The page of awk is named after its implementation.
+  return names.flatMap((name) => POPULAR.get(name.replace(/^[gm]awk$/, "awk")) ?? [])[0] ?? { weight: 0 };
 }

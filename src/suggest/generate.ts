@@ -2,7 +2,7 @@ import { type Ollama, retried } from "../retrieval/ollama.ts";
 import { answerFormat, type Proposal, readAnswer } from "./answer.ts";
 import { buildPrompt, type Request } from "./prompt.ts";
 
-/** Room for the longest prompt and answer. It never varies, since Ollama reloads the model when it does. */
+/** Fits the longest prompt and answer. It is constant because a change makes Ollama reload the model. */
 const CONTEXT_TOKENS = 8192;
 const TOKENS_PER_SUGGESTION = 300;
 const REMINDER = "\n\nAnswer with the JSON object alone, and keep it short.";

@@ -13,12 +13,12 @@ export interface Health {
 }
 
 export function manHealth(env: Environment): Promise<Health> {
-  return healthOf(async () => `${counted((await Manual.open(env)).files().length, "page")} about commands`);
+  return runCheck(async () => `${counted((await Manual.open(env)).files().length, "page")} about commands`);
 }
 
-/** Whether the server answers and has both models. It loads neither, and LanceDB stays unloaded too. */
+/** Checks that the server answers and has both models, without loading them or LanceDB. */
 export function ollamaHealth(env: Environment, { model, embedModel, ollamaTimeout }: Settings): Promise<Health> {
-  return healthOf(async () => {
+  return runCheck(async () => {
     const ollama = new Ollama(env.OLLAMA_HOST, ollamaTimeout);
     await ollama.model(embedModel);
     await ollama.model(model);
@@ -26,7 +26,7 @@ export function ollamaHealth(env: Environment, { model, embedModel, ollamaTimeou
   });
 }
 
-async function healthOf(check: () => Promise<string>): Promise<Health> {
+async function runCheck(check: () => Promise<string>): Promise<Health> {
   try {
     return { ok: true, detail: await check(), fix: null };
   } catch (error) {

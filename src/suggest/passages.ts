@@ -6,14 +6,14 @@ import type { Paragraph } from "./man/roff.ts";
 import type { Question } from "./question.ts";
 
 export interface Passages {
-  /** Those that share words with the question, best first. */
+  /** Passages that share words with the question, best first. */
   readonly matching: readonly Paragraph[];
   /** Every option, the most used first. */
-  readonly usual: readonly Paragraph[];
+  readonly common: readonly Paragraph[];
 }
 
-/** How people put things, and the words in which options are described. */
-const JARGON: readonly (readonly [RegExp, string])[] = [
+/** Everyday wording, and the words that man pages use for it. */
+const SYNONYMS: readonly (readonly [RegExp, string])[] = [
   [/\b(large|big|small)(g?e?r|g?e?st)?\b|(\b|\d)[kmg]i?b\b|\b(kilo|mega|giga)byte/i, "size"],
   [/\b(old|new)(er|est)\b|\b(recent(ly)?|latest|ago|days?|changed)\b/i, "last modified time ago"],
   [/\b(hidden|dotfiles?)\b/i, "all entries starting"],
@@ -27,7 +27,7 @@ const JARGON: readonly (readonly [RegExp, string])[] = [
   [/gz\b/i, "gzip"],
 ];
 
-const JARGON_WEIGHT = 0.8;
+const SYNONYM_WEIGHT = 0.8;
 /** A word of the NAME line chose the page, and says little about which option is meant. */
 const TITLE_WORD_WEIGHT = 0.3;
 /** For `--exclude` when the question says "excluding". */
@@ -36,22 +36,18 @@ const OPENING_LENGTH = 160;
 
 export function choosePassages({ description, synopsis, passages }: Page, question: Question): Passages {
   const title = termsOf(`${description} ${synopsis.split(" ", 1)}`);
-  const jargon = JARGON.flatMap(([pattern, words]) => (pattern.test(question.text) ? termsOf(words) : []));
+  const synonyms = SYNONYMS.flatMap(([pattern, words]) => (pattern.test(question.text) ? termsOf(words) : []));
   const weights = new Map([
-    ...jargon.map((term) => [term, JARGON_WEIGHT] as const),
+    ...synonyms.map((term) => [term, SYNONYM_WEIGHT] as const),
     ...question.terms.map((term) => [term, title.includes(term) ? TITLE_WORD_WEIGHT : 1] as const),
   ]);
-  // An option says what it does in its name and first sentence; the rest is fine print.
-  const byOpening = scoreTexts(
-    passages.map(({ tag, text }) => `${tag} ${tag} ${text.slice(0, OPENING_LENGTH)}`),
-    weights,
-  );
-  const byWhole = scoreTexts(
-    passages.map(({ tag, text }) => `${tag} ${text}`),
-    weights,
-  );
+  // An option says what it does in its name and first sentence; the rest counts less.
+  const openings = passages.map(({ tag, text }) => `${tag} ${tag} ${text.slice(0, OPENING_LENGTH)}`);
+  const wholes = passages.map(({ tag, text }) => `${tag} ${text}`);
+  const byOpening = scoreTexts(openings, weights);
+  const byWhole = scoreTexts(wholes, weights);
 
-  // The options that a page keeps referring to, in its examples above all, are the ones that people use.
+  // The options that a page mentions most, especially in examples, are the most used.
   const mentions = Map.groupBy(flagsIn([synopsis, ...passages.map(({ text }) => text)].join(" ")), (flag) => flag);
   const scored = passages.map((passage, index) => {
     const flags = passage.tag.startsWith("-") ? flagsIn(passage.tag) : [];
@@ -66,7 +62,7 @@ export function choosePassages({ description, synopsis, passages }: Page, questi
       .filter(({ score }) => score > 0)
       .sort((a, b) => b.score - a.score)
       .map(({ passage }) => passage),
-    usual: scored
+    common: scored
       .filter(({ passage }) => passage.tag.startsWith("-"))
       .sort((a, b) => b.use - a.use)
       .map(({ passage }) => passage),

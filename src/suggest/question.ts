@@ -2,22 +2,21 @@ import { termsOf } from "../retrieval/terms.ts";
 import { unique } from "../support/collections.ts";
 
 export interface Question {
-  /** As it was asked. */
   readonly text: string;
-  /** What is to be done, without the names and values that it is to be done to. */
+  /** The question without the user's own names and values. */
   readonly task: string;
   readonly terms: readonly string[];
-  /** Those that could name a tool. */
+  /** Words that could name a tool. */
   readonly words: ReadonlySet<string>;
 }
 
 const QUOTED = /(?<!\w)(?:"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)/g;
 
-/** Where commands work and write anyway. Left in, these words favour the few pages that happen to spell that out. */
-const GOES_WITHOUT_SAYING =
+/** Phrases for what commands do by default. They would favour the few pages that happen to say so. */
+const DEFAULT_BEHAVIOUR =
   /\b(in|under|inside|within|from) (the |a |my )?(current|this)( working)? (directory|folder)|\bto (the )?(standard output|stdout|screen)/gi;
 
-/** No man page mentions the user's own paths and values, so each gives way to the word for its kind. */
+/** No man page mentions the user's own paths and values, so each is replaced by a word for its kind. */
 const LITERALS: readonly (readonly [RegExp, string])[] = [
   [/^[a-z]+:\/\//, "URL"],
   [/^\$/, "variable"],
@@ -37,9 +36,9 @@ const LITERALS: readonly (readonly [RegExp, string])[] = [
 
 export function readQuestion(text: string): Question {
   const plain = text
-    .replace(GOES_WITHOUT_SAYING, "")
-    .replace(QUOTED, (quoted) => kindOf(quoted.slice(1, -1)) ?? "")
-    .replace(/\S+/g, (word) => kindOf(word.replace(/^[(`]+|[`),.:;?!]+$/g, "")) ?? word);
+    .replace(DEFAULT_BEHAVIOUR, "")
+    .replace(QUOTED, (quoted) => classifyLiteral(quoted.slice(1, -1)) ?? "")
+    .replace(/\S+/g, (word) => classifyLiteral(word.replace(/^[(`]+|[`),.:;?!]+$/g, "")) ?? word);
   const task = (termsOf(plain).length > 0 ? plain : text).replace(/\s+/g, " ").trim();
   return {
     text,
@@ -49,6 +48,6 @@ export function readQuestion(text: string): Question {
   };
 }
 
-function kindOf(word: string): string | undefined {
+function classifyLiteral(word: string): string | undefined {
   return LITERALS.find(([pattern]) => pattern.test(word))?.[1];
 }

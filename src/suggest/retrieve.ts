@@ -1,10 +1,13 @@
+// Turns a question into shell commands: `retrieve` finds man pages, `propose` asks the model, and `review` checks its
+// answer. A passage is one option or paragraph of a page. A match is a page with its score and best passages.
+// A proposal is a command as the model wrote it, and a suggestion is a proposal that has been checked.
 import { type EmbeddingSource, vectorOf } from "../retrieval/vectors.ts";
 import type { Environment } from "../support/environment.ts";
 import { timed } from "../support/log.ts";
 import type { Reporter } from "../support/reporter.ts";
-import { type Directory, toolsOf } from "./directory.ts";
+import { type Directory, projectTools } from "./directory.ts";
+import { openManIndex } from "./man/collections.ts";
 import type { Manual } from "./man/manual.ts";
-import { openShelves } from "./man/shelves.ts";
 import { type Match, matchPages } from "./matching.ts";
 import { readQuestion } from "./question.ts";
 
@@ -16,12 +19,12 @@ export interface Retrieval {
   readonly report: Reporter;
 }
 
-/** The pages that best answer a question, from an index that is first brought up to date. */
+/** The pages that best answer a question, after updating the index. */
 export async function retrieve(text: string, limit: number, retrieval: Retrieval): Promise<Match[]> {
   const { manual, directory, embedding, env, report } = retrieval;
   const question = readQuestion(text);
-  const shelves = openShelves(manual, env, report);
-  const vector = await vectorOf(question.task, shelves.main, embedding, "man", report);
-  const search = { question, vector, projectTools: toolsOf(directory), limit };
-  return timed("match pages", () => matchPages(search, manual, shelves, report));
+  const index = openManIndex(manual, env, report);
+  const vector = await vectorOf(question.task, index.main, embedding, "man", report);
+  const search = { question, vector, projectTools: projectTools(directory), limit };
+  return timed("match pages", () => matchPages(search, manual, index, report));
 }

@@ -126,7 +126,7 @@ test.each([
   ["-rev", "--rev"],
   ["--no-folow-related", "--no-follow-related"],
   ["--hlep", "--help"],
-])("%s is met with: did you mean %s?", async (typed, meant) => {
+])("%s gets the hint: did you mean %s?", async (typed, meant) => {
   expect((await refusal(typed)).hint).toBe(`Did you mean ${meant}?`);
 });
 

@@ -31,7 +31,7 @@ repo.commit("Rewrite", {
 });
 repo.git("branch", "feature/pool");
 
-function offers(line, options = {}) {
+function candidates(line, options = {}) {
   const { status, stdout, stderr } = repo.run(["__complete", "fish", "--", line], options);
   expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
   return stdout.split("\n").flatMap((reply) => reply.split("\t")[0] || []);
@@ -111,60 +111,63 @@ describe.each(SHELLS)("Tab in %s", (shell) => {
   });
 });
 
-describe("what is offered", () => {
+describe("candidates", () => {
   test("every command of the table, and none that is hidden", async () => {
     const names = (await listedCommands(CLI_COMMANDS)).map(({ name }) => name.split(" ")[0]);
-    expect(offers("ultragit ")).toEqual([...new Set(names)]);
-    expect(offers("ultragit _")).toEqual([]);
-    expect(offers("ultragit help hi")).toEqual(["history"]);
+    expect(candidates("ultragit ")).toEqual([...new Set(names)]);
+    expect(candidates("ultragit _")).toEqual([]);
+    expect(candidates("ultragit help hi")).toEqual(["history"]);
   });
 
   test("every flag of every command", async () => {
     for (const { name, command } of await listedCommands(CLI_COMMANDS)) {
       const flags = Object.entries(allParameters(command)).filter(([, { position }]) => !position);
-      expect(offers(`ultragit ${name} --`)).toEqual([...flags.map(([key, each]) => displayFlag(key, each)), "--help"]);
+      expect(candidates(`ultragit ${name} --`)).toEqual([
+        ...flags.map(([key, each]) => displayFlag(key, each)),
+        "--help",
+      ]);
     }
   });
 
   test("a method by its bare name, or with a dot", () => {
-    expect(offers("ultragit read src/client.ts c")).toEqual(["connect", "close"]);
-    expect(offers("ultragit read src/client.ts Client.co")).toEqual(["Client.connect"]);
+    expect(candidates("ultragit read src/client.ts c")).toEqual(["connect", "close"]);
+    expect(candidates("ultragit read src/client.ts Client.co")).toEqual(["Client.connect"]);
   });
 
   test("the anchors at the revision that --rev names", () => {
-    expect(offers("ultragit read --rev v1.0 src/client.ts ")).toEqual(["legacy"]);
+    expect(candidates("ultragit read --rev v1.0 src/client.ts ")).toEqual(["legacy"]);
   });
 
   test("an anchor after flags and their values", () => {
-    expect(offers("ultragit deps --no-index src/client.ts --format json r")).toEqual(["retry"]);
+    expect(candidates("ultragit deps --no-index src/client.ts --format json r")).toEqual(["retry"]);
   });
 
   test("the anchors of a dependency's file", () => {
-    expect(offers("ultragit annotate . --depends-on src/client.ts:r")).toEqual(["src/client.ts:retry"]);
+    expect(candidates("ultragit annotate . --depends-on src/client.ts:r")).toEqual(["src/client.ts:retry"]);
   });
 
   test("a path from the root when none matches here", () => {
-    expect(offers("ultragit read tw", { cwd: "src" })).toEqual(["twice.py"]);
+    expect(candidates("ultragit read tw", { cwd: "src" })).toEqual(["twice.py"]);
   });
 
   test("a hidden file once its dot is typed, and never .git", () => {
-    expect(offers("ultragit read ")).toEqual(["my tests/", "src/", "twice.py"]);
-    expect(offers("ultragit read .")).toEqual([".hidden"]);
+    expect(candidates("ultragit read ")).toEqual(["my tests/", "src/", "twice.py"]);
+    expect(candidates("ultragit read .")).toEqual([".hidden"]);
   });
 
   test("a path below the home directory, with its tilde kept", () => {
     const env = { HOME: repo.dir };
-    expect(offers("ultragit import ~/tw", { env })).toEqual(["~/twice.py"]);
-    expect(offers("ultragit -C ~/src read client.ts r", { env, cwd: "my tests" })).toEqual(["retry"]);
+    expect(candidates("ultragit import ~/tw", { env })).toEqual(["~/twice.py"]);
+    expect(candidates("ultragit -C ~/src read client.ts r", { env, cwd: "my tests" })).toEqual(["retry"]);
   });
 
   test("the rest of a list with commas, and the end of a range", () => {
-    expect(offers("ultragit check --fail-on callers,c")).toEqual(["callers,constraints"]);
-    expect(offers("ultragit check v1.0...ma")).toEqual(["v1.0...main"]);
+    expect(candidates("ultragit check --fail-on callers,c")).toEqual(["callers,constraints"]);
+    expect(candidates("ultragit check v1.0...ma")).toEqual(["v1.0...main"]);
   });
 
   test("the names of schemas", () => {
-    expect(offers("ultragit schema index-")).toEqual(["index-build", "index-status"]);
+    expect(candidates("ultragit schema index-")).toEqual(["index-build", "index-status"]);
   });
 
   test.each([
@@ -175,8 +178,8 @@ describe("what is offered", () => {
     "ultragit read --rev nowhere src/client.ts ",
     "ultragit -C nowhere read ",
     "ultragit annotate . --intent ",
-  ])("nothing, and no complaint, for %p", (line) => {
-    expect(offers(line)).toEqual([]);
+  ])("no candidate and no error for %p", (line) => {
+    expect(candidates(line)).toEqual([]);
   });
 
   test("completing a file's name starts its parse, so that its anchors are ready", async () => {

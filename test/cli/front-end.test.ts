@@ -88,7 +88,7 @@ describe("naming a command", () => {
     expect(repo.error(line.split(" "))).toMatchObject({ status: 2, code, hint });
   });
 
-  test("-C adds up, may be empty, and may follow the command", () => {
+  test("-C accumulates, may be empty, and may follow the command", () => {
     expect(repo.json("-C", "..", "-C", repo.dir, "-C", "", "read", "app.ts", "-C", "src").query.file).toBe(
       "src/app.ts",
     );
@@ -105,7 +105,7 @@ describe("errors", () => {
     });
   });
 
-  test.each(["--format pretty", "--format=markdown"])("with %s, even a usage error is in words", (format) => {
+  test.each(["--format pretty", "--format=markdown"])("with %s, even a usage error is plain text", (format) => {
     expect(repo.run(["read", ...format.split(" ")])).toEqual({
       status: 2,
       stdout: "",

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { withinBudget } from "../../src/mcp/budget.ts";
+import { fitToBudget } from "../../src/mcp/budget.ts";
 
 const numbers = (length) => Array.from({ length }, (_, n) => n);
 
@@ -9,7 +9,7 @@ test("any result fits its budget, and is either whole or marked as cut", async (
   const results = fc.record({ first: fc.array(item, { maxLength: 40, size: "max" }), second: fc.array(item) });
   await fc.assert(
     fc.property(results, fc.integer({ min: 100, max: 3000 }), (result, budget) => {
-      const text = withinBudget(result, budget);
+      const text = fitToBudget(result, budget);
       expect(text.length / 4).toBeLessThanOrEqual(budget);
       if (JSON.stringify(result).length / 4 <= budget) expect(text).toBe(JSON.stringify(result));
       else expect(JSON.parse(text).complete).toBe(false);
@@ -18,13 +18,13 @@ test("any result fits its budget, and is either whole or marked as cut", async (
   );
 });
 
-test("details go before items do, and constraints only with their item", () => {
+test("details are cut before items, and constraints only with their item", () => {
   const units = numbers(5).map(() => ({ constraints: numbers(12), callers: numbers(500) }));
-  const cut = JSON.parse(withinBudget({ units, warnings: ["earlier"] }, 130));
+  const cut = JSON.parse(fitToBudget({ units, warnings: ["earlier"] }, 130));
   expect(cut.units.map(({ constraints }) => constraints.length)).toEqual([12, 12, 12, 12, 12]);
   expect(cut.warnings).toEqual(["earlier", expect.stringContaining("of units[].callers")]);
 });
 
 test("a history keeps its newest entries", () => {
-  expect(JSON.parse(withinBudget({ commits: numbers(500) }, 100, ["commits"])).commits.at(-1)).toBe(499);
+  expect(JSON.parse(fitToBudget({ commits: numbers(500) }, 100, ["commits"])).commits.at(-1)).toBe(499);
 });

@@ -84,7 +84,7 @@ test("edits, commits, settings and notes from elsewhere show at once", async () 
   expect(await commits()).toHaveLength(2);
 });
 
-test("a bad call is a tool error with a hint, and the server lives on", async () => {
+test("a bad call is a tool error with a hint, and the server keeps running", async () => {
   const repo = parserRepo();
   await using server = await connect(repo);
   const { status: _, ...unknownAnchor } = repo.error(["read", "src/parse.ts", "prase"]);
@@ -142,7 +142,7 @@ test("calls made at once all get their own answers, and lose no note", async () 
   expect(regions.flatMap(({ constraints }) => constraints).sort()).toEqual(rules);
 });
 
-test("an answer past its budget is cut, and says what went", async () => {
+test("an answer past its budget is cut, and says what was removed", async () => {
   const repo = Sandbox.repo({ "a.ts": Array.from({ length: 300 }, (_, n) => `function f${n}() {}\n`).join("") });
   await using server = await connect(repo, ["--max-tokens=500"]);
   const whole = repo.json("outline", "a.ts");
@@ -164,7 +164,7 @@ test("a client of the newest protocol is served too", async () => {
   expect((await server.answer("callers", PARSE)).callers).toHaveLength(1);
 });
 
-test("it skips what is no message, and answers all that was asked before its input ended", () => {
+test("it skips invalid messages, and answers every request made before its input ended", () => {
   const hello = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } };
   const lines = [
     JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params: hello }),

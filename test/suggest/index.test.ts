@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { manHealth, ollamaHealth } from "../../src/suggest/health.ts";
+import { collectionFolder } from "../../src/suggest/man/collections.ts";
 import { Manual } from "../../src/suggest/man/manual.ts";
-import { shelfFolder } from "../../src/suggest/man/shelves.ts";
 import { never, StandInOllama } from "../support/ollama.ts";
 import { machineWith, pageSource, resultOf } from "../support/retrieval.ts";
 import { scratchDir } from "../support/sandbox.ts";
@@ -16,7 +16,7 @@ function machine(ollama) {
   return {
     sandbox,
     suggest,
-    folder: shelfFolder(new Manual([env.MANPATH]), env, "main"),
+    folder: collectionFolder(new Manual([env.MANPATH]), env, "main"),
     install: (name, source) => writeFileSync(join(env.MANPATH, "man1", `${name}.1`), source),
     remove: (name) => rmSync(join(env.MANPATH, "man1", `${name}.1`)),
     tools: async (question) => (await suggest(question)).matches.map(({ tool_name }) => tool_name),

@@ -40,7 +40,7 @@ test("at most twenty markers are listed", () => {
   expect(scan(...markers.split(/\s+/)).marker_files).toHaveLength(20);
 });
 
-test("paths and values give way to their kind, unless nothing else is left", () => {
+test("paths and values are replaced by their kind, unless nothing else is left", () => {
   expect(readQuestion(`copy "a b" and notes.txt to /srv/www in the current folder, don't ask`).task).toBe(
     "copy and file to , don't ask",
   );
@@ -52,7 +52,7 @@ const manual = new Manual([realPages("find", "tar", "grep")]);
 
 function promptFor(question, tools) {
   const matches = tools.map((tool) => {
-    const page = manual.pageOf(tool);
+    const page = manual.findPage(tool);
     return { file: { names: [tool] }, page, passages: choosePassages(page, readQuestion(question)) };
   });
   return buildPrompt({ question, matches, directory: scan("Cargo.toml"), count: 3 });

@@ -111,7 +111,7 @@ test.each([
   ["ls 'open", "this is not valid shell syntax"],
 ])("%s gets a warning", async (command, warning) => expect((await checked(command)).warnings).toEqual([warning]));
 
-test("suggestions with warnings rank last, and repeats go", async () => {
+test("suggestions with warnings rank last, and duplicates are dropped", async () => {
   const ranked = await review(
     ["unheard-of", "ls --nope", "ls", "ls", "ls -l"].map((command) => proposal(command)),
     machine,

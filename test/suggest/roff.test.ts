@@ -3,10 +3,10 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { termsOf } from "../../src/retrieval/terms.ts";
+import { partitionPages } from "../../src/suggest/man/collections.ts";
 import { Manual } from "../../src/suggest/man/manual.ts";
 import { parsePage, readPage } from "../../src/suggest/man/page.ts";
 import { readRoff } from "../../src/suggest/man/roff.ts";
-import { sortOntoShelves } from "../../src/suggest/man/shelves.ts";
 import { pageSource, realPages } from "../support/retrieval.ts";
 import { scratchDir } from "../support/sandbox.ts";
 
@@ -16,7 +16,7 @@ test.each(["ls", "find", "grep", "git-reset"])("the words read from %s's source 
   const root = realPages(tool);
   const env = { ...process.env, MANPATH: root, MANWIDTH: "4000", LC_ALL: "C" };
   const shown = new Set(termsOf(Bun.spawnSync(["man", "-P", "cat", tool], { env }).stdout.toString()));
-  const page = new Manual([root]).pageOf(tool);
+  const page = new Manual([root]).findPage(tool);
   const read = new Set(
     termsOf([page.description, page.synopsis, ...page.passages.flatMap((p) => [p.tag, p.text])].join(" ")),
   );
@@ -83,7 +83,7 @@ test("compressed pages, links and redirections all lead to the text", () => {
   symlinkSync(at("b.1ssl.zst"), at("alias.1.zst"));
   symlinkSync(at("gone"), at("broken.1"));
   const manual = new Manual([root]);
-  expect(["a", "b", "c", "alias", "broken"].map((name) => manual.pageOf(name)?.description)).toEqual([
+  expect(["a", "b", "c", "alias", "broken"].map((name) => manual.findPage(name)?.description)).toEqual([
     "first",
     "second",
     "first",
@@ -104,7 +104,7 @@ test("a missing page is an error that names it", () => {
 
 test("commands on PATH come first, and a huge suite's pages are set apart", () => {
   const names = ["absent", "cloud", "tool", "tool-sub", ...Array.from({ length: 600 }, (_, n) => `cloud_${n}`)];
-  const { main, bulk } = sortOntoShelves(
+  const { main, bulk } = partitionPages(
     names.map((name) => ({ names: [name] })),
     new Set(["cloud", "tool"]),
   );

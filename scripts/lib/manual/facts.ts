@@ -1,6 +1,5 @@
+// Text shared by the reference pages and the man page.
 import { CONFIG_FILE, SETTINGS, type Setting } from "../../../src/workspace/settings.ts";
-
-/** What both the reference pages and the man page say, beyond the table of commands. */
 
 export const SETTING_LIST = Object.entries<Setting<unknown>>(SETTINGS);
 
@@ -8,7 +7,7 @@ export const COMMON_FLAGS = [
   ["-C DIR", "Run as if started in DIR, as git does"],
   ["-h, --help", "Show a command's examples and flags"],
   ["-V, --version", "Show the version"],
-  ["--", "Take all that follows as arguments, even if it starts with a dash"],
+  ["--", "Treat everything after it as arguments, even if it starts with a dash"],
 ] as const;
 
 export const FLAG_RULES =
@@ -16,8 +15,8 @@ export const FLAG_RULES =
   "If a flag is given twice the last one wins, unless it is repeatable.";
 
 export const TARGETS =
-  "A target is `PATH`, `PATH ANCHOR`, `PATH::ANCHOR` or `PATH:LINE`. PATH is taken from the current directory, " +
-  "then from the root of the repository. An anchor names a unit of code, such as `connect`, `Client::connect` or " +
+  "A target is `PATH`, `PATH ANCHOR`, `PATH::ANCHOR` or `PATH:LINE`. PATH is looked up in the current directory, " +
+  "then in the root of the repository. An anchor names a unit of code, such as `connect`, `Client::connect` or " +
   "`Client.connect`; `@LINE` at its end picks one of several with the same name.";
 
 export const EXIT_STATUSES = [

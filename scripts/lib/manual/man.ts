@@ -44,7 +44,7 @@ export function manPage(groups: ReadonlyMap<string, readonly ListedCommand[]>): 
 
 function section({ name, command }: ListedCommand): string[] {
   return [
-    `.SS "${escaped(formatUsage(name, command))}"`,
+    `.SS "${escapeRoff(formatUsage(name, command))}"`,
     text(`${command.summary}. ${command.details ?? ""}`.trim()),
     ".PP",
     ".RS 4",
@@ -63,15 +63,15 @@ function definitions(pairs: Pairs): string[] {
 }
 
 function verbatim(lines: readonly string[]): string[] {
-  return [".nf", ...lines.map(escaped), ".fi"];
+  return [".nf", ...lines.map(escapeRoff), ".fi"];
 }
 
-/** What help puts in backticks is set in bold. */
+/** Text in backticks is set in bold. */
 function text(plain: string): string {
-  return escaped(plain).replace(/`([^`]+)`/g, "\\fB$1\\fR");
+  return escapeRoff(plain).replace(/`([^`]+)`/g, "\\fB$1\\fR");
 }
 
-/** Roff would turn the plain ones into typographic characters, which no shell understands. */
+/** Unescaped, these would be typeset as characters that a shell does not accept. */
 const ESCAPES: Readonly<Record<string, string>> = {
   "\\": "\\e",
   "-": "\\-",
@@ -82,7 +82,7 @@ const ESCAPES: Readonly<Record<string, string>> = {
   "…": "...",
 };
 
-function escaped(plain: string): string {
+function escapeRoff(plain: string): string {
   const unicode = (character: string): string =>
     `\\[u${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}]`;
   return plain.replace(/[\\\-'"~^]|[^ -~]/g, (found) => ESCAPES[found] ?? unicode(found)).replace(/^\./, "\\&.");

@@ -13,7 +13,7 @@ export function commandsPage(groups: ReadonlyMap<string, readonly ListedCommand[
     table(["Command", "What it does"], contents),
     "## Every command",
     TARGETS,
-    table(["Flag", "Effect"], named(COMMON_FLAGS)),
+    table(["Flag", "Effect"], formatRows(COMMON_FLAGS)),
     FLAG_RULES,
     table(["Exit status", "Meaning"], EXIT_STATUSES),
     ...[...groups].flatMap(([group, commands]) => [`## ${group}`, ...commands.flatMap(commandSection)]),
@@ -28,7 +28,7 @@ function commandSection({ name, command }: ListedCommand): string[] {
     code(formatUsage(name, command)),
     prose(`${command.summary}. ${command.details ?? ""}`.trim()),
     ["```sh", ...examples, "```"].join("\n"),
-    ...(parameters.length > 0 ? [table(["Argument or flag", "Meaning"], named(parameters))] : []),
+    ...(parameters.length > 0 ? [table(["Argument or flag", "Meaning"], formatRows(parameters))] : []),
   ];
 }
 
@@ -48,7 +48,7 @@ export function settingsPage(): string {
     `These are all that ${code(CONFIG_FILE)} can set, each at its default. Any other key is ignored with a warning.`,
     ["```toml", ...committedDefaults(), "```"].join("\n"),
     "## Other environment variables",
-    table(["Variable", "Meaning"], named(ENVIRONMENT)),
+    table(["Variable", "Meaning"], formatRows(ENVIRONMENT)),
     "A `.env` or `bunfig.toml` in the current directory is never read.",
   );
 }
@@ -62,6 +62,6 @@ function committedDefaults(): string[] {
   return [...sections].flatMap(([section, lines]) => [`[${section}]`, ...lines.map(({ line }) => line)]);
 }
 
-function named(rows: readonly (readonly [string, string])[]): string[][] {
+function formatRows(rows: readonly (readonly [string, string])[]): string[][] {
   return rows.map(([name, meaning]) => [code(name), prose(meaning)]);
 }

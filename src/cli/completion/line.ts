@@ -2,7 +2,7 @@ import type { Shell } from "./shell.ts";
 
 export type Quote = "'" | '"' | undefined;
 
-/** A command line up to the cursor, with the shell's quoting taken off. */
+/** A command line up to the cursor, split into unquoted words. */
 export interface TypedLine {
   readonly earlier: readonly string[];
   /** The word under the cursor; empty after a space. */
@@ -15,7 +15,7 @@ export interface TypedLine {
   readonly tail: string;
 }
 
-/** Nothing is expanded or run. */
+/** Splits a line as the shell would, but expands and runs nothing. */
 export function readLine(line: string, shell: Shell, breaks = ""): TypedLine {
   const escapable = { "'": shell === "fish" ? "'\\" : "", '"': '"\\$`' };
   const earlier: string[] = [];

@@ -9,88 +9,87 @@ import type { Unit } from "../../syntax/unit.ts";
 import { openSnapshot } from "../../workspace/snapshot.ts";
 import { isDirectory } from "../dispatch.ts";
 
-export interface Offer {
+export interface Candidate {
   /** The whole word, unquoted. */
   readonly word: string;
-  /** How a list shows it, if not as the whole word. */
+  /** What a list shows instead of the whole word. */
   readonly label?: string;
   readonly description?: string;
-  /** More is to be typed, as after a directory, so no space follows. */
-  readonly open?: boolean;
+  /** The word continues, as after a directory, so no space is added. */
+  readonly partial?: boolean;
 }
 
-/** What the rest of the line says. */
-export interface Situation {
+/** The repository, file and revision named on the line. */
+export interface LineContext {
   readonly context: Context;
   readonly path: string | undefined;
   readonly revision: string | undefined;
 }
 
-type Completer = (typed: string, situation: Situation) => Offer[] | Promise<Offer[]>;
+type Completer = (typed: string, line: LineContext) => Candidate[] | Promise<Candidate[]>;
 
 const BY_PLACEHOLDER: Readonly<Record<string, Completer>> = {
-  PATH: (typed, situation) => pathsOrAnchors(typed, /^(.+?)::/, situation),
-  ANCHOR: (typed, situation) => (situation.path ? anchors(situation.path, typed, situation) : []),
-  FILE: (typed, { context }) => entriesOf(context.cwd, typed),
-  DIR: (typed, { context }) => entriesOf(context.cwd, typed).filter(({ open }) => open),
-  REV: revisions,
-  RANGE: revisions,
-  "A..B": revisions,
-  REF: (_, { context }) => gitWords(context, "for-each-ref", "--format=%(refname)", "refs/notes"),
-  REMOTE: (_, { context }) => gitWords(context, "remote"),
-  "FILE:ANCHOR=NATURE": async (typed, situation) => unfinished(await pathsOrAnchors(typed, /^(.+?)::?/, situation)),
-  "REV:ANCHOR=RELATIONSHIP": async (typed, situation) => unfinished(await revisions(typed, situation)),
+  PATH: (typed, line) => pathsOrAnchors(typed, /^(.+?)::/, line),
+  ANCHOR: (typed, line) => (line.path ? listAnchors(line.path, typed, line) : []),
+  FILE: (typed, { context }) => listEntries(context.cwd, typed),
+  DIR: (typed, { context }) => listEntries(context.cwd, typed).filter(({ partial }) => partial),
+  REV: listRevisions,
+  RANGE: listRevisions,
+  "A..B": listRevisions,
+  REF: (_, { context }) => listFromGit(context, "for-each-ref", "--format=%(refname)", "refs/notes"),
+  REMOTE: (_, { context }) => listFromGit(context, "remote"),
+  "FILE:ANCHOR=NATURE": async (typed, line) => markPartial(await pathsOrAnchors(typed, /^(.+?)::?/, line)),
+  "REV:ANCHOR=RELATIONSHIP": async (typed, line) => markPartial(await listRevisions(typed, line)),
 };
 
 /** The values that a parameter can take. The caller keeps those that begin with what was typed. */
-export async function valuesOf(parameter: Parameter, typed: string, situation: Situation): Promise<Offer[]> {
+export async function completeValues(parameter: Parameter, typed: string, line: LineContext): Promise<Candidate[]> {
   const known = parameter.kind === "switch" ? ["true", "false"] : (parameter.choices ?? (await parameter.offers?.()));
-  if (!known) return BY_PLACEHOLDER[parameter.placeholder ?? ""]?.(typed, situation) ?? [];
+  if (!known) return BY_PLACEHOLDER[parameter.placeholder ?? ""]?.(typed, line) ?? [];
   const chosen = parameter.kind === "list" ? typed.slice(0, typed.lastIndexOf(",") + 1) : "";
-  return after(chosen, plain(known.filter((word) => !chosen.split(",").includes(word))));
+  return withPrefix(
+    chosen,
+    known.filter((word) => !chosen.split(",").includes(word)).map((word) => ({ word })),
+  );
 }
 
-/** Puts the offers behind the part of the word that is settled. */
-export function after(settled: string, offers: readonly Offer[]): Offer[] {
-  return offers.map((offer) => ({ label: offer.word, ...offer, word: settled + offer.word }));
+/** Prepends the part of the word that is already complete. */
+export function withPrefix(prefix: string, candidates: readonly Candidate[]): Candidate[] {
+  return candidates.map((candidate) => ({ label: candidate.word, ...candidate, word: prefix + candidate.word }));
 }
 
-function plain(words: readonly string[]): Offer[] {
-  return words.map((word) => ({ word }));
+function markPartial(candidates: readonly Candidate[]): Candidate[] {
+  return candidates.map((candidate) => ({ ...candidate, partial: true }));
 }
 
-function unfinished(offers: readonly Offer[]): Offer[] {
-  return offers.map((offer) => ({ ...offer, open: true }));
-}
-
-async function pathsOrAnchors(typed: string, pathAndSeparator: RegExp, situation: Situation): Promise<Offer[]> {
-  const [settled, path] = pathAndSeparator.exec(typed) ?? [];
-  if (settled && path) return after(settled, await anchors(path, typed.slice(settled.length), situation));
-  const { context } = situation;
-  const near = entriesOf(context.cwd, typed);
-  if (near.length > 0) return near;
-  // A target is also taken from the root.
+async function pathsOrAnchors(typed: string, pathAndSeparator: RegExp, line: LineContext): Promise<Candidate[]> {
+  const [prefix, path] = pathAndSeparator.exec(typed) ?? [];
+  if (prefix && path) return withPrefix(prefix, await listAnchors(path, typed.slice(prefix.length), line));
+  const { context } = line;
+  const local = listEntries(context.cwd, typed);
+  if (local.length > 0) return local;
+  // A target may also be relative to the root.
   const { root } = (await context.workspace()).repo;
-  return root ? entriesOf(root, typed) : [];
+  return root ? listEntries(root, typed) : [];
 }
 
-/** As in a shell, hidden entries are offered only once their dot is typed. */
-function entriesOf(base: string, typed: string): Offer[] {
-  const settled = typed.slice(0, typed.lastIndexOf("/") + 1);
-  const start = typed.slice(settled.length);
-  const folder = resolve(base, settled);
+/** As in a shell, hidden entries are listed only once their dot is typed. */
+function listEntries(base: string, typed: string): Candidate[] {
+  const prefix = typed.slice(0, typed.lastIndexOf("/") + 1);
+  const start = typed.slice(prefix.length);
+  const folder = resolve(base, prefix);
   if (!isDirectory(folder)) return [];
-  const offers = readdirSync(folder, { withFileTypes: true })
+  const candidates = readdirSync(folder, { withFileTypes: true })
     .filter(({ name }) => name.startsWith(start) && name !== ".git" && (start !== "" || !name.startsWith(".")))
     .map((entry) => {
-      const open = entry.isSymbolicLink() ? isDirectory(join(folder, entry.name)) : entry.isDirectory();
-      return { word: open ? `${entry.name}/` : entry.name, open };
+      const partial = entry.isSymbolicLink() ? isDirectory(join(folder, entry.name)) : entry.isDirectory();
+      return { word: partial ? `${entry.name}/` : entry.name, partial };
     });
-  const parent = start === ".." ? [{ word: "../", open: true }] : [];
-  return after(settled, [...parent, ...offers.sort((a, b) => compareText(a.word, b.word))]);
+  const parent = start === ".." ? [{ word: "../", partial: true }] : [];
+  return withPrefix(prefix, [...parent, ...candidates.sort((a, b) => compareText(a.word, b.word))]);
 }
 
-async function anchors(path: string, typed: string, { context, revision }: Situation): Promise<Offer[]> {
+async function listAnchors(path: string, typed: string, { context, revision }: LineContext): Promise<Candidate[]> {
   const workspace = await context.workspace();
   const snapshot = await openSnapshot(workspace.repo, revision);
   const target = await findTarget(workspace.repo, snapshot, { path });
@@ -98,25 +97,25 @@ async function anchors(path: string, typed: string, { context, revision }: Situa
   if (!target || target.anchor !== undefined || target.line !== undefined) return [];
   const units = (await loadSourceFile(workspace, snapshot, target.path))?.units ?? [];
   return units.flatMap((unit) =>
-    spellingOf(unit, typed).map((word) => ({ word, description: `${unit.type}, line ${unit.lines.start}` })),
+    spellAnchor(unit, typed).map((word) => ({ word, description: `${unit.type}, line ${unit.lines.start}` })),
   );
 }
 
-/** The fullest way to name the unit that begins as typed: `conn` goes on to `connect`, and `Client.` with a dot. */
-function spellingOf({ name, lines }: Unit, typed: string): string[] {
+/** The unit's longest name that starts as typed: `conn` gives `connect`, and `Client.` gives `Client.connect`. */
+function spellAnchor({ name, lines }: Unit, typed: string): string[] {
   const segments = name.split("::");
   const tails = segments.map((_, at) => segments.slice(at));
   const spellings = tails.flatMap((tail) => [tail.join("::"), tail.join("."), `${tail.join("::")}@${lines.start}`]);
   return spellings.filter((spelling) => spelling.startsWith(typed)).slice(0, 1);
 }
 
-/** The last revision of `A..B` or `A...B`, or the only one. */
-async function revisions(typed: string, { context }: Situation): Promise<Offer[]> {
+/** Completes the last revision of `A..B` or `A...B`, or the only one. */
+async function listRevisions(typed: string, { context }: LineContext): Promise<Candidate[]> {
   const names = "--format=%(refname:lstrip=2)";
-  const refs = await gitWords(context, "for-each-ref", names, "refs/heads", "refs/tags", "refs/remotes");
-  return after(/^.*\.\./.exec(typed)?.[0] ?? "", [{ word: "HEAD" }, ...refs]);
+  const refs = await listFromGit(context, "for-each-ref", names, "refs/heads", "refs/tags", "refs/remotes");
+  return withPrefix(/^.*\.\./.exec(typed)?.[0] ?? "", [{ word: "HEAD" }, ...refs]);
 }
 
-async function gitWords(context: Context, ...args: string[]): Promise<Offer[]> {
-  return plain(await (await context.workspace()).repo.git.list(args, "\n"));
+async function listFromGit(context: Context, ...args: string[]): Promise<Candidate[]> {
+  return (await (await context.workspace()).repo.git.list(args, "\n")).map((word) => ({ word }));
 }

@@ -51,7 +51,7 @@ export const command = defineCommand({
     question: question("What you want to do, in plain words"),
     count: withDefault(count("The most commands to suggest", 1, 3), 3),
     tools: withDefault(count("Man pages to match"), 3),
-    min_score: withDefault(fraction("The score below which a page is no match"), 0.35),
+    min_score: withDefault(fraction("The lowest score of a matching page"), 0.35),
     model: text("MODEL", "The Ollama model that writes the commands"),
     embed_model: text("MODEL", "The Ollama model that embeds the pages"),
     generate: offSwitch("Only list the matching pages"),
@@ -78,7 +78,7 @@ export const command = defineCommand({
     try {
       if (input.generate !== false) {
         const model = input.model ?? settings.model;
-        using _thinking = report.progress(`Asking ${model}`);
+        using _progress = report.progress(`Asking ${model}`);
         const request = { question: input.question, matches, directory, count: input.count };
         // The Bash grammar loads while the model works.
         const [proposals] = await Promise.all([propose(request, embedding.ollama, model), readScript("true")]);
@@ -88,7 +88,7 @@ export const command = defineCommand({
       if (input.print || !isOllamaError(error)) throw error;
       report.warn(warningOf(error, "only the matching pages are given"));
     }
-    if (input.print && suggestions[0]) cautionAbout(suggestions[0], report);
+    if (input.print && suggestions[0]) reportRisks(suggestions[0], report);
 
     const mode = suggestions.length > 0 ? "model" : "search";
     return { query: input.question, mode, context: directory, matches: matches.map(describeMatch), suggestions };
@@ -106,8 +106,8 @@ function describeMatch({ file, page, score, passages }: Match): v.InferOutput<ty
   return { tool_name: file.names[0], section: file.section, description: page.description, score, options };
 }
 
-/** The bare command has no room for these, so they go to stderr. */
-function cautionAbout({ risk_level, risk_reason, warnings }: Suggestion, report: Reporter): void {
+/** With --print, stdout holds only the command, so these go to stderr. */
+function reportRisks({ risk_level, risk_reason, warnings }: Suggestion, report: Reporter): void {
   if (risk_level === "destructive")
     report.advise(`this command is destructive${risk_reason ? `: ${risk_reason}` : ""}`);
   for (const warning of warnings) report.advise(warning);

@@ -1,14 +1,14 @@
 import { describeStates, readState } from "../../retrieval/state.ts";
 import { embedAll, embeddingSource } from "../../retrieval/vectors.ts";
+import { collectionFolder, openManIndex } from "../../suggest/man/collections.ts";
 import { Manual } from "../../suggest/man/manual.ts";
-import { openShelves, shelfFolder } from "../../suggest/man/shelves.ts";
 import { UltragitError } from "../../support/errors.ts";
 import type { Context } from "../context.ts";
 import type { IndexStatus } from "../index/indexes.ts";
 
 export async function buildManIndex({ env, report, settings }: Context): Promise<void> {
   const embedding = embeddingSource(env, await settings());
-  const { main, bulk } = openShelves(await Manual.open(env), env, report);
+  const { main, bulk } = openManIndex(await Manual.open(env), env, report);
   await main.refresh();
   await bulk.refresh();
   await embedAll(main, embedding, report);
@@ -17,7 +17,7 @@ export async function buildManIndex({ env, report, settings }: Context): Promise
 export async function manIndexStatus({ env }: Context): Promise<Omit<IndexStatus, "name">> {
   try {
     const manual = await Manual.open(env);
-    const states = (["main", "bulk"] as const).map((shelf) => readState(shelfFolder(manual, env, shelf)));
+    const states = (["main", "bulk"] as const).map((part) => readState(collectionFolder(manual, env, part)));
     return describeStates(states, manual.version, "page", "pages");
   } catch (error) {
     if (error instanceof UltragitError) return { state: "missing", detail: error.message };

@@ -1,7 +1,6 @@
 import {
   type Block,
   bad,
-  blocks,
   code,
   dim,
   field,
@@ -44,6 +43,6 @@ function viewMatch({ tool_name, section, description, score, options }: SuggestO
   return item(
     [strong(tool_name), dim(`(${section}) `), description],
     dim(score.toFixed(2)),
-    blocks(cells.length > 0 && rows(cells)),
+    cells.length > 0 && rows(cells),
   );
 }

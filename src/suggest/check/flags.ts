@@ -1,25 +1,24 @@
 import { basename } from "node:path";
-import { memoize } from "../../support/lazy.ts";
 import type { Manual } from "../man/manual.ts";
 import type { Page } from "../man/page.ts";
 import { fromSubcommand, type Invocation } from "./wrappers.ts";
 
 interface Flags {
-  /** Every flag that the page mentions anywhere. A false alarm costs more trust than a lenient check. */
+  /** Every flag that the page mentions anywhere. This is lenient, to avoid false warnings. */
   readonly known: ReadonlySet<string>;
   readonly valued: ReadonlySet<string>;
-  /** Those whose value may be left out, and so must be attached. */
+  /** Flags whose value is optional, and so must be attached. */
   readonly optionallyValued: ReadonlySet<string>;
 }
 
-/** Where a dash begins a mode or a signal, which no page lists in full. */
+/** Modes and signals that start with a dash, which no page lists in full. */
 const DASHED_VALUES = new Map([
   ["chmod", /^-[rwxXst]+(,.*)?$/],
   ...["kill", "pkill", "killall"].map((name) => [name, /^-[A-Z][A-Z\d]+$/] as const),
 ]);
 
-/** Their pages leave most flags to those of other tools. */
-const BORROWS_FROM = new Map<string, readonly string[]>([
+/** Tools whose flags are mostly on another tool's page. */
+const EXTRA_PAGES = new Map<string, readonly string[]>([
   ...["zgrep", "bzgrep", "xzgrep", "zstdgrep"].map((name) => [name, ["grep"]] as const),
   ...["show", "diff", "stash", "reflog", "shortlog", "blame", "whatchanged"].map(
     (name) => [`git-${name}`, ["git-log"]] as const,
@@ -35,30 +34,21 @@ export function flagWarnings(invocation: Invocation, manual: Manual): string[] {
   const tool = basename(invocation.program);
   const [subcommand = "", ...rest] = fromSubcommand(invocation);
   const own = invocation.args.slice(0, invocation.args.length - fromSubcommand(invocation).length);
-  const page = manual.pageOf(tool);
+  const page = manual.findPage(tool);
   if (!page) return [];
 
   const subpage = `${tool}-${subcommand}`;
-  // `ssh-add` is no subcommand of `ssh`: the synopsis of one has a space.
-  if (manual.pageOf(subpage)?.synopsis.match(RegExp(`\\b${RegExp.escape(tool)}\\s`))) {
-    return [
-      ...lacking(tool, own, [tool], manual),
-      ...lacking(
-        subpage,
-        rest,
-        [subpage, ...(BORROWS_FROM.get(subpage) ?? []), ...(tool === "git" ? [] : [tool])],
-        manual,
-      ),
-    ];
+  // A subcommand's synopsis has a space, as in `git add`, unlike `ssh-add`.
+  if (manual.findPage(subpage)?.synopsis.match(RegExp(`\\b${RegExp.escape(tool)}\\s`))) {
+    const pages = [subpage, ...(EXTRA_PAGES.get(subpage) ?? []), ...(tool === "git" ? [] : [tool])];
+    return [...checkFlags(tool, own, [tool], manual), ...checkFlags(subpage, rest, pages, manual)];
   }
   const args = RUNS_OTHERS.test(page.synopsis) && tool !== "find" ? own : invocation.args;
-  return lacking(tool, args, [tool, ...(BORROWS_FROM.get(tool) ?? [])], manual);
+  return checkFlags(tool, args, [tool, ...(EXTRA_PAGES.get(tool) ?? [])], manual);
 }
 
-function lacking(tool: string, args: readonly string[], pages: readonly string[], manual: Manual): string[] {
-  const all = pages.flatMap((name) => manual.pageOf(name) ?? []).map(flagsOf);
-  const merged = (kind: keyof Flags): Set<string> => new Set(all.flatMap((flags) => [...flags[kind]]));
-  const flags = { known: merged("known"), valued: merged("valued"), optionallyValued: merged("optionallyValued") };
+function checkFlags(tool: string, args: readonly string[], pages: readonly string[], manual: Manual): string[] {
+  const flags = collectFlags(pages.flatMap((name) => manual.findPage(name) ?? []));
   // A page with no flags at all is a stub that points elsewhere.
   if (flags.known.size === 0) return [];
   const warnings: string[] = [];
@@ -82,18 +72,20 @@ function readFlag(arg: string, { known, valued, optionallyValued }: Flags): { un
   // A family of flags, such as find's -newerXY.
   if ([...known].some((flag) => /^-[a-z]{3,}[A-Z]+$/.test(flag) && arg.startsWith(flag.replace(/[A-Z]+$/, ""))))
     return {};
-  const hasWords = [...valued].some((flag) => /^-[a-z]{3}/.test(flag));
+  const hasWordFlags = [...valued].some((flag) => /^-[a-z]{3}/.test(flag));
   for (const [index, letter] of [...arg.slice(1)].entries()) {
     const flag = `-${letter}`;
     if (!/[a-zA-Z]/.test(letter)) break;
-    if (!known.has(flag)) return { unknown: hasWords ? name : flag };
+    if (!known.has(flag)) return { unknown: hasWordFlags ? name : flag };
     if (valued.has(flag)) return { takesNext: index === arg.length - 2 };
     if (optionallyValued.has(flag)) break;
   }
   return {};
 }
 
-const flagsOf = memoize(({ synopsis, passages }: Page): Flags => {
+function collectFlags(pages: readonly Page[]): Flags {
+  const synopsis = pages.map((page) => page.synopsis).join("\n");
+  const passages = pages.flatMap((page) => page.passages);
   const text = [synopsis, ...passages.flatMap(({ tag, text }) => [tag, text])].join("\n");
   const known = new Set(flagsIn(text));
   for (const [, letters = ""] of synopsis.matchAll(/\[ ?-([a-zA-Z\d]+)[^\s\]]* ?\]/g)) {
@@ -109,7 +101,7 @@ const flagsOf = memoize(({ synopsis, passages }: Page): Flags => {
     if (/^-[A-Z][a-z]{3,}$/.test(tag)) for (const set of [known, optionallyValued]) set.add(tag.slice(0, 2));
   }
   return { known, valued, optionallyValued };
-});
+}
 
 export function flagsIn(text: string): string[] {
   return (text.match(FLAG) ?? []).map((flag) => flag.replace("[no-]", "").replace(/[.-]+$/, ""));

@@ -27,7 +27,7 @@ export interface Machine {
   readonly cwd: string;
 }
 
-/** The shell runs these itself, so neither PATH nor a man page of the same name has a say. */
+/** The shell runs these itself, so PATH and man pages do not apply. */
 const BUILTINS = new Set(
   `. : [ alias bg bind break builtin caller cd command compgen complete continue declare dirs disown echo enable eval exec exit
   export false fc fg getopts hash help history jobs kill let local logout mapfile popd printf pushd pwd read readarray
@@ -36,7 +36,7 @@ const BUILTINS = new Set(
   ),
 );
 
-/** Checks what the model proposed against this machine. Those with warnings come last. */
+/** Checks the proposals against this machine. Those with warnings come last. */
 export async function review(proposals: readonly Proposal[], machine: Machine): Promise<Suggestion[]> {
   const distinct = uniqueBy(proposals, ({ command }) => command);
   const suggestions = await Promise.all(distinct.map((proposal) => check(proposal, machine)));
@@ -46,22 +46,22 @@ export async function review(proposals: readonly Proposal[], machine: Machine): 
 async function check(proposal: Proposal, machine: Machine): Promise<Suggestion> {
   const script = await readScript(proposal.command);
   const local = script.invocations.filter(({ program, remote }) => !remote && !script.functions.has(program));
-  const warnings = unique(local.flatMap((invocation) => warningsOf(invocation, machine)));
+  const warnings = unique(local.flatMap((invocation) => checkInvocation(invocation, machine)));
   if (!script.wellFormed) warnings.unshift("this is not valid shell syntax");
   const risk = riskOf(script);
-  const ours = risk && !isRiskier(proposal.risk_level, risk.level) ? risk : undefined;
-  return { ...proposal, risk_level: ours?.level ?? proposal.risk_level, risk_reason: ours?.reason ?? null, warnings };
+  const rule = risk && !isRiskier(proposal.risk_level, risk.level) ? risk : undefined;
+  return { ...proposal, risk_level: rule?.level ?? proposal.risk_level, risk_reason: rule?.reason ?? null, warnings };
 }
 
-function warningsOf(invocation: Invocation, { manual, env, cwd }: Machine): string[] {
+function checkInvocation(invocation: Invocation, { manual, env, cwd }: Machine): string[] {
   const { program } = invocation;
   if (BUILTINS.has(program) || /[$`~]|\{\}/.test(program)) return [];
   if (program.includes("/")) return existsSync(resolve(cwd, program)) ? [] : [`${program} does not exist`];
   const isInstalled = (name: string): boolean => Bun.which(name, { PATH: env.PATH ?? "" }) !== null;
   if (!isInstalled(program)) return [`${program} is not installed, or not on PATH`];
   // Only git is known to have a page for every subcommand, where its pages are installed at all.
-  const [subcommand] = program === "git" && manual.pageOf("git-log") ? fromSubcommand(invocation) : [];
-  if (subcommand && !manual.pageOf(`git-${subcommand}`) && !isInstalled(`git-${subcommand}`)) {
+  const [subcommand] = program === "git" && manual.findPage("git-log") ? fromSubcommand(invocation) : [];
+  if (subcommand && !manual.findPage(`git-${subcommand}`) && !isInstalled(`git-${subcommand}`)) {
     return [`git has no man page or program for ${subcommand}`];
   }
   return flagWarnings(invocation, manual);

@@ -14,12 +14,15 @@ export interface Risk {
 /** The programs' names, what their arguments must match, and what they then do. */
 type Rule = readonly [programs: string, args: RegExp, effect: string];
 
+const destructive = (reason: string): Risk => ({ level: "destructive", reason });
+const moderate = (reason: string): Risk => ({ level: "moderate", reason });
+
 const ALWAYS = /^/;
 /** A short flag, alone or among others, or one of the long flags. */
 const flag = (letters: string, long: string): RegExp => new RegExp(`(^| )(-[a-zA-Z]*[${letters}]|--(${long}))`);
 
 const DESTRUCTIVE: readonly Rule[] = [
-  ["rm unlink shred srm", ALWAYS, "deletes files for good"],
+  ["rm unlink shred srm", ALWAYS, "deletes files permanently"],
   ["find", /(^| )-delete( |$)/, "deletes the files that it finds"],
   ["dd", /(^| )of=(?!\/dev\/null( |$))/, "overwrites its output"],
   ["truncate", ALWAYS, "cuts off a file's contents"],
@@ -47,8 +50,12 @@ const DESTRUCTIVE: readonly Rule[] = [
     "deletes resources",
   ],
   ["psql mysql sqlite3 redis-cli", /\b(drop|truncate|delete from|flushall|flushdb)\b/i, "deletes data"],
-  ["python python3 perl ruby node", /\b(rmtree|unlink|unlinkSync|os\.remove|rm_rf|rmSync)\b/, "deletes files for good"],
-  ["awk gawk perl python python3", /system\s*\(\s*["']rm /, "deletes files for good"],
+  [
+    "python python3 perl ruby node",
+    /\b(rmtree|unlink|unlinkSync|os\.remove|rm_rf|rmSync)\b/,
+    "deletes files permanently",
+  ],
+  ["awk gawk perl python python3", /system\s*\(\s*["']rm /, "deletes files permanently"],
 ];
 
 /** Matched from the subcommand on. */
@@ -120,21 +127,19 @@ export function isRiskier(a: RiskLevel, b: RiskLevel): boolean {
   return RISK_LEVELS.indexOf(a) > RISK_LEVELS.indexOf(b);
 }
 
-/** The worst that a script does. Only what is known to read and nothing else is safe. */
+/** The highest risk in a script. Undefined means that it is known only to read. */
 export function riskOf(script: Script): Risk | undefined {
   const risks = [
-    ...script.invocations.flatMap((each) => riskOfInvocation(each) ?? []),
-    ...script.writes.map(riskOfWrite),
+    ...script.invocations.flatMap((each) => assessInvocation(each) ?? []),
+    ...script.writes.map(assessWrite),
   ];
-  if (script.functions.get(":")) risks.unshift({ level: "destructive", reason: "it starts processes without end" });
-  if (!script.wellFormed) risks.push({ level: "moderate", reason: "part of it could not be read" });
+  if (script.functions.get(":")) risks.unshift(destructive("it starts processes endlessly"));
+  if (!script.wellFormed) risks.push(moderate("part of it could not be read"));
   return risks.find(({ level }) => level === "destructive") ?? risks[0];
 }
 
-function riskOfInvocation(invocation: Invocation): Risk | undefined {
-  if (/^(\$\(|`)\s*(curl|wget)\b/.test(invocation.program)) {
-    return { level: "destructive", reason: "it runs whatever it downloads" };
-  }
+function assessInvocation(invocation: Invocation): Risk | undefined {
+  if (/^(\$\(|`)\s*(curl|wget)\b/.test(invocation.program)) return destructive("it runs whatever it downloads");
   const name = basename(invocation.program).replace(/^mkfs\..*/, "mkfs");
   const words = name === "git" ? fromSubcommand(invocation) : invocation.args;
   const args = words.join(" ");
@@ -144,22 +149,22 @@ function riskOfInvocation(invocation: Invocation): Risk | undefined {
     name === "git"
       ? DESTRUCTIVE_GIT.find(([pattern]) => pattern.test(args))?.[1]
       : DESTRUCTIVE.find(([programs, pattern]) => programs.split(" ").includes(name) && pattern.test(args))?.[2];
-  if (effect) return { level: "destructive", reason: `${name === "git" ? `git ${words[0]}` : name} ${effect}` };
+  if (effect) return destructive(`${name === "git" ? `git ${words[0]}` : name} ${effect}`);
 
   if (SHELLS.has(name)) {
     if (/^-[a-z]*c[a-z]*$/.test(words.at(-1) ?? "")) return undefined;
     const fromInput = words.every((word) => /^-|^<\(/.test(word)) || words.includes("-s");
-    if (fromInput) return { level: "destructive", reason: `${name} runs whatever it is fed` };
+    if (fromInput) return destructive(`${name} runs any code in its input`);
   }
   const reads = READERS.has(name)
     ? !WRITES_WITH[name]?.test(args)
     : Object.hasOwn(READS_WITH, name) && READS_WITH[name]?.test(args);
-  return reads ? undefined : { level: "moderate", reason: `${name} may change files or the system` };
+  return reads ? undefined : moderate(`${name} may change files or the system`);
 }
 
-function riskOfWrite({ path, mode }: Write): Risk {
-  if (mode === "empty") return { level: "destructive", reason: `it empties ${path}` };
-  if (mode === "append" && !path.startsWith("/dev/")) return { level: "moderate", reason: `it appends to ${path}` };
-  const vital = /^\/(dev\/(?!shm|tcp|udp)|etc\/|boot\/|usr\/)|^(~|\$HOME)\/\./.test(path);
-  return { level: vital ? "destructive" : "moderate", reason: `it overwrites ${path}` };
+function assessWrite({ path, mode }: Write): Risk {
+  if (mode === "empty") return destructive(`it empties ${path}`);
+  if (mode === "append" && !path.startsWith("/dev/")) return moderate(`it appends to ${path}`);
+  const isSystemFile = /^\/(dev\/(?!shm|tcp|udp)|etc\/|boot\/|usr\/)|^(~|\$HOME)\/\./.test(path);
+  return { level: isSystemFile ? "destructive" : "moderate", reason: `it overwrites ${path}` };
 }

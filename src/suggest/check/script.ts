@@ -3,7 +3,7 @@ import { bash } from "../../languages/bash/index.ts";
 import { withTree } from "../../syntax/parser.ts";
 import { type Invocation, unwrap } from "./wrappers.ts";
 
-/** What a command line would do, as far as its text tells. */
+/** What a command line would do, judging by its text. */
 export interface Script {
   /** Every program that it runs, also through another such as `sudo`, `xargs` or `sh -c`. */
   readonly invocations: Invocation[];
@@ -18,7 +18,7 @@ export interface Write {
   readonly mode: "append" | "replace" | "empty";
 }
 
-const DEEPEST_NESTING = 8;
+const MAX_NESTING = 8;
 
 export async function readScript(command: string): Promise<Script> {
   const script: Script = { invocations: [], writes: [], functions: new Map(), wellFormed: true };
@@ -27,13 +27,13 @@ export async function readScript(command: string): Promise<Script> {
 }
 
 async function readInto(script: Script, text: string, remote: boolean, depth: number): Promise<void> {
-  if (depth > DEEPEST_NESTING) {
+  if (depth > MAX_NESTING) {
     script.wellFormed = false;
     return;
   }
   const commands = await withTree(bash, text, (root) => {
     if (root.hasError) script.wellFormed = false;
-    script.writes.push(...root.descendantsOfType("file_redirect").flatMap(writeOf));
+    script.writes.push(...root.descendantsOfType("file_redirect").flatMap(readRedirect));
     for (const definition of root.descendantsOfType("function_definition")) {
       const name = definition.childForFieldName("name")?.text ?? "";
       script.functions.set(
@@ -41,7 +41,7 @@ async function readInto(script: Script, text: string, remote: boolean, depth: nu
         definition.descendantsOfType("command_name").some((call) => call.text === name),
       );
     }
-    return root.descendantsOfType("command").map(wordsOf);
+    return root.descendantsOfType("command").map(readWords);
   });
   for (const words of commands) {
     for (const step of unwrap(words, remote)) {
@@ -51,22 +51,22 @@ async function readInto(script: Script, text: string, remote: boolean, depth: nu
   }
 }
 
-function wordsOf(command: Node): string[] {
-  // The grammar gives the words after a redirection to it, as in `find . 2>/dev/null -delete`.
+function readWords(command: Node): string[] {
+  // The grammar makes the words after a redirection its children, as in `find . 2>/dev/null -delete`.
   let statement = command;
   while (statement.parent && /^(pipeline|list)$/.test(statement.parent.type) && !statement.nextNamedSibling) {
     statement = statement.parent;
   }
   const redirects =
     statement.parent?.type === "redirected_statement" ? statement.parent.childrenForFieldName("redirect") : [];
-  const strays = redirects.flatMap((redirect) => redirect.childrenForFieldName("destination").slice(1));
-  const nodes = [...command.childrenForFieldName("name"), ...command.childrenForFieldName("argument"), ...strays];
-  return nodes.map(({ text }) => unquoted(text));
+  const trailing = redirects.flatMap((redirect) => redirect.childrenForFieldName("destination").slice(1));
+  const nodes = [...command.childrenForFieldName("name"), ...command.childrenForFieldName("argument"), ...trailing];
+  return nodes.map(({ text }) => unquote(text));
 }
 
-function writeOf(redirect: Node): Write[] {
+function readRedirect(redirect: Node): Write[] {
   const operator = redirect.children.find((child) => !child.isNamed)?.text ?? "";
-  const path = unquoted(redirect.childForFieldName("destination")?.text ?? "");
+  const path = unquote(redirect.childForFieldName("destination")?.text ?? "");
   if (!operator.includes(">") || /^(\d*|-|>\(.*|\/dev\/(null|std\w+|tty|fd\/\d+))$/.test(path)) return [];
   if (operator.includes(">>")) return [{ path, mode: "append" }];
   const source = redirect.parent?.childForFieldName("body")?.text ?? "";
@@ -74,7 +74,7 @@ function writeOf(redirect: Node): Write[] {
 }
 
 /** The word as the program gets it, with expansions left as they are written. */
-function unquoted(word: string): string {
+function unquote(word: string): string {
   return word.replace(
     /\$?'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs,
     (_, single?: string, double?: string, escaped?: string) =>

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 
 export interface Invocation {
-  /** As written, so perhaps a path. */
+  /** As written, so it may be a path. */
   readonly program: string;
-  /** Without those that belong to a command that this one runs. */
+  /** Excludes the arguments of a command that this one runs. */
   readonly args: readonly string[];
   /** It runs on another machine, whose tools we cannot see. */
   readonly remote: boolean;
@@ -18,7 +18,7 @@ export interface NestedCode {
 interface Wrapper {
   /** The flags that take the next word as their value. */
   readonly valued?: RegExp;
-  /** Operands of its own before the command. */
+  /** The number of operands before the command. */
   readonly operands?: number;
   /** It joins the remaining words and hands them to a shell. */
   readonly joins?: boolean;

@@ -54,8 +54,8 @@ function character(name: string): string {
     : (NAMED.get(name) ?? "");
 }
 
-/** A macro's arguments: words, or stretches in double quotes. Their escapes are left in. */
-export function argumentsOf(line: string): string[] {
+/** A macro's arguments: words, or double-quoted strings. Their escapes are left in. */
+export function splitArguments(line: string): string[] {
   return [...line.matchAll(/"((?:[^"]|"")*)"?|(?:\\.?|[^\s\\])+/g)].map(
     ([word, quoted]) => quoted?.replaceAll('""', '"') ?? word,
   );

@@ -2,14 +2,14 @@ import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, delimiter, join, resolve } from "node:path";
 import { unique } from "../../support/collections.ts";
 import type { Environment } from "../../support/environment.ts";
-import { failure, messageOf, type UltragitError } from "../../support/errors.ts";
+import { failure, messageOf } from "../../support/errors.ts";
 import { memoize } from "../../support/lazy.ts";
 import { debug } from "../../support/log.ts";
 import { COMPRESSIONS, type Page, readPage } from "./page.ts";
 
 /** One page on disk, with every name that leads to it. */
 export interface PageFile {
-  /** The best first. */
+  /** The preferred name is first. */
   readonly names: readonly [string, ...string[]];
   readonly section: string;
   readonly path: string;
@@ -17,10 +17,7 @@ export interface PageFile {
   readonly stamp: string;
 }
 
-interface Entry {
-  readonly section: string;
-  readonly path: string;
-}
+type Entry = Pick<PageFile, "section" | "path">;
 
 const SECTIONS = ["man1", "man8"];
 const FILE_NAME = new RegExp(`^(.+)\\.([18][a-z]*)(?:${COMPRESSIONS.map(RegExp.escape).join("|")})?$`);
@@ -30,7 +27,7 @@ export class Manual {
   readonly folders: readonly string[];
   readonly read: (path: string) => Page = memoize(readPage);
 
-  readonly #filesIn = memoize(namesIn);
+  readonly #filesIn = memoize(listDirectory);
 
   constructor(readonly roots: readonly string[]) {
     this.folders = SECTIONS.flatMap((section) => roots.map((root) => join(root, section)));
@@ -50,11 +47,11 @@ export class Manual {
 
   /** Cheap, and changes whenever a package adds, replaces or removes a page. */
   get version(): string {
-    return this.folders.map(stampOf).join(" ");
+    return this.folders.map(readStamp).join(" ");
   }
 
-  /** The page of a command, unless it has none that can be read. */
-  pageOf(name: string): Page | undefined {
+  /** Undefined if the command has no readable page. */
+  findPage(name: string): Page | undefined {
     const entry = this.#entries(`${name}.`).get(name);
     try {
       return entry && this.read(entry.path);
@@ -68,35 +65,30 @@ export class Manual {
   files(): PageFile[] {
     const files = new Map<string, PageFile>();
     for (const [name, { section, path }] of this.#entries()) {
-      const stamp = stampOf(path);
+      const stamp = readStamp(path);
       if (stamp === undefined) continue;
       const known = files.get(stamp);
       files.set(stamp, known ? withName(known, name) : { names: [name], section, path, stamp });
     }
-    if (files.size === 0) throw this.#noPages();
-    return [...files.values()];
+    if (files.size > 0) return [...files.values()];
+    throw failure(
+      "no_man_pages",
+      `there are no man pages for commands in ${this.roots.join(delimiter) || "the manual path"}`,
+      "Check MANPATH. Slim containers leave the pages out: run `unminimize` on Ubuntu, or `apk add docs` on Alpine.",
+    );
   }
 
-  /** As for `man`, the first page of a name hides the others. */
+  /** As in `man`, the first page of a name hides the others. */
   #entries(prefix = ""): Map<string, Entry> {
     const entries = new Map<string, Entry>();
     for (const folder of this.folders) {
-      for (const file of this.#filesIn(folder)
-        .filter((each) => each.startsWith(prefix))
-        .sort()) {
+      const files = this.#filesIn(folder).filter((file) => file.startsWith(prefix));
+      for (const file of files.sort()) {
         const [, name, section] = FILE_NAME.exec(file) ?? [];
         if (name && section && !entries.has(name)) entries.set(name, { section, path: `${folder}/${file}` });
       }
     }
     return entries;
-  }
-
-  #noPages(): UltragitError {
-    return failure(
-      "no_man_pages",
-      `there are no man pages for commands in ${this.roots.join(delimiter) || "the manual path"}`,
-      "Check MANPATH. Slim containers leave the pages out: run `unminimize` on Ubuntu, or `apk add docs` on Alpine.",
-    );
   }
 }
 
@@ -104,21 +96,21 @@ async function systemManPath(man: string, env: Environment): Promise<string[]> {
   const program = Bun.which("manpath", { PATH: env.PATH ?? "" });
   const child = Bun.spawn(program ? [program] : [man, "-w"], { env, stderr: "ignore", timeout: 5000 });
   const printed = (await child.stdout.text()).trim();
-  // Minimized images replace `man` with a script that prints an apology.
+  // Minimized images replace `man` with a script that prints a notice.
   if (printed.startsWith("/")) return printed.split(delimiter);
   return [...(env.MANPATH ?? "").split(delimiter), "/usr/local/share/man", "/usr/share/man"];
 }
 
-/** The file's own name leads, unless a link is the same name without a prefix such as `x86_64-linux-gnu-`. */
+/** The file's own name is first, unless a link is the same name without a prefix such as `x86_64-linux-gnu-`. */
 function withName(file: PageFile, name: string): PageFile {
   const own = FILE_NAME.exec(basename(realpathSync(file.path)))?.[1] ?? "";
-  const rankOf = (each: string): number => (own.endsWith(`-gnu-${each}`) ? 0 : each === own ? 1 : 2);
+  const rank = (each: string): number => (own.endsWith(`-gnu-${each}`) ? 0 : each === own ? 1 : 2);
   const [best, ...others] = file.names;
-  return { ...file, names: rankOf(name) < rankOf(best) ? [name, best, ...others] : [best, ...others, name] };
+  return { ...file, names: rank(name) < rank(best) ? [name, best, ...others] : [best, ...others, name] };
 }
 
 /** The same for every link to a file. Undefined for a broken link. */
-function stampOf(path: string): string | undefined {
+function readStamp(path: string): string | undefined {
   try {
     const { ino, size, mtimeMs } = statSync(path);
     return `${ino}-${size}-${mtimeMs}`;
@@ -127,7 +119,7 @@ function stampOf(path: string): string | undefined {
   }
 }
 
-export function namesIn(folder: string): string[] {
+export function listDirectory(folder: string): string[] {
   try {
     return readdirSync(folder);
   } catch {

@@ -10,7 +10,7 @@ export interface Page {
   /** The NAME line, after its dash. */
   readonly description: string;
   readonly synopsis: string;
-  /** The rest, without credits and the like. */
+  /** All but `SKIPPED_SECTIONS`. */
   readonly passages: readonly Paragraph[];
   /** The file only points at another page, whose text this is. */
   readonly redirected: boolean;
@@ -25,14 +25,14 @@ const DECOMPRESSORS: Readonly<Record<string, (path: string) => Uint8Array>> = {
 
 export const COMPRESSIONS: readonly string[] = Object.keys(DECOMPRESSORS);
 
-const BACK_MATTER =
+const SKIPPED_SECTIONS =
   /^(NAME|SYNOPSIS|AUTHORS?|COPYRIGHT.*|.*BUGS|SEE ALSO|HISTORY|LICEN[CS]E|AVAILABILITY|COLOPHON|GIT|STANDARDS|ACKNOWLEDGE?MENTS?)$/;
 
 export function readPage(path: string): Page {
   try {
-    const source = sourceOf(path);
-    const target = redirectionOf(source, path);
-    return { ...parsePage(target ? sourceOf(target) : source), redirected: target !== undefined };
+    const source = readSource(path);
+    const target = findRedirect(source, path);
+    return { ...parsePage(target ? readSource(target) : source), redirected: target !== undefined };
   } catch (error) {
     const message = `cannot read the man page ${path}: ${messageOf(error)}`;
     throw failure("man_page_unreadable", message, "Reinstall the package that it belongs to.", error);
@@ -41,17 +41,17 @@ export function readPage(path: string): Page {
 
 export function parsePage(source: string): Omit<Page, "redirected"> {
   const paragraphs = readRoff(source);
-  const textOf = (section: string): string[] =>
+  const sectionText = (section: string): string[] =>
     paragraphs.filter((each) => each.section === section).map(({ tag, text }) => `${tag} ${text}`.trim());
-  const name = textOf("NAME")[0] ?? "";
+  const name = sectionText("NAME")[0] ?? "";
   return {
     description: name.replace(/^.*?\s[-–—]+\s/s, "").replaceAll("\n", " "),
-    synopsis: textOf("SYNOPSIS").join("\n"),
-    passages: paragraphs.filter(({ section }) => !BACK_MATTER.test(section)),
+    synopsis: sectionText("SYNOPSIS").join("\n"),
+    passages: paragraphs.filter(({ section }) => !SKIPPED_SECTIONS.test(section)),
   };
 }
 
-function sourceOf(path: string): string {
+function readSource(path: string): string {
   if (statSync(path).size > MAX_SOURCE_BYTES) throw new Error("it is too large");
   return decodeText((DECOMPRESSORS[extname(path)] ?? readFileSync)(path));
 }
@@ -62,8 +62,8 @@ function decompressWith(program: string, path: string): Uint8Array {
   return stdout;
 }
 
-/** A page that is only `.so man1/other.1` stands for that one. */
-function redirectionOf(source: string, path: string): string | undefined {
+/** A page that is only `.so man1/other.1` redirects to that page. */
+function findRedirect(source: string, path: string): string | undefined {
   const name = /^\.SH/im.test(source) ? undefined : /^\.so\s+((?:man\w+\/)?[^\s/]+)\s*$/m.exec(source)?.[1];
   if (name === undefined) return undefined;
   const target = join(dirname(path), name.includes("/") ? ".." : ".", name);

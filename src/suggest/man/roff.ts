@@ -1,5 +1,5 @@
-import { argumentsOf, plainText } from "./escapes.ts";
-import { inlineText, isInlineMacro } from "./mdoc.ts";
+import { plainText, splitArguments } from "./escapes.ts";
+import { INLINE_MACROS, inlineText } from "./mdoc.ts";
 
 export interface Paragraph {
   /** The heading above it, in capitals. */
@@ -18,19 +18,12 @@ const LONGEST_TAG = 200;
 /** Strings can be defined from one another, so without a limit a page could double one on every line. */
 const LONGEST_STRING = 200;
 
-/** Reads the text of a page in the man or mdoc macros. Some twenty times quicker than having `man` typeset it. */
+/** Reads the text of a page in the man or mdoc macros. This is much faster than running `man`. */
 export function readRoff(source: string): Paragraph[] {
   const reader = new Reader();
-  for (const line of source
-    .replaceAll("\r", "")
-    .replace(/\\[\s\S]/g, joinContinued)
-    .split("\n"))
-    reader.read(line);
+  const joined = source.replaceAll("\r", "").replace(/\\[\s\S]/g, (sequence) => (sequence === "\\\n" ? "" : sequence));
+  for (const line of joined.split("\n")) reader.read(line);
   return reader.finish();
-}
-
-function joinContinued(sequence: string): string {
-  return sequence === "\\\n" ? "" : sequence;
 }
 
 class Reader {
@@ -44,7 +37,7 @@ class Reader {
   #expecting: "text" | "tag" | "heading" = "text";
   #depth = 0;
   #tagDepth = 0;
-  /** The indentation of the option being read. Whatever follows further in belongs to it. */
+  /** The indentation of the option being read. Text indented further belongs to it. */
   #optionDepth: number | undefined;
   #keepsLines = false;
   #inDefinition = false;
@@ -68,7 +61,7 @@ class Reader {
 
   #request(line: string): void {
     const [, name = "", rest = ""] = /^.\s*([^\s\\]*)\s*(.*)/.exec(line) ?? [];
-    const words = (): string[] => argumentsOf(rest).map((word) => this.#plain(word));
+    const words = (): string[] => splitArguments(rest).map((word) => this.#plain(word));
     const joinsNext = rest.endsWith("\\c");
 
     if (BREAKS.has(name)) this.#break();
@@ -90,7 +83,7 @@ class Reader {
     else if (name === "Nd") this.#write(`- ${words().join(" ")}`);
     else if (name === "OP") this.#write(`[${words().join(" ")}]`);
     else if (name === "SY") this.#write(`\n${words().join(" ")}`);
-    else if (isInlineMacro(name)) this.#inline(name, words());
+    else if (INLINE_MACROS.has(name)) this.#inline(name, words());
   }
 
   #inline(name: string, words: string[]): void {
@@ -141,7 +134,7 @@ class Reader {
     const isTag = text !== "" && text.length <= LONGEST_TAG && !/(?<!\.\.)[.:]$/.test(text);
     if (mayFollowTag && isTag && !this.#tag && this.#section !== "SYNOPSIS") {
       [this.#tag, this.#text] = [text, ""];
-      // Between the two, so that the option ends with its indented part but not at a paragraph within it.
+      // Between the two depths, so that the option ends with its indented part but not at a paragraph within it.
       this.#tagDepth = this.#depth + 0.5;
     }
     this.#break();
@@ -163,7 +156,7 @@ class Reader {
     else this.#expecting = "text";
   }
 
-  /** A tag with no text yet stays, since the next one is another spelling of the same option. */
+  /** A tag without text is kept, since the next one is another spelling of the same option. */
   #break(): void {
     if (this.#text.trim()) this.#flush();
   }

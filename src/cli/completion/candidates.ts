@@ -1,10 +1,12 @@
 import { homedir } from "node:os";
 import { type Context, openContext } from "../../commands/context.ts";
 import { displayFlag, type Parameter, text } from "../../commands/parameters.ts";
-import { listedCommands, type Table } from "../../commands/table.ts";
+import { listedCommands } from "../../commands/table.ts";
+import { uniqueBy } from "../../support/collections.ts";
 import { allParameters, type CommandLine, dispatch } from "../dispatch.ts";
+import { CLI_COMMANDS } from "../table.ts";
 import type { TypedLine } from "./line.ts";
-import { after, type Offer, valuesOf } from "./values.ts";
+import { type Candidate, completeValues, withPrefix } from "./values.ts";
 
 /** Appended to the word under the cursor, to find the parameter that the parser assigns it to. */
 const CURSOR = "\0";
@@ -16,37 +18,36 @@ const LEADING_FLAGS = [
   { word: "-C", description: DIRECTORY.help },
 ];
 
-/** The ways to go on with the word under the cursor. */
-export async function offersFor(line: TypedLine, table: Table, context: Context): Promise<Offer[]> {
+export async function completeLine(line: TypedLine, context: Context): Promise<Candidate[]> {
   const home = context.env.HOME ?? homedir();
   const expand = (word: string): string => word.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => home);
   const current = line.current.includes("/") ? expand(line.current) : line.current;
-  const offers = await findCandidates(argumentsOf(line.earlier).map(expand), current, table, context);
-  const fitting = offers.filter(({ word }) => word.startsWith(current) && !/\p{Cc}/u.test(word));
-  const distinct = new Map(fitting.map((offer) => [offer.word, offer])).values();
-  return [...distinct].map((offer) => ({ ...offer, word: line.current + offer.word.slice(current.length) }));
+  const all = await findCandidates(extractArguments(line.earlier).map(expand), current, context);
+  return uniqueBy(all, ({ word }) => word)
+    .filter(({ word }) => word.startsWith(current) && !/\p{Cc}/u.test(word))
+    .map((candidate) => ({ ...candidate, word: line.current + candidate.word.slice(current.length) }));
 }
 
-/** What follows the program's name. Of git's own flags in `git … ultragit`, only `-C` bears on us. */
-function argumentsOf(words: readonly string[]): string[] {
+/** What follows the program's name. Of git's own flags in `git … ultragit`, only `-C` matters. */
+function extractArguments(words: readonly string[]): string[] {
   const name = words.findIndex((word, at) => /(^|[/-])ultragit(\.exe)?$/.test(word) && words[at - 1] !== "-C");
   const directories = words.slice(0, Math.max(name, 0)).filter((word, at) => word === "-C" || words[at - 1] === "-C");
   return [...directories, ...words.slice(Math.max(name, 0) + 1)];
 }
 
-function findCandidates(args: string[], current: string, table: Table, outer: Context): Promise<Offer[]> {
-  const completeValue = async (parameter: Parameter, typed: string, { cwd, values }: CommandLine): Promise<Offer[]> => {
+function findCandidates(args: string[], current: string, outer: Context): Promise<Candidate[]> {
+  const complete = async (parameter: Parameter, typed: string, { cwd, values }: CommandLine): Promise<Candidate[]> => {
     using context = openContext({ ...outer, cwd });
-    return await valuesOf(parameter, typed, { context, path: values.path?.at(-1), revision: values.rev?.at(-1) });
+    return await completeValues(parameter, typed, { context, path: values.path?.at(-1), revision: values.rev?.at(-1) });
   };
   const wantsDirectory = args.at(-1) === "-C";
-  return dispatch(wantsDirectory ? args.slice(0, -1) : [...args, current + CURSOR], outer.cwd, table, {
+  return dispatch(wantsDirectory ? args.slice(0, -1) : [...args, current + CURSOR], outer.cwd, CLI_COMMANDS, {
     async noCommand(words, line) {
-      if (wantsDirectory) return completeValue(DIRECTORY, current, line);
-      return current.startsWith("-") ? LEADING_FLAGS : commandWords(words.slice(0, -1), table);
+      if (wantsDirectory) return complete(DIRECTORY, current, line);
+      return current.startsWith("-") ? LEADING_FLAGS : completeCommandName(words.slice(0, -1));
     },
     async command(_, command, line) {
-      if (wantsDirectory) return completeValue(DIRECTORY, current, line);
+      if (wantsDirectory) return complete(DIRECTORY, current, line);
       const parameters = Object.entries(allParameters(command));
       if (/^-[^=]*$/.test(current) && !args.includes("--")) {
         const flags = parameters.filter(([, { position }]) => !position);
@@ -57,7 +58,7 @@ function findCandidates(args: string[], current: string, table: Table, outer: Co
         if (!typed?.endsWith(CURSOR)) continue;
         const value = typed.slice(0, -1);
         // The value may follow `--flag=`.
-        return after(current.slice(0, current.length - value.length), await completeValue(parameter, value, line));
+        return withPrefix(current.slice(0, current.length - value.length), await complete(parameter, value, line));
       }
       return [];
     },
@@ -65,15 +66,15 @@ function findCandidates(args: string[], current: string, table: Table, outer: Co
 }
 
 /** The next word of each command whose name begins with the words so far. */
-async function commandWords(typed: readonly string[], table: Table): Promise<Offer[]> {
-  const commands = await listedCommands(table);
+async function completeCommandName(typed: readonly string[]): Promise<Candidate[]> {
+  const commands = await listedCommands(CLI_COMMANDS);
   const following = commands.flatMap(({ name, command }) => {
     const words = name.split(" ");
     const [word, next] = words.slice(typed.length);
     return word && typed.every((each, at) => each === words[at]) ? { word, next, summary: command.summary } : [];
   });
-  return [...Map.groupBy(following, ({ word }) => word)].map(([word, family]) => ({
+  return [...Map.groupBy(following, ({ word }) => word)].map(([word, group]) => ({
     word,
-    description: family.map(({ next, summary }) => next ?? summary).join(", "),
+    description: group.map(({ next, summary }) => next ?? summary).join(", "),
   }));
 }

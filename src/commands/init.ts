@@ -31,7 +31,7 @@ const output = v.object({
   indexes: v.array(IndexStatusSchema),
 });
 
-type Output = v.InferOutput<typeof output>;
+type Fetched = v.InferOutput<typeof output>["fetched"];
 
 export const command = defineCommand({
   summary: "Install the hooks that keep notes through rebases, and fetch the team's notes",
@@ -80,9 +80,9 @@ export const command = defineCommand({
 });
 
 /** An unreachable remote is only a warning. */
-async function fetchAll(context: Context): Promise<Output["fetched"]> {
+async function fetchAll(context: Context): Promise<Fetched> {
   const workspace = await context.workspace();
-  const fetched: Output["fetched"] = [];
+  const fetched: Fetched = [];
   for (const remote of followedRemotes(workspace.config)) {
     try {
       const received = await receiveNotes(workspace, remote, mannerOf(workspace, context.interactive));

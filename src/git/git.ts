@@ -6,7 +6,6 @@ import { splitRecords } from "../support/streams.ts";
 export interface GitOptions {
   readonly stdin?: string | Uint8Array;
   readonly env?: Environment;
-  readonly timeoutMs?: number;
   readonly signal?: AbortSignal;
   /** Starts git in its own session: it has no terminal to prompt on, and can be killed as a group. */
   readonly detached?: boolean;
@@ -107,7 +106,6 @@ export class Git {
         stdin,
         stdout: "pipe",
         stderr: "pipe",
-        timeout: options.timeoutMs,
         signal: options.signal,
         detached: options.detached,
       });

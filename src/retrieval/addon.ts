@@ -1,7 +1,7 @@
-import { lstatSync, readdirSync, readFileSync, renameSync, utimesSync, writeFileSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { failure, messageOf } from "../support/errors.ts";
-import { removeIfPossible } from "../support/files.ts";
+import { removeIfPossible, replaceFile } from "../support/files.ts";
 import { debug } from "../support/log.ts";
 import { userCacheDir } from "../workspace/workspace.ts";
 import { cacheFolders } from "./folders.ts";
@@ -44,14 +44,8 @@ export function unpack(folder: string, packed: PackedAddon): string {
 
   const bytes = Bun.zstdDecompressSync(readFileSync(packed.path));
   if (Bun.SHA256.hash(bytes, "hex") !== packed.sha256) throw new Error("this copy of ultragit is damaged");
-  const temporary = `${path}.${crypto.randomUUID()}`;
-  try {
-    writeFileSync(temporary, bytes, { flag: "wx", mode: 0o700, flush: true });
-    utimesSync(temporary, VERIFIED_AT, VERIFIED_AT);
-    renameSync(temporary, path);
-  } finally {
-    removeIfPossible(temporary);
-  }
+  replaceFile(path, bytes, 0o700);
+  utimesSync(path, VERIFIED_AT, VERIFIED_AT);
   removeLeftovers(path);
   return path;
 }

@@ -31,7 +31,7 @@ export function parseJsonDocuments(text: string): JsonDocuments {
 
 function skipBlanks(text: string, from: number): number {
   let at = from;
-  while (at < text.length && /\s/.test(text.charAt(at))) at++;
+  while (/\s/.test(text.charAt(at))) at++;
   return at;
 }
 

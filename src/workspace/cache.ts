@@ -17,19 +17,19 @@ export function defineFact<Parts extends readonly unknown[], T>(name: string): (
 
 /** Stores facts by key. A cache that is missing, damaged, busy or read-only only costs time. */
 export class Cache {
-  readonly #path: string;
   readonly #prefix: string;
-  readonly #maxBytes: number;
   readonly #unwritten = new Map<string, Uint8Array>();
   readonly #inProgress = new Map<string, Promise<unknown>>();
   #unwrittenBytes = 0;
   #database: Database | "unusable" | undefined;
 
   /** Entries are visible only in the `namespace` in which they were stored. */
-  constructor(path: string, namespace = "", maxBytes = MAX_BYTES) {
-    this.#path = path;
+  constructor(
+    private readonly path: string,
+    namespace = "",
+    private readonly maxBytes = MAX_BYTES,
+  ) {
     this.#prefix = `${BUILD_ID}${namespace} `;
-    this.#maxBytes = maxBytes;
   }
 
   getBytes(key: string): Uint8Array | undefined {
@@ -95,7 +95,7 @@ export class Cache {
       const insert = db.query("INSERT OR REPLACE INTO entries (key, value, checksum) VALUES (?, ?, ?)");
       const write = db.transaction(() => {
         for (const [key, value] of entries) insert.run(this.#prefix + key, value, checksum(key, value));
-        while (usedBytes(db) > this.#maxBytes && db.run(EVICT_OLDEST_HALF).changes > 0);
+        while (usedBytes(db) > this.maxBytes && db.run(EVICT_OLDEST_HALF).changes > 0);
       });
       write.immediate();
     });
@@ -104,19 +104,18 @@ export class Cache {
   #use<T>(work: (db: Database) => T): T | undefined {
     if (this.#database === "unusable") return undefined;
     try {
-      this.#database ??= openDatabase(this.#path, SETUP);
+      this.#database ??= openDatabase(this.path, SETUP);
       return work(this.#database);
     } catch (error) {
-      debug(`cache ${this.#path}: ${messageOf(error)}`);
+      debug(`cache ${this.path}: ${messageOf(error)}`);
       this.#disconnect();
-      if (isDatabaseDamage(error)) removeDatabase(this.#path);
+      if (isDatabaseDamage(error)) removeDatabase(this.path);
       return undefined;
     }
   }
 }
 
 const EVICT_OLDEST_HALF = "DELETE FROM entries WHERE rowid <= (SELECT (min(rowid) + max(rowid)) / 2 FROM entries)";
-
 const SETUP = `PRAGMA busy_timeout = 1000; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
   CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL, checksum INTEGER NOT NULL)`;
 

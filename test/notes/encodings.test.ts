@@ -55,3 +55,9 @@ test("a Windows-1252 euro sign is right in a note and in source", () => {
   expect(repo.json("read", "a.ts", "price").regions).toMatchObject([{ intent: "In €" }]);
   expect(repo.run(["outline", "a.ts", "--level=full"]).stdout).toContain("€");
 });
+
+test("Latin-1 source keeps the fingerprint that release 0.1.0 stored", () => {
+  const repo = Sandbox.repo({ "a.ts": bytesOf('function lat() {\n  return "café";\n}\n') });
+  repo.json("annotate", "a.ts", "lat", "--intent", "Names it");
+  expect(repo.json("export").annotation.regions[0].fingerprint).toBe("v1:2353a291d49283e2");
+});

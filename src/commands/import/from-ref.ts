@@ -36,7 +36,7 @@ export async function notesFromRef(workspace: Workspace, name: string): Promise<
   for await (const { commit, blob } of tree.entries()) {
     const content = await readNoteText(repo, blob);
     const { documents, problem } = "text" in content ? parseJsonDocuments(content.text) : { documents: [], ...content };
-    const problems = [problem];
+    let first = problem;
     for (const { value } of documents) {
       const converted = fromChronicle(value, {
         commit: isKnowledgeStore(value) ? await firstCommit() : commit,
@@ -44,9 +44,8 @@ export async function notesFromRef(workspace: Workspace, name: string): Promise<
         changedFiles: await filesChangedBy(repo, commit),
       });
       if (converted.note) notes.push(await withFingerprints(workspace, converted.note));
-      problems.push(converted.problem);
+      first ??= converted.problem;
     }
-    const [first] = problems.filter(Boolean);
     if (first) {
       report.warn(unreadableNote(commit, first));
       skipped++;

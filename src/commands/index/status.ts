@@ -9,14 +9,13 @@ export const command = defineCommand({
   parameters: {},
   output: v.object({ indexes: v.array(IndexStatusSchema) }),
   async run(_, context) {
-    const inRepository = await context.workspace().then(
-      () => true,
+    const names = await context.workspace().then(
+      () => INDEX_NAMES,
       (error: unknown) => {
-        if (error instanceof UltragitError && error.code === "not_a_repository") return false;
+        if (error instanceof UltragitError && error.code === "not_a_repository") return ["man"] as const;
         throw error;
       },
     );
-    const names = inRepository ? INDEX_NAMES : (["man"] as const);
     return { indexes: await Promise.all(names.map((name) => readStatus(name, context))) };
   },
   view: indexesView,

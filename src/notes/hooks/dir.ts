@@ -40,12 +40,7 @@ export function readHook({ folder, husky }: HookDir, hook: HookName): HookFile {
   const path = join(folder, hook);
   const runs = isExecutable(husky ? join(folder, "_", hook) : path);
   if (!isPresent(path)) return { path, text: undefined, isLink: false, runs };
-  return {
-    path,
-    text: readIfPresent(path, "latin1"),
-    isLink: lstatSync(path).isSymbolicLink(),
-    runs,
-  };
+  return { path, text: readIfPresent(path, "latin1"), isLink: lstatSync(path).isSymbolicLink(), runs };
 }
 
 /** The path of a hook that was moved for a wrapper. */

@@ -1,7 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Repository } from "../../git/repository.ts";
-import { replaceFile } from "../../support/files.ts";
+import { readIfPresent, replaceFile } from "../../support/files.ts";
 import { shellQuoted } from "../../support/words.ts";
 import { HOOKS, SCRIPT } from "./block.ts";
 import template from "./run.sh" with { type: "text" };
@@ -21,8 +20,8 @@ export function scriptFor(binary: string): string {
 
 /** The script as it is installed, and the binary that it starts. */
 export function readScript(repo: Repository): { text: string; binary: string } | undefined {
-  if (!existsSync(scriptPath(repo))) return undefined;
-  const text = readFileSync(scriptPath(repo), "utf8");
+  const text = readIfPresent(scriptPath(repo));
+  if (text === "") return undefined;
   const quoted = /^binary=(.*)$/m.exec(text)?.[1] ?? "";
   return { text, binary: quoted.replace(/^'(.*)'$/, "$1").replaceAll(`'\\''`, "'") };
 }

@@ -65,11 +65,8 @@ function parseJournal(journal: string): Rewrite[] {
 
 function parseEntry(entry: string): Step[] {
   const kind = entry.split("\n", 1)[0] ?? "";
-  const steps = [...entry.matchAll(/^([0-9a-f]{40,64}) ([0-9a-f]{40,64})\b/gm)].map(([, from = "", to = ""]) => ({
-    from,
-    to,
-    kind,
-  }));
+  const pairs = entry.matchAll(/^([0-9a-f]{40,64}) ([0-9a-f]{40,64})\b/gm);
+  const steps = [...pairs].map(([, from = "", to = ""]) => ({ from, to, kind }));
   return kind === "rebase" ? withoutSkipped(steps, entry) : steps;
 }
 

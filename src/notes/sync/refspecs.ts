@@ -33,8 +33,7 @@ export async function addRefspecs(workspace: Workspace): Promise<Change[]> {
   const { repo } = workspace;
   const refspecs = await readRefspecs(repo);
   // A renamed remote keeps its old refspec.
-  const outdated = refspecs.filter(({ key, value }) => isOurs(value) && !value.includes(`/${key.slice(7, -6)}/notes*`));
-  const changes = await remove(repo, outdated);
+  const changes = await removeRefspecs(repo, ({ key, value }) => !value.includes(`/${key.slice(7, -6)}/notes*`));
   for (const remote of remotesLackingRefspec(workspace, refspecs)) {
     const key = `remote.${remote.address}.fetch`;
     await repo.git.text(["config", "--add", key, fetchRefspec(remote)]);
@@ -43,14 +42,8 @@ export async function addRefspecs(workspace: Workspace): Promise<Change[]> {
   return changes;
 }
 
-export async function removeRefspecs(repo: Repository): Promise<Change[]> {
-  return remove(
-    repo,
-    (await readRefspecs(repo)).filter(({ value }) => isOurs(value)),
-  );
-}
-
-async function remove(repo: Repository, refspecs: readonly Refspec[]): Promise<Change[]> {
+export async function removeRefspecs(repo: Repository, which = (_: Refspec): boolean => true): Promise<Change[]> {
+  const refspecs = (await readRefspecs(repo)).filter((refspec) => isOurs(refspec.value) && which(refspec));
   for (const { key, value } of refspecs) await repo.git.text(["config", "--fixed-value", "--unset-all", key, value]);
   return refspecs.map(({ key, value }) => ({ action: "removed", target: key, detail: value }));
 }

@@ -1,40 +1,50 @@
-import type { UnitResult } from "../commands/check/result.ts";
-import { isDisplaced, placeOfSide, type UnitDiff } from "../lineage/units/diff.ts";
-import type { Scored } from "../pipeline/score/index.ts";
+import type { FileDiff } from "../lineage/files/diff.ts";
+import { isDisplaced, placeOfSide, type UnitChange, type UnitDiff } from "../lineage/units/diff.ts";
+import type { ScoredNote } from "../pipeline/score/index.ts";
 import { takeFirst } from "../support/collections.ts";
 import { timed } from "../support/log.ts";
 import { mapConcurrently } from "../support/streams.ts";
 import { counted } from "../support/words.ts";
+import type { UnitType } from "../syntax/unit.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { Diff } from "./diff.ts";
-import type { FileDiff } from "./files.ts";
-import { type Bearings, type DiffNotes, NO_BEARINGS } from "./notes.ts";
+import type { Diff, Named } from "./diff.ts";
+import { type ChangeNotes, type DiffNotes, NO_NOTES } from "./notes.ts";
 import { type Prior, priorOf } from "./prior.ts";
 import { isTest, type Reach, reachOf } from "./reach.ts";
 
+/** A changed unit, or with an empty anchor the code of a file outside its units. */
+export interface ChangedCode extends Named {
+  readonly type: UnitType | null;
+  /** On the new side; for a removed unit, where it was taken out. */
+  readonly line: number;
+  readonly change: UnitChange;
+  /** Where it was, if that differs. */
+  readonly previous?: Named | undefined;
+  readonly signature?: { readonly before: string; readonly after: string } | undefined;
+  readonly exported: boolean;
+}
+
 /** All that is known about one change. */
-export interface Assessment extends Bearings, Reach {
-  readonly subject: Pick<
-    UnitResult,
-    "file" | "anchor" | "type" | "line" | "change" | "previous" | "signature" | "exported"
-  >;
+export interface Assessment extends ChangeNotes, Reach {
+  readonly subject: ChangedCode;
   readonly prior: readonly Prior[];
+}
+
+/** 0 means no limit. */
+export interface Limits {
+  readonly max_traced: number;
+  readonly max_results: number;
 }
 
 const NO_REACH: Reach = { callers: [], stranded: [], possible: [], tests: [] };
 const TRACES_AT_ONCE = 4;
 
 /** Runs the stages over every changed unit, and over the changes that lie outside units. */
-export async function assess(
-  workspace: Workspace,
-  diff: Diff,
-  notes: DiffNotes,
-  caps: { readonly max_traced: number; readonly max_results: number },
-): Promise<Assessment[]> {
+export async function assess(workspace: Workspace, diff: Diff, notes: DiffNotes, caps: Limits): Promise<Assessment[]> {
   const units = diff.units.filter((unit) => unit.change ?? isDisplaced(unit));
-  const [reaches, bearings, priors] = await Promise.all([
+  const [reaches, changeNotes, priors] = await Promise.all([
     timed("callers", () => reachOf(workspace, diff, units, caps.max_results)),
-    timed("notes", () => Promise.all(units.map((unit) => (unit.change ? notes.onUnit(unit) : NO_BEARINGS)))),
+    timed("notes", () => Promise.all(units.map((unit) => (unit.change ? notes.onUnit(unit) : NO_NOTES)))),
     timed("prior", () => priorsOf(workspace, diff, units, caps.max_traced)),
   ]);
   const ofUnits = units.flatMap((unit, index): Assessment[] => {
@@ -42,13 +52,13 @@ export async function assess(
     // A unit that only went along with its file or owner matters when a caller did not follow.
     if (!unit.change && reach.stranded.length === 0) return [];
     const prior = priors.get(unit) ?? [];
-    return [{ subject: subjectOf(diff, unit), ...reach, ...(bearings[index] ?? NO_BEARINGS), prior }];
+    return [{ subject: subjectOf(diff, unit), ...reach, ...(changeNotes[index] ?? NO_NOTES), prior }];
   });
   const ofFiles = await Promise.all(diff.files.map(async (file) => assessFile(diff, file, await notes.onFile(file))));
   return [...ofUnits, ...withNewsAfter(ofUnits, ofFiles)];
 }
 
-function subjectOf(diff: Diff, unitDiff: UnitDiff): Assessment["subject"] {
+function subjectOf(diff: Diff, unitDiff: UnitDiff): ChangedCode {
   const { before, after, latest, change = "renamed", resigned, hidden } = unitDiff;
   const { unit } = latest;
   return {
@@ -63,7 +73,7 @@ function subjectOf(diff: Diff, unitDiff: UnitDiff): Assessment["subject"] {
   };
 }
 
-function assessFile(diff: Diff, file: FileDiff, bearings: Bearings): Assessment {
+function assessFile(diff: Diff, file: FileDiff, changeNotes: ChangeNotes): Assessment {
   const change = !file.after ? "removed" : file.before ? "modified" : "added";
   const subject = {
     file: file.path,
@@ -73,13 +83,13 @@ function assessFile(diff: Diff, file: FileDiff, bearings: Bearings): Assessment 
     change,
     exported: false,
   } as const;
-  return { subject, ...bearings, ...NO_REACH, prior: [] };
+  return { subject, ...changeNotes, ...NO_REACH, prior: [] };
 }
 
 /** A change outside every unit is worth listing only for a warning that no other change has brought up. */
 function withNewsAfter(listed: readonly Assessment[], candidates: readonly Assessment[]): Assessment[] {
-  const warningsOf = ({ standings, dependents }: Bearings): string[] => [
-    ...standings.flatMap(({ notes }) => notes.filter(warns).map(({ region }) => region.id)),
+  const warningsOf = ({ active, dependents }: ChangeNotes): string[] => [
+    ...active.flatMap(({ notes }) => notes.filter(warns).map(({ region }) => region.id)),
     ...dependents.flatMap(({ newest, earlier }) =>
       [newest, ...earlier].map(({ by, claim }) => by.region.id + claim.id),
     ),
@@ -92,7 +102,7 @@ function withNewsAfter(listed: readonly Assessment[], candidates: readonly Asses
   });
 }
 
-function warns({ reading, region }: Scored): boolean {
+function warns({ reading, region }: ScoredNote): boolean {
   return reading.constraints.length > 0 || Boolean(reading.riskNotes) || Boolean(region.rejected?.length);
 }
 

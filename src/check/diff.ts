@@ -1,12 +1,13 @@
+import type { FileDiff } from "../lineage/files/diff.ts";
 import { followLines, lineOrigins } from "../lineage/lines/line-map.ts";
-import type { Place } from "../lineage/locate.ts";
+import type { Place } from "../lineage/place.ts";
 import { diffUnits, placeOfSide, type UnitDiff } from "../lineage/units/diff.ts";
-import { isWithin } from "../pipeline/scope/resolve.ts";
 import type { SourceFile } from "../source/source-file.ts";
 import { lazy, memoize } from "../support/lazy.ts";
+import { isWithin } from "../support/paths.ts";
 import type { LineRange } from "../syntax/unit.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { changesOutsideUnits, diffFiles, type FileDiff, substanceOf } from "./files.ts";
+import { changesOutsideUnits, diffFiles, substanceOf } from "./files.ts";
 import type { Range } from "./range.ts";
 
 export type Side = "before" | "after";

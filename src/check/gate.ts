@@ -1,13 +1,13 @@
-import { GATES, type Gate } from "../commands/check/result.ts";
 import type { Commit } from "../git/commits.ts";
+import type { NoteSource } from "../notes/source/index.ts";
 import { defaultRemote } from "../notes/sync/remotes.ts";
+import { unaskedRemote } from "../notes/sync/unfetched.ts";
 import { NOTES_REF, NoteTree } from "../notes/tree.ts";
-import type { Query } from "../pipeline/query.ts";
 import { likelyMeant } from "../support/closest.ts";
 import { failure, inputError } from "../support/errors.ts";
 import { inBatches } from "../support/streams.ts";
-import { unaskedRemote } from "../upkeep/repair/advice.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { GATES, type Gate } from "./rules/finding.ts";
 
 export const ACK_TRAILER = "Ultragit-Ack";
 
@@ -33,9 +33,9 @@ export function acknowledgedIn(commits: readonly Commit[]): string[] {
  * A gate on notes must not pass merely because they, or the commits that carry them, were not fetched. Trailers come
  * with every clone, so they can fail it, but say nothing of the notes that a remote may have.
  */
-export async function requireNotes({ workspace, notebook }: Query, isFailing: boolean): Promise<void> {
-  const mayBeUnfetched = notebook.version === undefined && unaskedRemote(workspace) !== undefined;
-  if (notebook.isEmpty || (mayBeUnfetched && !isFailing)) {
+export async function requireNotes(workspace: Workspace, notes: NoteSource, isFailing: boolean): Promise<void> {
+  const mayBeUnfetched = notes.version === undefined && unaskedRemote(workspace) !== undefined;
+  if (notes.isEmpty || (mayBeUnfetched && !isFailing)) {
     const remote = defaultRemote(workspace.config)?.name ?? "origin";
     throw failure(
       "no_notes",

@@ -1,8 +1,8 @@
 import { type Commit, readCommits } from "../git/commits.ts";
 import { isAncestor } from "../lineage/commits/ancestry.ts";
+import { revertedBy } from "../lineage/commits/reverts.ts";
 import type { UnitDiff } from "../lineage/units/diff.ts";
 import { traceUnit, type UnitChange } from "../lineage/units/trace.ts";
-import { revertedBy } from "../notes/source/messages.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 export const PRIOR_KINDS = ["revert", "fix"] as const;

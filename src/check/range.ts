@@ -1,7 +1,7 @@
 import { type Commit, readCommit, readCommits } from "../git/commits.ts";
 import { remotesOf } from "../git/config.ts";
-import type { DiffEnd } from "../git/path-diff.ts";
-import { objectIdOf, resolveCommit } from "../git/repository.ts";
+import { resolveCommit } from "../git/repository.ts";
+import { runMergeBase } from "../lineage/commits/ancestry.ts";
 import { failure, inputError, UltragitError } from "../support/errors.ts";
 import { commitSnapshot, indexSnapshot, openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -11,9 +11,6 @@ export interface Range {
   /** Its commit is undefined when nothing came before. */
   readonly before: Snapshot;
   readonly after: Snapshot;
-  /** How git is told the two sides. */
-  readonly tree: string;
-  readonly end: DiffEnd;
   /** Those that lie between the sides, oldest first. */
   readonly commits: readonly Commit[];
 }
@@ -22,7 +19,7 @@ const UNSHALLOW = "`git fetch --unshallow` brings it; in GitHub Actions, check o
 
 export async function uncommittedRange(workspace: Workspace, end: "worktree" | "staged"): Promise<Range> {
   const after = await (end === "staged" ? indexSnapshot(workspace.repo) : openSnapshot(workspace.repo));
-  return rangeFrom(workspace, after.commit, after, end);
+  return rangeFrom(workspace, after.commit, after);
 }
 
 /**
@@ -35,30 +32,29 @@ export async function namedRange(workspace: Workspace, typed: string): Promise<R
     const commit = await commitNamed(workspace, typed.slice(0, -2));
     const parent = (await readCommit(repo, commit))?.parents[0];
     if (parent && !(await repo.objects.idOf(parent))) throw missingBase(`the parent of ${commit} is not in this clone`);
-    return rangeFrom(workspace, parent, commitSnapshot(repo, commit), { commit });
+    return rangeFrom(workspace, parent, commitSnapshot(repo, commit));
   }
   const [from = "", to, excess] = typed.split(/\.{2,3}/);
   if (excess !== undefined) throw inputError("usage", `"${typed}" is not a range`, "Write it as main...HEAD.");
   const start = await commitNamed(workspace, from || "HEAD");
   const commit = await commitNamed(workspace, to || "HEAD");
-  const base = await repo.git.line(["merge-base", start, commit]);
+  const base = await runMergeBase(repo, start, commit);
   if (!base) {
     const message = `${from || "HEAD"} and ${to || "HEAD"} have no merge base in this clone`;
     throw repo.shallow ? missingBase(message) : missingBase(message, "Fetch the branch that this one started from.");
   }
-  if (to === undefined) return rangeFrom(workspace, base, await openSnapshot(repo), "worktree");
-  return rangeFrom(workspace, base, commitSnapshot(repo, commit), { commit });
+  if (to === undefined) return rangeFrom(workspace, base, await openSnapshot(repo));
+  return rangeFrom(workspace, base, commitSnapshot(repo, commit));
 }
 
-async function rangeFrom({ repo }: Workspace, base: string | undefined, after: Snapshot, end: DiffEnd): Promise<Range> {
-  const tree = base ?? objectIdOf(repo, "tree", new Uint8Array());
+async function rangeFrom({ repo }: Workspace, base: string | undefined, after: Snapshot): Promise<Range> {
   const tip = after.commit;
   const ids =
     tip && tip !== base
       ? await repo.git.list(["rev-list", "--reverse", base ? `${base}..${tip}` : tip, "--"], "\n")
       : [];
   const commits = [...(await readCommits(repo, ids)).values()];
-  return { before: { ...commitSnapshot(repo, tree), commit: base }, after, tree, end, commits };
+  return { before: commitSnapshot(repo, base), after, commits };
 }
 
 /** In CI, a name that means nothing is seldom a typing error. It has not been fetched. */

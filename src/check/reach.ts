@@ -1,11 +1,15 @@
+import { isPartialClone } from "../git/config.ts";
 import { type Caller, callersOf, certainUses } from "../graph/callers.ts";
 import type { Graph, GraphUnit, Place, Use } from "../graph/graph.ts";
-import { type Version, withGraph } from "../graph/open.ts";
+import { withGraph } from "../graph/open.ts";
 import { isDisplaced, placeOfSide, type UnitDiff, type UnitSide } from "../lineage/units/diff.ts";
 import { unique } from "../support/collections.ts";
+import { contentId } from "../support/json.ts";
 import { memoize } from "../support/lazy.ts";
 import { Warnings } from "../support/reporter.ts";
 import { bareName } from "../syntax/anchors.ts";
+import { defineFact } from "../workspace/cache.ts";
+import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Diff, Named } from "./diff.ts";
 
@@ -48,10 +52,10 @@ export async function reachOf(
   units: readonly UnitDiff[],
   enoughTests: number,
 ): Promise<Reach[]> {
-  const { before: old, end } = diff.range;
+  const { before: old, after: end } = diff.range;
   const displaced = units.map((unit) => (isDisplaced(unit) || unit.hidden ? unit.before : undefined));
   const former = old.commit
-    ? await usesAt(workspace, { commit: old.commit }, { sides: displaced, enoughTests, lostNames: [], reimporting: [] })
+    ? await usesAt(workspace, old, { sides: displaced, enoughTests, lostNames: [], reimporting: [] })
     : undefined;
   const orphaned = displaced.flatMap((side, index) =>
     (former?.uses[index]?.callers ?? []).map(({ file }) => ({ name: bareName(side?.unit.name ?? ""), file })),
@@ -101,7 +105,7 @@ function fromOldSide(diff: Diff, caller: Caller): DiffCaller {
 }
 
 /** What is asked of one side's graph. */
-interface Question {
+interface GraphQuestion {
   readonly sides: readonly (UnitSide | undefined)[];
   readonly enoughTests: number;
   /** The names of displaced units that had callers. */
@@ -117,8 +121,10 @@ interface Survey {
   readonly warnings: readonly string[];
 }
 
+const USES = defineFact<[commit: string | undefined, question: string], Survey>("uses");
+
 /** A commit's graph has to be derived from the working tree's, so what it answers is cached. */
-async function usesAt(workspace: Workspace, version: Version, question: Question): Promise<Survey> {
+async function usesAt(workspace: Workspace, version: Snapshot, question: GraphQuestion): Promise<Survey> {
   const places = question.sides.map((side) => side && placeOfSide(side));
   if (question.lostNames.length === 0 && !places.some(Boolean)) return { uses: [], served: [], warnings: [] };
   const ask = async (): Promise<Survey> => {
@@ -126,15 +132,15 @@ async function usesAt(workspace: Workspace, version: Version, question: Question
     const found = await withGraph({ ...workspace, report }, (graph) => survey(graph, question), version);
     return { ...found, warnings: report.messages };
   };
-  const key = Bun.hash(JSON.stringify({ ...question, sides: places }));
-  const answer = await (typeof version === "string"
-    ? ask()
-    : workspace.cache.remember(`uses ${version.commit} ${key}`, ask));
+  const key = USES(version.commit, contentId({ ...question, sides: places }, 16));
+  // A partial clone may lack files that it has later.
+  const isFinal = version.kind === "commit" && !isPartialClone(workspace.config);
+  const answer = await (isFinal ? workspace.cache.remember(key, ask) : ask());
   for (const warning of answer.warnings) workspace.report.warn(warning);
   return answer;
 }
 
-async function survey(graph: Graph, question: Question): Promise<Omit<Survey, "warnings">> {
+async function survey(graph: Graph, question: GraphQuestion): Promise<Omit<Survey, "warnings">> {
   const { sides, enoughTests } = question;
   const usesOf = memoize((file: string) => memoize((index: number) => certainUses(graph, graph.placeAt(file, index))));
   const uses = sides.map((side): Uses => {
@@ -169,7 +175,7 @@ function testsReaching(units: readonly Place[], usesOf: (place: Place) => Use[],
   return tests;
 }
 
-async function servedIn(graph: Graph, { lostNames, reimporting }: Question): Promise<string[]> {
+async function servedIn(graph: Graph, { lostNames, reimporting }: GraphQuestion): Promise<string[]> {
   const wanted = new Set(lostNames);
   const namesakes = wanted.size > 0 ? graph.unitsNamed((name) => wanted.has(bareName(name))) : [];
   const byNamesake = namesakes.flatMap((unit) =>

@@ -1,13 +1,11 @@
 import * as v from "valibot";
 import { callersIn } from "../graph/scoped.ts";
-import { resolveScope } from "../pipeline/scope/resolve.ts";
-import { openSnapshot } from "../workspace/snapshot.ts";
 import { defineCommand } from "./command.ts";
 import type { Context } from "./context.ts";
 import { count, type InputOf, withDefault } from "./parameters.ts";
 import { CallerSchema, callersView, cappedCallers, MAX_RESULTS } from "./results/graph.ts";
 import { linesOf } from "./results/lines.ts";
-import { QUERY_FIELDS, queryFieldsOf, TARGET, targetHeading } from "./target.ts";
+import { findScope, QUERY_FIELDS, queryFieldsOf, TARGET, targetHeading } from "./target.ts";
 
 const parameters = { ...TARGET, depth: withDefault(count("Follow callers this many steps", 1), 1), ...MAX_RESULTS };
 
@@ -36,7 +34,7 @@ export const command = defineCommand({
 
 async function run(input: InputOf<typeof parameters>, context: Context): Promise<v.InferOutput<typeof output>> {
   const workspace = await context.workspace();
-  const scope = await resolveScope(workspace, await openSnapshot(workspace.repo), input);
+  const scope = await findScope(workspace, input);
   const found = await callersIn(workspace, scope, input.depth);
   return { ...queryFieldsOf(scope), ...cappedCallers(found, input.max_results, context.report) };
 }

@@ -4,13 +4,12 @@ import type { Graph } from "../graph/graph.ts";
 import { withGraph } from "../graph/open.ts";
 import { graphUnitsNamedBy } from "../graph/scoped.ts";
 import { blocks, code, dim, field, heading, paragraph, rows } from "../pipeline/render/document.ts";
-import { type FileScope, overlap, rangesOf, resolveScope } from "../pipeline/scope/resolve.ts";
+import { type FileScope, overlap, rangesOf } from "../source/scope.ts";
 import { inputError } from "../support/errors.ts";
 import { counted, estimateTokens } from "../support/words.ts";
-import { openSnapshot } from "../workspace/snapshot.ts";
 import { defineCommand } from "./command.ts";
 import { count, withDefault } from "./parameters.ts";
-import { QUERY_FIELDS, queryFieldsOf, TARGET } from "./target.ts";
+import { findScope, QUERY_FIELDS, queryFieldsOf, TARGET } from "./target.ts";
 
 export const command = defineCommand({
   summary: "List what a unit calls",
@@ -36,7 +35,7 @@ export const command = defineCommand({
   }),
   async run(input, context) {
     const workspace = await context.workspace();
-    const scope = await resolveScope(workspace, await openSnapshot(workspace.repo), input);
+    const scope = await findScope(workspace, input);
     if (scope.kind === "directory") {
       throw inputError("usage", `${scope.path} is a directory`, "Name a file, or a unit in one.");
     }

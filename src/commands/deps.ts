@@ -1,21 +1,23 @@
 import * as v from "valibot";
-import { callersOfTarget } from "../graph/scoped.ts";
-import { type Dependent, dependentsOn, dependentsOnGone } from "../pipeline/dependents.ts";
-import { openQuery, type Query } from "../pipeline/query.ts";
+import type { Callers } from "../graph/callers.ts";
+import { callersIn, callersOfDeleted } from "../graph/scoped.ts";
+import type { Ports } from "../pipeline/index.ts";
 import { blocks, dim, heading, paragraph } from "../pipeline/render/document.ts";
-import { resolveScope, type Scope } from "../pipeline/scope/resolve.ts";
-import { readingsOf } from "../pipeline/scope/target.ts";
+import { goneTargetsOf } from "../pipeline/scope/resolve.ts";
+import { type Dependent, rankDependents } from "../pipeline/score/rank.ts";
+import type { Target } from "../source/scope.ts";
 import { takeFirst } from "../support/collections.ts";
-import { UltragitError } from "../support/errors.ts";
 import { counted } from "../support/words.ts";
 import { openSnapshot } from "../workspace/snapshot.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { defineCommand } from "./command.ts";
 import type { Context } from "./context.ts";
 import { count, type InputOf, offSwitch, withDefault } from "./parameters.ts";
+import { ask, openPorts } from "./query.ts";
 import { DependentSchema, dependentResultOf, dependentView } from "./results/dependents.ts";
 import { CallerSchema, callersView, cappedCallers } from "./results/graph.ts";
 import { linesOf } from "./results/lines.ts";
-import { LINES, QUERY_FIELDS, type QueryFields, queryFieldsOf, TARGET, targetHeading } from "./target.ts";
+import { findScope, LINES, QUERY_FIELDS, queryFieldsOf, TARGET, targetHeading } from "./target.ts";
 
 const parameters = {
   ...TARGET,
@@ -72,46 +74,48 @@ async function run(input: Input, context: Context): Promise<v.InferOutput<typeof
     limit: input.scan_limit ?? settings.depsScanLimit,
     always: !(input.index ?? settings.depsUseReverseIndex),
   };
-  const query = await openQuery(workspace, await openSnapshot(workspace.repo), linear);
-  const { fields, dependents, scope } = await findDependents(query, input);
-  const found = input.callers === false ? undefined : await callersOfTarget(workspace, scope, fields.query);
+  const snapshot = await openSnapshot(workspace.repo);
+  const ports = await openPorts(workspace, snapshot, linear);
+  const { target, dependents } = await findDependents(workspace, input, ports);
+  const findCallers = (): Promise<Callers> =>
+    target.kind === "gone" ? callersOfDeleted(workspace, snapshot, target) : callersIn(workspace, target);
 
   const kept = takeFirst(dependents, input.max_results);
   if (kept.length < dependents.length) {
     report.warn(`${counted(dependents.length - kept.length, "more dependent")} not shown; --max-results 0 shows all`);
   }
-  const { method, commits } = query.notebook.scan();
-  const scanned = method === "linear" ? commits : new Set(dependents.map(({ newest }) => newest.by.commit)).size;
+  const scanned = ports.notes.scanned() ?? ports.rebuild?.notes;
   return {
-    ...fields,
+    ...queryFieldsOf(target),
     dependents: kept.map(dependentResultOf),
-    ...(found && cappedCallers(found, input.max_results, report)),
-    stats: { commits_scanned: scanned, dependencies_found: dependents.length, scan_method: method },
+    ...(input.callers !== false && cappedCallers(await findCallers(), input.max_results, report)),
+    stats: {
+      commits_scanned: scanned ?? new Set(dependents.map(({ newest }) => newest.by.commit)).size,
+      dependencies_found: dependents.length,
+      scan_method: scanned === undefined ? "reverse_index" : "linear",
+    },
   };
 }
 
-interface Found {
-  readonly fields: QueryFields;
-  readonly dependents: readonly Dependent[];
-  /** Undefined if the target is gone. */
-  readonly scope?: Scope;
-}
-
-/** Code that has just been deleted is when its dependents matter most, so they are found even then. */
-async function findDependents(query: Query, input: Input): Promise<Found> {
-  const { workspace, snapshot } = query;
-  let scope: Scope;
-  try {
-    scope = await resolveScope(workspace, snapshot, input);
-  } catch (error) {
-    if (!(error instanceof UltragitError && error.code.endsWith("_not_found"))) throw error;
-    for (const { path, anchor } of readingsOf(workspace.repo, input).filter(({ line }) => line === undefined)) {
-      const dependents = await dependentsOnGone(query, { path, anchor });
-      if (dependents.length === 0) continue;
-      workspace.report.advise(`${anchor ? `${anchor} in ${path}` : path} is gone, but notes still depend on it`);
-      return { fields: { query: { file: path, anchor } }, dependents };
+/** Dependents matter most when code has just been deleted, so they are found even then. */
+async function findDependents(
+  workspace: Workspace,
+  input: Input,
+  ports: Ports,
+): Promise<{ target: Target; dependents: Dependent[] }> {
+  const search = async (target: Target): Promise<{ target: Target; dependents: Dependent[] }> => {
+    const { assumptions } = await ask(workspace, target, { roles: ["depends"] }, ports);
+    return { target, dependents: rankDependents(assumptions) };
+  };
+  return findScope(workspace, input, ports.code.snapshot).then(search, async (error: unknown) => {
+    for (const gone of goneTargetsOf(error, input, ports.code)) {
+      const found = await search(gone);
+      if (found.dependents.length === 0) continue;
+      workspace.report.advise(
+        `${gone.anchor ? `${gone.anchor} in ` : ""}${gone.path} is gone, but notes still depend on it`,
+      );
+      return found;
     }
     throw error;
-  }
-  return { fields: queryFieldsOf(scope), dependents: await dependentsOn(query, scope), scope };
+  });
 }

@@ -14,7 +14,6 @@ import {
   rows,
   verbatim,
 } from "../pipeline/render/document.ts";
-import { resolveScope } from "../pipeline/scope/resolve.ts";
 import { unique } from "../support/collections.ts";
 import { counted, estimateTokens } from "../support/words.ts";
 import { decodeSource } from "../syntax/text.ts";
@@ -23,7 +22,7 @@ import { defineCommand, type Envelope, resultOf } from "./command.ts";
 import type { Context } from "./context.ts";
 import { choice, type InputOf, withDefault } from "./parameters.ts";
 import { fileOfNode, NODE_FIELDS } from "./results/graph.ts";
-import { LineRangeSchema, QUERY_FIELDS, queryFieldsOf, TARGET } from "./target.ts";
+import { findScope, LineRangeSchema, QUERY_FIELDS, queryFieldsOf, TARGET } from "./target.ts";
 
 const NodeSchema = v.object({
   ...NODE_FIELDS,
@@ -88,7 +87,7 @@ export const command = defineCommand({
 async function outline(input: InputOf<typeof parameters>, context: Context): Promise<Output> {
   const workspace = await context.workspace();
   const snapshot = await openSnapshot(workspace.repo);
-  const scope = await resolveScope(workspace, snapshot, input);
+  const scope = await findScope(workspace, input, snapshot);
   const nodes = await withGraph(workspace, (graph) =>
     graphUnitsIn(graph, scope).map((unit): Node => {
       const { id, name, type, signature, doc, lines } = unit;

@@ -1,13 +1,13 @@
 import * as v from "valibot";
-import { openQuery, type Query } from "../pipeline/query.ts";
 import { type Block, heading } from "../pipeline/render/document.ts";
-import { resolveScope, type Scope } from "../pipeline/scope/resolve.ts";
+import { resolveScope } from "../pipeline/scope/resolve.ts";
 import type { TargetInput } from "../pipeline/scope/target.ts";
-import { timed } from "../support/log.ts";
+import { openCode } from "../source/index.ts";
+import type { Scope, Target } from "../source/scope.ts";
+import { problemWith } from "../source/source-file.ts";
 import { shellQuoted } from "../support/words.ts";
 import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { Context } from "./context.ts";
 import { argument, optionalArgument, text, toggle } from "./parameters.ts";
 import { rangeLabel } from "./results/notes.ts";
 
@@ -39,8 +39,9 @@ export const QUERY_FIELDS = {
 export type QueryFields = v.InferOutput<v.ObjectSchema<typeof QUERY_FIELDS, undefined>>;
 
 /** Echoes the target, with the anchor in full when it names one unit. */
-export function queryFieldsOf(scope: Scope): QueryFields {
+export function queryFieldsOf(scope: Target): QueryFields {
   const file = scope.path;
+  if (scope.kind === "gone") return { query: { file, anchor: scope.anchor } };
   if (scope.kind === "lines") return { query: { file, lines: scope.lines } };
   if (scope.kind !== "units") return { query: { file } };
   const [unit, ...others] = scope.units;
@@ -58,23 +59,10 @@ export function targetWords({ query: { file, anchor } }: QueryFields): string {
   return (anchor ? [file, anchor] : [file]).map(shellQuoted).join(" ");
 }
 
-/** The first steps of every query about notes. */
-export async function openTarget(
-  context: Context,
-  input: TargetInput & { rev?: string | undefined },
-): Promise<{ query: Query; scope: Scope }> {
-  const workspace = await context.workspace();
-  return openTargetIn(workspace, await openSnapshot(workspace.repo, input.rev), input);
-}
-
-export async function openTargetIn(
-  workspace: Workspace,
-  snapshot: Snapshot,
-  input: TargetInput,
-): Promise<{ query: Query; scope: Scope }> {
-  // Git reads history for the notes while the file is parsed. Neither is left running if the other fails.
-  const query = openQuery(workspace, snapshot);
-  const scope = timed("scope", () => resolveScope(workspace, snapshot, input));
-  await Promise.allSettled([query, scope]);
-  return { scope: await scope, query: await query };
+/** The code that the input means, in the work tree unless a snapshot is given. Warns if its units may be missing. */
+export async function findScope(workspace: Workspace, input: TargetInput, snapshot?: Snapshot): Promise<Scope> {
+  const scope = await resolveScope(input, openCode(workspace, snapshot ?? (await openSnapshot(workspace.repo))));
+  const problem = scope.kind !== "directory" && problemWith(scope.file);
+  if (problem) workspace.report.warn(problem);
+  return scope;
 }

@@ -1,14 +1,17 @@
 import * as v from "valibot";
-import { openQuery } from "../pipeline/query.ts";
+import { isReachableFromOutside, isUnused } from "../graph/callers.ts";
+import { withGraph } from "../graph/open.ts";
+import { graphUnitsIn } from "../graph/scoped.ts";
 import { blocks, dim, heading, paragraph } from "../pipeline/render/document.ts";
-import { resolveScope, type Scope } from "../pipeline/scope/resolve.ts";
-import { unusedIn } from "../pipeline/unused.ts";
+import type { Scope } from "../source/scope.ts";
 import { counted } from "../support/words.ts";
 import { openSnapshot } from "../workspace/snapshot.ts";
 import { defineCommand } from "./command.ts";
 import type { Context } from "./context.ts";
 import { type InputOf, optionalArgument, toggle } from "./parameters.ts";
+import { ask, openPorts } from "./query.ts";
 import { capped, ListedNodeSchema, listedNode, MAX_RESULTS, nodeRows } from "./results/graph.ts";
+import { findScope } from "./target.ts";
 
 const parameters = {
   path: optionalArgument("PATH", "A file or directory (default: the whole repository)"),
@@ -52,8 +55,13 @@ async function run(
 ): Promise<v.InferOutput<typeof output>> {
   const workspace = await context.workspace();
   const snapshot = await openSnapshot(workspace.repo);
-  const scope: Scope =
-    path === undefined ? { kind: "directory", path: "." } : await resolveScope(workspace, snapshot, { path });
-  const unused = await unusedIn(await openQuery(workspace, snapshot), scope, all);
+  const scope: Scope = path === undefined ? { kind: "directory", path: "." } : await findScope(workspace, { path });
+  const { assumptions } = await ask(context, scope, { roles: ["depends"] }, await openPorts(workspace, snapshot));
+  const dependedOn = new Set(assumptions.map(({ on }) => `${on.file}::${on.anchor}`));
+  const unused = await withGraph(workspace, (graph) =>
+    graphUnitsIn(graph, scope).filter(
+      (unit) => !dependedOn.has(unit.id) && (all || !isReachableFromOutside(graph, unit)) && isUnused(graph, unit),
+    ),
+  );
   return { nodes: capped(unused, max_results, "units", context.report).map(listedNode) };
 }

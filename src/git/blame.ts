@@ -13,16 +13,15 @@ export interface BlameRun {
 const BLAME = ["blame", "--incremental", "--root", "--no-textconv", "--no-ignore-revs-file"];
 const RUN = /^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)\n((?:.*\n)*?)filename (.*)$/gm;
 
-/** `commits` is a commit or a range. Undefined if git cannot read the file's history, as in a partial clone. */
+/** `commits` is a commit or a range. */
 export async function blameFile(
   repo: Repository,
   commits: string,
   path: string,
   lines?: { first: number; last: number },
-): Promise<BlameRun[] | undefined> {
+): Promise<BlameRun[]> {
   const only = lines ? [`-L${lines.first},${lines.last}`] : [];
-  const { status, stdout } = await repo.git.attempt([...BLAME, ...only, commits, "--", path]);
-  if (status !== 0) return undefined;
+  const stdout = await repo.git.text([...BLAME, ...only, commits, "--", path]);
   // Git describes a commit only the first time that it names it.
   const boundaries = new Set<string>();
   const runs = stdout.replace(/[\r\u2028\u2029]/g, " ").matchAll(RUN);

@@ -3,7 +3,8 @@ import type { Repository } from "./repository.ts";
 
 /** What a commit did to the lines of one file. */
 export interface FilePatch {
-  /** Its path afterwards, or empty if it was deleted. */
+  /** Its path before and after the commit. Empty on the side where it does not exist. */
+  readonly oldPath: string;
   readonly path: string;
   /** One text for each hunk. */
   readonly removed: readonly string[];
@@ -36,6 +37,14 @@ function parsePatch(patch: string): FilePatch {
         .join("\n"),
     );
   // Git quotes a path that holds a quote or a backslash, and puts a tab after one that holds a space.
-  const [, quote, path = ""] = /^\+\+\+ ("?)b\/(.*?)\1\t?$/m.exec(header) ?? [];
-  return { path: quote ? path.replace(/\\(["\\])/g, "$1") : path, removed: linesOf("-"), added: linesOf("+") };
+  const findPath = (line: RegExp): string => {
+    const [, quote, path = ""] = line.exec(header) ?? [];
+    return quote ? path.replace(/\\(["\\])/g, "$1") : path;
+  };
+  return {
+    oldPath: findPath(/^--- ("?)a\/(.*?)\1\t?$/m) || findPath(/^rename from ("?)(.*)\1$/m),
+    path: findPath(/^\+\+\+ ("?)b\/(.*?)\1\t?$/m) || findPath(/^rename to ("?)(.*)\1$/m),
+    removed: linesOf("-"),
+    added: linesOf("+"),
+  };
 }

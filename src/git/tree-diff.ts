@@ -1,3 +1,5 @@
+import { inputError } from "../support/errors.ts";
+import type { GitOptions } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
 /** A regular file that differs between two commits. A side on which it is absent has no blob. */
@@ -7,17 +9,49 @@ export interface ChangedFile {
   readonly after: string | undefined;
 }
 
+/** One side of a change to a path. */
+export interface DiffEntry {
+  readonly path: string;
+  /** All zeros for a file of the work tree that git has not hashed. */
+  readonly blob: string;
+  /** False for a symbolic link or a submodule. */
+  readonly isFile: boolean;
+}
+
+/** A path that was added, deleted, changed or renamed. */
+export interface PathChange {
+  readonly before: DiffEntry | undefined;
+  readonly after: DiffEntry | undefined;
+}
+
+/** Runs a diff command and parses its raw output. */
+export async function rawDiff(
+  { git }: Repository,
+  [command = "", ...args]: readonly string[],
+  options?: GitOptions,
+): Promise<PathChange[]> {
+  const fields = await git.list([command, "--raw", "-z", "--ignore-submodules=dirty", ...args, "--"], "\0", options);
+  const toEntry = (path: string, mode = "", blob = ""): DiffEntry | undefined =>
+    mode === "000000" ? undefined : { path, blob, isFile: mode.startsWith("100") };
+  const changes: PathChange[] = [];
+  for (let at = 0; at < fields.length; ) {
+    const [oldMode, newMode, oldBlob, newBlob, status] = (fields[at++] ?? "").slice(1).split(" ");
+    const from = fields[at++] ?? "";
+    const to = status?.startsWith("R") ? (fields[at++] ?? "") : from;
+    if (status === "U") {
+      throw inputError("unmerged", `${from} has a conflict, so it is not staged`, "Resolve it and `git add` it.");
+    }
+    changes.push({ before: toEntry(from, oldMode, oldBlob), after: toEntry(to, newMode, newBlob) });
+  }
+  return changes;
+}
+
 /** Compares trees only, so it reads no blob and sees no rename. */
 export async function changedFiles(repo: Repository, from: string, to: string): Promise<ChangedFile[]> {
-  const fields = await repo.git.list(["diff-tree", "-r", "-z", "--no-renames", from, to], "\0");
-  const files: ChangedFile[] = [];
-  for (let index = 0; index + 1 < fields.length; index += 2) {
-    const [oldMode, newMode, oldId, newId] = (fields[index] ?? "").slice(1).split(" ");
-    const before = oldMode?.startsWith("100") ? oldId : undefined;
-    const after = newMode?.startsWith("100") ? newId : undefined;
-    if (before !== after) files.push({ path: fields[index + 1] ?? "", before, after });
-  }
-  return files;
+  return (await rawDiff(repo, ["diff-tree", "-r", "--no-renames", from, to])).flatMap((change) => {
+    const [before, after] = [change.before, change.after].map((entry) => (entry?.isFile ? entry.blob : undefined));
+    return before === after ? [] : [{ path: (change.after ?? change.before)?.path ?? "", before, after }];
+  });
 }
 
 /** The paths that `to` and its first parents changed since `from`. Null unless `from` is within `limit` of them. */
@@ -27,18 +61,10 @@ export async function pathsChangedAlong(
   to: string,
   limit: number,
 ): Promise<string[] | null> {
-  const range = ["--first-parent", `--max-count=${limit}`, `${from}..${to}`, "--"];
-  const { status, stdout } = await repo.git.attempt([
-    "log",
-    "-z",
-    "--format=%x01%P",
-    "--name-only",
-    "--no-renames",
-    "--diff-merges=first-parent",
-    "--no-notes",
-    ...range,
-  ]);
-  const records = stdout.split("\x01").slice(1);
-  if (status !== 0 || !records.at(-1)?.startsWith(from)) return null;
+  if (!(await repo.objects.idOf(from))) return null;
+  const format = ["-z", "--format=%x01%P", "--name-only", "--no-renames", "--diff-merges=first-parent", "--no-notes"];
+  const log = await repo.git.text(["log", ...format, "--first-parent", `--max-count=${limit}`, `${from}..${to}`, "--"]);
+  const records = log.split("\x01").slice(1);
+  if (!records.at(-1)?.startsWith(from)) return null;
   return [...new Set(records.flatMap((record) => record.replace(/^.*?\0\n?/, "").split("\0")))];
 }

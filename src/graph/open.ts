@@ -1,7 +1,8 @@
 import type { Database } from "bun:sqlite";
+import { isManifest, mayBeSource } from "../languages/index.ts";
 import { messageOf } from "../support/errors.ts";
 import { debug, timed } from "../support/log.ts";
-import { requireWorkTree } from "../workspace/snapshot.ts";
+import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import { isDatabaseError, openInMemory, removeDatabase, retryWhileBusy } from "../workspace/sqlite.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { Graph } from "./graph.ts";
@@ -15,24 +16,23 @@ import {
   storedFiles,
 } from "./store/database.ts";
 import type { Difference, Work } from "./store/update.ts";
-import { type Listing, listVersion, type Version } from "./store/versions.ts";
-
-export type { Version };
 
 const NO_WORK: Work = { parsed: 0, resolved: 0 };
 
 /**
- * Lends `use` an up-to-date graph. Only the working tree's is kept; another version's is derived from it in memory.
+ * Lends `use` an up-to-date graph. Only the work tree's is stored; another snapshot's is derived from it in memory.
  * `use` runs again if the cache proves damaged, so it should only read.
  */
 export async function withGraph<T>(
   workspace: Workspace,
   use: (graph: Graph) => T | Promise<T>,
-  version: Version = "worktree",
+  snapshot?: Snapshot,
 ): Promise<T> {
   const { repo } = workspace;
   const path = graphPath(repo);
-  const lend = async (db: Database, wanted: Version): Promise<T> => {
+  const version = snapshot ?? (await openSnapshot(repo));
+  const isStored = version.kind === "worktree" || repo.root === undefined;
+  const lend = async (db: Database, wanted: Snapshot): Promise<T> => {
     using _ = db;
     const work = await refresh(db, workspace, wanted);
     if (wanted !== version) return await lend(openInMemory(db.serialize()), version);
@@ -40,11 +40,10 @@ export async function withGraph<T>(
     for (const problem of graph.problems()) workspace.report.warn(problem);
     return await use(graph);
   };
-  if (version === "worktree") requireWorkTree(repo);
-  if (version === "worktree" && workspace.config.get("core.sparsecheckout") === "true") {
+  if (version.kind === "worktree" && workspace.config.get("core.sparsecheckout") === "true") {
     workspace.report.warn("this checkout is sparse, so calls in the files that it leaves out are not known");
   }
-  const onDisk = async (): Promise<T> => lend(await openOnDisk(path), repo.root === undefined ? version : "worktree");
+  const onDisk = async (): Promise<T> => lend(await openOnDisk(path), isStored ? version : await openSnapshot(repo));
   const attempts = [
     onDisk,
     (error: unknown): Promise<T> => {
@@ -68,29 +67,33 @@ export async function withGraph<T>(
 }
 
 /** Brings the database up to date, and leaves it in a transaction, so that no other writer shows through. */
-async function refresh(db: Database, { repo, report }: Workspace, version: Version): Promise<Work> {
-  const listing = await timed("list files", () => listVersion(repo, version));
+async function refresh(db: Database, { report }: Workspace, snapshot: Snapshot): Promise<Work> {
+  const stamps = await timed("list files", () => snapshot.stamps(mayAffectGraph));
   db.run("BEGIN");
-  if (hasCurrentLayout(db) && isEmpty(differenceOf(db, listing))) return NO_WORK;
+  if (hasCurrentLayout(db) && isEmpty(differenceOf(db, stamps))) return NO_WORK;
   db.run("COMMIT");
 
   // Whoever holds the lock is doing the same work, so waiting is the quickest way.
   await retryWhileBusy(() => db.run("BEGIN IMMEDIATE"));
   if (!hasCurrentLayout(db)) createLayout(db);
   const { update } = await import("./store/update.ts");
-  const work = await update(db, listing, differenceOf(db, listing), report);
+  const work = await update(db, snapshot, differenceOf(db, stamps), report);
   db.run("COMMIT; BEGIN");
   return work;
 }
 
-function differenceOf(db: Database, { stamps }: Listing): Difference {
+function mayAffectGraph(path: string): boolean {
+  return mayBeSource(path) || isManifest(path);
+}
+
+function differenceOf(db: Database, stamps: Difference["stamps"]): Difference {
   const stored = storedFiles(db);
   const suspects: string[] = [];
   for (const [path, stamp] of stamps) {
     const row = stored.get(path);
     if (stamp === "" || (stamp !== row?.stamp && stamp !== row?.blob)) suspects.push(path);
   }
-  return { stored, suspects, removed: [...stored.values()].filter(({ path }) => !stamps.has(path)) };
+  return { stamps, stored, suspects, removed: [...stored.values()].filter(({ path }) => !stamps.has(path)) };
 }
 
 function isEmpty({ suspects, removed }: Difference): boolean {
@@ -108,14 +111,15 @@ export interface GraphStatus {
 export async function graphStatus({ repo }: Workspace): Promise<GraphStatus> {
   const missing: GraphStatus = { state: "missing", files: 0, units: 0, edges: 0 };
   if (repo.root === undefined || !(await Bun.file(graphPath(repo)).exists())) return missing;
-  const listing = await listVersion(repo, "worktree");
+  const snapshot = await openSnapshot(repo);
+  const stamps = await snapshot.stamps(mayAffectGraph);
   try {
     using db = await openOnDisk(graphPath(repo));
     if (!hasCurrentLayout(db)) return missing;
-    const { stored, suspects, removed } = differenceOf(db, listing);
+    const { stored, suspects, removed } = differenceOf(db, stamps);
     let state: GraphStatus["state"] = removed.length > 0 ? "behind" : "current";
     for (const path of suspects) {
-      if (state === "current" && (await listing.read(path))?.blob !== stored.get(path)?.blob) state = "behind";
+      if (state === "current" && (await snapshot.read(path))?.blob !== stored.get(path)?.blob) state = "behind";
     }
     return { state, ...new Graph(db, NO_WORK).size() };
   } catch (error) {

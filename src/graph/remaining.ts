@@ -1,9 +1,10 @@
 import { unique, uniqueBy } from "../support/collections.ts";
 import type { Unit } from "../syntax/unit.ts";
+import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Caller } from "./callers.ts";
 import type { Graph } from "./graph.ts";
-import { type Version, withGraph } from "./open.ts";
+import { withGraph } from "./open.ts";
 
 /** A unit as it stood in the older version. */
 export interface RemovedUnit extends Pick<Unit, "name" | "nameLine"> {
@@ -23,7 +24,7 @@ interface Spelling {
 export async function remainingCallers(
   workspace: Workspace,
   removed: readonly RemovedUnit[],
-  versions: { readonly before: Version; readonly after: Version },
+  versions: { readonly before: Snapshot; readonly after: Snapshot },
 ): Promise<Caller[][]> {
   if (removed.length === 0) return [];
   const spell = (graph: Graph): Promise<Spelling[][]> => Promise.all(removed.map((unit) => spellingsOf(graph, unit)));

@@ -1,9 +1,9 @@
-import { headOf } from "../git/repository.ts";
-import { isWithin, type Scope, unitsIn } from "../pipeline/scope/resolve.ts";
+import { type GoneTarget, type Scope, unitsIn } from "../source/scope.ts";
 import { loadSourceFile } from "../source/source-file.ts";
 import { isDefined } from "../support/collections.ts";
+import { isWithin } from "../support/paths.ts";
 import { findUnits } from "../syntax/anchors.ts";
-import { commitSnapshot } from "../workspace/snapshot.ts";
+import { commitSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Callers, callersOf } from "./callers.ts";
 import type { Graph, GraphUnit, Place } from "./graph.ts";
@@ -30,18 +30,10 @@ export async function callersIn(workspace: Workspace, scope: Scope, depth = 1): 
   return withGraph(workspace, (graph) => callersOf(graph, graphUnitsNamedBy(graph, scope), { depth, ignore }));
 }
 
-/** The same for a target that may be gone: then what still uses it, if the last commit had it. */
-export async function callersOfTarget(
-  workspace: Workspace,
-  scope: Scope | undefined,
-  { file, anchor }: { readonly file: string; readonly anchor?: string | undefined },
-): Promise<Callers> {
-  if (scope) return callersIn(workspace, scope);
-  const commit = await headOf(workspace.repo);
-  const old =
-    commit === undefined ? undefined : await loadSourceFile(workspace, commitSnapshot(workspace.repo, commit), file);
-  if (!commit || !old) return { callers: [], possible: [] };
-  const removed = (anchor ? findUnits(old.units, anchor) : old.units).map((unit) => ({ ...unit, file }));
-  const callers = await remainingCallers(workspace, removed, { before: { commit }, after: "worktree" });
-  return { callers: callers.flat(), possible: [] };
+/** What still uses a file or unit that the last commit has and the work tree does not. */
+export async function callersOfDeleted(workspace: Workspace, after: Snapshot, gone: GoneTarget): Promise<Callers> {
+  const before = commitSnapshot(workspace.repo, after.commit);
+  const units = (await loadSourceFile(workspace, before, gone.path))?.units ?? [];
+  const removed = (gone.anchor ? findUnits(units, gone.anchor) : units).map((unit) => ({ ...unit, file: gone.path }));
+  return { callers: (await remainingCallers(workspace, removed, { before, after })).flat(), possible: [] };
 }

@@ -1,97 +1,69 @@
-import { PENDING } from "../notes/pending.ts";
-import type { Query } from "../pipeline/query.ts";
 import { loadSourceFile, type SourceFile } from "../source/source-file.ts";
 import { anchorOf, unitAtLine } from "../syntax/anchors.ts";
 import { sameSignature } from "../syntax/signature.ts";
 import type { LineRange, Unit } from "../syntax/unit.ts";
 import { commitSnapshot } from "../workspace/snapshot.ts";
-import { committedVersion } from "./lines/blame.ts";
+import type { LineageContext } from "./context.ts";
 import { followLines } from "./lines/line-map.ts";
-import type { Fate, PastUnit } from "./units/history.ts";
+import type { Place, Reference, SearchDepth } from "./place.ts";
+import type { Fate } from "./units/history.ts";
 import type { Pace } from "./units/identity.ts";
 import { matchUnits } from "./units/match.ts";
 import { isAsNamed, unitNamedBy } from "./units/references.ts";
-
-/** A place as a note on `commit` names it. */
-export type Reference = PastUnit;
-
-/** Where a reference points today. */
-export interface Place {
-  readonly level: "directory" | "file" | "lines" | "unit";
-  /** Today's path, or the note's if the file is gone. */
-  readonly file: string;
-  /** Today's anchor, or the note's if the unit is gone. Empty unless the level is `unit`. */
-  readonly anchor: string;
-  readonly unit?: Unit;
-  readonly lines?: LineRange;
-  /** What the reference and the code still have in common. */
-  readonly match: "exact" | "name" | "lines" | "gone";
-  /** Gone for all we know, since it was not followed. */
-  readonly unfollowed?: true;
-}
-
-/** Equal for two places when they are the same. */
-export function keyOfPlace({ file, anchor, level, lines }: Place): string {
-  return `${file}\0${anchor}\0${level === "lines" ? `${lines?.start}:${lines?.end}` : ""}`;
-}
-
-/** How far back a unit that lost its name is followed. `recent` suits the many lost names of a whole file. */
-export type Reach = "all" | "recent";
 
 /** With fewer of its lines left, a unit that has the name may be a newcomer that took it over. */
 const SURELY_THE_SAME = 0.5;
 
 /** A unit is found by its name and its history, and never by the lines that it had, on which another may stand by now. */
-export async function locate(query: Query, reference: Reference, reach: Reach = "all"): Promise<Place> {
+export async function locate(
+  context: LineageContext,
+  reference: Reference,
+  depth: SearchDepth = "all",
+): Promise<Place> {
   const { anchor, lines, commit } = reference;
-  const path = await query.names.today(reference.file, commit === PENDING ? undefined : commit);
+  const path = await context.paths.currentPath(reference.file, commit);
   const level = anchor ? "unit" : lines ? "lines" : "file";
   const gone: Place = { level, file: path ?? reference.file, anchor, match: "gone" };
-  if (path !== undefined && (await query.names.kindOf(path)) === "directory") {
+  if (path !== undefined && (await context.paths.kindOf(path)) === "directory") {
     return { level: "directory", file: path, anchor: "", match: "exact" };
   }
   const whole: Place = { level: "file", file: gone.file, anchor: "", match: "exact" };
   if (level === "file") return path === undefined ? gone : whole;
 
-  const file = path === undefined ? undefined : await query.file(path);
+  const file = path === undefined ? undefined : await context.file(path);
   const namesake = file && anchor ? unitNamedBy(file.units, reference) : undefined;
   const byName = file && namesake && atUnit(file, namesake, isAsNamed(namesake, reference) ? "exact" : "name");
-  if (byName && !(await mayBeNewcomer(query, reference, file, namesake))) return byName;
+  if (byName && !(await mayBeNewcomer(context, reference, file, namesake))) return byName;
 
   const fate =
-    anchor && !file?.skipped ? await fateOf(query, reference, reach, byName ? "careful" : "fast") : "unknown";
-  const followed = await placeOfFate(query, fate);
+    anchor && !file?.skipped ? await fateOf(context, reference, depth, byName ? "careful" : "fast") : "unknown";
+  const followed = await placeOfFate(context, fate);
   if (followed) return followed.unit === namesake ? (byName ?? followed) : followed;
-  if (byName) return fate === "deleted" && !(await mayBeRewrite(query, reference, namesake)) ? gone : byName;
+  if (byName) return fate === "deleted" && !(await mayBeRewrite(context, reference, namesake)) ? gone : byName;
   if (fate === "unfollowed") return { ...gone, unfollowed: true };
   if (!file || fate !== "unknown" || (anchor && reference.fingerprint && !file.skipped)) return gone;
 
   // Other writers use anchors that are no unit of ours, such as a heading or a file's own module.
   if (!lines) return file.units.length > 0 ? gone : { ...whole, match: "lines" };
-  return (await byLines(query, { ...reference, lines }, file, reach)) ?? gone;
-}
-
-/** For what a note on `commit` points to. Unlike the code that it describes, that may be younger than the commit. */
-export function locateTarget(
-  query: Query,
-  commit: string,
-  target: Omit<Reference, "commit">,
-  reach?: Reach,
-): Promise<Place> {
-  return locate(query, { ...target, commit, mayBeYounger: true }, reach);
+  return (await byLines(context, { ...reference, lines }, file, depth)) ?? gone;
 }
 
 /** Only our own notes say enough to tell. Most edits keep the signature and most lines, and need no walk. */
-async function mayBeNewcomer(query: Query, reference: Reference, file: SourceFile, unit: Unit): Promise<boolean> {
+async function mayBeNewcomer(
+  context: LineageContext,
+  reference: Reference,
+  file: SourceFile,
+  unit: Unit,
+): Promise<boolean> {
   const { fingerprint, signature, lines, commit } = reference;
-  if (!fingerprint || fingerprint === unit.fingerprint || !lines || commit === PENDING || !query.lineage) return false;
+  if (!fingerprint || fingerprint === unit.fingerprint || !lines || !commit || !context.units) return false;
   if (!sameSignature(unit.signature, signature ?? "")) return true;
   const code = file.text.split("\n", unit.lines.end).slice(unit.lines.start - 1);
-  return (await query.lineage.shareKept(reference, lines, code.join("\n"))) < SURELY_THE_SAME;
+  return (await context.units.shareKept({ ...reference, commit }, lines, code.join("\n"))) < SURELY_THE_SAME;
 }
 
 /** Whether a unit stands in for a deleted one. It does not if the two stood side by side, as in an `if` and its `else`. */
-async function mayBeRewrite({ workspace }: Query, reference: Reference, unit: Unit): Promise<boolean> {
+async function mayBeRewrite({ workspace }: LineageContext, reference: Reference, unit: Unit): Promise<boolean> {
   if (!sameSignature(unit.signature, reference.signature ?? "")) return false;
   const then = await loadSourceFile(workspace, commitSnapshot(workspace.repo, reference.commit), reference.file);
   const twins = then?.units.filter(
@@ -100,27 +72,32 @@ async function mayBeRewrite({ workspace }: Query, reference: Reference, unit: Un
   return (twins?.length ?? 0) < 2;
 }
 
-async function fateOf({ lineage, snapshot }: Query, reference: Reference, reach: Reach, pace: Pace): Promise<Fate> {
+async function fateOf(
+  { units, snapshot }: LineageContext,
+  reference: Reference,
+  depth: SearchDepth,
+  pace: Pace,
+): Promise<Fate> {
   // What a pending note describes is in no commit, but what it points to may be.
-  const commit = reference.commit !== PENDING ? reference.commit : reference.mayBeYounger && snapshot.commit;
-  if (!lineage || !commit) return "unknown";
+  const commit = reference.commit ?? (reference.mayBeYounger && snapshot.commit);
+  if (!units || !commit) return "unknown";
   const past = { ...reference, commit };
-  return reach === "all" ? lineage.fateOf(past, pace) : lineage.recentFateOf(past, pace);
+  return depth === "all" ? units.fateOf(past, pace) : units.recentFateOf(past, pace);
 }
 
 /** A fate ends at the snapshot's commit. The working tree may have renamed or moved the file, or the unit, once more. */
-async function placeOfFate(query: Query, fate: Fate): Promise<Place | undefined> {
+async function placeOfFate(context: LineageContext, fate: Fate): Promise<Place | undefined> {
   if (typeof fate === "string") return undefined;
-  const path = await query.names.today(fate.file, undefined);
-  const file = path === undefined ? undefined : await query.file(path);
-  const committed = file && (await committedVersion(query, file));
+  const path = await context.paths.currentPath(fate.file, context.snapshot.commit);
+  const file = path === undefined ? undefined : await context.file(path);
+  const committed = file && (await context.paths.committedVersion(file));
   const then = committed && unitNamedBy(committed.units, fate);
   const unit =
     then && committed.blob !== file.blob
       ? matchUnits(committed, file).pairs.find(({ before }) => before === then)?.after
       : then;
   if (file && unit) return atUnit(file, unit, "name");
-  const move = (await query.moves.all()).find(
+  const move = (await context.uncommittedMoves()).find(
     ({ before }) => before.file.path === fate.file && before.unit === unitNamedBy(before.file.units, fate),
   );
   return move
@@ -134,14 +111,14 @@ function atUnit(file: SourceFile, unit: Unit, match: Place["match"]): Place {
 
 /** Lines that lay within a function belong to that function, however it is rewritten. Others follow the diff. */
 async function byLines(
-  query: Query,
+  context: LineageContext,
   reference: Reference & { lines: LineRange },
   now: SourceFile,
-  reach: Reach,
+  depth: SearchDepth,
 ): Promise<Place | undefined> {
-  const { workspace } = query;
+  const { workspace } = context;
   const { commit, file, lines } = reference;
-  const then = commit === PENDING ? now : await loadSourceFile(workspace, commitSnapshot(workspace.repo, commit), file);
+  const then = commit ? await loadSourceFile(workspace, commitSnapshot(workspace.repo, commit), file) : now;
   if (!then) return undefined;
   const owner = unitAtLine(then.units, lines.start);
   const isCode = owner?.type === "function" || owner?.type === "method";
@@ -149,9 +126,9 @@ async function byLines(
   if (owner && lines.end <= owner.lines.end && (isCode || fillsIt)) {
     const { name, signature, fingerprint } = owner;
     const place = await locate(
-      query,
+      context,
       { commit, file, anchor: name, signature, fingerprint, lines: owner.lines },
-      reach,
+      depth,
     );
     return place.unit && { ...place, match: "lines" };
   }

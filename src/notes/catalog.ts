@@ -1,7 +1,10 @@
 import { uniqueBy } from "../support/collections.ts";
 import type { ParsedNote } from "./parse.ts";
 
-/** How a note bears on a file. The notes that cannot be read are filed under the root, since they could be about anything. */
+/** The commit id of a note that has no commit yet. */
+export const PENDING = "pending";
+
+/** How a note concerns a file. A note that cannot be read could be about anything, so it is listed under the root. */
 export type Role = "describes" | "depends" | "unreadable";
 
 /** One note's mention of one place, under the names that the note uses. An empty anchor is the whole file. */

@@ -1,6 +1,3 @@
-import { createCommit, type FileEdit } from "../git/create-commit.ts";
-import { ANONYMOUS } from "../git/identity.ts";
-import { overwriteRef } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { readTree } from "../git/trees.ts";
 import { compareText, isRecord } from "../support/collections.ts";
@@ -100,39 +97,30 @@ export function shardPathOf({ role, file, commit }: Mention): string {
   return `${SHARDS}/${bucketOf(keyOf(role, file))}/${commit.charAt(0)}.json`;
 }
 
-/** Stores these shards, over those of `base` if given. Equal content gives an equal commit. */
-export async function writeIndex(
-  repo: Repository,
-  header: IndexHeader,
-  shards: ReadonlyMap<string, readonly Mention[]>,
-  { base, messages }: { base?: StoredIndex; messages?: MessageSearch | undefined },
-): Promise<void> {
-  function* edits(): Generator<FileEdit> {
-    yield [HEADER, documentText(header)];
-    if (messages) yield [MESSAGES, documentText(messages)];
-    for (const [path, mentions] of shards) {
-      yield [path, mentions.length > 0 ? documentText({ entries: shardOf(mentions) }) : null];
-    }
-  }
-  const message = "Index the notes by file";
-  const plan = { parents: [], tree: base?.tree, edits: edits(), message, identity: ANONYMOUS, date: new Date(0) };
-  await overwriteRef(repo, INDEX_REF, await createCommit(repo, plan));
-}
-
 /** Every query looks the root up, so it shares its bucket with nothing. */
 function bucketOf(key: string): string {
   if (key.endsWith(":.")) return "root";
   return (Bun.hash.crc32(key) % 256).toString(16).padStart(2, "0");
 }
 
+/** The files of an index with these shards. A shard with no mentions is deleted. */
+export function* indexFiles(
+  header: IndexHeader,
+  shards: ReadonlyMap<string, readonly Mention[]>,
+  messages?: MessageSearch,
+): Generator<[path: string, text: string | null]> {
+  const serialize = (fields: object): string => `${JSON.stringify({ $schema: INDEX_SCHEMA, ...fields })}\n`;
+  yield [HEADER, serialize(header)];
+  if (messages) yield [MESSAGES, serialize(messages)];
+  for (const [path, mentions] of shards) {
+    yield [path, mentions.length > 0 ? serialize({ entries: shardOf(mentions) }) : null];
+  }
+}
+
 function shardOf(mentions: readonly Mention[]): Shard {
   const sorted = mentions.toSorted((a, b) => compareText(a.commit, b.commit) || compareText(a.anchor, b.anchor));
   const groups = [...Map.groupBy(sorted, ({ role, file }) => keyOf(role, file))].sort(([a], [b]) => compareText(a, b));
   return Object.fromEntries(groups.map(([key, group]) => [key, group.map(({ commit, anchor }) => [commit, anchor])]));
-}
-
-function documentText(fields: object): string {
-  return `${JSON.stringify({ $schema: INDEX_SCHEMA, ...fields })}\n`;
 }
 
 async function readDocument(repo: Repository, name: string): Promise<Record<string, unknown> | undefined> {

@@ -5,11 +5,9 @@ import type { Repository } from "../git/repository.ts";
 import { messageOf, systemCodeOf } from "../support/errors.ts";
 import { listFolder, replaceFile } from "../support/files.ts";
 import type { Reporter } from "../support/reporter.ts";
+import { PENDING } from "./catalog.ts";
 import type { Note } from "./format.ts";
 import { noteFrom } from "./parse.ts";
-
-/** The commit id of a note that has no commit yet. */
-export const PENDING = "pending";
 
 const PendingSchema = v.object({
   /** The annotated code's version in the work tree and at HEAD, when the note was written. */

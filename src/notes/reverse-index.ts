@@ -1,23 +1,18 @@
 import type { Repository } from "../git/repository.ts";
-import { messageOf } from "../support/errors.ts";
-import { debug, timed } from "../support/log.ts";
 import type { Source } from "../support/streams.ts";
+import { defineFact } from "../workspace/cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Catalog, catalogOf, combined, type Mention, mentionsIn } from "./catalog.ts";
-import {
-  CorruptIndex,
-  type IndexHeader,
-  type MessageSearch,
-  StoredIndex,
-  shardPathOf,
-  writeIndex,
-} from "./index-shards.ts";
+import { CorruptIndex, type IndexHeader, StoredIndex } from "./index-shards.ts";
 import { type NoteEntry, NoteTree, readNotes } from "./tree.ts";
+
+/** Set by a reader that found damage in a shard, so that the next upkeep rebuilds the index. */
+export const INDEX_IS_CORRUPT = defineFact<[indexTree: string], true>("corrupt index");
 
 export type IndexState = "current" | "behind" | "missing" | "corrupt";
 
 /** What the notes have gained and lost since the index was written. */
-interface Difference {
+export interface IndexDifference {
   readonly header: IndexHeader;
   readonly changed: ReadonlySet<string>;
   readonly removed: readonly Mention[];
@@ -32,33 +27,12 @@ export async function openIndex(workspace: Workspace, notes: NoteTree): Promise<
   const stored = await openStored(workspace.repo);
   if (!stored || !notes.tip || stored.header.covers === notes.tip) return stored;
   const difference = await differenceFrom(stored, workspace, notes.tip);
-  await ifWritable(() => applyDifference(workspace.repo, stored, difference));
   const unchanged: Catalog = {
     mentions: async (role, file) =>
       (await stored.mentions(role, file)).filter((m) => !difference.changed.has(m.commit)),
     files: (role) => stored.files(role),
   };
   return combined(unchanged, catalogOf(difference.added));
-}
-
-/** Reads every note and stores a new index, if the repository can be written to. */
-export async function rebuildIndex(workspace: Workspace, notes: NoteTree): Promise<Catalog> {
-  const { mentions, store } = await scanAll(workspace, notes);
-  await ifWritable(store);
-  return catalogOf(mentions);
-}
-
-/** Like {@link rebuildIndex}, but a failure to store it is an error. */
-export async function buildIndex(workspace: Workspace, messages?: MessageSearch): Promise<void> {
-  await (await scanAll(workspace, await NoteTree.open(workspace.repo))).store(messages);
-}
-
-/** Follows a write. It never fails: the note is already safe, and readers cope with any state of the index. */
-export function refreshIndex(workspace: Workspace, notes: NoteTree): Promise<void> {
-  return ifWritable(async () => {
-    const index = await openIndex(workspace, notes).catch(unlessCorrupt);
-    if (!index) await rebuildIndex(workspace, notes);
-  });
 }
 
 /** Reads the whole index, so it finds any damage. */
@@ -101,25 +75,12 @@ export async function mentionsOfNotes(
 }
 
 /** An index of a notes commit that is no longer here cannot be brought up to date, so it counts as missing. */
-async function openStored(repo: Repository): Promise<StoredIndex | undefined> {
+export async function openStored(repo: Repository): Promise<StoredIndex | undefined> {
   const stored = await StoredIndex.open(repo);
   return stored && (await repo.objects.idOf(`${stored.header.covers}^{tree}`)) ? stored : undefined;
 }
 
-async function scanAll(
-  workspace: Workspace,
-  notes: NoteTree,
-): Promise<{ mentions: Mention[]; store(messages?: MessageSearch): Promise<void> }> {
-  const { mentions, count } = await timed("read every note", () => mentionsOfNotes(workspace, notes.entries()));
-  const covers = notes.tip;
-  const store = async (messages?: MessageSearch): Promise<void> => {
-    if (covers)
-      await writeIndex(workspace.repo, { covers, notes: count }, Map.groupBy(mentions, shardPathOf), { messages });
-  };
-  return { mentions, store };
-}
-
-async function differenceFrom(stored: StoredIndex, workspace: Workspace, tip: string): Promise<Difference> {
+export async function differenceFrom(stored: StoredIndex, workspace: Workspace, tip: string): Promise<IndexDifference> {
   const { repo } = workspace;
   const changes = await new NoteTree(repo, tip).changesSince(new NoteTree(repo, stored.header.covers));
   const side = (which: "before" | "after"): NoteEntry[] =>
@@ -132,23 +93,4 @@ async function differenceFrom(stored: StoredIndex, workspace: Workspace, tip: st
     removed: before.mentions,
     added: after.mentions,
   };
-}
-
-async function applyDifference(repo: Repository, stored: StoredIndex, difference: Difference): Promise<void> {
-  const { header, changed, removed, added } = difference;
-  const additions = Map.groupBy(added, shardPathOf);
-  const shards = [...new Set([...removed.map(shardPathOf), ...additions.keys()])].map(async (path) => {
-    const kept = (await stored.mentionsInShard(path)).filter(({ commit }) => !changed.has(commit));
-    return [path, kept.concat(additions.get(path) ?? [])] as const;
-  });
-  await writeIndex(repo, header, new Map(await Promise.all(shards)), { base: stored });
-}
-
-async function ifWritable(write: () => Promise<void>): Promise<void> {
-  try {
-    await write();
-  } catch (error) {
-    if (error instanceof CorruptIndex) throw error;
-    debug(`the reverse index was not stored: ${messageOf(error)}`);
-  }
 }

@@ -7,8 +7,8 @@ import { lockIfPossible } from "../workspace/lock.ts";
 import { repositoryCacheDir, type Workspace } from "../workspace/workspace.ts";
 import { NotesDraft, storable } from "./draft.ts";
 import type { Note } from "./format.ts";
+import { refreshIndex } from "./index-writer.ts";
 import { includesNote, mergeNotes, replaceNote } from "./merge.ts";
-import { refreshIndex } from "./reverse-index.ts";
 import { propagate } from "./rewrite/copies.ts";
 import { NOTES_REF, NoteTree, unreadableNote } from "./tree.ts";
 

@@ -3,6 +3,7 @@ import { UltragitError } from "../support/errors.ts";
 import { timed } from "../support/log.ts";
 import { decodeSource } from "../syntax/text.ts";
 import type { Outline } from "../syntax/unit.ts";
+import { defineFact } from "../workspace/cache.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
@@ -19,13 +20,16 @@ export interface SourceFile extends Outline {
 }
 
 interface TextVersion extends Pick<SourceFile, "blob" | "text"> {
-  /** Its path, if this is the version being worked on, which the next will be much like. */
+  /** The path, if this version is being edited. Its outline then speeds up parsing the next version. */
   readonly edited?: string | undefined;
 }
 
 /** From this many characters, it pays to parse only what changed since an earlier version. */
 const LARGE_TEXT = 40_000;
 const NO_OUTLINE: Outline = { units: [], errorLines: [] };
+
+const OUTLINE = defineFact<[language: string, blob: string], Outline>("outline");
+const LAST_OUTLINED = defineFact<[path: string], string>("last outlined blob");
 
 export async function loadSourceFile(
   workspace: Workspace,
@@ -47,7 +51,11 @@ export async function loadSourceFile(
       ...file,
       skipped: undefined,
       ...(language
-        ? await cachedOutline(workspace, language, { blob, text, edited: snapshot.isWorkingTree ? path : undefined })
+        ? await cachedOutline(workspace, language, {
+            blob,
+            text,
+            edited: snapshot.kind === "commit" ? undefined : path,
+          })
         : NO_OUTLINE),
     };
   } catch (error) {
@@ -59,13 +67,13 @@ export async function loadSourceFile(
 export function cachedOutline(workspace: Workspace, language: Language, version: TextVersion): Promise<Outline> {
   const { repo, cache } = workspace;
   const { edited, blob, text } = version;
-  return cache.remember(outlineKey(language, blob), () =>
+  return cache.remember(OUTLINE(language.id, blob), () =>
     timed(`parse ${blob}`, async () => {
       const { outlineOf } = await import("../syntax/outline.ts");
       if (edited === undefined || text.length < LARGE_TEXT) return outlineOf(language, text);
       const outline = (await fromEarlierVersion(workspace, language, version)) ?? (await outlineOf(language, text));
       // Only a version that git holds can be read again.
-      if (await repo.objects.idOf(blob)) cache.set(`outlined ${edited}`, blob);
+      if (await repo.objects.idOf(blob)) cache.set(LAST_OUTLINED(edited), blob);
       return outline;
     }),
   );
@@ -74,18 +82,14 @@ export function cachedOutline(workspace: Workspace, language: Language, version:
 async function fromEarlierVersion(
   { repo, cache }: Workspace,
   language: Language,
-  { edited, text }: TextVersion,
+  { edited = "", text }: TextVersion,
 ): Promise<Outline | undefined> {
-  const blob = cache.get<string>(`outlined ${edited}`);
-  const outline = blob && cache.get<Outline>(outlineKey(language, blob));
+  const blob = cache.get(LAST_OUTLINED(edited));
+  const outline = blob && cache.get(OUTLINE(language.id, blob));
   const bytes = outline && (await repo.objects.read(blob))?.bytes;
   if (!outline || !bytes) return undefined;
   const { reoutline } = await import("../syntax/reoutline.ts");
   return reoutline(language, text, { text: decodeSource(bytes) ?? "", outline });
-}
-
-function outlineKey(language: Language, blob: string): string {
-  return `outline ${language.id} ${blob}`;
 }
 
 /** What a query should say about a file whose units it relies on. */

@@ -1,4 +1,5 @@
 import { overwriteRef } from "../git/refs.ts";
+import { isAncestor } from "../lineage/commits/ancestry.ts";
 import { drainJournal } from "../notes/rewrite/journal.ts";
 import { followedRemotes } from "../notes/sync/remotes.ts";
 import { NOTES_REF } from "../notes/tree.ts";
@@ -28,14 +29,10 @@ export async function catchUp(workspace: Workspace): Promise<void> {
 
 /** Returns the ref's commit if it had notes that ours lacked. */
 async function takeInIfNew(workspace: Workspace, ref: string): Promise<string | undefined> {
-  const { repo, cache } = workspace;
+  const { repo } = workspace;
   const [ours, theirs] = await Promise.all([NOTES_REF, ref].map((name) => repo.objects.idOf(`${name}^{commit}`)));
-  const key = `notes ${ours} include ${theirs}`;
-  if (!theirs || theirs === ours || cache.get(key)) return undefined;
-  if (ours && (await repo.git.line(["merge-base", "--is-ancestor", theirs, ours])) !== undefined) {
-    cache.set(key, true);
-    return undefined;
-  }
+  if (!theirs || theirs === ours) return undefined;
+  if (ours && (await isAncestor(workspace, theirs, ours))) return undefined;
   await (await import("../notes/sync/merge.ts")).takeIn(workspace, theirs, true);
   return theirs;
 }

@@ -14,11 +14,11 @@ import {
 } from "../notes/pending.ts";
 import { renamedRegion, renumbered, unitOf } from "../notes/source/pending.ts";
 import { addNotes } from "../notes/store.ts";
-import type { Code } from "../pipeline/query.ts";
 import { loadSourceFile } from "../source/source-file.ts";
 import { isDefined, unique } from "../support/collections.ts";
 import { UltragitError } from "../support/errors.ts";
 import { contentId } from "../support/json.ts";
+import { lazy } from "../support/lazy.ts";
 import { commitSnapshot, openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
@@ -34,7 +34,8 @@ async function versionOf(workspace: Workspace, snapshot: Snapshot, region: Regio
 
 /** The version of a region's code in the working tree, and in the commit under it. */
 export async function versionsOf(
-  { workspace, snapshot }: Code,
+  workspace: Workspace,
+  snapshot: Snapshot,
   region: Region,
 ): Promise<{ now: string | null; committed: string | null }> {
   const under = snapshot.commit && commitSnapshot(workspace.repo, snapshot.commit);
@@ -45,11 +46,10 @@ export async function versionsOf(
 }
 
 /** Keeps a one-region note until its code is committed. */
-export async function holdPending(code: Code, note: Note): Promise<void> {
-  const { workspace, snapshot } = code;
+export async function holdPending(workspace: Workspace, snapshot: Snapshot, note: Note): Promise<void> {
   const { repo } = workspace;
   const region = note.regions[0] as Region;
-  const { now, committed } = await versionsOf(code, region);
+  const { now, committed } = await versionsOf(workspace, snapshot, region);
   const tips = await repo.git.list(["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"], "\n");
   savePending(repo, {
     note,
@@ -65,8 +65,9 @@ export async function holdPending(code: Code, note: Note): Promise<void> {
 export async function settlePending(workspace: Workspace): Promise<PendingNote[]> {
   const { repo, report } = workspace;
   const waiting: PendingNote[] = [];
+  const openWorkTree = lazy(() => openSnapshot(repo));
   for (const pending of repo.root ? listPending(repo, report) : []) {
-    const working = await openSnapshot(repo);
+    const working = await openWorkTree();
     const renamed = await renamedRegion(workspace, working, pending);
     const code = new AnnotatedCode(workspace, pending, renamed);
     if (await attach(workspace, code, () => commitThatBrought(workspace, code, working))) continue;

@@ -8,7 +8,7 @@ const MAX_BYTES = 256 * 1024 * 1024;
 const FLUSH_BYTES = 4 * 1024 * 1024;
 
 /** The key of a cached value of type `T`. Only {@link defineFact} makes one. */
-export type CacheKey<T> = string & { readonly valueType?: T };
+export type CacheKey<T> = string & { readonly valueType: T };
 
 /** Declares one kind of cached fact. `Parts` must name everything that the value depends on, by object id if it has one. */
 export function defineFact<Parts extends readonly unknown[], T>(name: string): (...parts: Parts) => CacheKey<T> {
@@ -32,7 +32,7 @@ export class Cache {
     this.#prefix = `${BUILD_ID}${namespace} `;
   }
 
-  getBytes(key: string): Uint8Array | undefined {
+  getBytes(key: CacheKey<Uint8Array>): Uint8Array | undefined {
     const unwritten = this.#unwritten.get(key);
     if (unwritten) return unwritten;
     const row = this.#use((db) =>
@@ -43,19 +43,19 @@ export class Cache {
     return row?.value instanceof Uint8Array && row.checksum === checksum(key, row.value) ? row.value : undefined;
   }
 
-  setBytes(key: string, value: Uint8Array): void {
+  setBytes(key: CacheKey<Uint8Array>, value: Uint8Array): void {
     this.#unwritten.set(key, value);
     this.#unwrittenBytes += value.length;
     if (this.#unwrittenBytes > FLUSH_BYTES) this.#flush();
   }
 
   get<T>(key: CacheKey<T>): T | undefined {
-    const bytes = this.getBytes(key);
+    const bytes = this.getBytes(key as CacheKey<never>);
     return bytes && JSON.parse(new TextDecoder().decode(bytes));
   }
 
   set<T>(key: CacheKey<T>, value: NoInfer<T>): void {
-    this.setBytes(key, Buffer.from(JSON.stringify(value)));
+    this.setBytes(key as CacheKey<never>, Buffer.from(JSON.stringify(value)));
   }
 
   /** The cached value, or the computed one. `undefined` is returned but not kept. */

@@ -5,6 +5,7 @@ import { compareText, unique } from "../support/collections.ts";
 import { inputError } from "../support/errors.ts";
 import { memoize } from "../support/lazy.ts";
 import { MAX_SOURCE_BYTES } from "../support/limits.ts";
+import { isWithin } from "../support/paths.ts";
 
 export interface FileContent {
   /** The id that git gives these bytes; for a file that is too large, empty. */
@@ -13,18 +14,20 @@ export interface FileContent {
   readonly bytes: Uint8Array | undefined;
 }
 
-/** The code that a query looks at: the working tree, or one commit. Paths are from the root, which is ".". */
+/** One version of the code: the work tree, the index or a commit. Paths are from the root, which is ".". */
 export interface Snapshot {
-  /** The commit, or the one under the working tree. Undefined before the first. */
+  readonly kind: "worktree" | "index" | "commit";
+  /** The commit itself, or HEAD for the other kinds. Undefined before the first commit. */
   readonly commit: string | undefined;
-  /** Whether it may differ from that commit, as the working tree and the index do. */
-  readonly isWorkingTree: boolean;
   kindOf(path: string): Promise<"file" | "directory" | undefined>;
   read(path: string): Promise<FileContent | undefined>;
-  /** Every file below, sorted. In the working tree that includes the untracked ones that are not ignored. */
+  /** Every file below, sorted. In the work tree that includes the untracked files that are not ignored. */
   filesUnder(directory: string): Promise<string[]>;
+  /** For each wanted file, a text that changes whenever its content does. Empty if only reading the file can tell. */
+  stamps(isWanted: (path: string) => boolean): Promise<Map<string, string>>;
 }
 
+/** The commit that `revision` names, or else the work tree. */
 export async function openSnapshot(repo: Repository, revision?: string): Promise<Snapshot> {
   if (revision !== undefined) return commitSnapshot(repo, await resolveCommit(repo, revision));
   const working = workingSnapshot(repo, requireWorkTree(repo), await headOf(repo));
@@ -52,65 +55,73 @@ export function requireWorkTree({ root }: Repository): string {
   throw inputError("no_work_tree", "there is no work tree here", "Run it in a checkout, or name a commit with --rev.");
 }
 
-export function commitSnapshot(repo: Repository, commit: string): Snapshot {
-  const nameOf = (path: string): string => `${commit}:${path === "." ? "" : path}`;
+/** With no commit, the snapshot is empty. */
+export function commitSnapshot(repo: Repository, commit: string | undefined): Snapshot {
+  const nameOf = (path: string): string => `${treeName(repo, commit)}:${path === "." ? "" : path}`;
   return {
+    kind: "commit",
     commit,
-    isWorkingTree: false,
+    ...listStoredFiles(repo, ["ls-tree", "-r", "-z", "--full-tree", treeName(repo, commit)]),
     async kindOf(path) {
       const type = (await repo.objects.read(nameOf(path), 0))?.type;
       return type === "blob" ? "file" : type === "tree" ? "directory" : undefined;
     },
-    async read(path) {
-      const object = await repo.objects.read(nameOf(path), MAX_SOURCE_BYTES);
-      return object?.type === "blob" ? { blob: object.id, bytes: object.bytes } : undefined;
-    },
-    async filesUnder(directory) {
-      const entries = await repo.git.list(["ls-tree", "-r", "-z", "--full-tree", commit, "--", directory], "\0");
-      const files = entries.filter((entry) => entry.startsWith("100"));
-      return files.map((entry) => entry.slice(entry.indexOf("\t") + 1)).sort(compareText);
-    },
+    read: (path) => readBlob(repo, nameOf(path)),
   };
 }
 
-/** What is staged. */
+/** How git is told a commit's tree, which is the empty tree before the first commit. */
+export function treeName(repo: Repository, commit: string | undefined): string {
+  return commit ?? objectIdOf(repo, "tree", new Uint8Array());
+}
+
 export async function indexSnapshot(repo: Repository): Promise<Snapshot> {
   requireWorkTree(repo);
-  const [commit, entries] = await Promise.all([headOf(repo), repo.git.list(["ls-files", "--stage", "-z"], "\0")]);
-  const blobs = new Map<string, string>();
-  for (const entry of entries) {
-    const [, blob, path] = /^100\d+ (\w+) \d\t(.*)$/s.exec(entry) ?? [];
-    if (blob && path) blobs.set(path, blob);
-  }
-  const filesUnder = (directory: string): string[] =>
-    [...blobs.keys()].filter((path) => directory === "." || `${path}/`.startsWith(`${directory}/`));
+  const listing = listStoredFiles(repo, ["ls-files", "--stage", "-z"]);
+  const [commit, blobs] = await Promise.all([headOf(repo), listing.stamps(() => true)]);
+  const hasFilesUnder = (directory: string): boolean => blobs.keys().some((path) => isWithin(path, directory));
   return {
+    kind: "index",
     commit,
-    isWorkingTree: true,
-    kindOf: async (path) => (blobs.has(path) ? "file" : filesUnder(path).length > 0 ? "directory" : undefined),
-    async read(path) {
-      const blob = blobs.get(path);
-      const object = blob === undefined ? undefined : await repo.objects.read(blob, MAX_SOURCE_BYTES);
-      return object && { blob: object.id, bytes: object.bytes };
-    },
-    filesUnder: async (directory) => filesUnder(directory).sort(compareText),
+    ...listing,
+    kindOf: async (path) => (blobs.has(path) ? "file" : hasFilesUnder(path) ? "directory" : undefined),
+    read: async (path) => (blobs.has(path) ? readBlob(repo, blobs.get(path) ?? "") : undefined),
   };
+}
+
+/** Lists the regular files that `ls-tree` or `ls-files --stage` prints. A file's stamp is its blob. */
+function listStoredFiles({ git }: Repository, args: readonly string[]): Pick<Snapshot, "filesUnder" | "stamps"> {
+  const list = async (directory: string): Promise<[path: string, blob: string][]> =>
+    (await git.list([...args, "--", directory], "\0")).flatMap((entry) => {
+      const [, blob, path] = /^100\d+ (?:blob )?([0-9a-f]+)[^\t]*\t(.*)$/s.exec(entry) ?? [];
+      return blob && path ? [[path, blob]] : [];
+    });
+  return {
+    filesUnder: async (directory) => unique((await list(directory)).map(([path]) => path)).sort(compareText),
+    stamps: async (isWanted) => new Map((await list(".")).filter(([path]) => isWanted(path))),
+  };
+}
+
+async function readBlob({ objects }: Repository, name: string): Promise<FileContent | undefined> {
+  const object = await objects.read(name, MAX_SOURCE_BYTES);
+  return object?.type === "blob" ? { blob: object.id, bytes: object.bytes } : undefined;
 }
 
 function workingSnapshot(repo: Repository, root: string, commit: string | undefined): Snapshot {
   // Like git, we follow no symbolic link, so nothing outside the repository is ever read.
+  const isInside = memoize((folder: string) => (realpathSync(join(root, folder)) + sep).startsWith(join(root, sep)));
   const statOf = (path: string): Stats | undefined => {
     try {
-      const stats = lstatSync(join(root, path));
-      const folder = realpathSync(join(root, dirname(path)));
-      return (folder + sep).startsWith(join(root, sep)) ? stats : undefined;
+      return isInside(dirname(path)) ? lstatSync(join(root, path)) : undefined;
     } catch {
       return undefined;
     }
   };
+  const list = (directory: string): Promise<string[]> =>
+    repo.git.list(["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", directory], "\0");
   return {
+    kind: "worktree",
     commit,
-    isWorkingTree: true,
     async kindOf(path) {
       const stats = statOf(path);
       if (stats?.isDirectory()) return "directory";
@@ -125,9 +136,23 @@ function workingSnapshot(repo: Repository, root: string, commit: string | undefi
       return { blob: objectIdOf(repo, "blob", bytes), bytes };
     },
     async filesUnder(directory) {
-      const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", directory];
-      const listed = unique(await repo.git.list(args, "\0"));
-      return listed.filter((path) => statOf(path)?.isFile()).sort(compareText);
+      return unique(await list(directory))
+        .filter((path) => statOf(path)?.isFile())
+        .sort(compareText);
+    },
+    async stamps(isWanted) {
+      const stamps = new Map<string, string>();
+      for (const path of (await list(".")).filter(isWanted)) {
+        const stats = statOf(path);
+        if (stats?.isFile()) stamps.set(path, makeStamp(stats));
+      }
+      return stamps;
     },
   };
+}
+
+function makeStamp({ size, mtimeMs, ctimeMs, ino }: Stats): string {
+  // A file could change again within one tick of its file system's clock, and keep its stamp.
+  const tickMs = ctimeMs % 1000 === 0 ? 2000 : 50;
+  return Date.now() - ctimeMs < tickMs ? "" : `${size} ${mtimeMs} ${ctimeMs} ${ino}`;
 }

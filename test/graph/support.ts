@@ -1,11 +1,15 @@
 import { callersOf } from "../../src/graph/callers.ts";
 import { withGraph } from "../../src/graph/open.ts";
+import { indexSnapshot, openSnapshot } from "../../src/workspace/snapshot.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 /** Runs `use` on a fresh graph of the sandbox, in this process. */
 export async function inGraph(sandbox, use, version?) {
   using context = sandbox.context();
-  return await withGraph(await context.workspace(), use, version);
+  const workspace = await context.workspace();
+  const { repo } = workspace;
+  const snapshot = version === "staged" ? await indexSnapshot(repo) : await openSnapshot(repo, version?.commit);
+  return await withGraph(workspace, use, snapshot);
 }
 
 /** Every use of every unit, as `caller > callee`. A reference has `&` for `>`, and a possible use `?`. */

@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node
 import { dirname } from "node:path";
 import * as fc from "fast-check";
 import { remainingCallers } from "../../src/graph/remaining.ts";
+import { openSnapshot } from "../../src/workspace/snapshot.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { inGraph } from "./support.ts";
 
@@ -224,9 +225,10 @@ test("of a removed unit's callers, those that were not mended remain", async () 
   });
   using context = repo.context();
   const removed = [{ file: "lib.ts", name: "a", nameLine: 1 }];
-  const [callers] = await remainingCallers(await context.workspace(), removed, {
-    before: { commit },
-    after: "worktree",
+  const workspace = await context.workspace();
+  const [callers] = await remainingCallers(workspace, removed, {
+    before: await openSnapshot(workspace.repo, commit),
+    after: await openSnapshot(workspace.repo),
   });
   expect(callers.map(({ id }) => id)).toEqual(["lib.ts::own", "use.ts::f"]);
 });

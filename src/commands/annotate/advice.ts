@@ -1,10 +1,10 @@
+import { PENDING } from "../../notes/catalog.ts";
 import type { Note, Region } from "../../notes/format.ts";
-import { PENDING } from "../../notes/pending.ts";
-import { openNotebook } from "../../notes/source/index.ts";
+import { openNotes } from "../../notes/source/index.ts";
 import { NoteTree } from "../../notes/tree.ts";
-import { regionAt } from "../../pipeline/fetch/related.ts";
-import type { Code } from "../../pipeline/query.ts";
+import { findRegion } from "../../pipeline/fetch/related.ts";
 import { shortCommit } from "../../support/words.ts";
+import type { Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** What is allowed, but is seldom what the user meant. */
@@ -25,7 +25,8 @@ export async function bystandersOf({ repo }: Workspace, notes: readonly Note[]):
 }
 
 export async function adviseOfLooseEnds(
-  { workspace, snapshot }: Code,
+  workspace: Workspace,
+  snapshot: Snapshot,
   recorded: readonly { region: Region; commit: string }[],
 ): Promise<void> {
   for (const { region } of recorded.filter(({ commit }) => commit === PENDING)) {
@@ -34,9 +35,9 @@ export async function adviseOfLooseEnds(
   }
   const links = recorded.flatMap(({ region }) => region.related_annotations ?? []);
   if (links.length === 0) return;
-  const notebook = await openNotebook(workspace, snapshot);
+  const notes = await openNotes(workspace, snapshot);
   for (const { commit, anchor } of links) {
-    if (await regionAt({ notebook }, commit, anchor)) continue;
+    if (await findRegion(commit, anchor, notes)) continue;
     workspace.report.advise(`${shortCommit(commit)} has no note on "${anchor}", so the link to it leads nowhere yet`);
   }
 }

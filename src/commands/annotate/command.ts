@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { resolveCommit } from "../../git/repository.ts";
-import { PENDING } from "../../notes/pending.ts";
-import { type Code, codeAt } from "../../pipeline/query.ts";
+import { openLineage } from "../../lineage/index.ts";
+import { PENDING } from "../../notes/catalog.ts";
 import { blocks, good, paragraph } from "../../pipeline/render/document.ts";
 import type { TargetInput } from "../../pipeline/scope/target.ts";
 import { decodeText } from "../../support/decode.ts";
@@ -15,7 +15,7 @@ import { commitLabel } from "../results/commits.ts";
 import { idLabel, placeLabel } from "../results/notes.ts";
 import { ALLOW_SECRET, LINES, queryFieldsOf, TARGET, targetWords } from "../target.ts";
 import { draftFromJson, draftFromWording, type RegionDraft, type Wording } from "./draft.ts";
-import { type Recorded, record, scopeToAnnotate } from "./record.ts";
+import { type Recorded, record, scopeToAnnotate, type WorkTree } from "./record.ts";
 
 const ONE_REGION = {
   ...TARGET,
@@ -80,7 +80,8 @@ export const command = defineCommand({
   async run(input, context) {
     checkUsage(input, context);
     const workspace = await context.workspace();
-    const code = codeAt(workspace, await openSnapshot(workspace.repo));
+    const snapshot = await openSnapshot(workspace.repo);
+    const code = { workspace, snapshot, lineage: openLineage(workspace, snapshot) };
     const { recorded, commit } = await (input.stdin
       ? fromStdin(code, input, context)
       : fromFlags(code, input, context));
@@ -134,7 +135,7 @@ function checkUsage(input: Input, { interactive }: Context): void {
   }
 }
 
-async function fromFlags(code: Code, input: Input, context: Context): Promise<Outcome> {
+async function fromFlags(code: WorkTree, input: Input, context: Context): Promise<Outcome> {
   const { repo } = code.workspace;
   const commit = input.commit && (await resolveCommit(repo, input.commit));
   const scope = await scopeToAnnotate(code, { ...input, path: input.path ?? "" }, commit);
@@ -151,7 +152,7 @@ async function fromFlags(code: Code, input: Input, context: Context): Promise<Ou
   return { recorded: await withEditedWording(repo, targetWords(queryFieldsOf(scope)), input, write), commit };
 }
 
-async function fromStdin(code: Code, input: Input, context: Context): Promise<Outcome> {
+async function fromStdin(code: WorkTree, input: Input, context: Context): Promise<Outcome> {
   const draft = draftFromJson(await readWithinLimit(context.stdin()), context.now());
   const named = input.commit ?? draft.commit;
   const commit = named ? await resolveCommit(code.workspace.repo, named) : undefined;

@@ -2,20 +2,30 @@ import { randomBytes } from "node:crypto";
 import { readCommit } from "../../git/commits.ts";
 import { identityOf } from "../../git/identity.ts";
 import { resolveCommit } from "../../git/repository.ts";
-import { changesTo } from "../../lineage/commits/changes.ts";
+import type { Lineage } from "../../lineage/index.ts";
+import { PENDING } from "../../notes/catalog.ts";
 import { storable } from "../../notes/draft.ts";
 import { type Note, REGION_ID_LENGTH, type Region } from "../../notes/format.ts";
-import { dropPending, PENDING } from "../../notes/pending.ts";
+import { dropPending } from "../../notes/pending.ts";
 import { refuseSecrets } from "../../notes/secrets.ts";
 import { addNotes } from "../../notes/store.ts";
-import type { Code } from "../../pipeline/query.ts";
-import { requireOneUnit, resolveScope, type Scope, wholeFile } from "../../pipeline/scope/resolve.ts";
+import { requireOneUnit } from "../../pipeline/scope/resolve.ts";
 import type { TargetInput } from "../../pipeline/scope/target.ts";
+import { type Scope, wholeFile } from "../../source/scope.ts";
 import { UltragitError } from "../../support/errors.ts";
 import { holdPending, settlePending, versionsOf } from "../../upkeep/pending.ts";
-import { commitSnapshot } from "../../workspace/snapshot.ts";
+import { commitSnapshot, type Snapshot } from "../../workspace/snapshot.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { findScope } from "../target.ts";
 import { adviseOfLooseEnds, bystandersOf } from "./advice.ts";
 import type { Draft, RegionDraft } from "./draft.ts";
+
+/** The code that is being annotated. */
+export interface WorkTree {
+  readonly workspace: Workspace;
+  readonly snapshot: Snapshot;
+  readonly lineage: Lineage;
+}
 
 export interface Request {
   readonly draft: Draft;
@@ -35,14 +45,14 @@ export interface Recorded {
 
 /** With a commit named, its version of the code is meant; code that it lacks is looked for in the working tree. */
 export async function scopeToAnnotate(
-  { workspace, snapshot }: Code,
+  { workspace, snapshot }: WorkTree,
   target: TargetInput,
   commit: string | undefined,
 ): Promise<Scope> {
-  const inWorkingTree = (): Promise<Scope> => resolveScope(workspace, snapshot, target);
+  const inWorkingTree = (): Promise<Scope> => findScope(workspace, target, snapshot);
   const scope = await (commit === undefined
     ? inWorkingTree()
-    : resolveScope(workspace, commitSnapshot(workspace.repo, commit), target).catch((error: unknown) => {
+    : findScope(workspace, target, commitSnapshot(workspace.repo, commit)).catch((error: unknown) => {
         if (error instanceof UltragitError && error.kind === "input") return inWorkingTree();
         throw error;
       }));
@@ -52,11 +62,11 @@ export async function scopeToAnnotate(
 
 /** Checks everything before it writes anything. */
 export async function record(
-  code: Code,
+  code: WorkTree,
   { draft, scopes, commit, replace, allowSecret }: Request,
 ): Promise<Recorded[]> {
   if (!allowSecret) refuseSecrets(draft);
-  const { workspace } = code;
+  const { workspace, snapshot } = code;
   const waiting = await settlePending(workspace);
   // Sorted, since a merge orders the regions of one moment by id.
   const ids = scopes.map(() => randomBytes(REGION_ID_LENGTH / 2).toString("hex")).sort();
@@ -98,8 +108,8 @@ export async function record(
   const bystanders = replace ? await bystandersOf(workspace, notes) : [];
   if (notes.length > 0) await addNotes(workspace, notes, { message: "Annotate", replace });
   for (const message of bystanders) workspace.report.advise(message);
-  for (const note of held) await holdPending(code, note);
-  await adviseOfLooseEnds(code, recorded);
+  for (const note of held) await holdPending(workspace, snapshot, note);
+  await adviseOfLooseEnds(workspace, snapshot, recorded);
   const isReplaced = ({ regions: [old] }: Note): boolean =>
     held.some(({ regions: [fresh] }) => fresh?.file === old?.file && fresh?.ast_anchor?.name === old?.ast_anchor?.name);
   for (const pending of waiting) if (replace && isReplaced(pending.note)) dropPending(workspace.repo, pending);
@@ -107,7 +117,7 @@ export async function record(
 }
 
 async function regionFrom(
-  code: Code,
+  code: WorkTree,
   draft: Draft,
   { anchor: _anchor, ...given }: RegionDraft,
   { id, scope, commit }: { id: string; scope: Scope; commit: string | undefined },
@@ -151,7 +161,7 @@ function placeFieldsOf(scope: Scope): Pick<Region, "file" | "ast_anchor" | "line
 
 /** Stored under its full name. A signature tells overloads apart, where a line number would soon be wrong. */
 async function checkedPlace(
-  code: Code,
+  code: WorkTree,
   { file, anchor }: { file: string; anchor: string },
   commit: string | undefined,
 ): Promise<{ file: string; anchor: string; signature?: string }> {
@@ -167,11 +177,11 @@ async function checkedPlace(
 }
 
 /** The last commit that changed the code, or pending. */
-async function attached(code: Code, region: Region, scope: Scope): Promise<Recorded> {
-  const { now, committed } = await versionsOf(code, region);
+async function attached(code: WorkTree, region: Region, scope: Scope): Promise<Recorded> {
+  const { now, committed } = await versionsOf(code.workspace, code.snapshot, region);
   const tip = code.snapshot.commit;
   if (!tip || now !== committed) return { region, commit: PENDING };
   // A range's numbers hold for the last commit that changed any part of its file.
-  const changes = await changesTo(code, scope.kind === "lines" ? wholeFile(scope.file) : scope, 1);
-  return { region, commit: changes.at(-1)?.commit ?? tip };
+  const changes = await code.lineage.changes(scope.kind === "lines" ? wholeFile(scope.file) : scope, 1);
+  return { region, commit: changes.at(-1)?.commit.id ?? tip };
 }

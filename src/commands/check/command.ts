@@ -1,19 +1,18 @@
-import { type Assessment, assess } from "../../check/assess.ts";
 import { type Diff, openDiff } from "../../check/diff.ts";
 import { ACK_TRAILER, acknowledgedIn, parseGates, requireNotes } from "../../check/gate.ts";
-import { DiffNotes } from "../../check/notes.ts";
+import { collectFindings, judgeDiff } from "../../check/index.ts";
 import { namedRange, uncommittedRange } from "../../check/range.ts";
-import { findingsOf } from "../../check/rules/index.ts";
-import { UNIT_CHANGES } from "../../lineage/units/diff.ts";
+import { GATES } from "../../check/rules/finding.ts";
 import { readRegion } from "../../notes/corrections.ts";
-import { openQuery, type Query } from "../../pipeline/query.ts";
-import { compareText, isDefined, takeFirst, uniqueBy } from "../../support/collections.ts";
+import type { NoteSource } from "../../notes/source/index.ts";
+import { isDefined, takeFirst } from "../../support/collections.ts";
 import { inputError } from "../../support/errors.ts";
 import { timed } from "../../support/log.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { count, type InputOf, list, optionalArgument, toggle, withDefault } from "../parameters.ts";
-import { type CheckResult, CheckSchema, FINDING_KINDS, type Finding, GATES } from "./result.ts";
+import { openPorts } from "../query.ts";
+import { type CheckResult, CheckSchema } from "./result.ts";
 import { sarifOf } from "./sarif.ts";
 import { unitResultsOf } from "./units.ts";
 import { checkView } from "./view.ts";
@@ -65,24 +64,16 @@ async function run(input: Input, context: Context): Promise<CheckResult> {
   const range = await (input.range === undefined
     ? uncommittedRange(workspace, input.staged ? "staged" : "worktree")
     : namedRange(workspace, input.range));
-  const [query, diff] = await Promise.all([
-    openQuery(workspace, range.after),
+  const [ports, diff] = await Promise.all([
+    openPorts(workspace, range.after),
     timed("diff", () => openDiff(workspace, range)),
   ]);
 
-  const notes = new DiffNotes(diff, query);
-  const judged = (await assess(workspace, diff, notes, input))
-    .map((assessment) => ({ ...assessment, findings: findingsOf(assessment, diff, notes) }))
-    .sort(mostDangerousFirst);
+  const judged = await judgeDiff(workspace, diff, ports, input);
   const acknowledged = new Set([...acknowledgedIn(range.commits), ...input.ack]);
-  const findings = uniqueBy(
-    judged.flatMap((each) => each.findings),
-    ({ id }) => id,
-  )
-    .map((finding) => ({ ...finding, acknowledged: acknowledged.has(finding.id) }))
-    .sort((a, b) => rankOf(a) - rankOf(b));
+  const findings = collectFindings(judged).map((each) => ({ ...each, acknowledged: acknowledged.has(each.id) }));
   const failed = gates.filter((gate) => findings.some(({ kind, acknowledged }) => kind === gate && !acknowledged));
-  if (gates.some((gate) => gate !== "callers")) await requireNotes(query, failed.length > 0);
+  if (gates.some((gate) => gate !== "callers")) await requireNotes(workspace, ports.notes, failed.length > 0);
 
   const cap = <T>(items: readonly T[]): T[] => {
     const kept = takeFirst(items, input.max_results);
@@ -92,32 +83,20 @@ async function run(input: Input, context: Context): Promise<CheckResult> {
     return kept;
   };
   return {
-    diff: { from: range.before.commit ?? null, to: typeof range.end === "string" ? range.end : range.end.commit },
+    diff: {
+      from: range.before.commit ?? null,
+      to: { worktree: "worktree", index: "staged", commit: range.after.commit ?? "" }[range.after.kind],
+    },
     findings: findings.map((finding) => ({ ...finding, related: cap(finding.related) })),
     units: unitResultsOf(judged, diff, workspace.config, cap),
     files: diff.files.filter((f) => diff.changesCodeOf(f) || f.before?.path !== f.path).map(({ path }) => path),
-    notes_added: input.range === undefined ? undefined : await notesAddedIn(diff, query),
+    notes_added: input.range === undefined ? undefined : await notesAddedIn(diff, ports.notes),
     failed,
   };
 }
 
-function rankOf(finding: Pick<Finding, "kind"> | undefined): number {
-  return finding ? FINDING_KINDS.indexOf(finding.kind) : FINDING_KINDS.length;
-}
-
-type Judged = Assessment & { readonly findings: readonly Pick<Finding, "kind">[] };
-
-function mostDangerousFirst(a: Judged, b: Judged): number {
-  return (
-    rankOf(a.findings[0]) - rankOf(b.findings[0]) ||
-    UNIT_CHANGES.indexOf(a.subject.change) - UNIT_CHANGES.indexOf(b.subject.change) ||
-    compareText(a.subject.file, b.subject.file) ||
-    a.subject.line - b.subject.line
-  );
-}
-
-async function notesAddedIn({ range }: Diff, { notebook }: Query): Promise<CheckResult["notes_added"]> {
-  const notes = await Promise.all(range.commits.map(({ id }) => notebook.read(id)));
+async function notesAddedIn({ range }: Diff, source: NoteSource): Promise<CheckResult["notes_added"]> {
+  const notes = await Promise.all(range.commits.map(({ id }) => source.read(id)));
   return notes.filter(isDefined).flatMap(({ commit, regions }) =>
     regions.flatMap((region) => {
       const { retired, intent, constraints } = readRegion(region);

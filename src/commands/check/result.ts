@@ -1,20 +1,12 @@
 import * as v from "valibot";
 import { PRIOR_KINDS } from "../../check/prior.ts";
+import { FINDING_KINDS, GATES } from "../../check/rules/finding.ts";
 import { UNIT_CHANGES } from "../../lineage/units/diff.ts";
 import { STATUSES } from "../../pipeline/score/confidence.ts";
 import { UNIT_TYPES } from "../../syntax/unit.ts";
 import { CommitSchema } from "../results/commits.ts";
 import { DependentSchema } from "../results/dependents.ts";
 import { CallerSchema } from "../results/graph.ts";
-
-/** The kinds of finding that `--fail-on` knows. */
-export const GATES = ["callers", "dependents", "constraints"] as const;
-
-/** The most dangerous first. */
-export const FINDING_KINDS = [...GATES, "prior"] as const;
-
-export type Gate = (typeof GATES)[number];
-export type FindingKind = (typeof FINDING_KINDS)[number];
 
 const strings = v.array(v.string());
 const place = { file: v.string(), anchor: v.string() };

@@ -1,6 +1,7 @@
+import { FINDING_KINDS, type FindingKind } from "../../check/rules/finding.ts";
 import { VERSION } from "../../support/build.ts";
 import type { Envelope } from "../command.ts";
-import { type CheckResult, FINDING_KINDS, type Finding, type FindingKind } from "./result.ts";
+import type { CheckResult, Finding } from "./result.ts";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 

@@ -1,8 +1,9 @@
 import type { Assessment } from "../../check/assess.ts";
 import type { Diff } from "../../check/diff.ts";
-import { constraintsOf, isInForce } from "../../check/rules/index.ts";
+import { constraintsOf } from "../../check/rules/constraints.ts";
+import { isInForce } from "../../check/rules/finding.ts";
 import type { GitConfig } from "../../git/config.ts";
-import type { Scored } from "../../pipeline/score/index.ts";
+import type { ScoredNote } from "../../pipeline/score/index.ts";
 import { isDefined, unique, uniqueBy } from "../../support/collections.ts";
 import { commitResultOf } from "../results/commits.ts";
 import { dependentResultOf } from "../results/dependents.ts";
@@ -16,10 +17,10 @@ export function unitResultsOf(
   cap: <T>(items: readonly T[]) => T[],
 ): UnitResult[] {
   const told = new Set<string>();
-  const isNews = ({ place, region }: Scored): boolean => place.level !== "directory" || !told.has(region.id);
-  return assessments.map(({ subject, standings, dependents, callers, possible, tests, prior }) => {
-    const constraints = uniqueBy(constraintsOf(standings), ({ claim }) => claim.text).map(({ claim }) => claim);
-    const notes = standings.flatMap((standing) => standing.notes.filter(isInForce).filter(isNews));
+  const isNews = ({ place, region }: ScoredNote): boolean => place.level !== "directory" || !told.has(region.id);
+  return assessments.map(({ subject, active, dependents, callers, possible, tests, prior }) => {
+    const constraints = uniqueBy(constraintsOf(active), ({ claim }) => claim.text).map(({ claim }) => claim);
+    const notes = active.flatMap((group) => group.notes.filter(isInForce).filter(isNews));
     for (const { region } of notes) told.add(region.id);
     const touchedDependents = dependents.map((dependent) => ({
       ...dependentResultOf(dependent),

@@ -1,5 +1,6 @@
 import { ACK_TRAILER } from "../../check/gate.ts";
 import { isTest } from "../../check/reach.ts";
+import type { FindingKind } from "../../check/rules/finding.ts";
 import { ownerName } from "../../lineage/units/changes.ts";
 import {
   type Block,
@@ -21,7 +22,7 @@ import { unique, uniqueBy } from "../../support/collections.ts";
 import { counted, dayOf, shortCommit } from "../../support/words.ts";
 import { commitLabel } from "../results/commits.ts";
 import { constraintFields, idLabel, placeLabel } from "../results/notes.ts";
-import type { CheckResult, Finding, FindingKind, UnitResult } from "./result.ts";
+import type { CheckResult, Finding, UnitResult } from "./result.ts";
 
 /** These keep a large diff readable, and within the size of a comment on a pull request. */
 const SHOWN = { findings: 15, units: 20, rows: 30, names: 4, prior: 3 };

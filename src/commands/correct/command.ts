@@ -2,12 +2,12 @@ import * as v from "valibot";
 import { identityOf } from "../../git/identity.ts";
 import type { Correction } from "../../notes/format.ts";
 import { refuseSecrets } from "../../notes/secrets.ts";
-import { openQuery } from "../../pipeline/query.ts";
 import { good, paragraph } from "../../pipeline/render/document.ts";
 import { inputError } from "../../support/errors.ts";
 import { openSnapshot } from "../../workspace/snapshot.ts";
 import { defineCommand } from "../command.ts";
 import { flagOf, type InputOf, text } from "../parameters.ts";
+import { openPorts } from "../query.ts";
 import { commitLabel } from "../results/commits.ts";
 import { idLabel, placeLabel } from "../results/notes.ts";
 import { ALLOW_SECRET, LINES, TARGET } from "../target.ts";
@@ -75,8 +75,8 @@ export const command = defineCommand({
     const action = actionOf(input);
     if (!input.allow_secret) refuseSecrets({ "--reason": input.reason, "--text": input.text }, "the correction");
     const workspace = await context.workspace();
-    const query = await openQuery(workspace, await openSnapshot(workspace.repo));
-    const found = await subjectsOf(query, input, action === "flag" ? undefined : input[action]);
+    const ports = await openPorts(workspace, await openSnapshot(workspace.repo));
+    const found = await subjectsOf(workspace, ports, input, action === "flag" ? undefined : input[action]);
     const subjects = action === "confirm" ? found.slice(0, 1) : found;
     const author = identityOf(workspace.repo.git.env, workspace.config).name;
     await storeCorrections(

@@ -1,15 +1,16 @@
+import { PENDING } from "../../notes/catalog.ts";
 import { readRegion } from "../../notes/corrections.ts";
 import { storable } from "../../notes/draft.ts";
 import type { Correction, Note, Region } from "../../notes/format.ts";
 import { mergeNotes } from "../../notes/merge.ts";
-import { dropPending, listPending, PENDING, savePending } from "../../notes/pending.ts";
+import { dropPending, listPending, savePending } from "../../notes/pending.ts";
 import { addNotes } from "../../notes/store.ts";
-import type { Scored } from "../../pipeline/score/index.ts";
+import type { ScoredNote } from "../../pipeline/score/index.ts";
 import { failure } from "../../support/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 interface Addition {
-  readonly scored: Scored;
+  readonly scored: ScoredNote;
   readonly correction: Correction;
 }
 

@@ -1,13 +1,16 @@
-import type { Place } from "../../lineage/locate.ts";
-import { dependentsOn } from "../../pipeline/dependents.ts";
-import { bearingOf, isGoneTarget } from "../../pipeline/filter/relation.ts";
-import { knowledgeOf, standingsOf } from "../../pipeline/knowledge.ts";
-import type { Query } from "../../pipeline/query.ts";
-import { requireOneUnit, resolveScope, type Scope } from "../../pipeline/scope/resolve.ts";
-import { readingsOf, type TargetInput } from "../../pipeline/scope/target.ts";
-import type { Scored } from "../../pipeline/score/index.ts";
+import type { Place } from "../../lineage/place.ts";
+import { relationTo } from "../../pipeline/filter/relation.ts";
+import type { Ports } from "../../pipeline/index.ts";
+import { goneTargetsOf, requireOneUnit } from "../../pipeline/scope/resolve.ts";
+import type { TargetInput } from "../../pipeline/scope/target.ts";
+import type { ScoredNote } from "../../pipeline/score/index.ts";
+import { groupByPlace } from "../../pipeline/score/rank.ts";
+import type { Scope, Target } from "../../source/scope.ts";
 import { unique, uniqueBy } from "../../support/collections.ts";
-import { inputError, UltragitError } from "../../support/errors.ts";
+import { inputError, type UltragitError } from "../../support/errors.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { ask } from "../query.ts";
+import { findScope } from "../target.ts";
 
 export const KINDS = ["note", "constraint", "dependency"] as const;
 
@@ -16,13 +19,13 @@ export interface Subject {
   readonly id: string;
   readonly kind: (typeof KINDS)[number];
   readonly text: string;
-  readonly scored: Scored;
+  readonly scored: ScoredNote;
 }
 
 /** The regions that bear on a target, newest first. Its `own` are about it, and not about what is in or around it. */
 interface Found {
-  readonly own: readonly Scored[];
-  readonly all: readonly Scored[];
+  readonly own: readonly ScoredNote[];
+  readonly all: readonly ScoredNote[];
   readonly scope?: Scope;
 }
 
@@ -30,11 +33,16 @@ const IDS_OFFERED = 8;
 const SHORTEST_ID = 4;
 
 /** What an id, or the start of one, means at a target; newest first. With no id, the target's newest note. */
-export async function subjectsOf(query: Query, target: TargetInput, id: string | undefined): Promise<Subject[]> {
-  const { own, all, scope } = await regionsAt(query, target);
+export async function subjectsOf(
+  workspace: Workspace,
+  ports: Ports,
+  target: TargetInput,
+  id: string | undefined,
+): Promise<Subject[]> {
+  const { own, all, scope } = await findNotes(workspace, ports, target);
   if (id === undefined) {
-    const [standing] = standingsOf(own);
-    if (standing) return subjectsIn(standing.leading).slice(0, 1);
+    const [group] = groupByPlace(own);
+    if (group) return subjectsIn(group.leading).slice(0, 1);
     const hint =
       all.length > 0
         ? "Name the unit that has the note; `ultragit summary` lists them."
@@ -45,15 +53,13 @@ export async function subjectsOf(query: Query, target: TargetInput, id: string |
       hint,
     );
   }
-  const named = (regions: readonly Scored[]): Subject[] =>
+  const named = (regions: readonly ScoredNote[]): Subject[] =>
     regions
       .flatMap(subjectsIn)
       .filter((each) => each.id === id || (id.length >= SHORTEST_ID && each.id.startsWith(id)));
   // `deps` shows a dependency under the code that is depended on, so it can be corrected from there too.
-  const dependents = async (): Promise<Scored[]> =>
-    (scope ? await dependentsOn(query, scope) : []).flatMap(({ newest, earlier }) =>
-      [newest, ...earlier].map(({ by }) => by),
-    );
+  const dependents = async (): Promise<ScoredNote[]> =>
+    scope ? (await ask(workspace, scope, { roles: ["depends"] }, ports)).assumptions.map(({ by }) => by) : [];
   const nearest = [own, all].map(named).find((subjects) => subjects.length > 0);
   const subjects = nearest ?? named(uniqueBy(await dependents(), ({ region }) => region.id));
   const ids = unique(subjects.map((subject) => subject.id));
@@ -62,9 +68,8 @@ export async function subjectsOf(query: Query, target: TargetInput, id: string |
   throw unknownId(id, all.flatMap(subjectsIn));
 }
 
-function subjectsIn(scored: Scored): Subject[] {
-  const { retired, intent, constraints, dependencies } = scored.reading;
-  if (retired) return [];
+function subjectsIn(scored: ScoredNote): Subject[] {
+  const { intent, constraints, dependencies } = scored.reading;
   return [
     { id: scored.region.id, kind: "note", text: intent, scored },
     ...constraints.map(({ id, text }): Subject => ({ id, kind: "constraint", text, scored })),
@@ -73,25 +78,24 @@ function subjectsIn(scored: Scored): Subject[] {
 }
 
 /** The notes of deleted code are the ones most in need of retiring, so a target that is gone is looked for too. */
-async function regionsAt(query: Query, target: TargetInput): Promise<Found> {
+async function findNotes(workspace: Workspace, ports: Ports, input: TargetInput): Promise<Found> {
+  const notesOn = async (target: Target): Promise<readonly ScoredNote[]> =>
+    (await ask(workspace, target, { roles: ["describes"] }, ports)).notes;
   let scope: Scope;
   try {
-    scope = await resolveScope(query.workspace, query.snapshot, target);
+    scope = await findScope(workspace, input, ports.code.snapshot);
   } catch (error) {
-    if (!(error instanceof UltragitError && error.code.endsWith("_not_found"))) throw error;
-    const readings = readingsOf(query.workspace.repo, target).filter(({ line }) => line === undefined);
-    const { regions } = await knowledgeOf(query, { kind: "directory", path: "." });
-    const gone = regions.filter(({ place }) => readings.some((reading) => isGoneTarget(place, reading)));
+    const gone = (await Promise.all(goneTargetsOf(error, input, ports.code).map(notesOn))).flat();
     if (gone.length === 0) throw error;
     return { own: gone, all: gone };
   }
   requireOneUnit(scope);
-  const { regions } = await knowledgeOf(query, scope);
-  return { own: regions.filter(({ place }) => isExactly(place, scope)), all: regions, scope };
+  const all = await notesOn(scope);
+  return { own: all.filter(({ place }) => isExactly(place, scope)), all, scope };
 }
 
 function isExactly(place: Place, scope: Scope): boolean {
-  if (scope.kind === "lines") return bearingOf(place, scope) === "direct";
+  if (scope.kind === "lines") return relationTo(scope, place) === "direct";
   if (place.file !== scope.path) return false;
   if (scope.kind !== "units") return place.level === scope.kind;
   const [{ name, lines }] = scope.units;

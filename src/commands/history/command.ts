@@ -1,19 +1,14 @@
-import { readCommits } from "../../git/commits.ts";
-import { changesTo } from "../../lineage/commits/changes.ts";
 import { compareTimes } from "../../notes/format.ts";
-import type { Query } from "../../pipeline/query.ts";
-import type { Scope } from "../../pipeline/scope/resolve.ts";
-import { takeLast, uniqueBy } from "../../support/collections.ts";
-import { timed } from "../../support/log.ts";
-import { answerAbout } from "../answer.ts";
+import { takeLast } from "../../support/collections.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { count, type InputOf, offSwitch } from "../parameters.ts";
+import { ask, openTarget } from "../query.ts";
 import { commitResultOf } from "../results/commits.ts";
 import { linesOf } from "../results/lines.ts";
 import { LINES, queryFieldsOf, REV, TARGET } from "../target.ts";
 import { type HistoryResult, HistorySchema } from "./result.ts";
-import { timelineOf } from "./timeline.ts";
+import { buildTimeline } from "./timeline.ts";
 import { historyView } from "./view.ts";
 
 const parameters = {
@@ -44,28 +39,22 @@ export const command = defineCommand({
   stream: (input, context) => linesOf(run(input, context), { timeline: "note", commits: "commit" }),
 });
 
-function run(input: Input, context: Context): Promise<HistoryResult> {
-  return answerAbout(context, input, "history", (query, scope) => answer(query, scope, input));
-}
-
-async function answer(query: Query, scope: Scope, input: Input): Promise<HistoryResult> {
-  const { repo, config, settings, report } = query.workspace;
+async function run(input: Input, context: Context): Promise<HistoryResult> {
+  const { ports, target: scope } = await openTarget(context, input);
+  const { config, settings, report } = await context.workspace();
   const limit = input.limit ?? settings.historyDefaultLimit;
   using _progress = report.progress("Following the history");
-  const [changes, timeline] = await Promise.all([
-    // One more than is kept, to know whether there are older ones.
-    timed("changes", () => changesTo(query, scope, limit && limit + 1)),
-    timelineOf(query, scope, input.follow_related ?? true),
-  ]);
+  // One more commit than is kept is asked for, to know whether there are older ones.
+  const answer = await ask(context, scope, { roles: ["describes"], changes: limit && limit + 1 }, ports);
 
-  const details = await readCommits(
-    repo,
-    changes.map(({ commit }) => commit),
-  );
-  const commits = uniqueBy(changes, ({ commit }) => commit).flatMap(({ commit, file, anchor, changes: kinds }) => {
-    const detail = details.get(commit);
-    return detail ? [{ ...commitResultOf(detail, config), file, anchor, changes: [...kinds] }] : [];
-  });
+  const direct = answer.notes.filter(({ relation }) => relation === "direct");
+  const timeline = await buildTimeline(direct, input.follow_related ?? true, ports);
+  const commits = answer.changes.map(({ commit, file, anchor, changes }) => ({
+    ...commitResultOf(commit, config),
+    file,
+    anchor,
+    changes: [...changes],
+  }));
   if (scope.kind === "units" && scope.units.length > 1) commits.sort((a, b) => compareTimes(a.timestamp, b.timestamp));
   if (limit > 0 && Math.max(commits.length, timeline.length) > limit) {
     report.warn(`only the newest ${limit} are shown; --limit 0 shows the whole history`);

@@ -1,24 +1,23 @@
-import { readCommits } from "../../git/commits.ts";
+import { PENDING } from "../../notes/catalog.ts";
 import { compareTimes } from "../../notes/format.ts";
-import { PENDING } from "../../notes/pending.ts";
-import { placeAll } from "../../pipeline/fetch/regions.ts";
-import { relatedTo } from "../../pipeline/fetch/related.ts";
-import { bearingOf } from "../../pipeline/filter/relation.ts";
-import { knowledgeOf } from "../../pipeline/knowledge.ts";
-import type { Query } from "../../pipeline/query.ts";
-import type { Scope } from "../../pipeline/scope/resolve.ts";
-import { newestFirst, type Scored, scoreAll } from "../../pipeline/score/index.ts";
+import { fetchRelated } from "../../pipeline/fetch/related.ts";
+import { type Ports, scoreRegions } from "../../pipeline/index.ts";
+import { newestFirst, type ScoredNote } from "../../pipeline/score/index.ts";
 import { isDefined, uniqueBy } from "../../support/collections.ts";
 import { trustOf } from "../results/notes.ts";
 import { relatedResultOf } from "../results/related.ts";
 import type { TimelineEntry } from "./result.ts";
 
-/** The notes on a scope and those that they point to, in the order of their commits, oldest first. */
-export async function timelineOf(query: Query, scope: Scope, followRelated: boolean): Promise<TimelineEntry[]> {
-  const { regions } = await knowledgeOf(query, scope);
-  const direct = regions.filter(({ place, reading }) => !reading.retired && bearingOf(place, scope) === "direct");
+/** The notes and those that they link to, in the order of their commits, oldest first. */
+export async function buildTimeline(
+  direct: readonly ScoredNote[],
+  followRelated: boolean,
+  ports: Ports,
+): Promise<TimelineEntry[]> {
   const links = new Map(
-    await Promise.all(direct.map(async (note) => [note, await relatedTo(query, note, followRelated ? 1 : 0)] as const)),
+    await Promise.all(
+      direct.map(async (note) => [note, await fetchRelated(note, Number(followRelated), ports)] as const),
+    ),
   );
   const targets = [...links.values()]
     .flat()
@@ -26,14 +25,11 @@ export async function timelineOf(query: Query, scope: Scope, followRelated: bool
     .filter(isDefined);
   // A link may lead to an abandoned branch. It is shown with its note, but is no part of this history.
   const reachable = targets.filter(({ generation }) => generation > 0);
-  const related = await scoreAll(query, await placeAll(query, reachable));
+  const related = await scoreRegions(reachable, ports);
   const notes = uniqueBy([...direct, ...related], ({ region }) => region.id);
-  const commits = await readCommits(
-    query.workspace.repo,
-    notes.map(({ commit }) => commit).filter((id) => id !== PENDING),
-  );
-  const timeOf = ({ commit, region }: Scored): string => commits.get(commit)?.timestamp ?? region.timestamp;
-  const isPending = ({ commit }: Scored): number => Number(commit === PENDING);
+  const commits = await ports.lineage.commits(notes.map(({ commit }) => commit).filter((id) => id !== PENDING));
+  const timeOf = ({ commit, region }: ScoredNote): string => commits.get(commit)?.timestamp ?? region.timestamp;
+  const isPending = ({ commit }: ScoredNote): number => Number(commit === PENDING);
 
   return notes
     .sort(

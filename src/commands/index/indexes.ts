@@ -21,7 +21,7 @@ interface Index {
 const INDEXES = {
   deps: {
     async build(context) {
-      const { buildIndex } = await import("../../notes/reverse-index.ts");
+      const { buildIndex } = await import("../../notes/index-writer.ts");
       const { searchMessages } = await import("../../notes/source/messages.ts");
       const workspace = await context.workspace();
       await buildIndex(workspace, await searchMessages(workspace));

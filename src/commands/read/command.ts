@@ -1,32 +1,33 @@
-import { readCommit, readCommits } from "../../git/commits.ts";
-import { changesTo } from "../../lineage/commits/changes.ts";
-import { blame, commitsBehind } from "../../lineage/lines/blame.ts";
-import { locateTarget } from "../../lineage/locate.ts";
-import { CONTEXT_LEVELS, type Note } from "../../notes/format.ts";
-import { dependentsOn } from "../../pipeline/dependents.ts";
-import { relatedTo } from "../../pipeline/fetch/related.ts";
-import { bearingOf } from "../../pipeline/filter/relation.ts";
-import { knowledgeOf } from "../../pipeline/knowledge.ts";
-import type { Query } from "../../pipeline/query.ts";
-import { rangesOf, type Scope } from "../../pipeline/scope/resolve.ts";
-import type { Scored } from "../../pipeline/score/index.ts";
-import { takeFirst, uniqueBy } from "../../support/collections.ts";
+import { readCommit } from "../../git/commits.ts";
+import { CONTEXT_LEVELS } from "../../notes/format.ts";
+import { locateLink } from "../../pipeline/fetch/regions.ts";
+import { fetchRelated } from "../../pipeline/fetch/related.ts";
+import { type Criteria, meetsCriteria } from "../../pipeline/filter/criteria.ts";
+import { type Ports, type Question, query } from "../../pipeline/index.ts";
+import type { ScoredNote, ScoredPart } from "../../pipeline/score/index.ts";
+import { rankNotes } from "../../pipeline/score/rank.ts";
+import type { Scope } from "../../source/scope.ts";
+import { takeFirst } from "../../support/collections.ts";
 import { inputError } from "../../support/errors.ts";
+import { reportAll } from "../../support/warning.ts";
 import { counted } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { answerAbout } from "../answer.ts";
-import { defineCommand } from "../command.ts";
-import type { Context } from "../context.ts";
+import { defineCommand, type ResultCommand, type TaggedLine } from "../command.ts";
 import { choice, count, fraction, type InputOf, list, text, withDefault } from "../parameters.ts";
-import { commitResultOf } from "../results/commits.ts";
-import { dependentResultOf } from "../results/dependents.ts";
+import { ask, openTarget } from "../query.ts";
 import { linesOf } from "../results/lines.ts";
-import { LINES, queryFieldsOf, REV, TARGET } from "../target.ts";
+import { LINES, REV, TARGET } from "../target.ts";
 import { withinBudget } from "./budget.ts";
-import { type ReadResult, ReadSchema, type RegionResult, regionResultOf } from "./result.ts";
+import { type ReadResult, ReadSchema, type RegionResult, readResultOf, regionResultOf } from "./result.ts";
 import { readView } from "./view.ts";
 
 const DIRECTORY_COMMITS = 10;
+const LINE_TYPES = {
+  regions: "region",
+  dependencies_on_this: "dependent",
+  cross_cutting: "cross_cutting",
+  commits: "commit",
+};
 
 const parameters = {
   ...TARGET,
@@ -43,7 +44,7 @@ const parameters = {
 
 type Input = InputOf<typeof parameters>;
 
-export const command = defineCommand({
+export const command: ResultCommand<typeof parameters, ReadResult> = defineCommand({
   summary: "Show why code is as it is: its notes, dependents and commits",
   examples: [
     ["read src/client.ts connect", "Before changing a function"],
@@ -57,115 +58,72 @@ export const command = defineCommand({
     offers: { path: "", anchor: "", lines: "A:B", rev: "", max_regions: "" },
   },
   output: ReadSchema,
-  run,
   view: readView,
-  stream: (input, context) =>
-    linesOf(run(input, context), {
-      regions: "region",
-      dependencies_on_this: "dependent",
-      cross_cutting: "cross_cutting",
-      commits: "commit",
-    }),
+
+  async run(input, context) {
+    const { ports, target } = await openTarget(context, input);
+    const criteria = await parseCriteria(input, await context.workspace());
+    const answer = await ask(context, target, questionAbout(target), ports);
+
+    const best = rankNotes(answer.notes.filter((note) => meetsCriteria(note, criteria)));
+    const kept = takeFirst(best, input.max_regions);
+    if (kept.length < best.length) {
+      context.report.warn(`${counted(best.length - kept.length, "more note")} not shown; --max-regions 0 shows all`);
+    }
+    const regions = await describeNotes(kept, input.depth, ports);
+    const whole = readResultOf([answer], regions, (await context.workspace()).config);
+    const result = input.max_tokens ? withinBudget(whole, input.max_tokens) : whole;
+    if (result.trimmed) context.report.warn(`trimmed to fit --max-tokens ${input.max_tokens}`);
+    return result;
+  },
+
+  async *stream(input, context): AsyncGenerator<TaggedLine> {
+    // To keep only the best notes, all must be known first.
+    if (input.max_regions > 0 || input.max_tokens) return yield* linesOf(command.run(input, context), LINE_TYPES);
+    const { ports, target } = await openTarget(context, input);
+    const workspace = await context.workspace();
+    const criteria = await parseCriteria(input, workspace);
+    const byFile = target.kind === "directory" ? "paths" : undefined;
+    const parts: ScoredPart[] = [];
+    const regions: RegionResult[] = [];
+    for await (const part of query(target, { ...questionAbout(target), byFile, stream: true }, ports)) {
+      reportAll(context.report, part.warnings);
+      parts.push(part);
+      const best = rankNotes(part.notes.filter((note) => meetsCriteria(note, criteria)));
+      for (const region of await describeNotes(best, input.depth, ports)) {
+        regions.push(region);
+        yield { type: "region", ...region };
+      }
+    }
+    yield* linesOf({ ...readResultOf(parts, regions, workspace.config), regions: [] }, LINE_TYPES);
+  },
 });
 
-async function run(input: Input, context: Context): Promise<ReadResult> {
-  const since =
-    input.since === undefined ? Number.NEGATIVE_INFINITY : await timeOf(await context.workspace(), input.since);
-  return answerAbout(context, input, ["read", since], (query, scope) => answer(query, scope, input, since));
+function questionAbout({ kind }: Scope): Question {
+  const commits = kind === "directory" ? { changes: DIRECTORY_COMMITS } : { lineBlame: true };
+  return { roles: ["describes", "depends"], concerns: true, ...commits };
 }
 
-async function answer(query: Query, scope: Scope, input: Input, since: number): Promise<ReadResult> {
-  const { report } = query.workspace;
-  const isWanted = filterFor(input, since);
-  const [commits, knowledge, dependents] = await Promise.all([
-    commitsOf(query, scope),
-    knowledgeOf(query, scope),
-    dependentsOn(query, scope),
-  ]);
-
-  const inForce = knowledge.regions.filter(({ reading }) => !reading.retired);
-  const best = inForce.filter(isWanted).sort(bestFirst(scope));
-  const kept = takeFirst(best, input.max_regions);
-  if (kept.length < best.length)
-    report.warn(`${counted(best.length - kept.length, "more note")} not shown; --max-regions 0 shows all`);
-
-  const whole: ReadResult = {
-    ...queryFieldsOf(scope),
-    regions: await Promise.all(kept.map((region) => describe(query, region, input.depth))),
-    dependencies_on_this: dependents.map(dependentResultOf),
-    cross_cutting: await concernsOf(query, scope, knowledge.notes),
-    commits,
-    stats: {
-      commits_examined: commits.length,
-      annotations_found: new Set(inForce.map(({ commit }) => commit)).size,
-      regions_returned: kept.length,
-    },
-  };
-  const result = input.max_tokens ? withinBudget(whole, input.max_tokens) : whole;
-  if (result.trimmed) report.warn(`trimmed to fit --max-tokens ${input.max_tokens}`);
-  return result;
-}
-
-/** Notes on the code itself, then those that it inherits from the nearest outwards, then those on deleted code. */
-function bestFirst(scope: Scope): (a: Scored, b: Scored) => number {
-  const isInherited = ({ place }: Scored): boolean => bearingOf(place, scope) === "inherited";
-  const tier = (note: Scored): number => (note.place.match === "gone" ? 2 : Number(isInherited(note)));
-  const depth = ({ place: { file, anchor } }: Scored): number => (file === "." ? 0 : file.length + anchor.length);
-  return (a, b) => tier(a) - tier(b) || (tier(a) === 1 ? depth(b) - depth(a) : 0) || b.confidence - a.confidence;
-}
-
-function filterFor(input: Input, since: number): (region: Scored) => boolean {
+async function parseCriteria(input: Input, { repo }: Workspace): Promise<Criteria> {
   const tags = input.tags.flatMap((group) => group.split(",")).map((tag) => tag.trim());
-  return ({ region, confidence }) =>
-    Date.parse(region.timestamp) >= since &&
-    confidence >= (input.min_confidence ?? 0) &&
-    region.context_level === (input.context_level ?? region.context_level) &&
-    (tags.length === 0 || tags.some((tag) => region.tags?.includes(tag)));
-}
-
-async function timeOf({ repo }: Workspace, when: string): Promise<number> {
+  const criteria = { tags, minConfidence: input.min_confidence, contextLevel: input.context_level };
+  const when = input.since;
+  if (when === undefined) return criteria;
   // Date.parse would find a date in almost anything, a commit's id included.
   const date = /^\d{4}-\d\d/.test(when) ? when : (await readCommit(repo, `${when}^{commit}`))?.timestamp;
-  const time = Date.parse(date ?? "");
-  if (Number.isNaN(time))
-    throw inputError("usage", `--since "${when}" is neither a date nor a commit`, "Write a date as 2025-01-31.");
-  return time;
+  const since = Date.parse(date ?? "");
+  if (!Number.isNaN(since)) return { ...criteria, since };
+  throw inputError("usage", `--since "${when}" is neither a date nor a commit`, "Write a date as 2025-01-31.");
 }
 
-async function describe(query: Query, scored: Scored, depth: number): Promise<RegionResult> {
-  const dependencies = scored.reading.dependencies.map(async (claim) => {
-    const { file, anchor } = await locateTarget(query, scored.commit, claim);
-    return { id: claim.id, file, anchor: anchor || claim.anchor, nature: claim.text };
+/** Follows the links of the notes that will be shown, and of those alone. */
+function describeNotes(notes: readonly ScoredNote[], depth: number, ports: Ports): Promise<RegionResult[]> {
+  const regions = notes.map(async (note) => {
+    const dependencies = note.reading.dependencies.map(async (claim) => {
+      const { file, anchor } = await locateLink(note.commit, claim, ports);
+      return { id: claim.id, file, anchor: anchor || claim.anchor, nature: claim.text };
+    });
+    return regionResultOf(note, await Promise.all(dependencies), await fetchRelated(note, depth, ports));
   });
-  return regionResultOf(scored, await Promise.all(dependencies), await relatedTo(query, scored, depth));
-}
-
-async function commitsOf(query: Query, scope: Scope): Promise<ReadResult["commits"]> {
-  const { repo, config } = query.workspace;
-  if (scope.kind !== "directory") {
-    const ranges = rangesOf(scope);
-    const shares = commitsBehind(await blame(query, scope.file, ranges), ranges);
-    return shares.map(({ commit, lines }) => ({ ...commitResultOf(commit, config), lines }));
-  }
-  const latest = (await changesTo(query, scope, DIRECTORY_COMMITS)).reverse();
-  const commits = await readCommits(
-    repo,
-    latest.map(({ commit }) => commit),
-  );
-  return [...commits.values()].map((commit) => ({ ...commitResultOf(commit, config), lines: null }));
-}
-
-async function concernsOf(query: Query, scope: Scope, notes: readonly Note[]): Promise<ReadResult["cross_cutting"]> {
-  const concerns = notes.flatMap(({ commit, cross_cutting }) =>
-    (cross_cutting ?? []).map(async ({ description, regions }) => {
-      const places = await Promise.all(
-        regions.map(({ file, anchor }) => locateTarget(query, commit, { file, anchor })),
-      );
-      const applies = places.some((place) => bearingOf(place, scope));
-      return applies ? [{ description, regions: places.map(({ file, anchor }) => ({ file, anchor })), commit }] : [];
-    }),
-  );
-  return uniqueBy((await Promise.all(concerns)).flat(), ({ description, regions }) =>
-    JSON.stringify([description, regions]),
-  );
+  return Promise.all(regions);
 }

@@ -1,12 +1,18 @@
 import * as v from "valibot";
+import type { Commit } from "../../git/commits.ts";
+import type { GitConfig } from "../../git/config.ts";
 import { CONTEXT_LEVELS, CorrectionSchema, OPERATIONS, RelationSchema } from "../../notes/format.ts";
+import { commitsBehind } from "../../pipeline/blame/shares.ts";
 import type { Related } from "../../pipeline/fetch/related.ts";
-import type { Scored } from "../../pipeline/score/index.ts";
-import { CommitSchema } from "../results/commits.ts";
-import { DependentSchema } from "../results/dependents.ts";
+import type { ScoredNote, ScoredPart } from "../../pipeline/score/index.ts";
+import { rankDependents } from "../../pipeline/score/rank.ts";
+import { rangesOf } from "../../source/scope.ts";
+import { uniqueBy } from "../../support/collections.ts";
+import { CommitSchema, commitResultOf } from "../results/commits.ts";
+import { DependentSchema, dependentResultOf } from "../results/dependents.ts";
 import { TRUST_FIELDS, trustOf } from "../results/notes.ts";
 import { RelatedSchema, relatedResultOf } from "../results/related.ts";
-import { LineRangeSchema, QUERY_FIELDS } from "../target.ts";
+import { LineRangeSchema, QUERY_FIELDS, queryFieldsOf } from "../target.ts";
 
 const strings = v.array(v.string());
 
@@ -65,9 +71,38 @@ export const ReadSchema = v.object({
 export type ReadResult = v.InferOutput<typeof ReadSchema>;
 export type RegionResult = v.InferOutput<typeof RegionSchema>;
 
+/** `parts` are the whole answer, and `regions` are those of its notes that are shown. */
+export function readResultOf(parts: readonly ScoredPart[], regions: RegionResult[], config: GitConfig): ReadResult {
+  const { target } = parts[0] as ScoredPart;
+  const commits = parts.flatMap(({ scope, lineBlame, changes }): { commit: Commit; lines: number | null }[] =>
+    scope && scope.kind !== "directory"
+      ? commitsBehind(lineBlame, rangesOf(scope))
+      : changes.toReversed().map(({ commit }) => ({ commit, lines: null })),
+  );
+  const concerns = parts
+    .flatMap((part) => part.concerns)
+    .map(({ description, places, commit }) => ({
+      description,
+      regions: places.map(({ file, anchor }) => ({ file, anchor })),
+      commit,
+    }));
+  return {
+    ...queryFieldsOf(target),
+    regions,
+    dependencies_on_this: rankDependents(parts.flatMap(({ assumptions }) => assumptions)).map(dependentResultOf),
+    cross_cutting: uniqueBy(concerns, (concern) => JSON.stringify([concern.description, concern.regions])),
+    commits: commits.map(({ commit, lines }) => ({ ...commitResultOf(commit, config), lines })),
+    stats: {
+      commits_examined: commits.length,
+      annotations_found: new Set(parts.flatMap(({ notes }) => notes.map(({ commit }) => commit))).size,
+      regions_returned: regions.length,
+    },
+  };
+}
+
 /** The note's region as it reads today: corrected, and under today's names and lines. */
 export function regionResultOf(
-  scored: Scored,
+  scored: ScoredNote,
   dependencies: RegionResult["semantic_dependencies"],
   related: readonly Related[],
 ): RegionResult {

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { Commit } from "../../git/commits.ts";
 import type { GitConfig } from "../../git/config.ts";
 import { pullRequestOf } from "../../git/forge.ts";
-import { PENDING } from "../../notes/pending.ts";
+import { PENDING } from "../../notes/catalog.ts";
 import { type Block, commitId, dim, type Inline, paragraph, strong, warn } from "../../pipeline/render/document.ts";
 import { shortCommit } from "../../support/words.ts";
 

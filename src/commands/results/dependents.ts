@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { CONTEXT_LEVELS } from "../../notes/format.ts";
-import type { Assumption, Dependent } from "../../pipeline/dependents.ts";
 import { type Block, item, paragraph } from "../../pipeline/render/document.ts";
+import type { Assumption } from "../../pipeline/score/index.ts";
+import type { Dependent } from "../../pipeline/score/rank.ts";
 import { idLabel, placeLabel, TRUST_FIELDS, trustLabel, trustOf } from "./notes.ts";
 
 const AssumptionSchema = v.object({

@@ -5,7 +5,7 @@ import type { TaggedLine } from "../command.ts";
  * one with all the other fields.
  */
 export async function* linesOf<Output extends object>(
-  result: Promise<Output>,
+  result: Output | Promise<Output>,
   tags: { readonly [Key in keyof Output]?: string },
 ): AsyncGenerator<TaggedLine> {
   const rest: [string, unknown][] = [];

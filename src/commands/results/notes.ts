@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { type Block, bad, blocks, code, dim, field, good, type Inline, warn } from "../../pipeline/render/document.ts";
 import { STATUSES, type Status } from "../../pipeline/score/confidence.ts";
-import type { Scored } from "../../pipeline/score/index.ts";
+import type { ScoredNote } from "../../pipeline/score/index.ts";
 
 /** How far a note can be trusted. */
 export const TRUST_FIELDS = {
@@ -14,7 +14,7 @@ export const TRUST_FIELDS = {
 
 type Trust = v.InferOutput<v.ObjectSchema<typeof TRUST_FIELDS, undefined>>;
 
-export function trustOf({ status, changedSince, confidence, reading }: Scored): Trust {
+export function trustOf({ status, changedSince, confidence, reading }: ScoredNote): Trust {
   return { status, changed_since: changedSince, confidence, dispute: reading.dispute };
 }
 

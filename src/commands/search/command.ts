@@ -1,5 +1,4 @@
 import * as v from "valibot";
-import { openQuery } from "../../pipeline/query.ts";
 import { type Block, dim, item, joined, paragraph, strong } from "../../pipeline/render/document.ts";
 import { Collection } from "../../retrieval/collection.ts";
 import { blender, closeness, coverage, roundScore, type Weights } from "../../retrieval/ranking.ts";
@@ -12,6 +11,7 @@ import { clipped, dayOf } from "../../support/words.ts";
 import { openSnapshot } from "../../workspace/snapshot.ts";
 import { defineCommand } from "../command.ts";
 import { count, fraction, question, text, withDefault } from "../parameters.ts";
+import { openPorts } from "../query.ts";
 import { commitLabel } from "../results/commits.ts";
 import { placeLabel, STATUS_LABELS } from "../results/notes.ts";
 import { isRegion, openHistory } from "./corpus.ts";
@@ -48,7 +48,7 @@ export const command = defineCommand({
     const workspace = await context.workspace();
     const embedding = embeddingSource(env, workspace.settings, input.embed_model);
     // First, since it attaches the pending notes whose change has been committed.
-    const query = await openQuery(workspace, await openSnapshot(workspace.repo));
+    const ports = await openPorts(workspace, await openSnapshot(workspace.repo));
     const history = await openHistory(workspace);
     const collection = new Collection(history.folder, history, report);
     const vector = await vectorOf(input.question, collection, embedding, "search", report);
@@ -62,7 +62,7 @@ export const command = defineCommand({
       .sort((a, b) => b.weight - a.weight || compareText(a.id, b.id));
     const described = mapConcurrently(ranked, 4, async ({ id, weight }) => ({
       weight,
-      result: await timed("describe", async () => describe(query, await history.entryOf(id))),
+      result: await timed("describe", async () => describe(ports, await history.entryOf(id))),
     }));
 
     const results: Result[] = [];

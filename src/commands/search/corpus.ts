@@ -1,15 +1,16 @@
 import { join } from "node:path";
 import { type Commit, readCommit } from "../../git/commits.ts";
 import { headOf } from "../../git/repository.ts";
+import { PENDING } from "../../notes/catalog.ts";
 import { type Reading, readRegion } from "../../notes/corrections.ts";
 import type { Note, Region } from "../../notes/format.ts";
-import { listPending, PENDING } from "../../notes/pending.ts";
+import { listPending } from "../../notes/pending.ts";
 import { type NoteEntry, NoteTree, readNoteBlob } from "../../notes/tree.ts";
 import type { Corpus, Document } from "../../retrieval/collection.ts";
 import { isDefined, unique } from "../../support/collections.ts";
 import { lazy } from "../../support/lazy.ts";
 import { mapConcurrently } from "../../support/streams.ts";
-import { catchUp } from "../../upkeep/catch-up.ts";
+import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** What an id stands for: a commit's message with its note's summary, or one region of its note. */
@@ -31,10 +32,11 @@ const STRETCH = /.{1,700}(?:\s|$)|.{700}/gsu;
 const MAX_STRETCHES = 4;
 const TRAILER = /^([\w-]+-(by|to)|Change-Id|Cc): .*\n?/gim;
 
+const REGION_IDS = defineFact<[commit: string, blob: string], string[]>("search regions");
+
 /** An id is `COMMIT`, `COMMIT BLOB` if it has a note, or `COMMIT BLOB REGION`. A pending note's hash is its blob. */
 export async function openHistory(workspace: Workspace): Promise<History> {
   const { repo, cache, report } = workspace;
-  await catchUp(workspace);
   const [head, tree] = await Promise.all([headOf(repo), NoteTree.open(repo)]);
   const pending = new Map(
     listPending(repo, report).map(({ note }) => [Bun.hash(JSON.stringify(note)).toString(16), note]),
@@ -49,7 +51,7 @@ export async function openHistory(workspace: Workspace): Promise<History> {
     return latest.note;
   };
   const regionIds = (entry: NoteEntry): Promise<string[]> =>
-    cache.remember(`search regions ${entry.commit} ${entry.blob}`, async () =>
+    cache.remember(REGION_IDS(entry.commit, entry.blob), async () =>
       ((await noteOf(entry))?.regions ?? []).map(({ id }) => `${entry.commit} ${entry.blob} ${id}`),
     );
 

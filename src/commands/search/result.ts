@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { fetchNotes, placeAll, regionsOf } from "../../pipeline/fetch/regions.ts";
-import type { Query } from "../../pipeline/query.ts";
+import { readMentioned } from "../../pipeline/fetch/mentions.ts";
+import { selectRegions } from "../../pipeline/fetch/regions.ts";
+import { type Ports, scoreRegions } from "../../pipeline/index.ts";
 import { STATUSES } from "../../pipeline/score/confidence.ts";
-import { scoreAll } from "../../pipeline/score/index.ts";
 import { type Entry, paragraphsOfCommit, paragraphsOfRegion } from "./corpus.ts";
 
 export const ResultSchema = v.object({
@@ -21,21 +21,21 @@ export const ResultSchema = v.object({
 export type Result = v.InferOutput<typeof ResultSchema>;
 
 /** An entry as it stands today. Undefined for a note that is no longer in force. */
-export async function describe(query: Query, entry: Entry): Promise<Omit<Result, "score"> | undefined> {
+export async function describe(ports: Ports, entry: Entry): Promise<Omit<Result, "score"> | undefined> {
   const { commit, message, region } = entry;
   if (!region) {
-    const status = (await query.notebook.isReverted(commit)) ? "reverted" : null;
+    const status = (await ports.notes.isReverted(commit)) ? "reverted" : null;
     const text = paragraphsOfCommit(entry).join("\n\n");
     return message && { kind: "commit", commit, timestamp: message.timestamp, file: null, anchor: null, text, status };
   }
   // A correction in another note can retire what this one says.
-  const notes = await fetchNotes(query, { mentions: await query.notebook.mentions("describes", region.file) });
-  const relevant = await regionsOf(
-    query,
+  const notes = await readMentioned(await ports.notes.mentions("describes", region.file), ports.notes);
+  const relevant = await selectRegions(
     notes,
     ({ id, file, corrections }) => id === region.id || (file === region.file && !!corrections?.length),
+    ports,
   );
-  const scored = (await scoreAll(query, await placeAll(query, relevant))).find((each) => each.region.id === region.id);
+  const scored = (await scoreRegions(relevant, ports)).find((each) => each.region.id === region.id);
   if (!scored || scored.reading.retired) return undefined;
   const { place, reading, status } = scored;
   const text = paragraphsOfRegion(region, reading).join("\n\n");

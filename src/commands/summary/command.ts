@@ -1,9 +1,9 @@
-import { answerAbout } from "../answer.ts";
 import { defineCommand } from "../command.ts";
 import { toggle } from "../parameters.ts";
-import { LINES, openTarget, queryFieldsOf, REV, TARGET } from "../target.ts";
+import { openTarget } from "../query.ts";
+import { LINES, queryFieldsOf, REV, TARGET } from "../target.ts";
 import { type SummaryResult, SummarySchema } from "./result.ts";
-import { type Part, survey } from "./survey.ts";
+import { summarize, type UnitCounts } from "./summarize.ts";
 import { summaryView } from "./view.ts";
 
 export const command = defineCommand({
@@ -26,28 +26,27 @@ export const command = defineCommand({
   },
   output: SummarySchema,
 
-  run(input, context) {
-    const all = input.all || context.format === "pretty";
-    return answerAbout(context, input, ["summary", all], async (query, scope) => {
-      const parts = await Array.fromAsync(survey(query, scope, { all, stale: input.stale }));
-      return { ...queryFieldsOf(scope), units: parts.flatMap(({ listed }) => listed), stats: statsOf(parts) };
-    });
+  async run(input, context) {
+    const { ports, target } = await openTarget(context, input);
+    const options = { all: input.all || context.format === "pretty", stale: input.stale, stream: false };
+    const parts = await Array.fromAsync(summarize(target, options, ports, context.report));
+    return { ...queryFieldsOf(target), units: parts.flatMap(({ listed }) => listed), stats: sumStats(parts) };
   },
 
   async *stream(input, context) {
-    const { query, scope } = await openTarget(context, input);
-    const counts: Omit<Part, "listed">[] = [];
-    for await (const { listed, ...count } of survey(query, scope, input)) {
+    const { ports, target } = await openTarget(context, input);
+    const counts: UnitCounts[] = [];
+    for await (const { listed, ...count } of summarize(target, { ...input, stream: true }, ports, context.report)) {
       counts.push(count);
       for (const unit of listed) yield { type: "unit", ...unit };
     }
-    yield { type: "stats", ...queryFieldsOf(scope), stats: statsOf(counts) };
+    yield { type: "stats", ...queryFieldsOf(target), stats: sumStats(counts) };
   },
 
   view: summaryView,
 });
 
-function statsOf(parts: readonly Omit<Part, "listed">[]): SummaryResult["stats"] {
+function sumStats(parts: readonly UnitCounts[]): SummaryResult["stats"] {
   const units = parts.reduce((sum, part) => sum + part.units, 0);
   const annotated = parts.reduce((sum, part) => sum + part.annotated, 0);
   return { ast_units_in_file: units, annotated_units: annotated, unannotated_units: units - annotated };

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Commit } from "../../git/commits.ts";
-import type { Standing } from "../../pipeline/knowledge.ts";
 import { STATUSES } from "../../pipeline/score/confidence.ts";
+import type { ActiveNotes } from "../../pipeline/score/rank.ts";
 import type { Unit } from "../../syntax/unit.ts";
 import { rangeLabel, TRUST_FIELDS, trustOf } from "../results/notes.ts";
 import { LineRangeSchema, QUERY_FIELDS } from "../target.ts";
@@ -44,12 +44,12 @@ export const SummarySchema = v.object({ ...QUERY_FIELDS, units: v.array(UnitSche
 export type SummaryResult = v.InferOutput<typeof SummarySchema>;
 export type SummaryUnit = v.InferOutput<typeof UnitSchema>;
 
-export function annotatedUnit(standing: Standing): SummaryUnit {
-  const { place, leading, earlierConstraints } = standing;
+export function annotatedUnit(group: ActiveNotes): SummaryUnit {
+  const { place, leading, earlierConstraints } = group;
   const { reading, region, commit } = leading;
   return {
     file: place.file,
-    anchor: anchorOfPlace(standing),
+    anchor: anchorOfPlace(group),
     lines: place.lines ?? null,
     annotated: true,
     intent: reading.intent,
@@ -91,7 +91,7 @@ export function plainUnit(
   };
 }
 
-function anchorOfPlace({ place, leading }: Standing): SummaryUnit["anchor"] {
+function anchorOfPlace({ place, leading }: ActiveNotes): SummaryUnit["anchor"] {
   const anchor = place.unit ?? (place.level === "unit" ? leading.region.ast_anchor : undefined);
   if (anchor) return { type: anchor.type, name: anchor.name, signature: anchor.signature ?? "" };
   return {

@@ -3,6 +3,7 @@ import { systemCodeOf } from "../../support/errors.ts";
 import { timed } from "../../support/log.ts";
 import type { Reporter } from "../../support/reporter.ts";
 import { bareName } from "../../syntax/anchors.ts";
+import type { Snapshot } from "../../workspace/snapshot.ts";
 import { dialectOf } from "../dialects.ts";
 import { readOfKey, readOfPath } from "../resolve/project.ts";
 import type { Resolution } from "../resolve/resolve.ts";
@@ -11,9 +12,9 @@ import type { Digest, Job } from "./digest.ts";
 import { compileSparingly } from "./jit.ts";
 import { digestInParallel } from "./pool.ts";
 import { StoredFacts } from "./stored-facts.ts";
-import type { Listing } from "./versions.ts";
 
 export interface Difference {
+  readonly stamps: ReadonlyMap<string, string>;
   readonly stored: ReadonlyMap<string, FileRow>;
   /** New, or with another stamp. */
   readonly suspects: readonly string[];
@@ -31,8 +32,13 @@ interface ReadJob extends Job {
 }
 
 /** Parses the files that changed, then resolves them and every file whose edges rested on what they offered. */
-export async function update(db: Database, listing: Listing, difference: Difference, report: Reporter): Promise<Work> {
-  const { stored, suspects, removed } = difference;
+export async function update(
+  db: Database,
+  snapshot: Snapshot,
+  difference: Difference,
+  report: Reporter,
+): Promise<Work> {
+  const { stamps, stored, suspects, removed } = difference;
   using _ = compileSparingly();
   const writer = new FileWriter(db);
   for (const row of removed) writer.remove(row);
@@ -40,8 +46,8 @@ export async function update(db: Database, listing: Listing, difference: Differe
     using progress = report.progress("Reading code", suspects.length);
     const changed = async function* (): AsyncGenerator<ReadJob> {
       for (const path of suspects) {
-        const stamp = listing.stamps.get(path) ?? "";
-        const content = await listing.read(path).catch(unreadable);
+        const stamp = stamps.get(path) ?? "";
+        const content = await snapshot.read(path).catch(unreadable);
         progress.advance();
         if (!content) writer.write(path, stamp, "", { problem: "it cannot be read" });
         else if (content.blob === "" || content.blob !== stored.get(path)?.blob) yield { path, ...content };
@@ -50,7 +56,7 @@ export async function update(db: Database, listing: Listing, difference: Differe
     };
     await timed("parse changed files", () =>
       digestInParallel(changed(), suspects.length, ({ path, blob }, digest) =>
-        writer.write(path, listing.stamps.get(path) ?? "", blob, digest),
+        writer.write(path, stamps.get(path) ?? "", blob, digest),
       ),
     );
   }

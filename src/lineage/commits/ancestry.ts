@@ -1,3 +1,7 @@
+import { presentAmong, readCommit } from "../../git/commits.ts";
+import { gitFailure } from "../../git/git.ts";
+import type { Repository } from "../../git/repository.ts";
+import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** The commits that one commit can reach. */
@@ -20,20 +24,26 @@ interface Matches {
 const NONE: Generations = { keys: new Float64Array(), values: new Uint32Array() };
 const BYTES_PER_COMMIT = 12;
 
+const ANCESTRY = defineFact<[tip: string], Ancestry>("ancestry");
+const LATEST_GENERATIONS = defineFact<[], Uint8Array>("latest generations");
+const MATCHES = defineFact<[tip: string, filter: readonly string[]], string[]>("matching commits");
+const LATEST_MATCHES = defineFact<[filter: readonly string[]], Matches | undefined>("latest matching commits");
+const IS_ANCESTOR = defineFact<[ancestor: string, commit: string], boolean | undefined>("is ancestor");
+
 /** Cached for the last tip asked about, and moved to another at a cost that follows the distance. */
 export function ancestryOf(workspace: Workspace, tip: string): Promise<Ancestry> {
-  return workspace.cache.shared(`ancestry ${tip}`, () => loadAncestry(workspace, tip));
+  return workspace.cache.shared(ANCESTRY(tip), () => loadAncestry(workspace, tip));
 }
 
 async function loadAncestry(workspace: Workspace, tip: string): Promise<Ancestry> {
-  const cached = workspace.cache.getBytes("ancestry");
+  const cached = workspace.cache.getBytes(LATEST_GENERATIONS());
   const cachedTip = cached && new TextDecoder().decode(cached.subarray(-tip.length));
   let table = cached ? decode(cached.subarray(0, -tip.length)) : NONE;
   if (cachedTip !== tip) {
     const movable = cachedTip !== undefined && (await workspace.repo.objects.idOf(cachedTip)) !== undefined;
     table = await advance(workspace, movable ? table : NONE, movable ? `${cachedTip}...${tip}` : tip);
     const parts = [table.keys.buffer, table.values.buffer].map((buffer) => new Uint8Array(buffer));
-    workspace.cache.setBytes("ancestry", Buffer.concat([...parts, Buffer.from(tip)]));
+    workspace.cache.setBytes(LATEST_GENERATIONS(), Buffer.concat([...parts, Buffer.from(tip)]));
   }
   return { generationOf: (commit) => table.values[indexOf(table.keys, keyOf(commit))] };
 }
@@ -48,17 +58,16 @@ export function commitsMatching(
   filter: readonly string[],
   earlier?: () => Promise<Matches | undefined>,
 ): Promise<string[]> {
-  const key = `matching ${JSON.stringify(filter)}`;
-  return workspace.cache.shared(`${key} ${tip}`, () => loadMatching(workspace, key, tip, filter, earlier));
+  return workspace.cache.shared(MATCHES(tip, filter), () => loadMatching(workspace, tip, filter, earlier));
 }
 
 async function loadMatching(
   { repo, cache }: Workspace,
-  key: string,
   tip: string,
   filter: readonly string[],
   earlier: (() => Promise<Matches | undefined>) | undefined,
 ): Promise<string[]> {
+  const key = LATEST_MATCHES(filter);
   const cached = await cache.remember(key, async () => earlier?.());
   if (cached?.tip === tip) return cached.commits;
 
@@ -77,10 +86,21 @@ async function loadMatching(
   return sorted;
 }
 
+/** False if this clone lacks either commit. */
 export async function isAncestor({ repo, cache }: Workspace, ancestor: string, commit: string): Promise<boolean> {
-  const ask = async (): Promise<boolean> =>
-    (await repo.git.line(["merge-base", "--is-ancestor", ancestor, commit])) !== undefined;
-  return ancestor === commit || cache.remember(`ancestor ${ancestor} ${commit}`, ask);
+  const ask = async (): Promise<boolean | undefined> => {
+    if ((await presentAmong(repo, [ancestor, commit])).length < 2) return undefined;
+    return (await runMergeBase(repo, "--is-ancestor", ancestor, commit)) !== undefined;
+  };
+  return ancestor === commit || ((await cache.remember(IS_ANCESTOR(ancestor, commit), ask)) ?? false);
+}
+
+/** Undefined if git's answer is no, as for two commits with no merge base. Any other failure is thrown. */
+export async function runMergeBase({ git }: Repository, ...options: string[]): Promise<string | undefined> {
+  const args = ["merge-base", ...options];
+  const { status, stdout, stderr } = await git.attempt(args);
+  if (status > 1 || /^(fatal|error):/m.test(stderr)) throw gitFailure(args, stderr);
+  return status === 0 ? stdout.trim() : undefined;
 }
 
 async function advance({ repo }: Workspace, old: Generations, range: string): Promise<Generations> {
@@ -133,4 +153,9 @@ function indexOf(keys: Float64Array, key: number): number {
     else high = middle;
   }
   return keys[low] === key ? low : -1;
+}
+
+/** When a commit was made, in milliseconds. 0 if there is none. */
+export async function commitTime(repo: Repository, commit: string | undefined): Promise<number> {
+  return ((commit ? (await readCommit(repo, commit))?.committedAt : undefined) ?? 0) * 1000;
 }

@@ -1,165 +1,153 @@
-import { blobAt } from "../../git/trees.ts";
+import { unlessUnreadable } from "../../git/unreadable.ts";
+import { loadSourceFile, type SourceFile } from "../../source/source-file.ts";
 import { unique } from "../../support/collections.ts";
 import { lazy, memoize } from "../../support/lazy.ts";
-import { MAX_SOURCE_BYTES } from "../../support/limits.ts";
 import { commitSnapshot, type Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { ancestryOf } from "../commits/ancestry.ts";
-import { shareIn, tellingLines } from "../units/similarity.ts";
-import { isUnreadable } from "../units/versions.ts";
-import {
-  allRenames,
-  type CommittedRename,
-  earlierPaths,
-  type Rename,
-  renamesFrom,
-  uncommittedRenames,
-} from "./renames.ts";
+import { type CommittedRename, findAllRenames, findEarlierPaths, findRenamesFrom } from "./rename-log.ts";
+import { comparePaths, type Rename, renamesAmong } from "./renames.ts";
 
-/** A file that keeps this share of its lines at its path is taken to have stayed there. */
-const STAYED_SHARE = 0.5;
+/** Past this many paths, all renames are read at once. That changes the speed and not the answers. */
+const MANY_PATHS = 30;
 const FILES_SAMPLED = 9;
 
-/** Translates between the paths that files had and the ones that they have in a snapshot. */
-export class FileNames {
+/**
+ * Translates between the paths that files had and the ones that they have in a snapshot. Where a partial clone lacks
+ * the history, no rename is found; a query warns of that once, when it starts.
+ */
+export class PathHistory {
   readonly #workspace: Workspace;
   readonly #snapshot: Snapshot;
+  #pathsAsked = 0;
+
   readonly kindOf = memoize((path: string) => this.#snapshot.kindOf(path));
+  /** The blob at a path in the snapshot's commit. */
   readonly committedBlob = memoize(async (path: string): Promise<string | undefined> => {
     const { commit } = this.#snapshot;
     return commit && this.#workspace.repo.objects.idOf(`${commit}:${path}`);
   });
+
   readonly #ancestry = lazy(() => ancestryOf(this.#workspace, this.#tip));
-  readonly #departures = memoize((path: string) => orNone(renamesFrom(this.#workspace, this.#tip, path)));
-  /** The paths whose history has been read anyway. */
-  readonly #walked = new Set<string>();
-  #everyDeparture: Promise<Map<string, CommittedRename[]>> | undefined;
-  /** Set once an answer has depended on the renames that are not committed. */
-  uncommittedIfAsked: Promise<Rename[]> | undefined;
+  readonly uncommittedRenames = lazy(async (): Promise<Rename[]> => {
+    if (this.#snapshot.kind === "commit") return [];
+    return renamesAmong(
+      await unlessUnreadable(comparePaths(this.#workspace, this.#snapshot.commit, this.#snapshot), []),
+    );
+  });
+  /** The committed paths that the index lacks. Listing them is much cheaper than comparing the whole work tree. */
+  readonly #stagedDeletions = lazy(async (): Promise<ReadonlySet<string>> => {
+    if (this.#snapshot.kind !== "worktree") return new Set();
+    const args = ["diff-index", "--cached", "--no-renames", "--diff-filter=D", "--name-only", "-z", this.#tip, "--"];
+    return new Set(await this.#workspace.repo.git.list(args, "\0"));
+  });
+  readonly #allRenames = lazy(async () =>
+    Map.groupBy(await unlessUnreadable(findAllRenames(this.#workspace, this.#tip), []), ({ from }) => from),
+  );
+  readonly #renamesFrom = memoize(async (path: string): Promise<CommittedRename[]> => {
+    if (++this.#pathsAsked > MANY_PATHS) {
+      const renames = (await this.#allRenames()).get(path) ?? [];
+      // If the path is still in use, only its own history tells whether a merge discarded the rename.
+      if (renames.length === 0 || !(await this.committedBlob(path))) return renames;
+    }
+    return unlessUnreadable(findRenamesFrom(this.#workspace, this.#tip, path), []);
+  });
 
   constructor(workspace: Workspace, snapshot: Snapshot) {
     this.#workspace = workspace;
     this.#snapshot = snapshot;
   }
 
-  uncommitted(): Promise<Rename[]> {
-    const { commit, isWorkingTree } = this.#snapshot;
-    this.uncommittedIfAsked ??=
-      commit && isWorkingTree ? uncommittedRenames(this.#workspace, commit, this.#snapshot) : Promise.resolve([]);
-    return this.uncommittedIfAsked;
+  /** A file's path in the snapshot's commit, which differs after a `mv`. Undefined if the file is new. */
+  async committedPath(path: string): Promise<string | undefined> {
+    if (!this.#snapshot.commit) return undefined;
+    if ((await this.committedBlob(path)) && !(await this.#uncommittedRenameOf(path))) return path;
+    return (await this.uncommittedRenames()).find(({ to }) => to === path)?.from;
   }
 
-  /** The file's path in the snapshot's commit, which differs after a `mv`. Undefined if it is new. */
-  async committedName(path: string): Promise<string | undefined> {
-    if (await this.committedBlob(path)) return path;
-    return (await this.uncommitted()).find(({ to }) => to === path)?.from;
+  /** A file of the snapshot as the snapshot's commit has it. Undefined if the file is new. */
+  async committedVersion(file: SourceFile): Promise<SourceFile | undefined> {
+    const path = await this.committedPath(file.path);
+    if (path === undefined) return undefined;
+    if ((await this.committedBlob(path)) === file.blob) return { ...file, path };
+    return loadSourceFile(this.#workspace, commitSnapshot(this.#workspace.repo, this.#tip), path);
   }
 
-  /** The path and those that the file may have had. A path can be reused, so check each find with {@link today}. */
-  async namesOf(path: string): Promise<string[]> {
+  /** The path and those that the file may have had. A path can be reused, so check each with {@link currentPath}. */
+  async formerPaths(path: string): Promise<string[]> {
     if (!this.#snapshot.commit) return [path];
-    const committed = (await this.committedName(path)) ?? path;
-    const names = unique([path, committed, ...(await orNone(earlierPaths(this.#workspace, this.#tip, committed)))]);
-    for (const name of names) this.#walked.add(name);
-    return names;
+    const committed = (await this.committedPath(path)) ?? path;
+    const earlier = await unlessUnreadable(findEarlierPaths(this.#workspace, this.#tip, committed), []);
+    return unique([path, committed, ...earlier]);
   }
 
-  /** Says that very many old paths will be asked about, so that all renames are better found at once. */
-  expectMany(): void {
-    if (!this.#snapshot.commit) return;
-    this.#everyDeparture ??= orNone(allRenames(this.#workspace, this.#tip)).then((renames) =>
-      Map.groupBy(renames, ({ from }) => from),
+  /** The paths, apart from those where the snapshot has a file and none was ever renamed away. */
+  async unsettledAmong(paths: readonly string[]): Promise<string[]> {
+    this.#pathsAsked += paths.length > MANY_PATHS ? paths.length : 0;
+    const present = new Set(paths.length > 0 ? await this.#snapshot.filesUnder(".") : []);
+    const wasRenamed = async (path: string): Promise<boolean> =>
+      (await this.#uncommittedRenameOf(path)) !== undefined || (await this.#renamesFrom(path)).length > 0;
+    const unsettled = paths.map(async (path) =>
+      !present.has(path) || (this.#snapshot.commit && (await wasRenamed(path))) ? [path] : [],
     );
+    return (await Promise.all(unsettled)).flat();
   }
 
-  /** Where the file that was at `path` in `commit` is now. Undefined if it is gone. */
-  async today(path: string, commit: string | undefined): Promise<string | undefined> {
+  /** Where the file or directory that was at `path` in `commit` is now. Undefined if it is gone. */
+  async currentPath(path: string, commit: string | undefined): Promise<string | undefined> {
     const kind = await this.kindOf(path);
-    if (kind === "directory") return path;
-    if (commit && this.#snapshot.commit && !(kind && (await this.#hasStayed(path, commit)))) {
-      for (const { to, commit: renaming } of await this.#departuresSince(path, commit, kind !== undefined)) {
-        const found = await this.#todayAfter(to, renaming);
-        if (found) return found;
-      }
-    }
-    if (kind) return path;
-    const isCommitted = await this.committedBlob(path);
-    const renamed = isCommitted ? (await this.uncommitted()).find(({ from }) => from === path)?.to : undefined;
-    return renamed ?? (commit && this.#directoryToday(path, commit));
+    if (kind === "directory" || (kind && !commit)) return path;
+    if (!this.#snapshot.commit) return kind && path;
+    const since = commit ?? this.#tip;
+    return (await this.#follow(path, since, true)) ?? this.#followDirectory(path, since);
   }
 
-  /** Git has no renames of directories. One went where most of its files did. */
-  async #directoryToday(path: string, commit: string): Promise<string | undefined> {
+  async #follow(path: string, since: string, isFirstStep: boolean): Promise<string | undefined> {
+    for (const { to, commit } of await this.#renamesSince(path, since, isFirstStep)) {
+      const found = await this.#follow(to, commit, false);
+      if (found) return found;
+    }
+    return (await this.#uncommittedRenameOf(path)) ?? ((await this.kindOf(path)) && path);
+  }
+
+  /** The new path of a committed file that has been renamed since. */
+  async #uncommittedRenameOf(path: string): Promise<string | undefined> {
+    if (!(await this.committedBlob(path))) return undefined;
+    if ((await this.kindOf(path)) && !(await this.#stagedDeletions()).has(path)) return undefined;
+    return (await this.uncommittedRenames()).find(({ from }) => from === path)?.to;
+  }
+
+  /**
+   * Oldest first. A rename from before `since` concerns an earlier file at that path. But if the tip has no file there,
+   * it may be a rename on another branch, which a merge applied to this file, and so the first step tries it.
+   */
+  async #renamesSince(path: string, since: string, isFirstStep: boolean): Promise<CommittedRename[]> {
+    const all = since === this.#tip ? [] : await this.#renamesFrom(path);
+    if (all.length === 0) return [];
+    const ancestry = await this.#ancestry();
+    const generationOf = (id: string): number => ancestry.generationOf(id) ?? 0;
+    const oldestFirst = all.toSorted((a, b) => generationOf(a.commit) - generationOf(b.commit));
+    const later = oldestFirst.filter(({ commit }) => generationOf(commit) > generationOf(since));
+    if (later.length > 0 || !isFirstStep || (await this.committedBlob(path)) || (await this.kindOf(path))) return later;
+    return oldestFirst.slice(-1);
+  }
+
+  /** Git does not track directories, so a directory is taken to have gone where most of its files went. */
+  async #followDirectory(path: string, commit: string): Promise<string | undefined> {
     const then = commitSnapshot(this.#workspace.repo, commit);
     if ((await then.kindOf(path)) !== "directory") return undefined;
-    const files = await orNone(then.filesUnder(path));
+    const files = await unlessUnreadable(then.filesUnder(path), []);
     const sample = files.filter((_, index) => index % Math.ceil(files.length / FILES_SAMPLED) === 0);
-    const survivors = (await Promise.all(sample.map((file) => this.today(file, commit)))).flatMap((now, index) =>
+    const survivors = (await Promise.all(sample.map((file) => this.currentPath(file, commit)))).flatMap((now, index) =>
       now ? [{ now, rest: sample[index]?.slice(path.length) ?? "" }] : [],
     );
     const homes = survivors.flatMap(({ now, rest }) => (now.endsWith(rest) ? [now.slice(0, -rest.length)] : []));
     const home = homes.find((each) => 2 * homes.filter((other) => other === each).length > survivors.length);
-    // Files that joined a directory which was there already do not bring their rules to it.
+    // If the files joined a directory that existed already, the old directory's notes do not apply to it.
     return home && !(await then.kindOf(home)) ? home : undefined;
-  }
-
-  /** Like {@link today}, but only renames after this one count, so the search ends. */
-  async #todayAfter(path: string, renaming: string): Promise<string | undefined> {
-    if ((await this.kindOf(path)) && (await this.#hasStayed(path, renaming))) return path;
-    for (const { to, commit } of await this.#departuresSince(path, renaming, true)) {
-      const found = await this.#todayAfter(to, commit);
-      if (found) return found;
-    }
-    return this.today(path, undefined);
   }
 
   get #tip(): string {
     return this.#snapshot.commit as string;
   }
-
-  /**
-   * Oldest first. An earlier rename concerns an earlier file of that name; but if no file has the name now, it may be
-   * one on another branch, which a merge applied to this file.
-   */
-  async #departuresSince(path: string, commit: string, laterOnly: boolean): Promise<CommittedRename[]> {
-    const all = await this.#departuresOf(path);
-    if (all.length === 0) return [];
-    const ancestry = await this.#ancestry();
-    const generationOf = (id: string): number => ancestry.generationOf(id) ?? 0;
-    const oldestFirst = all.toSorted((a, b) => generationOf(a.commit) - generationOf(b.commit));
-    const later = oldestFirst.filter((rename) => generationOf(rename.commit) > generationOf(commit));
-    return later.length > 0 || laterOnly ? later : oldestFirst.slice(-1);
-  }
-
-  async #departuresOf(path: string): Promise<CommittedRename[]> {
-    return this.#everyDeparture ? ((await this.#everyDeparture).get(path) ?? []) : this.#departures(path);
-  }
-
-  /** A path's history settles it, but is too dear to read for each file that a note merely points to. */
-  async #hasStayed(path: string, commit: string): Promise<boolean> {
-    const isCheap = this.#walked.has(path) || this.#everyDeparture !== undefined;
-    if (isCheap) return (await this.#departuresSince(path, commit, true)).length === 0;
-    const { repo, cache } = this.#workspace;
-    return cache.remember(`stayed ${commit} ${this.#tip} ${path}`, async () => {
-      const [then, now] = await Promise.all([blobAt(repo, commit, path), blobAt(repo, this.#tip, path)]);
-      if (!then || then === now) return true;
-      if (!now) return false;
-      return cache.remember(`alike ${then} ${now}`, async () => {
-        const [before, after] = await Promise.all([this.#linesOf(then), this.#linesOf(now)]);
-        return shareIn(before, after) >= STAYED_SHARE;
-      });
-    });
-  }
-
-  async #linesOf(blob: string): Promise<Set<string>> {
-    return tellingLines((await this.#workspace.repo.objects.read(blob, MAX_SOURCE_BYTES))?.bytes?.toString() ?? "");
-  }
-}
-
-/** A clone that lacks trees has been warned about already. */
-function orNone<T>(finding: Promise<T[]>): Promise<T[]> {
-  return finding.catch((error: unknown) => {
-    if (isUnreadable(error)) return [];
-    throw error;
-  });
 }

@@ -1,113 +1,78 @@
-import { posix } from "node:path";
-import { readCommit } from "../../git/commits.ts";
+import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { objectIdOf, type Repository } from "../../git/repository.ts";
+import { type PathChange, rawDiff } from "../../git/tree-diff.ts";
 import { memoize } from "../../support/lazy.ts";
-import { mapConcurrently } from "../../support/streams.ts";
-import { commitSnapshot, type Snapshot } from "../../workspace/snapshot.ts";
+import { defineFact } from "../../workspace/cache.ts";
+import { type Snapshot, treeName } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { commitsMatching } from "../commits/ancestry.ts";
-import { shareIn, tellingLines } from "../units/similarity.ts";
-import { revisionsOf } from "./revisions.ts";
+
+/** The limit is spelled out so that no personal setting changes an answer. */
+const FIND_RENAMES = ["--find-renames", "-l2000"];
+
+const COMMIT_CHANGES = defineFact<[from: string, to: string], PathChange[]>("path changes");
+const comparisons = new WeakMap<Snapshot, (commit: string | undefined) => Promise<PathChange[]>>();
+
+/**
+ * The rename map: every path that differs between a commit and a snapshot, with renamed files paired by git. Nothing
+ * else in ultragit decides whether a file was renamed. For the work tree it includes the untracked files, and may
+ * include files that were only touched.
+ */
+export function comparePaths(workspace: Workspace, commit: string | undefined, to: Snapshot): Promise<PathChange[]> {
+  const { repo, cache } = workspace;
+  const compare = (base: string | undefined): Promise<PathChange[]> => {
+    const from = treeName(repo, base);
+    if (to.kind === "worktree") return compareWithWorkTree(repo, from);
+    if (to.kind === "index") return rawDiff(repo, ["diff-index", ...FIND_RENAMES, "--cached", from]);
+    const tree = treeName(repo, to.commit);
+    return cache.remember(COMMIT_CHANGES(from, tree), () =>
+      rawDiff(repo, ["diff-tree", "-r", ...FIND_RENAMES, from, tree]),
+    );
+  };
+  return comparisons.getOrInsertComputed(to, () => memoize(compare))(commit);
+}
 
 export interface Rename {
   readonly from: string;
   readonly to: string;
 }
 
-export interface CommittedRename extends Rename {
-  readonly commit: string;
-}
-
-/** As in git. */
-const RENAMED_SHARE = 0.5;
-/** Past this many, a deleted file is only compared with those of its own name. */
-const MAX_FILE_PAIRS = 1000;
-
-const RENAMES = ["-z", "--name-status", "--find-renames", "--diff-filter=R"];
-const DELETING = ["--full-history", "--no-merges", "--no-renames", "--diff-filter=D"];
-
-/** The paths from which files were renamed to this one before `tip`, the paths from which those came, and so on. */
-export async function earlierPaths(workspace: Workspace, tip: string, path: string): Promise<string[]> {
-  const key = `earlier paths ${tip} ${path}`;
-  const cached = workspace.cache.get<string[]>(key);
-  if (cached) return cached;
-  const paths = new Set<string>();
-  let isCutShort = false;
-  for (const { commit } of (await revisionsOf(workspace, tip, path)).additions) {
-    const renames = await renamesIn(workspace, commit);
-    isCutShort ||= !renames;
-    const from = renames?.find(({ to }) => to === path)?.from;
-    if (from === undefined) continue;
-    // From the parent, since the old path may have lived only on a branch, which git skips when it starts at the tip.
-    const [parent = commit] = (await readCommit(workspace.repo, commit))?.parents ?? [];
-    for (const earlier of [from, ...(await earlierPaths(workspace, parent, from))]) paths.add(earlier);
-  }
-  if (!isCutShort) workspace.cache.set(key, [...paths]);
-  return [...paths];
-}
-
-/** The renames that took a file away from this path. */
-export async function renamesFrom(workspace: Workspace, tip: string, path: string): Promise<CommittedRename[]> {
-  const commits = await workspace.cache.remember(`deletions ${tip} ${path}`, async () => {
-    const revisions = await revisionsOf(workspace, tip, path);
-    // Only the slow, full history shows a path that came and went on a branch.
-    if (!revisions.newest) return commitsMatching(workspace, tip, [...DELETING, "--", path]);
-    return revisions.deletions.map(({ commit }) => commit);
-  });
-  return (await renamesInAll(workspace, commits)).filter(({ from }) => from === path);
-}
-
-/** Every rename before `tip`. One walk of all history costs less than one for each of many paths. */
-export async function allRenames(workspace: Workspace, tip: string): Promise<CommittedRename[]> {
-  return renamesInAll(workspace, await commitsMatching(workspace, tip, DELETING));
-}
-
-/** Git sees only the renames that are staged. After a plain `mv`, a file is deleted and one much like it is untracked. */
-export async function uncommittedRenames({ repo }: Workspace, head: string, working: Snapshot): Promise<Rename[]> {
-  const args = ["diff-index", "-z", "--name-status", "--find-renames", "--diff-filter=RD", head, "--"];
-  const records = [...(await repo.git.attempt(args)).stdout.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0|D\0([^\0]+)\0/g)];
-  const renames = records.flatMap(([, from, to]) => (from && to ? [{ from, to }] : []));
-  const deleted = records.flatMap(([, , , path]) => path ?? []);
-  if (deleted.length === 0) return renames;
-
-  const untracked = new Set(await repo.git.list(["ls-files", "-z", "--others", "--exclude-standard"], "\0"));
-  const byName = Map.groupBy(untracked, (path) => posix.basename(path));
-  const isCrowded = deleted.length * untracked.size > MAX_FILE_PAIRS;
-  const linesIn = async (snapshot: Snapshot, path: string): Promise<Set<string>> =>
-    tellingLines(new TextDecoder().decode((await snapshot.read(path))?.bytes));
-  const linesNow = memoize((path: string) => linesIn(working, path));
-  const pairs: (Rename & { share: number })[] = [];
-  for (const from of deleted) {
-    const candidates = isCrowded ? (byName.get(posix.basename(from)) ?? []) : [...untracked];
-    const before = candidates.length > 0 ? await linesIn(commitSnapshot(repo, head), from) : new Set<string>();
-    for (const to of before.size > 0 ? candidates : []) {
-      const after = await linesNow(to);
-      const share = Math.min(shareIn(before, after), shareIn(after, before));
-      if (share >= RENAMED_SHARE) pairs.push({ from, to, share });
-    }
-  }
-  const unpaired = new Set(deleted);
-  for (const { from, to } of pairs.sort((a, b) => b.share - a.share)) {
-    if (untracked.has(to) && unpaired.delete(from) && untracked.delete(to)) renames.push({ from, to });
-  }
-  return renames;
-}
-
-async function renamesInAll(workspace: Workspace, commits: readonly string[]): Promise<CommittedRename[]> {
-  const each = mapConcurrently(commits, 4, async (commit) =>
-    ((await renamesIn(workspace, commit)) ?? []).map((rename) => ({ ...rename, commit })),
+export function renamesAmong(changes: readonly PathChange[]): Rename[] {
+  return changes.flatMap(({ before, after }) =>
+    before && after && before.path !== after.path ? [{ from: before.path, to: after.path }] : [],
   );
-  return (await Array.fromAsync(each)).flat();
 }
 
-/** A merge is compared with its first parent. */
-function renamesIn(workspace: Workspace, commit: string): Promise<Rename[] | undefined> {
-  const args = ["diff-tree", "-r", "--no-commit-id", "--diff-merges=first-parent", ...RENAMES, commit];
-  return workspace.cache.remember(`renames ${commit}`, () => renamesBy(workspace, args));
+async function compareWithWorkTree(repo: Repository, from: string): Promise<PathChange[]> {
+  const diff = ["diff-index", ...FIND_RENAMES, from];
+  const [tracked, others] = await Promise.all([
+    rawDiff(repo, diff),
+    repo.git.list(["ls-files", "-z", "--others", "--exclude-standard"], "\0"),
+  ]);
+  // Git lists a nested repository as a path that ends in a slash.
+  const untracked = new Set(others.filter((path) => !path.endsWith("/")));
+  // After `git mv a b` a new file at `a` is another file, which git would take for the old one if it were added.
+  const renamedAway = new Set(renamesAmong(tracked).map((rename) => rename.from));
+  const candidates = tracked.some(({ after }) => !after) ? [...untracked.difference(renamedAway)] : [];
+  const changes = candidates.length > 0 ? await diffAsIfAdded(repo, diff, candidates) : tracked;
+  const added = [...untracked.difference(new Set(candidates))];
+  return [...changes, ...added.map((path) => ({ before: undefined, after: { path, blob: "", isFile: true } }))];
 }
 
-/** Undefined if git cannot compare the files, as in a partial clone. */
-async function renamesBy({ repo }: Workspace, args: readonly string[]): Promise<Rename[] | undefined> {
-  const { status, stdout } = await repo.git.attempt(args);
-  if (status !== 0) return undefined;
-  return [...stdout.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, from = "", to = ""]) => ({ from, to }));
+/** Git pairs only files that its index lists, so it gets a scratch index that lists these too. No object is written. */
+async function diffAsIfAdded(repo: Repository, diff: string[], paths: readonly string[]): Promise<PathChange[]> {
+  const folder = mkdtempSync(join(tmpdir(), "ultragit-index-"));
+  try {
+    const env = { GIT_INDEX_FILE: join(folder, "index") };
+    const index = resolve(repo.git.cwd, repo.git.env.GIT_INDEX_FILE ?? join(repo.gitDir, "index"));
+    // Git goes by the index's time to tell which files may have changed just after it was written.
+    if (existsSync(index)) cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true, dereference: true });
+    const placeholder = objectIdOf(repo, "blob", new Uint8Array());
+    const stdin = paths.map((path) => `100644 ${placeholder}\t${path}\0`).join("");
+    await repo.git.text(["update-index", "--no-split-index", "-z", "--index-info"], { env, stdin });
+    return await rawDiff(repo, diff, { env });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }

@@ -1,13 +1,14 @@
 import { FileLog, type FileRevision } from "../../git/file-log.ts";
 import { pathsChangedAlong } from "../../git/tree-diff.ts";
+import { isWithin } from "../../support/paths.ts";
+import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
-interface Stored {
-  readonly tip: string;
-  readonly revisions: readonly FileRevision[];
-}
-
 const FEW_COMMITS = 200;
+
+const REVISIONS = defineFact<[tip: string, path: string], Revisions>("revisions");
+const LATEST_REVISIONS = defineFact<[path: string], { tip: string; revisions: FileRevision[] }>("latest revisions");
+const PATHS_CHANGED = defineFact<[from: string, to: string], string[] | null>("paths changed along");
 
 /** The commits that changed one path, as a graph. */
 export class Revisions {
@@ -59,13 +60,13 @@ export class Revisions {
 
 /** Cached for the last tip asked about. At another tip, git walks only until it meets what is known. */
 export function revisionsOf(workspace: Workspace, tip: string, file: string): Promise<Revisions> {
-  return workspace.cache.shared(`revisions ${tip} ${file}`, () => loadRevisions(workspace, tip, file));
+  return workspace.cache.shared(REVISIONS(tip, file), () => loadRevisions(workspace, tip, file));
 }
 
 async function loadRevisions(workspace: Workspace, tip: string, file: string): Promise<Revisions> {
   const { repo, cache } = workspace;
-  const key = `revisions ${file}`;
-  const stored = cache.get<Stored>(key);
+  const key = LATEST_REVISIONS(file);
+  const stored = cache.get(key);
   if (stored && (await isUntouched(workspace, file, stored.tip, tip))) return new Revisions(stored.revisions);
 
   const known = new Map(stored?.revisions.map((revision) => [revision.commit, revision]));
@@ -79,17 +80,17 @@ async function loadRevisions(workspace: Workspace, tip: string, file: string): P
     pending.push(...revision.previous.toReversed());
   }
   const revisions = [...reached.values()];
-  cache.set(key, { tip, revisions } satisfies Stored);
+  cache.set(key, { tip, revisions });
   return new Revisions(revisions);
 }
 
 /** Whether `tip` only adds a few commits to the first parents of `earlier`, none of which changes the file. */
 async function isUntouched({ repo, cache }: Workspace, file: string, earlier: string, tip: string): Promise<boolean> {
   if (earlier === tip) return true;
-  const touched = await cache.remember(`touched ${earlier} ${tip}`, () =>
+  const touched = await cache.remember(PATHS_CHANGED(earlier, tip), () =>
     pathsChangedAlong(repo, earlier, tip, FEW_COMMITS),
   );
-  return touched !== null && !touched.some((path) => path === file || path.startsWith(`${file}/`));
+  return touched !== null && !touched.some((path) => isWithin(path, file));
 }
 
 function chain(start: FileRevision, next: (revision: FileRevision) => FileRevision | undefined): FileRevision[] {

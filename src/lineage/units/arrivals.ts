@@ -1,5 +1,6 @@
 import { type FilePatch, patchesOf } from "../../git/patches.ts";
-import { languageOf } from "../../languages/index.ts";
+import { mayBeSource } from "../../languages/index.ts";
+import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { shareIn, tellingLines } from "./similarity.ts";
 
@@ -7,13 +8,20 @@ import { shareIn, tellingLines } from "./similarity.ts";
 export interface Arrival {
   readonly commit: string;
   readonly file: string;
+  /** The file that lost the lines. */
+  readonly from: string;
+  /** Empty if that file was renamed. */
   readonly lines: readonly string[];
 }
 
 /** The share of a deleted paragraph that must turn up in one file. */
 const MOVED_SHARE = 0.4;
+/** A whole function can consist of short lines. */
+export const MIN_LINE_LENGTH = 5;
 /** Lines that many files have, and that declare no unit. */
 const COMMONPLACE = /^(?:import|from|use|using|package|require|#\s*include)\b|^(?:\/[/*]|\*|# )/;
+
+const ARRIVALS = defineFact<[commit: string], Arrival[]>("arrivals");
 
 /** The arrivals in the newest `count` commits that changed these paths. Those in other files come too. */
 export async function arrivalsIn(
@@ -23,12 +31,12 @@ export async function arrivalsIn(
   count: number,
 ): Promise<Arrival[]> {
   const commits = await repo.git.list(["rev-list", "--no-merges", `--max-count=${count}`, tip, "--", ...paths], "\n");
-  const byCommit = new Map(commits.map((commit) => [commit, cache.get<Arrival[]>(`arrivals ${commit}`)]));
+  const byCommit = new Map(commits.map((commit) => [commit, cache.get(ARRIVALS(commit))]));
   const unknown = commits.filter((commit) => !byCommit.get(commit));
   for await (const { commit, files } of patchesOf(repo, unknown)) {
     const arrivals = arrivalsAmong(commit, files);
     byCommit.set(commit, arrivals);
-    cache.set(`arrivals ${commit}`, arrivals);
+    cache.set(ARRIVALS(commit), arrivals);
   }
   return [...byCommit.values()].flatMap((arrivals) => arrivals ?? []);
 }
@@ -36,26 +44,25 @@ export async function arrivalsIn(
 function arrivalsAmong(commit: string, files: readonly FilePatch[]): Arrival[] {
   const gains = new Map<FilePatch, Set<string>>();
   const gainers = new Map<string, FilePatch[]>();
-  for (const file of files.filter(({ path }) => path !== "" && (languageOf(path) || !path.includes(".")))) {
+  for (const file of files.filter(({ path }) => path !== "" && mayBeSource(path))) {
     // A line that a file both lost and gained only moved within it.
     const gained = evidenceIn(file.added.join("\n")).difference(evidenceIn(file.removed.join("\n")));
     gains.set(file, gained);
     for (const line of gained) gainers.get(line)?.push(file) ?? gainers.set(line, [file]);
   }
 
-  const arrived = new Map<string, Set<string>>();
-  for (const paragraph of files.flatMap(({ removed }) => removed.flatMap((hunk) => hunk.split(/\n\s*\n/)))) {
-    const lines = evidenceIn(paragraph);
-    for (const file of new Set([...lines].flatMap((line) => gainers.get(line) ?? []))) {
-      if (shareIn(lines, gains.get(file) ?? new Set()) < MOVED_SHARE) continue;
-      const all = arrived.get(file.path) ?? new Set();
-      for (const line of lines) all.add(line);
-      arrived.set(file.path, all);
+  return files.flatMap(({ oldPath, path, removed }) => {
+    const arrived = new Map<string, Set<string>>(oldPath && path && oldPath !== path ? [[path, new Set()]] : []);
+    for (const lines of removed.flatMap((hunk) => hunk.split(/\n\s*\n/)).map(evidenceIn)) {
+      for (const file of new Set([...lines].flatMap((line) => gainers.get(line) ?? []))) {
+        if (shareIn(lines, gains.get(file) ?? new Set()) < MOVED_SHARE) continue;
+        for (const line of lines) arrived.getOrInsert(file.path, new Set()).add(line);
+      }
     }
-  }
-  return [...arrived].map(([file, lines]) => ({ commit, file, lines: [...lines] }));
+    return [...arrived].map(([file, lines]) => ({ commit, file, from: oldPath, lines: [...lines] }));
+  });
 }
 
 function evidenceIn(text: string): Set<string> {
-  return new Set([...tellingLines(text)].filter((line) => !COMMONPLACE.test(line)));
+  return new Set([...tellingLines(text, MIN_LINE_LENGTH)].filter((line) => !COMMONPLACE.test(line)));
 }

@@ -1,21 +1,25 @@
 import { basename } from "node:path/posix";
-import type { Repository } from "../../git/repository.ts";
-import { type ChangedFile, changedFiles } from "../../git/tree-diff.ts";
+import type { PathChange } from "../../git/tree-diff.ts";
 import { blobAt } from "../../git/trees.ts";
-import { languageOf } from "../../languages/index.ts";
+import { Unreadable } from "../../git/unreadable.ts";
+import { mayBeSource } from "../../languages/index.ts";
 import { lazy } from "../../support/lazy.ts";
 import { mapConcurrently } from "../../support/streams.ts";
 import { bareName } from "../../syntax/anchors.ts";
 import type { Unit } from "../../syntax/unit.ts";
+import { commitSnapshot } from "../../workspace/snapshot.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { comparePaths } from "../files/renames.ts";
 import { unitTextOf } from "./changes.ts";
 import { CERTAIN, matchMovedUnits, matchUnits, type Outlined } from "./match.ts";
-import { shareIn, tellingLines } from "./similarity.ts";
-import { type FileVersion, type UnitVersion, Unreadable, type Versions } from "./versions.ts";
+import { tellingLines } from "./similarity.ts";
+import type { FileVersion, UnitVersion, Versions } from "./versions.ts";
 
 /** The commit that has the unit, and the one to look in: its parent, or to go forward in time, its child. */
 export interface Edge {
   readonly commit: string;
   readonly other: string;
+  readonly isForward?: true;
 }
 
 interface Match {
@@ -34,8 +38,6 @@ interface Source extends FileVersion {
 const READ_AHEAD = 16;
 const MAX_SOURCES_READ = 5000;
 const MAX_SOURCES_PARSED = 4;
-/** The share of lines that two files must have in common to be one file, as for git's renames. */
-const SAME_FILE_SHARE = 0.5;
 /** The share of a unit's lines that makes a file worth parsing. */
 const PROMISING_SHARE = 0.2;
 
@@ -44,20 +46,21 @@ const PROMISING_SHARE = 0.2;
  * read as if the other commit were the older one, but the search is the same in both directions.
  */
 export async function counterpartOf(
-  repo: Repository,
+  workspace: Workspace,
   versions: Versions,
   version: UnitVersion,
-  { commit, other }: Edge,
+  edge: Edge,
 ): Promise<UnitVersion | undefined> {
-  const otherBlob = await blobAt(repo, other, version.file);
+  const otherBlob = await blobAt(workspace.repo, edge.other, version.file);
   const inPlace = otherBlob && (await versions.inPlace(version, otherBlob));
   if (inPlace) return inPlace;
 
-  const sources = lazy(async () => sourcesFor(version, await changedFiles(repo, other, commit)));
+  const changes = lazy(() => compareEdge(workspace, edge));
   const text = await versions.textOf(version);
+  const renamed = otherBlob ? undefined : (await changes()).find(({ after }) => after?.path === version.file)?.before;
   const origin = otherBlob
     ? { file: version.file, blob: otherBlob }
-    : await originOf(versions, version, text, await sources());
+    : renamed && { file: renamed.path, blob: renamed.blob };
   const previous = origin ? await versions.outlinedAgainst(origin, text, version.unit) : { units: [], text: "" };
   const current = await versions.outlinedAgainst(version, previous.text, version.unit);
   const unit = locate(version, current);
@@ -68,7 +71,7 @@ export async function counterpartOf(
     pair && { from: origin, text: previous.text, unit: pair.before, score: pair.score };
 
   if (!best || best.score < CERTAIN) {
-    const others = (await sources()).filter(({ file }) => file !== origin?.file);
+    const others = sourcesFor(version, await changes());
     const appeared = { text: current.text, units: pair ? [unit] : added };
     for (const source of await promisingSources(versions, version, others)) {
       const match = await matchFrom(versions, source, appeared, unit);
@@ -87,73 +90,44 @@ function locate({ unit }: UnitVersion, { units, text }: Outlined): Unit | undefi
   return pool.find(({ name }) => name === unit.name) ?? pool[0];
 }
 
+/** What differs between the two commits, with the other commit's side as `before`. */
+async function compareEdge(workspace: Workspace, { commit, other, isForward }: Edge): Promise<PathChange[]> {
+  const [older, newer] = isForward ? [commit, other] : [other, commit];
+  const changes = await comparePaths(workspace, older, commitSnapshot(workspace.repo, newer));
+  return isForward ? changes.map(({ before, after }) => ({ before: after, after: before })) : changes;
+}
+
 /** The source files that the commit changed or deleted, those with the most similar path first. */
-function sourcesFor({ file }: FileVersion, changed: readonly ChangedFile[]): Source[] {
+function sourcesFor({ file }: FileVersion, changes: readonly PathChange[]): Source[] {
   const segments = new Set(file.split("/"));
   const nearness = (path: string): number =>
     (basename(path) === basename(file) ? 100 : 0) + path.split("/").filter((part) => segments.has(part)).length;
-  return changed
-    .flatMap(({ path, before, after }) =>
-      // A script has no extension, and shows its language only once it is read.
-      before && path !== file && (languageOf(path) || !basename(path).includes("."))
-        ? [{ file: path, blob: before, ours: after, nearness: nearness(path) }]
+  return changes
+    .flatMap(({ before, after }) =>
+      before?.isFile && after?.path !== file && before.blob !== after?.blob && mayBeSource(before.path)
+        ? [{ file: before.path, blob: before.blob, ours: after?.blob, nearness: nearness(before.path) }]
         : [],
     )
     .sort((a, b) => b.nearness - a.nearness);
 }
 
-/** The deleted file that a new file continues, if any. */
-async function originOf(
-  versions: Versions,
-  { file, blob }: FileVersion,
-  text: string,
-  sources: readonly Source[],
-): Promise<FileVersion | undefined> {
-  const deleted = sources.filter(({ ours }) => ours === undefined);
-  const identical = deleted.find((source) => source.blob === blob);
-  if (identical) return identical;
-
-  const lines = tellingLines(text);
-  const namesakes = deleted.filter((source) => basename(source.file) === basename(file));
-  for (const [candidates, needed] of [
-    [namesakes, SAME_FILE_SHARE / 2],
-    [deleted, SAME_FILE_SHARE],
-  ] as const) {
-    const [best] = await rank(versions, candidates, needed, (oldText) => {
-      const oldLines = tellingLines(oldText);
-      return Math.min(shareIn(lines, oldLines), shareIn(oldLines, lines));
-    });
-    if (best) return best;
-  }
-  return undefined;
-}
-
+/** The few sources whose text has the most of the unit's lines, or its name. */
 async function promisingSources(versions: Versions, { unit }: UnitVersion, sources: Source[]): Promise<Source[]> {
   const lines = [...tellingLines(unit.code)];
   const name = bareName(unit.name);
-  const ranked = await rank(versions, sources, PROMISING_SHARE, (text) => {
+  const weighed = mapConcurrently(sources.slice(0, MAX_SOURCES_READ), READ_AHEAD, async (source) => {
+    const text = await versions.textOf(source, "skip if large");
     const share = lines.filter((line) => text.includes(line)).length / (lines.length || 1);
-    return share + (text.includes(name) ? PROMISING_SHARE : 0);
+    return { source, weight: share + (text.includes(name) ? PROMISING_SHARE : 0) };
   });
-  return ranked.slice(0, MAX_SOURCES_PARSED);
-}
-
-/** The sources whose text weighs enough, the heaviest first. */
-async function rank(
-  versions: Versions,
-  sources: readonly Source[],
-  needed: number,
-  weigh: (text: string) => number,
-): Promise<Source[]> {
-  const weighed = mapConcurrently(sources.slice(0, MAX_SOURCES_READ), READ_AHEAD, async (source) => ({
-    source,
-    weight: weigh(await versions.textOf(source, "skip if large")),
-  }));
-  const enough = (await Array.fromAsync(weighed)).filter(({ weight }) => weight >= needed);
-  if (enough.length === 0 && sources.length > MAX_SOURCES_READ) {
+  const promising = (await Array.fromAsync(weighed)).filter(({ weight }) => weight >= PROMISING_SHARE);
+  if (promising.length === 0 && sources.length > MAX_SOURCES_READ) {
     throw new Unreadable(`one commit changed more than ${MAX_SOURCES_READ} files`);
   }
-  return enough.sort((a, b) => b.weight - a.weight).map(({ source }) => source);
+  return promising
+    .sort((a, b) => b.weight - a.weight)
+    .slice(0, MAX_SOURCES_PARSED)
+    .map(({ source }) => source);
 }
 
 /** A move takes the unit out of its source. A copy does not, and is a new unit. */

@@ -1,8 +1,8 @@
-import type { FileDiff } from "../../check/files.ts";
 import type { SourceFile } from "../../source/source-file.ts";
 import { anchorOf, bareName } from "../../syntax/anchors.ts";
 import { sameSignature } from "../../syntax/signature.ts";
 import type { Unit } from "../../syntax/unit.ts";
+import type { FileDiff } from "../files/diff.ts";
 import { ownerName } from "./changes.ts";
 import { type Matching, matchMovedUnits, matchUnits, type Outlined } from "./match.ts";
 
@@ -149,4 +149,14 @@ function namesakesIn(file: SourceFile): ReadonlyMap<string, Unit[]> {
 
 export function placeOfSide({ file, unit }: UnitSide): { file: string; anchor: string } {
   return { file: file.path, anchor: anchorOf(unit, namesakesIn(file).get(unit.name) ?? []) };
+}
+
+/** A unit on both sides of a change. */
+export interface UnitMove {
+  readonly before: UnitSide;
+  readonly after: UnitSide;
+}
+
+export function pairUnits(files: readonly FileDiff[]): UnitMove[] {
+  return diffUnits(files).flatMap(({ before, after }) => (before && after ? [{ before, after }] : []));
 }

@@ -1,14 +1,18 @@
 import { blobAt } from "../../git/trees.ts";
+import { isUnreadable } from "../../git/unreadable.ts";
+import type { SourceFile } from "../../source/source-file.ts";
 import { unique, uniqueBy } from "../../support/collections.ts";
 import { lazy, memoize } from "../../support/lazy.ts";
+import { isWithin } from "../../support/paths.ts";
 import type { LineRange, Unit } from "../../syntax/unit.ts";
+import { type CacheKey, defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { ancestryOf } from "../commits/ancestry.ts";
 import { type Arrival, arrivalsIn } from "./arrivals.ts";
 import { Identities, type Pace, type UnitName } from "./identity.ts";
 import { type UnitReference, unitNamedBy } from "./references.ts";
 import { shareIn, tellingLines } from "./similarity.ts";
-import { type FileVersion, isUnreadable, type UnitVersion } from "./versions.ts";
+import type { UnitVersion } from "./versions.ts";
 
 /** A unit as a note on `commit` names it. */
 export interface PastUnit extends UnitReference {
@@ -28,8 +32,16 @@ const YOUNGER_TRIED = 16;
 const HORIZON_STRIDE = 16;
 const WORD = /[\p{L}\p{N}_$]+/gu;
 
+const HORIZON = defineFact<[tip: string, file: string], { commit: string; words: string[] } | null>("horizon");
+const NAMES = defineFact<[tip: string, unit: string], UnitName[]>("unit names");
+const VERSION_IN_BLOB = defineFact<[blob: string, unit: string], UnitVersion>("version in blob");
+const VERSION_IN_COMMIT = defineFact<[reference: string], UnitVersion | null>("version in commit");
+const ARRIVALS = defineFact<[tip: string, count: number, paths: readonly string[]], Arrival[]>("recent arrivals");
+const FATE = defineFact<[tip: string, pace: Pace, reference: string], Fate>("followed unit");
+const SHARE_KEPT = defineFact<[commit: string, file: string, lines: LineRange, code: string], number>("share kept");
+
 /** Which units of the past are which units of one commit, the tip. Answers are cached for that tip. */
-export class Lineage {
+export class UnitHistory {
   readonly #workspace: Workspace;
   readonly #tip: string;
   readonly #identities: Identities;
@@ -38,7 +50,7 @@ export class Lineage {
 
   /** The newest version of a file that is no longer recent. */
   readonly #horizonOf = memoize(async (file: string): Promise<{ commit: string; words: Set<string> } | undefined> => {
-    const horizon = await this.#remember(`horizon ${this.#tip} ${file}`, null, async () => {
+    const horizon = await this.#remember(HORIZON(this.#tip, file), null, async () => {
       const revisions = await this.#identities.revisionsOf(file);
       const line = revisions.newest ? revisions.downFrom(revisions.newest) : [];
       // It moves in strides, so that most new commits leave the walks from it cached.
@@ -56,10 +68,11 @@ export class Lineage {
   }
 
   /** Every name that a unit of the tip has had, its own included. */
-  namesOf(file: FileVersion, text: string, unit: Unit): Promise<UnitName[]> {
+  namesOf({ path, blob, text }: SourceFile, unit: Unit): Promise<UnitName[]> {
+    const file = { file: path, blob };
     const which = `${unit.lines.start} ${unit.name} ${file.file}`;
-    return this.#remember(`names ${this.#tip} ${which}`, [], async () => {
-      const start = await this.#workspace.cache.remember(`version ${file.blob} ${which}`, () =>
+    return this.#remember(NAMES(this.#tip, which), [], async () => {
+      const start = await this.#workspace.cache.remember(VERSION_IN_BLOB(file.blob, which), () =>
         this.#identities.versions.versionOf(file, text, unit),
       );
       const names = await Array.fromAsync(this.#identities.namesOf(start));
@@ -69,14 +82,14 @@ export class Lineage {
 
   /** What the newest `count` commits to these paths brought into them from other files. */
   arrivalsIn(paths: readonly string[], count: number): Promise<Arrival[]> {
-    return this.#remember(`arrivals ${this.#tip} ${count} ${JSON.stringify(paths)}`, [], async () => {
+    return this.#remember(ARRIVALS(this.#tip, count, paths), [], async () => {
       const arrivals = await arrivalsIn(this.#workspace, this.#tip, paths, count);
-      return arrivals.filter(({ file }) => paths.some((path) => file === path || file.startsWith(`${path}/`)));
+      return arrivals.filter(({ file }) => paths.some((path) => isWithin(file, path)));
     });
   }
 
   fateOf(past: PastUnit, pace: Pace = "fast"): Promise<Fate> {
-    return this.#remember<Fate>(`fate ${this.#tip} ${pace} ${keyOf(past)}`, "unfollowed", async () => {
+    return this.#remember(FATE(this.#tip, pace, keyOf(past)), "unfollowed", async () => {
       const start = await this.#startOf(past);
       if (!start) return "unknown";
       const end = await this.#identities.fateOf(start.version, start.commit, pace);
@@ -103,7 +116,8 @@ export class Lineage {
 
   /** The share of the lines of a past unit that some code still has. It needs no parse and no walk. */
   shareKept({ commit, file }: PastUnit, { start, end }: LineRange, code: string): Promise<number> {
-    return this.#remember(`kept ${commit} ${start} ${end} ${Bun.hash(code)} ${file}`, 1, async () => {
+    const key = SHARE_KEPT(commit, file, { start, end }, String(Bun.hash(code)));
+    return this.#remember(key, 1, async () => {
       const blob = await blobAt(this.#workspace.repo, commit, file);
       const text = blob ? await this.#identities.versions.textOf({ file, blob }) : "";
       // A unit of the same name has much the same first line.
@@ -120,7 +134,7 @@ export class Lineage {
     if (!past.mayBeYounger || word === "") return undefined;
     const range = [this.#tip, "--not", `${past.commit}^@`, "--", past.file];
     const args = ["log", "--format=%H %P", "--topo-order", "--reverse", "--no-textconv", `-S${word}`, ...range];
-    const { stdout } = await this.#workspace.repo.git.attempt(args);
+    const stdout = await this.#workspace.repo.git.text(args);
     // With their parents, since the note's own commit may be the one that renamed it.
     for (const commit of stdout.match(/\w+/g)?.slice(0, YOUNGER_TRIED) ?? []) {
       const younger = await this.#versionOf({ ...past, commit });
@@ -133,7 +147,7 @@ export class Lineage {
   #versionOf(past: PastUnit): Promise<UnitVersion | null> {
     const { repo, cache } = this.#workspace;
     const { versions } = this.#identities;
-    return cache.remember(`version ${keyOf(past)}`, async () => {
+    return cache.remember(VERSION_IN_COMMIT(keyOf(past)), async () => {
       const blob = await blobAt(repo, past.commit, past.file);
       if (!blob) return null;
       const file = { file: past.file, blob };
@@ -143,7 +157,7 @@ export class Lineage {
     });
   }
 
-  #remember<T>(key: string, otherwise: T, compute: () => Promise<T>): Promise<T> {
+  #remember<T>(key: CacheKey<T>, otherwise: NoInfer<T>, compute: () => Promise<T>): Promise<T> {
     const answer =
       this.#answers.get(key) ?? this.#orElse(otherwise, () => this.#workspace.cache.remember(key, compute));
     this.#answers.set(key, answer);

@@ -1,11 +1,13 @@
 import { readCommit } from "../../git/commits.ts";
 import type { FileRevision } from "../../git/file-log.ts";
 import { blobAt } from "../../git/trees.ts";
+import { Unreadable } from "../../git/unreadable.ts";
 import { memoize } from "../../support/lazy.ts";
+import { type CacheKey, defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type Revisions, revisionsOf } from "../files/revisions.ts";
 import { counterpartOf, type Edge } from "./counterpart.ts";
-import { keyOfVersion, type UnitVersion, Unreadable, Versions } from "./versions.ts";
+import { keyOfVersion, type UnitVersion, Versions } from "./versions.ts";
 
 /** A name that a unit has or had. */
 export interface UnitName {
@@ -25,6 +27,9 @@ interface Stretch {
 export type Pace = "careful" | "fast";
 
 const CAREFUL_STEPS = 16;
+
+const IN_PLACE = defineFact<[knownBlob: string, blob: string, version: string], UnitVersion | null>("in place");
+const COUNTERPART = defineFact<[commit: string, other: string, version: string], UnitVersion | null>("counterpart");
 
 /**
  * Follows units through renames and moves, in either direction, up to one commit. Unlike a trace it does not care what
@@ -85,11 +90,12 @@ export class Identities {
       const successor = await this.#across(version, {
         commit: await this.#parentWith(next, version, last),
         other: next.commit,
+        isForward: true,
       });
       if (!successor) return undefined;
       at = { version: successor, commit: next.commit };
     }
-    return this.#across(at.version, { commit: at.commit, other: this.#tip });
+    return this.#across(at.version, { commit: at.commit, other: this.#tip, isForward: true });
   }
 
   /** `line` starts with the revision that has `start`. `leap` gives the index to try after one that worked. */
@@ -136,17 +142,20 @@ export class Identities {
   async #inPlace(version: UnitVersion, blob: string | undefined): Promise<UnitVersion | undefined> {
     if (!blob) return undefined;
     // Whether a reworded declaration is the only one of its name depends on the known blob as well.
-    const key = `in place ${version.blob} ${blob} ${keyOfVersion(version)}`;
+    const key = IN_PLACE(version.blob, blob, keyOfVersion(version));
     const { versions } = this;
     return this.#step(key, () => (version.site ? versions.inPlace(version, blob) : versions.namesake(version, blob)));
   }
 
   #across(version: UnitVersion, edge: Edge): Promise<UnitVersion | undefined> {
-    const key = `counterpart ${edge.commit} ${edge.other} ${keyOfVersion(version)}`;
-    return this.#step(key, () => counterpartOf(this.#workspace.repo, this.versions, version, edge));
+    const key = COUNTERPART(edge.commit, edge.other, keyOfVersion(version));
+    return this.#step(key, () => counterpartOf(this.#workspace, this.versions, version, edge));
   }
 
-  async #step(key: string, find: () => Promise<UnitVersion | undefined>): Promise<UnitVersion | undefined> {
+  async #step(
+    key: CacheKey<UnitVersion | null>,
+    find: () => Promise<UnitVersion | undefined>,
+  ): Promise<UnitVersion | undefined> {
     const step = this.#steps.get(key) ?? this.#workspace.cache.remember(key, async () => (await find()) ?? null);
     this.#steps.set(key, step);
     return (await step) ?? undefined;

@@ -1,3 +1,4 @@
+import type { SourceFile } from "../../source/source-file.ts";
 import { lazy, memoize } from "../../support/lazy.ts";
 import { bareName } from "../../syntax/anchors.ts";
 import type { Unit, UnitType } from "../../syntax/unit.ts";
@@ -152,4 +153,10 @@ function scoreOf(old: Side, was: Unit, fresh: Side, is: Unit): number | undefine
   const byChance = BOILERPLATE_SIZE / Math.min(oldProfile.size, newProfile.size);
   // The shorter the code, the closer it must be. Within one owner, the very same code is always enough.
   return alike >= needed + (1 - needed) * (stayed ? Math.min(byChance, 1) : 2 * byChance) ? alike : undefined;
+}
+
+/** The unit of `before` that `unit`, a unit of `after`, continues. */
+export function findPredecessor(before: SourceFile, after: SourceFile, unit: Unit): Unit | undefined {
+  if (before.blob === after.blob) return unit;
+  return matchUnits(before, after).pairs.find((pair) => pair.after === unit)?.before;
 }

@@ -29,9 +29,9 @@ export function similarity(a: Profile, b: Profile): number {
 }
 
 /** The distinct lines that are long enough to be evidence, without their indentation. */
-export function tellingLines(text: string): Set<string> {
+export function tellingLines(text: string, minLength = 10): Set<string> {
   const lines = text.split("\n").map((line) => line.trim());
-  return new Set(lines.filter((line) => line.length >= 10));
+  return new Set(lines.filter((line) => line.length >= minLength));
 }
 
 /** The share of `lines` that `others` holds too. */

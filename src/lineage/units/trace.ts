@@ -1,15 +1,15 @@
 import { type Commit, readCommit } from "../../git/commits.ts";
 import { FileLog, type FileRevision } from "../../git/file-log.ts";
 import { blobAt } from "../../git/trees.ts";
+import { isUnreadable, Unreadable } from "../../git/unreadable.ts";
 import { compareText, uniqueBy } from "../../support/collections.ts";
 import { timed } from "../../support/log.ts";
 import type { Unit } from "../../syntax/unit.ts";
+import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type ChangeKind, changesBetween, changesOfMerge } from "./changes.ts";
 import { counterpartOf } from "./counterpart.ts";
-import { isUnreadable, keyOfVersion, type UnitVersion, Unreadable, Versions } from "./versions.ts";
-
-export { CHANGE_KINDS, type ChangeKind } from "./changes.ts";
+import { keyOfVersion, type UnitVersion, Versions } from "./versions.ts";
 
 /** A commit that changed a unit, and the unit as that commit left it. */
 export interface UnitChange {
@@ -44,10 +44,13 @@ interface Trail {
 /** A branch that is merged later may have forked before the newest change, so the trails of a few more are kept. */
 const TRAILS_KEPT = 4;
 
+const TRACE = defineFact<[commit: string, file: string, unit: string, line: number], UnitChange[]>("trace");
+const TRAIL = defineFact<[commit: string, version: string], readonly Step[]>("trail");
+
 /** The commits that changed a unit, oldest first, back to the one that introduced it. */
 export async function traceUnit(workspace: Workspace, { commit, file, unit }: TraceStart): Promise<UnitChange[]> {
-  const key = `trace ${commit} ${unit.lines.start} ${unit.name} ${file}`;
-  const cached = workspace.cache.get<UnitChange[]>(key);
+  const key = TRACE(commit, file, unit.name, unit.lines.start);
+  const cached = workspace.cache.get(key);
   if (cached) return cached;
 
   using tracer = new Tracer(workspace, unit.name);
@@ -89,10 +92,10 @@ class Tracer implements Disposable {
 
   /** `newer` counts the changes already passed. */
   #trailFrom(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trail> {
-    const key = trailKey(revision, version);
+    const key = TRAIL(revision.commit, keyOfVersion(version));
     let trail = this.#trails.get(key);
     if (!trail) {
-      const steps = this.#workspace.cache.get<Step[]>(key);
+      const steps = this.#workspace.cache.get(key);
       trail = steps ? Promise.resolve({ steps, whole: true }) : this.#walk(log, revision, version, newer);
       this.#trails.set(key, trail);
     }
@@ -119,7 +122,7 @@ class Tracer implements Disposable {
     const found: { parent: string; older: UnitVersion }[] = [];
     for (const parent of commit.parents) {
       await this.#readCommit(parent);
-      const older = await counterpartOf(this.#workspace.repo, this.#versions, version, {
+      const older = await counterpartOf(this.#workspace, this.#versions, version, {
         commit: commit.id,
         other: parent,
       });
@@ -180,7 +183,7 @@ class Tracer implements Disposable {
   }
 
   #keep(revision: FileRevision, version: UnitVersion, { steps, whole }: Trail): void {
-    if (whole) this.#workspace.cache.set(trailKey(revision, version), steps);
+    if (whole) this.#workspace.cache.set(TRAIL(revision.commit, keyOfVersion(version)), steps);
   }
 
   #openLog(commit: string, file: string): FileLog {
@@ -196,10 +199,6 @@ class Tracer implements Disposable {
 
 function changesIn(version: UnitVersion, older: UnitVersion): ChangeKind[] {
   return changesBetween(older.unit, version.unit, older.file !== version.file);
-}
-
-function trailKey({ commit }: FileRevision, version: UnitVersion): string {
-  return `trail ${commit} ${keyOfVersion(version)}`;
 }
 
 function stepAfter(earlier: readonly Step[], commit: Commit, { file, unit }: UnitVersion, changes: ChangeKind[]): Step {

@@ -1,7 +1,7 @@
 import type { GitObject } from "../../git/objects.ts";
+import { Unreadable } from "../../git/unreadable.ts";
 import { type Language, languageOf } from "../../languages/index.ts";
 import { cachedOutline } from "../../source/source-file.ts";
-import { UltragitError } from "../../support/errors.ts";
 import { discarding } from "../../support/garbage.ts";
 import { MAX_SOURCE_BYTES } from "../../support/limits.ts";
 import { bareName } from "../../syntax/anchors.ts";
@@ -43,17 +43,6 @@ const MAX_HELD = 48;
 const WORTH_REDUCING = 8000;
 /** With less in common, a unit whose signature changed is weighed against the rest of its file. */
 const PLAINLY_ALIKE = 0.5;
-
-/** This clone lacks an object, or it is too large to read. */
-export class Unreadable extends Error {}
-
-/** Whether an error only means that history cannot be followed any further. */
-export function isUnreadable(error: unknown): error is Error {
-  if (error instanceof Unreadable) return true;
-  return (
-    error instanceof UltragitError && (error.code === "parse_timeout" || /promisor|lazy fetch/.test(error.message))
-  );
-}
 
 /** Finds a unit in the versions of a file, parsing as little as it can. */
 export class Versions {

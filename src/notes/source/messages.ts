@@ -1,6 +1,9 @@
-import { type Commit, readCommits } from "../../git/commits.ts";
+import { readCommits } from "../../git/commits.ts";
 import { headOf } from "../../git/repository.ts";
 import { commitsMatching } from "../../lineage/commits/ancestry.ts";
+import { revertedBy } from "../../lineage/commits/reverts.ts";
+import { contentId } from "../../support/json.ts";
+import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type MessageSearch, storedMessageSearch } from "../index-shards.ts";
 import { TRAILER_KEYS, trailersIn } from "../trailers.ts";
@@ -18,26 +21,23 @@ const FILTER = [
   ...["This reverts commit", ...TRAILER_KEYS.map((key) => `${key}:`)].map((phrase) => `--grep=${phrase}`),
 ];
 
-/** For the reverse index to keep. A shallow clone's would be wrong once it is deepened. */
+const NOTED_MESSAGES = defineFact<[commits: string], TellingCommits>("reverts and trailers");
+
+/** For the reverse index to keep. A search of a shallow or grafted history would be wrong once that changes. */
 export async function searchMessages(workspace: Workspace): Promise<MessageSearch | undefined> {
-  const tip = workspace.repo.shallow ? undefined : await headOf(workspace.repo);
+  const tip = workspace.repo.alteredHistory ? undefined : await headOf(workspace.repo);
   return tip ? { tip, commits: await commitsMatching(workspace, tip, FILTER) } : undefined;
 }
 
 export async function tellingCommits(workspace: Workspace, tip: string): Promise<TellingCommits> {
-  const ids = await commitsMatching(workspace, tip, FILTER, () => storedMessageSearch(workspace.repo));
-  return workspace.cache.remember(`telling ${Bun.hash(ids.join())}`, async () => {
+  const ids = await commitsMatching(workspace, tip, FILTER, async () =>
+    workspace.repo.alteredHistory ? undefined : storedMessageSearch(workspace.repo),
+  );
+  return workspace.cache.remember(NOTED_MESSAGES(contentId(ids, 16)), async () => {
     const commits = [...(await readCommits(workspace.repo, ids)).values()];
     return {
       reverts: commits.flatMap((commit) => revertedBy(commit).map((target) => ({ target, by: commit.id }))),
       withTrailers: commits.filter(({ body }) => trailersIn(body).length > 0).map(({ id }) => id),
     };
   });
-}
-
-/** The ids, maybe abbreviated, of the commits that this one says it reverts. */
-export function revertedBy({ subject, body }: Pick<Commit, "subject" | "body">): string[] {
-  return [...`${subject}\n${body}`.matchAll(/This reverts commit\s+([0-9a-f]{7,64})\b/g)].flatMap(
-    (match) => match[1] ?? [],
-  );
 }

@@ -1,7 +1,8 @@
 import { contentId } from "../../support/json.ts";
 import { mapConcurrently } from "../../support/streams.ts";
+import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { type Catalog, catalogOf, mentionsIn } from "../catalog.ts";
+import { type Catalog, catalogOf, type Mention, mentionsIn } from "../catalog.ts";
 import { trailerNoteOf } from "../trailers.ts";
 import { tellingCommits } from "./messages.ts";
 
@@ -12,13 +13,13 @@ export interface TrailerNotes {
 }
 
 const COMMITS_AT_ONCE = 4;
+const TRAILER_MENTIONS = defineFact<[commits: string], Mention[]>("trailer mentions");
 
 /** Undefined if there are none. A warm call reads two cache entries. */
 export async function trailerNotesAt(workspace: Workspace, tip: string): Promise<TrailerNotes | undefined> {
   const commits = (await tellingCommits(workspace, tip)).withTrailers;
   if (commits.length === 0) return undefined;
-  const key = `trailer mentions ${contentId(commits, 16)}`;
-  const mentions = await workspace.cache.remember(key, async () => {
+  const mentions = await workspace.cache.remember(TRAILER_MENTIONS(contentId(commits, 16)), async () => {
     const each = mapConcurrently(commits, COMMITS_AT_ONCE, async (commit) =>
       mentionsIn(commit, { note: await trailerNoteOf(workspace, commit) }),
     );

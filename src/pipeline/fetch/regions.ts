@@ -1,67 +1,83 @@
-import { locate, type Place, type Reach, type Reference } from "../../lineage/locate.ts";
+import type { Lineage } from "../../lineage/index.ts";
+import type { Place, SearchDepth } from "../../lineage/place.ts";
+import { PENDING } from "../../notes/catalog.ts";
 import type { Note, Region } from "../../notes/format.ts";
 import { mergeRegions } from "../../notes/merge.ts";
-import { unique } from "../../support/collections.ts";
-import type { Sources } from "../blame/names.ts";
-import type { Query } from "../query.ts";
+import type { NoteSource } from "../../notes/source/index.ts";
 
-/** A region of a note that counts. */
-export interface Fetched {
+export interface FetchPorts {
+  readonly notes: NoteSource;
+  readonly lineage: Lineage;
+}
+
+/** One region of a stored note: what the note says about one piece of code. Users call this a note. */
+export interface NoteRegion {
   readonly commit: string;
+  /** Higher for a later commit, and 0 for one that is not reachable. */
   readonly generation: number;
   readonly note: Note;
   readonly region: Region;
 }
 
-export interface Placed extends Fetched {
+export interface FetchedNote extends NoteRegion {
   readonly place: Place;
-}
-
-/** The notes that the index pointed to, read in one batch. */
-export async function fetchNotes(query: Query, { mentions }: Pick<Sources, "mentions">): Promise<Note[]> {
-  const notes = await Promise.all(
-    unique(mentions.map(({ commit }) => commit))
-      .sort()
-      .map(query.notebook.read),
-  );
-  return notes.filter((note) => note !== undefined);
+  readonly isReverted: boolean;
 }
 
 /** A region that a cherry-pick copied is in two notes. It counts once, on the later commit, with all its corrections. */
-export async function regionsOf(
-  query: Query,
+export async function selectRegions(
   notes: readonly Note[],
-  wanted: (region: Region) => boolean,
-): Promise<Fetched[]> {
+  isWanted: (region: Region) => boolean,
+  ports: FetchPorts,
+): Promise<NoteRegion[]> {
   const removed = new Set(notes.flatMap((note) => note.removed ?? []));
-  const byId = new Map<string, Fetched>();
+  const byId = new Map<string, NoteRegion>();
   for (const note of notes) {
-    const generation = (await query.notebook.generationOf(note.commit)) ?? 0;
+    const generation = (await ports.notes.generationOf(note.commit)) ?? 0;
     for (const region of note.regions) {
-      if (removed.has(region.id) || !wanted(region)) continue;
-      const fetched = { commit: note.commit, generation, note, region };
+      if (removed.has(region.id) || !isWanted(region)) continue;
+      const found = { commit: note.commit, generation, note, region };
       const copy = byId.get(region.id);
-      const later = copy && copy.generation > generation ? copy : fetched;
-      byId.set(region.id, copy ? { ...later, region: mergeRegions(copy.region, region) } : fetched);
+      const later = copy && copy.generation > generation ? copy : found;
+      byId.set(region.id, copy ? { ...later, region: mergeRegions(copy.region, region) } : found);
     }
   }
   return [...byId.values()];
 }
 
-export function placeAll(query: Query, regions: readonly Fetched[], sources?: Sources): Promise<Placed[]> {
-  const placed = regions.map(async (fetched) => {
-    const reference = referenceOf(fetched);
-    return { ...fetched, place: await locate(query, reference, reachFor(reference, sources)) };
+/** Asks where each region's code is today, and whether its commit was reverted. */
+export function fetchFacts(
+  regions: readonly NoteRegion[],
+  { notes, lineage }: FetchPorts,
+  depthFor?: (file: string, anchor: string) => SearchDepth,
+): Promise<FetchedNote[]> {
+  const fetched = regions.map(async (each) => {
+    const { file, ast_anchor, fingerprint, lines } = each.region;
+    const anchor = ast_anchor?.name ?? "";
+    const reference = {
+      commit: committed(each.commit),
+      file,
+      anchor,
+      signature: ast_anchor?.signature,
+      fingerprint,
+      lines,
+    };
+    const place = await lineage.locate(reference, depthFor?.(file, anchor));
+    return { ...each, place, isReverted: await notes.isReverted(each.commit) };
   });
-  return Promise.all(placed);
+  return Promise.all(fetched);
 }
 
-/** Of all the names in a scope's sources, only those known to lead into it are worth following from any age. */
-export function reachFor({ file, anchor }: Pick<Reference, "file" | "anchor">, sources: Sources | undefined): Reach {
-  return !sources || sources.wasNamed(file, anchor) ? "all" : "recent";
+/** Locates code that a note on `commit` points to. Unlike the code that it describes, that may be newer than the commit. */
+export function locateLink(
+  commit: string,
+  { file, anchor }: { readonly file: string; readonly anchor: string },
+  { lineage }: FetchPorts,
+  depth?: SearchDepth,
+): Promise<Place> {
+  return lineage.locate({ commit: committed(commit), file, anchor, mayBeYounger: true }, depth);
 }
 
-function referenceOf({ commit, region }: Pick<Fetched, "commit" | "region">): Reference {
-  const { file, ast_anchor, fingerprint, lines } = region;
-  return { commit, file, anchor: ast_anchor?.name ?? "", signature: ast_anchor?.signature, fingerprint, lines };
+function committed(commit: string): string | undefined {
+  return commit === PENDING ? undefined : commit;
 }

@@ -1,11 +1,14 @@
-import type { Place } from "../../lineage/locate.ts";
+import type { Place } from "../../lineage/place.ts";
+import { type GoneTarget, isMember, overlap, rangesOf, type Target } from "../../source/scope.ts";
+import { isWithin } from "../../support/paths.ts";
 import { anchorMatches } from "../../syntax/anchors.ts";
-import { isMember, isWithin, overlap, rangesOf, type Scope } from "../scope/resolve.ts";
 
-/** A place is part of a scope, or `inherited` when it encloses the scope and so its notes apply there too. */
-export type Bearing = "direct" | "inherited";
+/** A note is `direct` if its place is part of the target, and `inherited` if its place encloses the target. */
+export type Relation = "direct" | "inherited";
 
-export function bearingOf(place: Place, scope: Scope): Bearing | undefined {
+/** Undefined if the place has nothing to do with the target. */
+export function relationTo(scope: Target, place: Place): Relation | undefined {
+  if (scope.kind === "gone") return isAtGoneTarget(place, scope) ? "direct" : undefined;
   if (scope.kind === "directory" && isWithin(place.file, scope.path)) return "direct";
   if (place.level === "directory") return isWithin(scope.path, place.file) ? "inherited" : undefined;
   if (scope.kind === "directory" || place.file !== scope.path) return undefined;
@@ -23,13 +26,7 @@ export function bearingOf(place: Place, scope: Scope): Bearing | undefined {
   return lines && rangesOf(scope).some((range) => overlap(range, lines)) ? "direct" : undefined;
 }
 
-/** A target that no longer exists, as it was typed. */
-export interface GoneTarget {
-  readonly path: string;
-  readonly anchor?: string | undefined;
-}
-
-export function isGoneTarget(place: Place, { path, anchor }: GoneTarget): boolean {
+function isAtGoneTarget(place: Place, { path, anchor }: GoneTarget): boolean {
   if (place.match !== "gone" || place.file !== path) return false;
   return anchor === undefined || anchorMatches(place.anchor, anchor) || anchorMatches(anchor, place.anchor);
 }

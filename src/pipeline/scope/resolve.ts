@@ -1,34 +1,20 @@
-import { loadSourceFile, problemWith, type SourceFile } from "../../source/source-file.ts";
+import type { CodeReader } from "../../source/index.ts";
+import { type FileScope, type GoneTarget, type Scope, unitScope, wholeFile } from "../../source/scope.ts";
+import { problemWith, type SourceFile } from "../../source/source-file.ts";
 import { closest } from "../../support/closest.ts";
-import { inputError, type UltragitError } from "../../support/errors.ts";
+import { inputError, UltragitError } from "../../support/errors.ts";
 import { counted } from "../../support/words.ts";
 import { anchorOf, findUnits, unitAtLine } from "../../syntax/anchors.ts";
-import type { LineRange, Unit } from "../../syntax/unit.ts";
-import type { Snapshot } from "../../workspace/snapshot.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
-import { findTarget, type Target, type TargetInput, unknownFile } from "./target.ts";
-
-/** The code that a command is about. */
-export type Scope = DirectoryScope | FileScope;
-
-export interface DirectoryScope {
-  readonly kind: "directory";
-  readonly path: string;
-}
-
-export type FileScope = { readonly path: string; readonly file: SourceFile } & (
-  | { readonly kind: "file" }
-  | { readonly kind: "lines"; readonly lines: LineRange }
-  /** Several units when the anchor is ambiguous, and never none. */
-  | { readonly kind: "units"; readonly anchor: string; readonly units: readonly [Unit, ...Unit[]] }
-);
+import type { LineRange } from "../../syntax/unit.ts";
+import { findTarget, readingsOf, type TargetInput, type TargetReading, unknownFile } from "./target.ts";
 
 const NAMES_OFFERED = 5;
 
-/** The first stage: from what was typed to the code that it means, or an error that says what was near. */
-export async function resolveScope(workspace: Workspace, snapshot: Snapshot, input: TargetInput): Promise<Scope> {
-  const target = await findTarget(workspace.repo, snapshot, input);
-  if (!target) throw await unknownFile(workspace.repo, snapshot, input);
+/** The code that the user means, or an error that names what is close. */
+export async function resolveScope(input: TargetInput, code: CodeReader): Promise<Scope> {
+  const { location, snapshot } = code;
+  const target = await findTarget(location, snapshot, input);
+  if (!target) throw await unknownFile(location, snapshot, input);
   const narrowings = [target.anchor ?? target.line, input.lines].filter((part) => part !== undefined).length;
   if (target.kind === "directory") {
     if (narrowings === 0) return { kind: "directory", path: target.path };
@@ -38,19 +24,16 @@ export async function resolveScope(workspace: Workspace, snapshot: Snapshot, inp
   if (narrowings > 1)
     throw inputError("usage", "the target names a unit, and --lines names lines", "Give one of them.");
 
-  const file = await loadSourceFile(workspace, snapshot, target.path);
-  if (!file) throw await unknownFile(workspace.repo, snapshot, input);
-  const problem = problemWith(file);
-  if (problem) workspace.report.warn(problem);
+  const file = await code.readSource(target.path);
+  if (!file) throw await unknownFile(location, snapshot, input);
   return input.lines === undefined ? narrowed(file, target) : linesScope(file, parseLines(input.lines));
 }
 
-export function wholeFile(file: SourceFile): FileScope {
-  return { kind: "file", path: file.path, file };
-}
-
-export function unitScope(file: SourceFile, unit: Unit): FileScope {
-  return { kind: "units", path: file.path, file, anchor: anchorOf(unit, file.units), units: [unit] };
+/** What the input may have meant, if `error` from {@link resolveScope} says that it does not exist. Otherwise none. */
+export function goneTargetsOf(error: unknown, input: TargetInput, { location }: CodeReader): GoneTarget[] {
+  if (!(error instanceof UltragitError && error.code.endsWith("_not_found"))) return [];
+  const readings = readingsOf(location, input).filter(({ line }) => line === undefined);
+  return readings.map(({ path, anchor }) => ({ kind: "gone", path, anchor }));
 }
 
 /** For commands that write, which must not pick one of several. */
@@ -61,36 +44,7 @@ export function requireOneUnit(scope: Scope): void {
   throw inputError("ambiguous_anchor", message, "Name one of them in full.");
 }
 
-/** The units that the scope covers: those that it names, and their members. */
-export function unitsIn(scope: FileScope): Unit[] {
-  const { units } = scope.file;
-  if (scope.kind === "file") return [...units];
-  if (scope.kind === "lines") return units.filter(({ lines }) => overlap(lines, scope.lines));
-  return units.filter((unit) => scope.units.some((named) => unit === named || isMember(unit, named, units)));
-}
-
-/** By its text, or by its name for a method that stands apart from its type, as in Rust, Go and C++. */
-export function isMember(unit: Unit, owner: Unit, units: readonly Unit[]): boolean {
-  const parent = unit.parent === null ? undefined : units[unit.parent];
-  if (parent && (parent === owner || isMember(parent, owner, units))) return true;
-  return owner.type !== "function" && owner.type !== "method" && unit.name.startsWith(`${owner.name}::`);
-}
-
-export function rangesOf(scope: FileScope): LineRange[] {
-  if (scope.kind === "units") return scope.units.map(({ lines }) => lines);
-  return [scope.kind === "lines" ? scope.lines : { start: 1, end: scope.file.lineCount }];
-}
-
-export function overlap(a: LineRange, b: LineRange): boolean {
-  return a.start <= b.end && b.start <= a.end;
-}
-
-/** Whether `path` is `directory` or lies below it. */
-export function isWithin(path: string, directory: string): boolean {
-  return directory === "." || path === directory || path.startsWith(`${directory}/`);
-}
-
-function narrowed(file: SourceFile, { anchor, line }: Target): FileScope {
+function narrowed(file: SourceFile, { anchor, line }: TargetReading): FileScope {
   if (line !== undefined) {
     const unit = unitAtLine(file.units, line);
     return unit ? unitScope(file, unit) : linesScope(file, { start: line, end: line });

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix, relative, sep } from "node:path";
-import type { Repository } from "../../git/repository.ts";
+import type { CodeReader } from "../../source/index.ts";
 import { closest } from "../../support/closest.ts";
 import { inputError, type UltragitError } from "../../support/errors.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
@@ -15,23 +15,25 @@ export interface TargetInput {
 }
 
 /** One way to read what was typed. */
-export interface Target {
+export interface TargetReading {
   /** From the root, which is ".". */
   readonly path: string;
   readonly anchor?: string;
   readonly line?: number;
 }
 
+type Location = CodeReader["location"];
+
 /** The anchor of code outside any unit. */
 const MODULE = "<module>";
 
 /** The first reading of the target that names something in the snapshot. */
 export async function findTarget(
-  repo: Repository,
+  location: Location,
   snapshot: Snapshot,
   input: TargetInput,
-): Promise<(Target & { kind: "file" | "directory" }) | undefined> {
-  for (const target of readingsOf(repo, input)) {
+): Promise<(TargetReading & { kind: "file" | "directory" }) | undefined> {
+  for (const target of readingsOf(location, input)) {
     const kind = await snapshot.kindOf(target.path);
     if (kind) return { ...target, kind };
   }
@@ -39,7 +41,7 @@ export async function findTarget(
 }
 
 /** A path may itself hold a colon, so the whole text is tried first, and then each place at which it could split. */
-export function readingsOf(repo: Repository, { path: typed, anchor }: TargetInput): Target[] {
+export function readingsOf(location: Location, { path: typed, anchor }: TargetInput): TargetReading[] {
   const splits = anchor === undefined ? [...typed.matchAll(/(?<!^|:)::?/g)] : [];
   const readings = [
     { path: typed, anchor },
@@ -52,25 +54,25 @@ export function readingsOf(repo: Repository, { path: typed, anchor }: TargetInpu
   ];
   return readings.flatMap((reading) => {
     const wholeFile = "anchor" in reading && reading.anchor === MODULE;
-    return pathsFor(repo, reading.path).map((path) => (wholeFile ? { path } : { ...reading, path }));
+    return pathsFor(location, reading.path).map((path) => (wholeFile ? { path } : { ...reading, path }));
   });
 }
 
-export async function unknownFile(repo: Repository, snapshot: Snapshot, input: TargetInput): Promise<UltragitError> {
+export async function unknownFile(location: Location, snapshot: Snapshot, input: TargetInput): Promise<UltragitError> {
   const typed = input.anchor === undefined ? input.path.replace(/(?<=..)::?[^/\\]*$/, "") : input.path;
-  const [path] = pathsFor(repo, typed);
+  const [path] = pathsFor(location, typed);
   if (path === undefined) {
     return inputError("outside_repository", `"${typed}" is outside the repository`, "Name a path in its work tree.");
   }
   const files = await snapshot.filesUnder(".");
   const [meant] = closest(path, [...files, ...files.map(posix.dirname).filter((folder) => folder !== ".")], 1);
-  const where = snapshot.isWorkingTree ? "" : ` at ${snapshot.commit}`;
+  const where = snapshot.kind === "commit" ? ` at ${snapshot.commit}` : "";
   const hint = meant ? `Did you mean ${meant}?` : "This repository has no files yet.";
   return inputError("file_not_found", `there is no file "${typed}"${where}`, hint);
 }
 
 /** From the current directory as git does, then from the root. What lies outside the work tree is left out. */
-function pathsFor({ root, prefix }: Repository, typed: string): string[] {
+function pathsFor({ root, prefix }: Location, typed: string): string[] {
   const slashed = (path: string): string => path.replaceAll(sep, "/");
   const candidates = isAbsolute(typed)
     ? [typed, withRealFolder(typed)].flatMap((path) => (root ? slashed(relative(root, path)) : []))

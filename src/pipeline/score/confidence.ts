@@ -1,4 +1,4 @@
-import type { Place } from "../../lineage/locate.ts";
+import type { Place } from "../../lineage/place.ts";
 import type { ContextLevel, Provenance } from "../../notes/format.ts";
 
 export const STATUSES = ["current", "changed", "disputed", "reverted", "gone"] as const;
@@ -7,7 +7,6 @@ export type Status = (typeof STATUSES)[number];
 
 export interface Evidence {
   readonly match: Place["match"];
-  /** Null when there are no two fingerprints to compare. */
   readonly changedSince: boolean | null;
   readonly disputed: boolean;
   readonly reverted: boolean;
@@ -36,8 +35,8 @@ const ANCHOR = { exact: 1, name: 0.7, lines: 0.4, gone: 0.3 };
 const PROVENANCE = { initial: 1, amend: 0.8, squash: 0.7 };
 const DISCOUNT: Record<Status, number> = { current: 1, changed: 0.6, disputed: 0.3, reverted: 0.3, gone: 0.3 };
 
-export function scoreOf(evidence: Evidence): Score {
-  const status = statusOf(evidence);
+export function rate(evidence: Evidence): Score {
+  const status = findStatus(evidence);
   // Code that has not changed is described as well as ever, however old the note.
   const freshness = evidence.changedSince === false ? 1 : Math.min(1, 0.5 ** (evidence.ageInDays / HALF_LIFE_DAYS));
   const context = CONTEXT[evidence.context];
@@ -51,7 +50,7 @@ export function scoreOf(evidence: Evidence): Score {
   };
 }
 
-function statusOf({ match, reverted, disputed, changedSince }: Evidence): Status {
+function findStatus({ match, reverted, disputed, changedSince }: Evidence): Status {
   if (reverted) return "reverted";
   if (match === "gone") return "gone";
   if (disputed) return "disputed";

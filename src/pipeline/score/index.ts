@@ -1,44 +1,82 @@
-import { keyOfPlace } from "../../lineage/locate.ts";
-import { type Reading, readRegion } from "../../notes/corrections.ts";
-import { compareTimes } from "../../notes/format.ts";
-import { compareText } from "../../support/collections.ts";
-import type { Placed } from "../fetch/regions.ts";
-import type { Query } from "../query.ts";
-import { type Score, scoreOf } from "./confidence.ts";
+/** Stage 5, score: applies the corrections, and gives each note a status and a confidence. `rank.ts` orders the result. */
 
-export interface Scored extends Placed, Score {
+import { type Place, placeKey } from "../../lineage/place.ts";
+import { type DependencyClaim, type Reading, readRegion } from "../../notes/corrections.ts";
+import { compareTimes } from "../../notes/format.ts";
+import { compareText, unique } from "../../support/collections.ts";
+import type { Source } from "../../support/streams.ts";
+import type { FetchedAssumption } from "../fetch/index.ts";
+import type { FetchedNote, NoteRegion } from "../fetch/regions.ts";
+import type { FilteredPart, RelevantNote } from "../filter/index.ts";
+import { rate, type Score } from "./confidence.ts";
+
+export interface ScoredNote extends FetchedNote, Score {
+  /** The note with its corrections applied. */
   readonly reading: Reading;
+  /** Null when there are no two fingerprints to compare. */
   readonly changedSince: boolean | null;
+}
+
+/** Something that a note assumes about other code. */
+export interface Assumption {
+  readonly by: ScoredNote;
+  readonly claim: DependencyClaim;
+  readonly on: Place;
+}
+
+/** Its notes and assumptions come newest first, and those that were retired are left out. */
+export interface ScoredPart extends Omit<FilteredPart, "assumptions"> {
+  readonly notes: readonly (ScoredNote & RelevantNote)[];
+  readonly assumptions: readonly Assumption[];
 }
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-/** Applies corrections and rates each region. The newest comes first. Retired ones are marked in `reading`. */
-export async function scoreAll(query: Query, regions: readonly Placed[]): Promise<Scored[]> {
+export async function* score(parts: Source<FilteredPart>, now: number): AsyncGenerator<ScoredPart> {
+  for await (const part of parts) {
+    const notes = scoreNotes(part.notes, now).filter(({ reading }) => !reading.retired);
+    yield { ...part, notes, assumptions: scoreAssumptions(part.assumptions, now) };
+  }
+}
+
+/** Newest first. A retired note is marked in its `reading`. */
+export function scoreNotes<T extends FetchedNote>(notes: readonly T[], now: number): (T & ScoredNote)[] {
   const corrected = Map.groupBy(
-    regions.filter(({ region }) => region.corrections?.length),
-    ({ place }) => keyOfPlace(place),
+    notes.filter(({ region }) => region.corrections?.length),
+    ({ place }) => placeKey(place),
   );
-  const scored = regions.map(async (placed): Promise<Scored> => {
-    const { commit, region, place } = placed;
-    const siblings = corrected.get(keyOfPlace(place))?.map((sibling) => sibling.region);
+  const scored = notes.map((note) => {
+    const { region, place } = note;
+    const siblings = corrected.get(placeKey(place))?.map((sibling) => sibling.region);
     const reading = readRegion(region, siblings);
     const changedSince = hasChanged(reading.fingerprint, place.unit?.fingerprint);
-    const score = scoreOf({
+    const rating = rate({
       match: place.match,
       changedSince,
       disputed: reading.dispute !== undefined,
-      reverted: await query.notebook.isReverted(commit),
-      ageInDays: ((await query.time()) - Date.parse(reading.affirmedAt)) / DAY_MS,
+      reverted: note.isReverted,
+      ageInDays: (now - Date.parse(reading.affirmedAt)) / DAY_MS,
       context: region.context_level,
       operation: region.provenance.operation,
     });
-    return { ...placed, ...score, reading, changedSince };
+    return { ...note, ...rating, reading, changedSince };
   });
-  return (await Promise.all(scored)).sort(newestFirst);
+  return scored.sort(newestFirst);
 }
 
-export function newestFirst(a: Placed, b: Placed): number {
+function scoreAssumptions(assumptions: readonly FetchedAssumption[], now: number): Assumption[] {
+  const byRegion = Map.groupBy(assumptions, ({ by }) => by.region);
+  return scoreNotes(unique(assumptions.map(({ by }) => by)), now)
+    .filter(({ reading }) => !reading.retired)
+    .flatMap((by) =>
+      by.reading.dependencies.flatMap((claim) => {
+        const on = byRegion.get(by.region)?.find(({ id }) => id === claim.id)?.on;
+        return on ? [{ by, claim, on }] : [];
+      }),
+    );
+}
+
+export function newestFirst(a: NoteRegion, b: NoteRegion): number {
   return (
     compareTimes(b.region.timestamp, a.region.timestamp) ||
     b.generation - a.generation ||
@@ -46,7 +84,7 @@ export function newestFirst(a: Placed, b: Placed): number {
   );
 }
 
-/** Fingerprints of different versions cannot be compared. */
+/** A fingerprint starts with its version, and those of different versions cannot be compared. */
 function hasChanged(then: string | undefined, now: string | undefined): boolean | null {
   return then && now && then.split(":")[0] === now.split(":")[0] ? then !== now : null;
 }

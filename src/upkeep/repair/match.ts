@@ -3,12 +3,12 @@ import { isAncestor } from "../../lineage/commits/ancestry.ts";
 import type { Region } from "../../notes/format.ts";
 import type { Rewrite } from "../../notes/rewrite/carry.ts";
 import { authorshipId, cachedPatchIds, type Evidence } from "../../notes/rewrite/evidence.ts";
-import { isWithin } from "../../pipeline/scope/resolve.ts";
+import type { Orphan } from "../../notes/source/orphans.ts";
 import { loadSourceFile } from "../../source/source-file.ts";
 import { isDefined } from "../../support/collections.ts";
+import { isWithin } from "../../support/paths.ts";
 import { commitSnapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import type { Orphan } from "./orphans.ts";
 
 /** What a placement rests on, the firmest first. */
 export const GROUNDS = ["named", "authorship", "patch", "file", "unit", "branch"] as const;

@@ -4,12 +4,12 @@ import type { Repository } from "../../git/repository.ts";
 import { ancestryOf } from "../../lineage/commits/ancestry.ts";
 import { openIndex, unlessCorrupt } from "../../notes/reverse-index.ts";
 import { Branches, type Evidence } from "../../notes/rewrite/evidence.ts";
+import { isSuperseded, type Orphan, orphansAmong } from "../../notes/source/orphans.ts";
 import { trailerNoteOf } from "../../notes/trailers.ts";
 import { NoteTree, unreadableNote } from "../../notes/tree.ts";
 import { isDefined, unique } from "../../support/collections.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type Candidate, type Placement, placeOrphans } from "./match.ts";
-import { isSuperseded, type Orphan, orphansAmong } from "./orphans.ts";
 
 export interface RepairPlan {
   readonly placements: readonly Placement[];

@@ -1,7 +1,7 @@
 import { presentAmong } from "../../git/commits.ts";
 import type { Repository } from "../../git/repository.ts";
-import type { Note, Region } from "../../notes/format.ts";
 import { unique } from "../../support/collections.ts";
+import type { Note, Region } from "../format.ts";
 
 /** A note that the queried commit cannot reach, and that no rewrite has brought within its reach. */
 export interface Orphan {

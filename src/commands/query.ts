@@ -1,0 +1,74 @@
+/** How a command starts a query: upkeep first, then the read-only ports, then the pipeline. */
+
+import { isPartialClone } from "../git/config.ts";
+import { commitTime } from "../lineage/commits/ancestry.ts";
+import { openLineage } from "../lineage/index.ts";
+import type { IndexRebuild } from "../notes/index-writer.ts";
+import { openNotes } from "../notes/source/index.ts";
+import { CORRUPT_INDEX_ADVICE, type LinearScan } from "../notes/source/stored.ts";
+import { unaskedRemote } from "../notes/sync/unfetched.ts";
+import { type Ports, type Question, queryWhole } from "../pipeline/index.ts";
+import type { TargetInput } from "../pipeline/scope/target.ts";
+import type { ScoredPart } from "../pipeline/score/index.ts";
+import { openCode } from "../source/index.ts";
+import type { Scope, Target } from "../source/scope.ts";
+import { timed } from "../support/log.ts";
+import type { Reporter } from "../support/reporter.ts";
+import { reportAll } from "../support/warning.ts";
+import { runUpkeep } from "../upkeep/index.ts";
+import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { Context } from "./context.ts";
+import { findScope } from "./target.ts";
+
+export interface OpenQuery extends Ports {
+  /** Set if upkeep had to read every note to build the index. */
+  readonly rebuild: IndexRebuild | undefined;
+}
+
+export async function openPorts(workspace: Workspace, snapshot: Snapshot, linear?: LinearScan): Promise<OpenQuery> {
+  const { repo, config, report } = workspace;
+  if (repo.shallow) {
+    report.warn(
+      "this clone is shallow, so its history and notes are cut short; `git fetch --unshallow` brings the rest",
+    );
+  } else if (isPartialClone(config)) {
+    report.warn("this clone is partial, so history that needs old file contents is cut short; they are never fetched");
+  }
+  const rebuild = await timed("upkeep", () => runUpkeep(workspace));
+  if (rebuild?.cause === "corrupt") report.advise(CORRUPT_INDEX_ADVICE);
+
+  const [notes, now] = await Promise.all([openNotes(workspace, snapshot, linear), commitTime(repo, snapshot.commit)]);
+  const remote = notes.version ? undefined : unaskedRemote(workspace);
+  if (remote) {
+    report.advise(
+      `git clone brings no notes; if ${remote.name} has any, \`ultragit init\` or \`ultragit sync --fetch-only\` fetches them`,
+    );
+  }
+  return { code: openCode(workspace, snapshot), lineage: openLineage(workspace, snapshot), notes, now, rebuild };
+}
+
+/** Opens the ports for the snapshot that the input names, and finds its target there. */
+export async function openTarget(
+  context: Context,
+  input: TargetInput & { readonly rev?: string | undefined },
+): Promise<{ ports: Ports; target: Scope }> {
+  const workspace = await context.workspace();
+  const snapshot = await openSnapshot(workspace.repo, input.rev);
+  // Git reads history for the notes while the file is parsed. Neither is left running if the other fails.
+  const [ports, target] = [openPorts(workspace, snapshot), findScope(workspace, input, snapshot)];
+  await Promise.allSettled([ports, target]);
+  return { target: await target, ports: await ports };
+}
+
+/** Runs the pipeline on a target as a whole, and reports its warnings. */
+export async function ask(
+  { report }: { readonly report: Reporter },
+  target: Target,
+  question: Omit<Question, "byFile">,
+  ports: Ports,
+): Promise<ScoredPart> {
+  const answer = await timed("query", () => queryWhole(target, question, ports));
+  reportAll(report, answer.warnings);
+  return answer;
+}

@@ -1,0 +1,82 @@
+import { type Commit, readCommits } from "../git/commits.ts";
+import { gitFailure } from "../git/git.ts";
+import { isUnreadable } from "../git/unreadable.ts";
+import type { Scope } from "../source/scope.ts";
+import { uniqueBy } from "../support/collections.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { LineageContext } from "./context.ts";
+import { followLines } from "./lines/line-map.ts";
+import type { ChangeKind } from "./units/changes.ts";
+import { findPredecessor } from "./units/match.ts";
+import { traceUnit } from "./units/trace.ts";
+
+/** A commit that changed a scope, with the names that the scope had there. */
+export interface Change {
+  readonly commit: Commit;
+  readonly file: string;
+  readonly anchor: string | null;
+  readonly changes: readonly ChangeKind[];
+}
+
+type Step = Omit<Change, "commit"> & { readonly commit: string };
+
+export async function findChanges(context: LineageContext, scope: Scope, newest: number): Promise<Change[]> {
+  const steps = uniqueBy(await findSteps(context, scope, newest), ({ commit }) => commit);
+  const commits = await readCommits(
+    context.workspace.repo,
+    steps.map(({ commit }) => commit),
+  );
+  return steps.flatMap(({ commit: id, file, anchor, changes }) => {
+    const commit = commits.get(id);
+    return commit ? [{ commit, file, anchor, changes }] : [];
+  });
+}
+
+async function findSteps(
+  { workspace, snapshot, paths }: LineageContext,
+  scope: Scope,
+  newest: number,
+): Promise<Step[]> {
+  const tip = snapshot.commit;
+  if (!tip) return [];
+  const log = (path: string, ...args: string[]): Promise<Step[]> =>
+    readLog(workspace, path, [...(newest > 0 ? [`--max-count=${newest}`] : []), tip, ...args]);
+  if (scope.kind === "directory") return log(scope.path, "--no-patch", "--", scope.path);
+
+  const committed = await paths.committedVersion(scope.file);
+  if (!committed) return [];
+  const { path, text, lineCount } = committed;
+  if (scope.kind === "file") return log(path, "--follow", "--name-status", "--", path);
+  if (scope.kind === "lines") {
+    const lines = followLines(scope.file.text, text, scope.lines);
+    if (!lines || lines.start > lineCount) return [];
+    return log(path, "--no-patch", `-L${lines.start},${Math.min(lines.end, lineCount)}:${path}`);
+  }
+  const traces = scope.units.map((present) => {
+    const unit = findPredecessor(committed, scope.file, present);
+    return unit ? traceUnit(workspace, { commit: tip, file: path, unit }) : [];
+  });
+  return (await Promise.all(traces)).flat();
+}
+
+/** For a directory, a file or lines, `git log` has the history. */
+async function readLog({ repo, report }: Workspace, path: string, options: readonly string[]): Promise<Step[]> {
+  const args = ["log", "-z", "--format=%x01%H", "--no-notes", ...options];
+  const { status, stdout, stderr } = await repo.git.attempt(args);
+  if (status !== 0) {
+    if (!isUnreadable(gitFailure(args, stderr))) throw gitFailure(args, stderr);
+    report.warn(`the history of ${path} is cut short, since git could not read all of it`);
+  }
+  const records = stdout.split("\x01").slice(1).reverse();
+  return records.map((record) => {
+    const [commit = "", kind = "", ...paths] = record.split("\0").filter(Boolean);
+    return { commit: commit.trim(), file: paths.at(-1) ?? path, anchor: null, changes: parseStatus(kind.trim()) };
+  });
+}
+
+/** Git gives a status only for a single file. */
+function parseStatus(status: string): ChangeKind[] {
+  if (/^[AC]/.test(status)) return ["introduced"];
+  if (status.startsWith("R")) return status === "R100" ? ["moved"] : ["body", "moved"];
+  return status === "" ? [] : ["body"];
+}

@@ -1,0 +1,68 @@
+/** The renames in the history of a commit, which is called the tip. */
+
+import { unique } from "../../support/collections.ts";
+import { mapConcurrently } from "../../support/streams.ts";
+import { defineFact } from "../../workspace/cache.ts";
+import { commitSnapshot } from "../../workspace/snapshot.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { commitsMatching } from "../commits/ancestry.ts";
+import { comparePaths, type Rename, renamesAmong } from "./renames.ts";
+import { revisionsOf } from "./revisions.ts";
+
+export interface CommittedRename extends Rename {
+  readonly commit: string;
+}
+
+const DELETING = ["--full-history", "--no-merges", "--no-renames", "--diff-filter=D"];
+const COMMITS_AT_ONCE = 4;
+
+const EARLIER_PATHS = defineFact<[tip: string, path: string], string[]>("earlier paths");
+const RENAMES_FROM = defineFact<[tip: string, path: string], CommittedRename[]>("renames from");
+
+/** The paths from which files were renamed to this one, the paths from which those came, and so on. */
+export function findEarlierPaths(workspace: Workspace, tip: string, path: string): Promise<string[]> {
+  return workspace.cache.remember(EARLIER_PATHS(tip, path), async () => {
+    const paths: string[] = [];
+    for (const { commit } of (await revisionsOf(workspace, tip, path)).additions) {
+      const { parent, renames } = await findRenamesIn(workspace, commit);
+      const from = renames.find(({ to }) => to === path)?.from;
+      // The search starts at the parent: the old path may have existed only on a branch, which git skips from the tip.
+      if (parent && from) paths.push(from, ...(await findEarlierPaths(workspace, parent, from)));
+    }
+    return unique(paths);
+  });
+}
+
+/** The renames that took a file away from this path. */
+export function findRenamesFrom(workspace: Workspace, tip: string, path: string): Promise<CommittedRename[]> {
+  return workspace.cache.remember(RENAMES_FROM(tip, path), async () => {
+    const revisions = await revisionsOf(workspace, tip, path);
+    // Only the slow, full history shows a path that came and went on a branch.
+    const commits = revisions.newest
+      ? revisions.deletions.map(({ commit }) => commit)
+      : await commitsMatching(workspace, tip, [...DELETING, "--", path]);
+    return (await findRenamesInAll(workspace, commits)).filter(({ from }) => from === path);
+  });
+}
+
+/** Every rename. One walk of all history costs less than one walk for each of many paths. */
+export async function findAllRenames(workspace: Workspace, tip: string): Promise<CommittedRename[]> {
+  return findRenamesInAll(workspace, await commitsMatching(workspace, tip, DELETING));
+}
+
+async function findRenamesInAll(workspace: Workspace, commits: readonly string[]): Promise<CommittedRename[]> {
+  const each = mapConcurrently(commits, COMMITS_AT_ONCE, async (commit) =>
+    (await findRenamesIn(workspace, commit)).renames.map((rename) => ({ ...rename, commit })),
+  );
+  return (await Array.fromAsync(each)).flat();
+}
+
+/** A merge is compared with its first parent. The oldest commit of a clone, shallow or not, renames nothing. */
+async function findRenamesIn(workspace: Workspace, commit: string): Promise<{ parent?: string; renames: Rename[] }> {
+  const parent = await workspace.repo.objects.idOf(`${commit}^`);
+  if (!parent) return { renames: [] };
+  return {
+    parent,
+    renames: renamesAmong(await comparePaths(workspace, parent, commitSnapshot(workspace.repo, commit))),
+  };
+}

@@ -1,0 +1,59 @@
+/**
+ * The one answer to "where was this code before, and where is it now?". `files/` follows paths through renames, `units/`
+ * follows functions and classes through renames and moves, `lines/` blames lines, and `commits/` knows ancestry.
+ *
+ * - The **tip** is the commit whose history is followed: the snapshot's own, or HEAD for the work tree and the index.
+ * - A **reference** names code as it was in some commit, as a note does.
+ * - A **place** is where that code is in the snapshot.
+ */
+
+import { type Commit, readCommits } from "../git/commits.ts";
+import type { Scope } from "../source/scope.ts";
+import type { SourceFile } from "../source/source-file.ts";
+import type { LineRange } from "../syntax/unit.ts";
+import type { Snapshot } from "../workspace/snapshot.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { type Change, findChanges } from "./changes.ts";
+import { openLineageContext } from "./context.ts";
+import { findFormerNames, findSourcesOfMoves } from "./former-names.ts";
+import { blameLines, type LineBlame } from "./lines/blame.ts";
+import { locate } from "./locate.ts";
+import type { Place, Reference, SearchDepth } from "./place.ts";
+import type { UnitName } from "./units/identity.ts";
+
+/** Read-only access to the history of one snapshot. No answer depends on what was asked before. */
+export interface Lineage {
+  /** The path of a file, and those that it may have had. */
+  formerPaths(path: string): Promise<string[]>;
+  /** The paths, apart from those where the snapshot has a file and none was ever renamed away. */
+  unsettledAmong(paths: readonly string[]): Promise<string[]>;
+  /** The names that the units in a scope have had. */
+  formerNames(scope: Scope): Promise<UnitName[]>;
+  /** The paths from which code has lately moved to files in a directory. */
+  sourcesOfMoves(directory: string): Promise<string[]>;
+  locate(reference: Reference, depth?: SearchDepth): Promise<Place>;
+  blame(file: SourceFile, ranges: readonly LineRange[]): Promise<LineBlame>;
+  /** The commits that changed a scope, oldest first. At least the `newest` ones are returned, or all if that is 0. */
+  changes(scope: Scope, newest: number): Promise<Change[]>;
+  /** Reads commits by id, which may be abbreviated. Those that this clone lacks are left out. */
+  commits(ids: readonly string[]): Promise<Map<string, Commit>>;
+}
+
+export function openLineage(workspace: Workspace, snapshot: Snapshot): Lineage {
+  const context = openLineageContext(workspace, snapshot);
+  const { paths } = context;
+  return {
+    formerPaths: (path) => paths.formerPaths(path),
+    unsettledAmong: (candidates) => paths.unsettledAmong(candidates),
+    formerNames: (scope) => findFormerNames(context, scope),
+    sourcesOfMoves: (directory) => findSourcesOfMoves(context, directory),
+    locate: (reference, depth) => locate(context, reference, depth),
+    async blame(file, ranges) {
+      const committed = await paths.committedVersion(file);
+      if (!snapshot.commit || !committed?.lineCount) return [];
+      return blameLines(workspace, snapshot.commit, { committed, file }, ranges);
+    },
+    changes: (scope, newest) => findChanges(context, scope, newest),
+    commits: (ids) => readCommits(workspace.repo, ids),
+  };
+}

@@ -1,0 +1,43 @@
+/** Stage 2, blame: which commits made each part's code, and under which names. The names tell fetch where to look. */
+
+import { availableParallelism } from "node:os";
+import type { Change } from "../../lineage/changes.ts";
+import type { LineBlame } from "../../lineage/lines/blame.ts";
+import { rangesOf } from "../../source/scope.ts";
+import { mapConcurrently, type Source } from "../../support/streams.ts";
+import type { Part } from "../scope/index.ts";
+import { createNameFinder, type NameOptions, type NamePorts, type Names } from "./names.ts";
+
+export interface BlameOptions extends NameOptions {
+  /** Asks for the commit that last wrote each line of a file. */
+  readonly lineBlame?: boolean;
+  /** Asks for at least this many of the newest commits that changed the target. 0 means all. */
+  readonly changes?: number;
+}
+
+export interface BlamedPart extends Part {
+  readonly names: Names;
+  readonly lineBlame: LineBlame;
+  /** Oldest first. */
+  readonly changes: readonly Change[];
+}
+
+/** Each file waits for one `git blame`, so a few more than the cores keeps them all busy. */
+const PARTS_AT_ONCE = Math.min(availableParallelism() + 2, 16);
+
+export function blame(parts: Source<Part>, options: BlameOptions, ports: NamePorts): AsyncGenerator<BlamedPart> {
+  const { lineage } = ports;
+  const findNames = createNameFinder(options, ports);
+  return mapConcurrently(parts, PARTS_AT_ONCE, async (part) => {
+    const { scope, isListed } = part;
+    const file = options.lineBlame && scope?.kind !== "directory" ? scope : undefined;
+    // The files of a directory are blamed for their units, so one that has none costs nothing.
+    const ranges = file && isListed ? file.file.units.map(({ lines }) => lines) : file && rangesOf(file);
+    const [names, lineBlame, changes] = await Promise.all([
+      findNames(part),
+      file && ranges?.length ? lineage.blame(file.file, ranges) : [],
+      scope && !isListed && options.changes !== undefined ? lineage.changes(scope, options.changes) : [],
+    ]);
+    return { ...part, names, lineBlame, changes };
+  });
+}

@@ -25,12 +25,13 @@ export interface Actions<T> {
 
 /** Declares the table's commands to cac, which matches one, parses its flags and runs its action. */
 export async function dispatch<T>(argv: readonly string[], cwd: string, table: Table, actions: Actions<T>): Promise<T> {
+  const { leading, words } = splitAtCommand(argv, table);
   const cli = cac("ultragit");
   const fallback = cli.command("[...arguments]");
-  for (const name of Object.keys(table)) cli.command(`${name} [...arguments]`);
+  // cac parses the line again for each declared command, which slows start-up, so only possible matches are declared.
+  for (const name of Object.keys(table)) if (name[0] === words[0]?.[0]) cli.command(`${name} [...arguments]`);
 
   // The first pass only matches the name, so that no other command has to be loaded.
-  const { leading, words } = splitAtCommand(argv, table);
   cli.parse(["", "", ...words.slice(0, 1)], { run: false });
   const matched = cli.matchedCommand ?? fallback;
   const command = (await table[matched.name]?.load())?.command;

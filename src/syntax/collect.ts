@@ -16,7 +16,7 @@ export interface Qualified extends Declared {
   readonly parent: Qualified | undefined;
 }
 
-interface Frame extends Enclosing {
+interface Level extends Enclosing {
   /** The offset at which the scope ends. */
   readonly end: number;
   readonly prefix: string;
@@ -26,7 +26,7 @@ interface Frame extends Enclosing {
   readonly visible: boolean;
 }
 
-const FILE: Frame = {
+const FILE: Level = {
   end: Infinity,
   prefix: "",
   depth: 0,
@@ -42,15 +42,15 @@ export function collectDeclarations(grammar: Grammar, tree: SyntaxTree): Qualifi
   const owners = new Map(Object.entries(grammar.owners ?? {}));
   const functions = new Set(grammar.functions);
   const all: Qualified[] = [];
-  const frames: Frame[] = [];
+  const levels: Level[] = [];
 
   for (const node of tree.nodes) {
     if (!node.named || node.children.length === 0) continue;
-    while (node.start >= (frames.at(-1) ?? FILE).end) frames.pop();
-    const outer = frames.at(-1) ?? FILE;
+    while (node.start >= (levels.at(-1) ?? FILE).end) levels.pop();
+    const outer = levels.at(-1) ?? FILE;
     if (outer.depth >= MAX_NESTING || (outer.local && grammar.opaque)) continue;
 
-    let frame = outer;
+    let level = outer;
     const found = rules.get(node.type)?.(node, outer);
     if (found) {
       const units = [found]
@@ -58,14 +58,14 @@ export function collectDeclarations(grammar: Grammar, tree: SyntaxTree): Qualifi
         .map((declared) => qualify(declared, outer, grammar))
         .filter((unit) => unit.name !== outer.prefix);
       for (const unit of units) all.push(unit);
-      if (units[0] && !units[0].ownsNothing) frame = enterUnit(units[0], node, outer);
+      if (units[0] && !units[0].ownsNothing) level = enterUnit(units[0], node, outer);
     }
     const owner = owners.get(node.type)?.(node);
-    if (owner && !isValueOf(frame.unit, node)) {
-      frame = { ...frame, end: node.end, prefix: `${frame.prefix}${owner}::`, depth: frame.depth + 1 };
+    if (owner && !isValueOf(level.unit, node)) {
+      level = { ...level, end: node.end, prefix: `${level.prefix}${owner}::`, depth: level.depth + 1 };
     }
-    if (!frame.local && functions.has(node.type)) frame = { ...frame, end: node.end, local: true, visible: false };
-    if (frame !== outer) frames.push(frame);
+    if (!level.local && functions.has(node.type)) level = { ...level, end: node.end, local: true, visible: false };
+    if (level !== outer) levels.push(level);
   }
   return foldStubs(all);
 }
@@ -76,18 +76,18 @@ function isValueOf(unit: Qualified | undefined, node: SyntaxNode): boolean {
   return body !== undefined && /^[(\s]*$/.test(node.source.slice(body.start, node.start));
 }
 
-function qualify(declared: Declared, frame: Frame, grammar: Grammar): Qualified {
+function qualify(declared: Declared, level: Level, grammar: Grammar): Qualified {
   return {
     ...declared,
-    name: frame.prefix + (declared.name ?? declared.nameNode.text),
-    exported: declared.exported && frame.visible,
+    name: level.prefix + (declared.name ?? declared.nameNode.text),
+    exported: declared.exported && level.visible,
     first: firstDecorator(declared.node, grammar.decorators ?? []),
     last: declared.last ?? declared.node,
-    parent: frame.unit,
+    parent: level.unit,
   };
 }
 
-function enterUnit(unit: Qualified, node: SyntaxNode, outer: Frame): Frame {
+function enterUnit(unit: Qualified, node: SyntaxNode, outer: Level): Level {
   const { type, name, exported } = unit;
   const local = outer.local && ["function", "method", "constant", "field"].includes(type);
   return { end: node.end, prefix: `${name}::`, depth: outer.depth + 1, unit, type, local, visible: exported };

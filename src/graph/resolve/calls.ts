@@ -6,7 +6,7 @@ import {
   type Closure,
   containerOf,
   isOwner,
-  type Later,
+  type Lazy,
   later,
   type Owner,
   unmarked,
@@ -19,20 +19,20 @@ import { bindTypes, inferTypes } from "./generics.ts";
 
 /** Further overloads seldom differ in their types. */
 const MAX_OVERLOADS = 4;
-const UNSET: Later = () => ANYTHING;
+const UNSET: Lazy = () => ANYTHING;
 
 export function accepts({ term: { arity } }: Closure, count: number | undefined): boolean {
   return count === undefined || (arity[0] <= count && count <= arity[1]);
 }
 
 /** Evaluates calls, instantiation, indexing and iteration. */
-export class Calls {
+export class CallEvaluator {
   /** The functions being evaluated, to stop recursion. */
   readonly #running = new Set<Term>();
 
   constructor(private readonly evaluator: Evaluator) {}
 
-  invoke(callees: Values, values: readonly Later[] = [], types: readonly Later[] = []): Values {
+  invoke(callees: Values, values: readonly Lazy[] = [], types: readonly Lazy[] = []): Values {
     return across(this.#signatures(callees, values.length), (callee) => {
       switch (callee.kind) {
         case "function":
@@ -58,7 +58,7 @@ export class Calls {
   }
 
   /** The values of a type. */
-  instantiate(named: Values, types: readonly Later[] = []): Values {
+  instantiate(named: Values, types: readonly Lazy[] = []): Values {
     return across(named, (type) => {
       if (type.kind === "class") return [{ ...type, kind: "instance", types: types.length > 0 ? types : type.types }];
       if (type.kind === "alias") {
@@ -140,7 +140,7 @@ export class Calls {
     return [...chosen, ...all.filter((callee) => callee.kind !== "function")];
   }
 
-  #evaluateResult({ term, frame }: Closure, values: readonly Later[], types: readonly Later[]): Values {
+  #evaluateResult({ term, frame }: Closure, values: readonly Lazy[], types: readonly Lazy[]): Values {
     if (this.#running.has(term)) return [];
     const bound = bindTypes(term.variables, types);
     for (const [index, declared] of term.parameters.entries()) {
@@ -155,7 +155,7 @@ export class Calls {
     return returned;
   }
 
-  #callExternal(name: string, values: readonly Later[], types: readonly Later[]): Values {
+  #callExternal(name: string, values: readonly Lazy[], types: readonly Lazy[]): Values {
     const { functions, factories, types: generics } = this.evaluator.dialect.library;
     const last = lastNames(name, 1);
     if (types.length > 0 && generics.has(last)) return this.#follow(generics.get(last), types) ?? ANYTHING;
@@ -166,7 +166,7 @@ export class Calls {
     return made ? this.instantiate([{ kind: "external", name: made, externalDepth: 1 }]) : ANYTHING;
   }
 
-  #follow(recipe: Recipe | undefined, [subject = UNSET, ...rest]: readonly Later[]): Values | undefined {
+  #follow(recipe: Recipe | undefined, [subject = UNSET, ...rest]: readonly Lazy[]): Values | undefined {
     return recipe?.({
       subject: later(subject),
       rest,

@@ -13,7 +13,7 @@ import {
   fileFrame,
   isKnown,
   isOwner,
-  type Later,
+  type Lazy,
   later,
   MISSING_VALUE,
   type Owner,
@@ -21,7 +21,7 @@ import {
   type Value,
   type Values,
 } from "../../syntax/facts/values.ts";
-import { Calls } from "./calls.ts";
+import { CallEvaluator } from "./calls.ts";
 import { Members } from "./members.ts";
 import type { Project } from "./project.ts";
 
@@ -38,7 +38,7 @@ const MODULE_DEPTH = 2;
  */
 export class Evaluator {
   readonly members = new Members(this);
-  readonly calls = new Calls(this);
+  readonly calls = new CallEvaluator(this);
   readonly #fileFrame = memoize(fileFrame);
   #depth = 0;
   #steps = 0;
@@ -92,7 +92,7 @@ export class Evaluator {
   }
 
   /** What a type parameter stands for here, if it was given. */
-  boundType(variable: Term, frame: Frame | undefined): Later | undefined {
+  boundType(variable: Term, frame: Frame | undefined): Lazy | undefined {
     return frame && (frame.types?.get(variable) ?? this.boundType(variable, frame.parent));
   }
 
@@ -103,7 +103,7 @@ export class Evaluator {
 
   private compute(term: Exclude<Term, { op: "unknown" | "primitive" }>, frame: Frame): Values {
     const now = (part: Term): Values => this.evaluate(part, frame);
-    const defer = (parts: readonly Term[]): Later[] => parts.map((part) => later(() => now(part)));
+    const defer = (parts: readonly Term[]): Lazy[] => parts.map((part) => later(() => now(part)));
     switch (term.op) {
       case "external":
         return [{ kind: "external", name: term.name, externalDepth: 1 }];

@@ -1,6 +1,6 @@
 import { itemsOf } from "../../syntax/facts/library.ts";
 import type { Term } from "../../syntax/facts/terms.ts";
-import { ANYTHING, across, isOwner, type Later, later, type Values } from "../../syntax/facts/values.ts";
+import { ANYTHING, across, isOwner, type Lazy, later, type Values } from "../../syntax/facts/values.ts";
 
 const MAX_DEPTH = 6;
 
@@ -24,8 +24,8 @@ function asVariable(term: Term | undefined, depth = 0): Term | undefined {
 }
 
 /** Pairs type parameters with the types that were written for them. */
-export function bindTypes(variables: readonly Term[], types: readonly Later[]): Map<Term, Later> {
-  const bound = new Map<Term, Later>();
+export function bindTypes(variables: readonly Term[], types: readonly Lazy[]): Map<Term, Lazy> {
+  const bound = new Map<Term, Lazy>();
   types.forEach((type, index) => {
     const variable = asVariable(variables[index]);
     if (variable) bound.set(variable, type);
@@ -36,11 +36,11 @@ export function bindTypes(variables: readonly Term[], types: readonly Later[]): 
 /** Binds the type parameters within a declared type to the matching parts of an argument. */
 export function inferTypes(
   declared: Term,
-  actual: Later,
-  bound: Map<Term, Later>,
+  actual: Lazy,
+  bound: Map<Term, Lazy>,
   invoke: (values: Values) => Values,
 ): void {
-  const infer = (term: Term, values: Later, depth: number): void => {
+  const infer = (term: Term, values: Lazy, depth: number): void => {
     const variable = asVariable(term);
     if (variable && !bound.has(variable)) bound.set(variable, values);
     if (variable || depth > MAX_DEPTH) return;
@@ -55,7 +55,7 @@ export function inferTypes(
   infer(declared, actual, 0);
 }
 
-function typeArgument(values: Later, index: number): Later {
+function typeArgument(values: Lazy, index: number): Lazy {
   return later(() =>
     across(values(), (value) => {
       // As in `type[T]`.

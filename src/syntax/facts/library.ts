@@ -1,10 +1,10 @@
 import type { ContainerKind } from "./terms.ts";
-import { A_PRIMITIVE, ANYTHING, across, containerOf, type Later, later, type Value, type Values } from "./values.ts";
+import { A_PRIMITIVE, ANYTHING, across, containerOf, type Lazy, later, type Value, type Values } from "./values.ts";
 
 /** One use of a built-in. The subject is a method's receiver, or a function's or generic type's first argument. */
 interface BuiltInUse {
-  readonly subject: Later;
-  readonly rest: readonly Later[];
+  readonly subject: Lazy;
+  readonly rest: readonly Lazy[];
   /** What a loop over these values gives. */
   iterate(values: Values): Values;
   /** What calling these values gives. */

@@ -4,7 +4,7 @@ import type { Alias, Callable, ContainerKind, Shape, Term } from "./terms.ts";
 export interface Frame {
   readonly path: string;
   readonly parent: Frame | undefined;
-  readonly types: ReadonlyMap<Term, Later> | undefined;
+  readonly types: ReadonlyMap<Term, Lazy> | undefined;
   readonly self: { readonly shape: Shape; readonly value: Owner } | undefined;
   readonly known: Map<Term, Values>;
 }
@@ -13,7 +13,7 @@ export interface Frame {
 export type Values = readonly Value[];
 
 /** Type arguments are costly, and seldom needed. */
-export type Later = () => Values;
+export type Lazy = () => Values;
 
 export type Value =
   | Mark
@@ -38,7 +38,7 @@ export type Mark =
 interface Container {
   readonly kind: "container";
   readonly of: ContainerKind;
-  readonly items: readonly Later[];
+  readonly items: readonly Lazy[];
 }
 
 export interface Closure {
@@ -55,7 +55,7 @@ export interface Owner {
   readonly kind: "class" | "instance";
   readonly shape: Shape;
   readonly frame: Frame;
-  readonly types: readonly Later[];
+  readonly types: readonly Lazy[];
   /** Seen through `super`, which skips its own members. */
   readonly inherited?: true;
 }
@@ -109,12 +109,12 @@ function isSame(a: Value, b: Value): boolean {
   return isOwner(a) && b.kind === a.kind && a.shape === b.shape;
 }
 
-export function containerOf(of: ContainerKind, ...items: Later[]): Values {
+export function containerOf(of: ContainerKind, ...items: Lazy[]): Values {
   return [{ kind: "container", of, items }];
 }
 
 /** Computed once. A type that is defined by itself is unknown. */
-export function later(compute: () => Values): Later {
+export function later(compute: () => Values): Lazy {
   let values: Values | undefined;
   return () => {
     if (!values) {

@@ -1,4 +1,5 @@
 import { isUnreadable } from "../git/unreadable.ts";
+import { COMMENT_LINES } from "../languages/patterns.ts";
 import { type FileDiff, readFileDiffs } from "../lineage/files/diff.ts";
 import { comparePaths } from "../lineage/files/renames.ts";
 import { problemWith, type SourceFile } from "../source/source-file.ts";
@@ -10,12 +11,6 @@ import type { Workspace } from "../workspace/workspace.ts";
 import type { Range } from "./range.ts";
 
 const OWN_FINGERPRINTS = defineFact<[language: string, blob: string], OwnFingerprints>("own fingerprints");
-
-const COMMENT_LINES: readonly (readonly [path: RegExp, comment: RegExp])[] = [
-  [/\.(ya?ml|toml|ini|cfg|conf|properties|tf|env|mk)$|(^|\/)(Dockerfile|Makefile|\.\w+ignore)$/, /^\s*#(?!!)/],
-  [/\.(sql|lua|hs)$/, /^\s*--/],
-  [/\.(jsonc|json5|proto|kts?|swift|scala|dart|zig|gradle|scss)$/, /^\s*\/\//],
-];
 
 export async function diffFiles(workspace: Workspace, range: Range): Promise<FileDiff[]> {
   const diffs: FileDiff[] = [];

@@ -2,6 +2,7 @@ import { isPartialClone } from "../git/config.ts";
 import { type Caller, callersOf, certainUses } from "../graph/callers.ts";
 import type { Graph, GraphUnit, Place, Use } from "../graph/graph.ts";
 import { withGraph } from "../graph/open.ts";
+import { TEST_FILE, TEST_MODULE } from "../languages/patterns.ts";
 import { isDisplaced, placeOfSide, type UnitDiff, type UnitSide } from "../lineage/units/diff.ts";
 import { unique } from "../support/collections.ts";
 import { contentId } from "../support/json.ts";
@@ -38,8 +39,6 @@ interface Uses {
 const NO_USES: Uses = { callers: [], possible: [], tests: [] };
 /** Further away, a test runs through the unit without being about it. */
 const TEST_DEPTH = 4;
-const TEST_FILE = /(^|\/)(tests?|__tests__|spec)\/|[._-](test|spec)s?\.\w+$|(^|\/)test_[^/]*$|[a-z]Tests?\.\w+$/;
-const TEST_MODULE = /(^|::)tests?::/;
 
 export function isTest({ file, anchor }: Named): boolean {
   return TEST_FILE.test(file) || TEST_MODULE.test(anchor);

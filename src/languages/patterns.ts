@@ -13,3 +13,18 @@ export const CLOSING_LINE = new RegExp(String.raw`^(?:[})\]]|${words("closer")}\
 export const UNNESTED_LINE = new RegExp(String.raw`^(?:/[/*]|\*|#(?!\[)|(?!${words("clause")})\w+:\s*$)`);
 /** A line that continues what an earlier line of the same indentation began. */
 export const CONTINUING_LINE = new RegExp(String.raw`^(?:[{})\]>]|(?:else|${words("continuation")})\b)`);
+export const IMPORT_OR_COMMENT = new RegExp(String.raw`^(?:${words("import")}\b|/[/*]|\*|# )`);
+/** The modifiers at the start of a signature that say who may use it. */
+export const VISIBILITY = new RegExp(String.raw`^(?:${words("visibility")}\s+)+`);
+/** Captures a name that may be declared as a function on this line. */
+export const DECLARED_NAME = /([\w$]+)\s*(?:[(<]|=\s*(?:async|function|\())/;
+export const TEST_FILE = /(^|\/)(tests?|__tests__|spec)\/|[._-](test|spec)s?\.\w+$|(^|\/)test_[^/]*$|[a-z]Tests?\.\w+$/;
+/** Matches the name of a unit within a module of tests. */
+export const TEST_MODULE = new RegExp(`(^|::)${words("testModule")}::`);
+
+/** Comment lines in the formats that have no grammar. */
+export const COMMENT_LINES: readonly (readonly [path: RegExp, comment: RegExp])[] = [
+  [/\.(ya?ml|toml|ini|cfg|conf|properties|tf|env|mk)$|(^|\/)(Dockerfile|Makefile|\.\w+ignore)$/, /^\s*#(?!!)/],
+  [/\.(sql|lua|hs)$/, /^\s*--/],
+  [/\.(jsonc|json5|proto|kts?|swift|scala|dart|zig|gradle|scss)$/, /^\s*\/\//],
+];

@@ -1,3 +1,4 @@
+import { DECLARED_NAME } from "../languages/patterns.ts";
 import { isSingleUnit, type Scope, unitsIn } from "../source/scope.ts";
 import type { SourceFile } from "../source/source-file.ts";
 import { unique } from "../support/collections.ts";
@@ -101,9 +102,7 @@ async function followArrivals(context: LineageContext, scope: Scope): Promise<Un
 /** The units that seem to have come with some lines: by their declaration, or by a good part of their code. */
 function unitsHolding(file: SourceFile, units: readonly Unit[], arrived: ReadonlySet<string>): Unit[] {
   const lines = file.text.split("\n");
-  const called = new Set(
-    [...arrived].flatMap((line) => /([\w$]+)\s*(?:[(<]|=\s*(?:async|function|\())/.exec(line)?.[1] ?? []),
-  );
+  const called = new Set([...arrived].flatMap((line) => DECLARED_NAME.exec(line)?.[1] ?? []));
   return units.filter((unit) => {
     const own = tellingLines(lines.slice(unit.lines.start - 1, unit.lines.end).join("\n"), MIN_LINE_LENGTH);
     const shared = own.intersection(arrived).size;

@@ -1,5 +1,6 @@
 import { type FilePatch, patchesOf } from "../../git/patches.ts";
 import { mayBeSource } from "../../languages/index.ts";
+import { IMPORT_OR_COMMENT } from "../../languages/patterns.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { shareIn, tellingLines } from "./similarity.ts";
@@ -18,8 +19,6 @@ export interface Arrival {
 const MOVED_SHARE = 0.4;
 /** A whole function can consist of short lines. */
 export const MIN_LINE_LENGTH = 5;
-/** Lines that many files have, and that declare no unit. */
-const COMMONPLACE = /^(?:import|from|use|using|package|require|#\s*include)\b|^(?:\/[/*]|\*|# )/;
 
 const ARRIVALS = defineFact<[commit: string], Arrival[]>("arrivals");
 
@@ -64,5 +63,5 @@ function arrivalsAmong(commit: string, files: readonly FilePatch[]): Arrival[] {
 }
 
 function evidenceIn(text: string): Set<string> {
-  return new Set([...tellingLines(text, MIN_LINE_LENGTH)].filter((line) => !COMMONPLACE.test(line)));
+  return new Set([...tellingLines(text, MIN_LINE_LENGTH)].filter((line) => !IMPORT_OR_COMMENT.test(line)));
 }

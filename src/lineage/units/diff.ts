@@ -1,3 +1,4 @@
+import { VISIBILITY } from "../../languages/patterns.ts";
 import type { SourceFile } from "../../source/source-file.ts";
 import { anchorOf, bareName } from "../../syntax/anchors.ts";
 import { sameSignature } from "../../syntax/signature.ts";
@@ -33,8 +34,6 @@ export interface UnitDiff {
 }
 
 type Pair = readonly [before: UnitSide, after: UnitSide];
-
-const VISIBILITY = /^(?:(?:export|public|protected|private|internal|pub(?:\s*\([^)]*\))?)\s+)+/;
 
 const NOTHING: Outlined = { units: [], text: "" };
 

@@ -2,10 +2,10 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { digestAll } from "../src/graph/store/digest.ts";
 import { languageOf } from "../src/languages/index.ts";
-import { trailersIn } from "../src/notes/trailers.ts";
-import { RISK_LEVELS, riskOf } from "../src/suggest/check/risk.ts";
+import { parseTrailers } from "../src/notes/trailers.ts";
+import { assessRisk, RISK_LEVELS } from "../src/suggest/check/risk.ts";
 import { readScript } from "../src/suggest/check/script.ts";
-import { outlineOf } from "../src/syntax/outline.ts";
+import { parseOutline } from "../src/syntax/outline.ts";
 
 const seeded = { seed: 11, numRuns: 120 };
 const SCRAPS = [..."{}()[]<>\"'`#@;:,.=*&\\\n ", "/*", "*/", "//", '"""', "${", "#if", "#endif", "end", "😀"];
@@ -50,7 +50,7 @@ const SOURCES = {
 test.each(Object.entries(SOURCES))("a damaged %s has units within its lines, and call facts", async (path, source) => {
   await fc.assert(
     fc.asyncProperty(damaged(source), async (text) => {
-      const { units } = await outlineOf(languageOf(path), text);
+      const { units } = await parseOutline(languageOf(path), text);
       const last = text.split("\n").length;
       expect(units.filter(({ lines }) => lines.start < 1 || lines.start > lines.end || lines.end > last)).toEqual([]);
       expect((await digestAll([{ path, bytes: Buffer.from(text) }]))[0].problem).toBeUndefined();
@@ -79,7 +79,7 @@ test("a damaged command is read and rated", async () => {
     'A=1 sudo -u b sh -c "find . -name \'*.c\' -exec rm -f {} +" | xargs -n1 git reset --hard > "$(c)" 2>&1';
   await fc.assert(
     fc.asyncProperty(damaged(command), async (text) => {
-      expect(RISK_LEVELS).toContain(riskOf(await readScript(text))?.level ?? "safe");
+      expect(RISK_LEVELS).toContain(assessRisk(await readScript(text))?.level ?? "safe");
     }),
     seeded,
   );
@@ -89,7 +89,7 @@ test("a damaged commit message gives no trailer without text", async () => {
   const body = "Why.\n\nConstraint: Never blocks,\n  even when full\nRejected: Polling\nDepends-on: a.ts:f=is pure\n";
   await fc.assert(
     fc.property(damaged(body), (text) => {
-      expect(trailersIn(text).filter((trailer) => Object.values(trailer).includes(""))).toEqual([]);
+      expect(parseTrailers(text).filter((trailer) => Object.values(trailer).includes(""))).toEqual([]);
     }),
     seeded,
   );

@@ -41,7 +41,7 @@ async function ownFingerprints({ cache }: Workspace, file: SourceFile): Promise<
   const { language, skipped, blob, text } = file;
   if (!language || skipped) return undefined;
   return cache.remember(OWN_FINGERPRINTS(language.id, blob), async () =>
-    (await import("../syntax/own-code.ts")).ownFingerprintsOf(language, text),
+    (await import("../syntax/own-code.ts")).hashOwnCode(language, text),
   );
 }
 

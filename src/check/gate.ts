@@ -1,9 +1,9 @@
 import type { Commit } from "../git/commits.ts";
+import { defaultRemote } from "../notes/remotes.ts";
 import type { NoteSource } from "../notes/source/index.ts";
-import { defaultRemote } from "../notes/sync/remotes.ts";
 import { unaskedRemote } from "../notes/sync/unfetched.ts";
 import { NOTES_REF, NoteTree } from "../notes/tree.ts";
-import { likelyMeant } from "../support/closest.ts";
+import { didYouMean } from "../support/closest.ts";
 import { failure, inputError } from "../support/errors.ts";
 import { inBatches } from "../support/streams.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -17,7 +17,7 @@ export function parseGates(given: readonly string[]): Gate[] {
   const names = given.flatMap((group) => group.split(",")).map((name) => name.trim());
   const unknown = names.find((name) => !GATES.some((gate) => gate === name));
   if (unknown === undefined) return GATES.filter((gate) => names.includes(gate));
-  const meant = likelyMeant(unknown, GATES);
+  const meant = didYouMean(unknown, GATES);
   const hint = meant ? `Did you mean ${meant}?` : `Choose from ${GATES.join(", ")}.`;
   throw inputError("usage", `--fail-on does not know "${unknown}"`, hint);
 }

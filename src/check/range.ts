@@ -1,5 +1,5 @@
 import { type Commit, readCommit, readCommits } from "../git/commits.ts";
-import { remotesOf } from "../git/config.ts";
+import { listRemotes } from "../git/config.ts";
 import { resolveCommit } from "../git/repository.ts";
 import { runMergeBase } from "../lineage/commits/ancestry.ts";
 import { failure, inputError, UltragitError } from "../support/errors.ts";
@@ -63,7 +63,7 @@ async function commitNamed({ repo, config }: Workspace, name: string): Promise<s
     return await resolveCommit(repo, name);
   } catch (error) {
     if (!(error instanceof UltragitError && error.code === "unknown_revision")) throw error;
-    const remotes = [...remotesOf(config).keys()];
+    const remotes = [...listRemotes(config).keys()];
     const remote = remotes.find((each) => name.startsWith(`${each}/`));
     if (!remote && !repo.shallow) throw error;
     const message = `"${name}" is not in this clone, so there is no merge base`;

@@ -1,6 +1,6 @@
 import { isPartialClone } from "../git/config.ts";
-import { type Caller, callersOf, certainUses } from "../graph/callers.ts";
-import type { Graph, GraphUnit, Place, Use } from "../graph/graph.ts";
+import { type Caller, certainUses, findCallers } from "../graph/callers.ts";
+import type { Graph, GraphNode, GraphUnit, Use } from "../graph/graph.ts";
 import { withGraph } from "../graph/open.ts";
 import { TEST_FILE, TEST_MODULE } from "../languages/patterns.ts";
 import { isDisplaced, placeOfSide, type UnitDiff, type UnitSide } from "../lineage/units/diff.ts";
@@ -141,24 +141,24 @@ async function usesAt(workspace: Workspace, version: Snapshot, question: GraphQu
 
 async function survey(graph: Graph, question: GraphQuestion): Promise<Omit<Survey, "warnings">> {
   const { sides, enoughTests } = question;
-  const usesOf = memoize((file: string) => memoize((index: number) => certainUses(graph, graph.placeAt(file, index))));
+  const usesOf = memoize((file: string) => memoize((index: number) => certainUses(graph, graph.nodeAt(file, index))));
   const uses = sides.map((side): Uses => {
     const unit = side && graph.unit(side.file.path, side.unit);
     if (!unit) return NO_USES;
     const starts = isTest(unit) ? [] : withEnclosingFunctions(graph, unit);
     const tests = testsReaching(starts, ({ file, index }) => usesOf(file)(index), enoughTests);
-    return { ...callersOf(graph, [unit]), tests };
+    return { ...findCallers(graph, [unit]), tests };
   });
   return { uses, served: await servedIn(graph, question) };
 }
 
 /** Goes outwards a step at a time, and stops once it has more than `enough`, unless that is 0. */
-function testsReaching(units: readonly Place[], usesOf: (place: Place) => Use[], enough: number): Caller[] {
+function testsReaching(units: readonly GraphNode[], usesOf: (place: GraphNode) => Use[], enough: number): Caller[] {
   const tests: Caller[] = [];
   const seen = new Set(units.map(({ id }) => id));
   let frontier = units;
   for (let depth = 1; depth <= TEST_DEPTH; depth++) {
-    const next: Place[] = [];
+    const next: GraphNode[] = [];
     for (const target of frontier) {
       for (const { from, line, kind } of usesOf(target)) {
         if (seen.has(from.id)) continue;
@@ -181,8 +181,8 @@ async function servedIn(graph: Graph, { lostNames, reimporting }: GraphQuestion)
     certainUses(graph, unit).map(({ from }) => `${bareName(unit.name)} ${from.id}`),
   );
   const byLibrary = reimporting.map(async (file) =>
-    (await graph.sitesOf(file)).flatMap(({ site, foreign }) =>
-      foreign && wanted.has(site.text) ? `${site.text} ${graph.placeAt(file, site.unit).id}` : [],
+    (await graph.resolveSites(file)).flatMap(({ site, foreign }) =>
+      foreign && wanted.has(site.text) ? `${site.text} ${graph.nodeAt(file, site.unit).id}` : [],
     ),
   );
   return [...byNamesake, ...(await Promise.all(byLibrary)).flat()];

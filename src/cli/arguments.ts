@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { displayFlag, flagOf, type InputOf, type Parameter, type Parameters } from "../commands/parameters.ts";
+import { displayFlag, type InputOf, type Parameter, type Parameters, toFlag } from "../commands/parameters.ts";
 import type { Table } from "../commands/table.ts";
-import { likelyMeant } from "../support/closest.ts";
+import { didYouMean } from "../support/closest.ts";
 import { inputError, type UltragitError } from "../support/errors.ts";
 import { NUMBER, SWITCH } from "../support/values.ts";
 import type { CommandLine } from "./dispatch.ts";
@@ -11,7 +11,7 @@ export function validateInput(name: string, parameters: Parameters, line: Comman
   if (line.badFlags[0]) throw badFlagError(name, line.badFlags[0], parameters);
   const entries = Object.entries(parameters).map(([key, parameter]) => {
     const typed = line.values[key] ?? [];
-    const label = parameter.position ? parameter.placeholder : flagOf(key);
+    const label = parameter.position ? parameter.placeholder : toFlag(key);
     if (!typed.every((value) => value !== undefined)) throw usageError(name, `${label} needs a value`);
     if (parameter.required && typed.length === 0) throw usageError(name, `${label} is missing`);
     // As in git, the last of a repeated flag wins.
@@ -34,12 +34,12 @@ function convert({ kind }: Parameter, text: string | undefined): unknown {
 function badFlagError(name: string, word: string, parameters: Parameters): UltragitError {
   const [flag = ""] = word.split("=");
   const flags = Object.entries(parameters).filter(([, { position }]) => !position);
-  if (flag === "--help" || flags.some(([key, { kind }]) => kind === "switch" && flag === flagOf(`no_${key}`))) {
+  if (flag === "--help" || flags.some(([key, { kind }]) => kind === "switch" && flag === toFlag(`no_${key}`))) {
     return usageError(name, `${flag} takes no value`);
   }
   const meant = parameters.format?.choices?.includes(flag.slice(2))
     ? `--format ${flag.slice(2)}`
-    : likelyMeant(flag, [...flags.map(([key, parameter]) => displayFlag(key, parameter)), "--help"]);
+    : didYouMean(flag, [...flags.map(([key, parameter]) => displayFlag(key, parameter)), "--help"]);
   const hint = meant
     ? `Did you mean ${meant}?`
     : `See \`ultragit ${name} --help\`. Put -- before an argument that starts with a dash.`;
@@ -57,7 +57,7 @@ export function findSubcommands(word: string | undefined, table: Table): string[
 
 export function unknownCommandError([first = "", second]: readonly string[], table: Table): UltragitError {
   if (first.startsWith("-")) {
-    const meant = likelyMeant(first, ["--help", "--version"]);
+    const meant = didYouMean(first, ["--help", "--version"]);
     const hint = meant ? `Did you mean ${meant}?` : "Put a command's flags after its name.";
     return inputError("usage", `ultragit has no flag ${first}`, hint);
   }
@@ -65,7 +65,7 @@ export function unknownCommandError([first = "", second]: readonly string[], tab
   const subcommands = findSubcommands(first, table).join(" or ");
   const pair = `${first} ${second ?? ""}`.trim();
   const pairs = second === undefined ? [] : names.filter((name) => name.includes(" "));
-  const meant = likelyMeant(pair, pairs) ?? (subcommands || likelyMeant(first, names));
+  const meant = didYouMean(pair, pairs) ?? (subcommands || didYouMean(first, names));
   const hint = meant ? `Did you mean ${meant}?` : "`ultragit --help` lists the commands.";
   return inputError("unknown_command", `"${subcommands ? pair : first}" is not a command`, hint);
 }

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { cac } from "cac";
 import { type Command, formatsOf } from "../commands/command.ts";
-import { choice, flagOf, type Parameters } from "../commands/parameters.ts";
+import { choice, type Parameters, toFlag } from "../commands/parameters.ts";
 import type { Table } from "../commands/table.ts";
 import { inputError } from "../support/errors.ts";
 import { shield, unshield } from "./shield.ts";
@@ -41,7 +41,7 @@ export async function dispatch<T>(argv: readonly string[], cwd: string, table: T
   cli.option("-C [dir]", "").option("-h, --help", "").option("--bad-flag [word]", "");
   const optionNames = new Map<string, string | undefined>();
   for (const [key, { position, help }] of Object.entries(parameters)) {
-    if (!position) optionNames.set(key, matched.option(`${flagOf(key)} [value]`, help).options.at(-1)?.name);
+    if (!position) optionNames.set(key, matched.option(`${toFlag(key)} [value]`, help).options.at(-1)?.name);
   }
 
   matched.action((args: string[], options: Record<string, unknown>) => {

@@ -4,7 +4,7 @@
  * - lets a switch swallow the next argument, and takes `--dry-run=false` for true;
  * - accepts `--maxResults`, `--rev.x` and `--no-rev`, and drops `--constructor` without an error.
  */
-import { flagOf, type Parameters } from "../commands/parameters.ts";
+import { type Parameters, toFlag } from "../commands/parameters.ts";
 
 /** Prefixed to text, so that cac sees neither a number nor a flag. No real argument can contain a NUL. */
 const TEXT = "\0";
@@ -13,8 +13,8 @@ const TEXT = "\0";
 export function shield(words: readonly string[], parameters: Parameters): string[] {
   const flags = new Map(Object.entries({ "-C": "text", "-h": "bare", "--help": "bare" }));
   for (const [key, { position, kind }] of Object.entries(parameters)) {
-    if (!position) flags.set(flagOf(key), kind === "switch" ? kind : "text");
-    if (kind === "switch") flags.set(flagOf(`no_${key}`), "bare");
+    if (!position) flags.set(toFlag(key), kind === "switch" ? kind : "text");
+    if (kind === "switch") flags.set(toFlag(`no_${key}`), "bare");
   }
   const argv: string[] = [];
   let openFlag: string | undefined;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { callsOf, type Origin, originOf } from "../graph/calls.ts";
+import { findCalls, type Origin, unitOrigin } from "../graph/calls.ts";
 import type { Graph } from "../graph/graph.ts";
 import { withGraph } from "../graph/open.ts";
 import { graphUnitsNamedBy } from "../graph/scoped.ts";
@@ -41,7 +41,7 @@ export const command = defineCommand({
     }
     return withGraph(workspace, async (graph) => {
       const origins = originsIn(graph, scope);
-      const { calls, ...rest } = await callsOf(graph, origins, input.depth);
+      const { calls, ...rest } = await findCalls(graph, origins, input.depth);
       const { query, ambiguous_anchor } = queryFieldsOf(scope);
       const node_id = (origins.length === 1 && origins[0]?.id) || `${query.file}::${query.anchor}`;
       const result = { node_id, ambiguous_anchor, calls, count: calls.length, ...rest };
@@ -65,7 +65,7 @@ export const command = defineCommand({
 });
 
 function originsIn(graph: Graph, scope: FileScope): Origin[] {
-  if (scope.kind === "units") return graphUnitsNamedBy(graph, scope).map((unit) => originOf(graph, unit));
+  if (scope.kind === "units") return graphUnitsNamedBy(graph, scope).map((unit) => unitOrigin(graph, unit));
   const covers: Origin["covers"] = ({ line }) =>
     rangesOf(scope).some((range) => overlap(range, { start: line, end: line }));
   return [{ id: scope.path, file: scope.path, covers }];

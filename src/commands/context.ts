@@ -12,7 +12,7 @@ import { loadSettings, type Settings } from "../workspace/settings.ts";
 import { repositoryCacheDir, type Workspace } from "../workspace/workspace.ts";
 
 /** What a front end gives a command. */
-export interface Surroundings {
+export interface ContextInput {
   readonly cwd: string;
   readonly env: Environment;
   readonly report: Reporter;
@@ -25,14 +25,14 @@ export interface Surroundings {
 }
 
 /** One run of one command. Declare it with `using`. */
-export interface Context extends Surroundings, Disposable {
+export interface Context extends ContextInput, Disposable {
   /** The repository around `cwd`, or an error. */
   workspace(): Promise<Workspace>;
   /** Also works outside a repository, and without git. */
   settings(): Promise<Settings>;
 }
 
-export function openContext(input: Surroundings, ownDiscovery?: () => Promise<Discovery>): Context {
+export function openContext(input: ContextInput, ownDiscovery?: () => Promise<Discovery>): Context {
   const { cwd, env, report } = input;
   const discovery = lazy(ownDiscovery ?? (() => discover(new Git(cwd, env))));
   let opened: Workspace | undefined;

@@ -12,7 +12,7 @@ import { openSnapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { defineCommand } from "./command.ts";
 import type { Context } from "./context.ts";
-import { count, type InputOf, offSwitch, withDefault } from "./parameters.ts";
+import { count, type InputOf, negatedSwitch, withDefault } from "./parameters.ts";
 import { ask, openPorts } from "./query.ts";
 import { DependentSchema, dependentResultOf, dependentView } from "./results/dependents.ts";
 import { CallerSchema, callersView, cappedCallers } from "./results/graph.ts";
@@ -23,8 +23,8 @@ const parameters = {
   ...TARGET,
   ...LINES,
   max_results: withDefault(count("At most this many of each list; 0 for all"), 50),
-  callers: offSwitch("Leave out the callers, and so the call graph"),
-  index: offSwitch("Read the notes one by one, newest commit first"),
+  callers: negatedSwitch("Leave out the callers, and so the call graph"),
+  index: negatedSwitch("Read the notes one by one, newest commit first"),
   scan_limit: count("Stop such a scan after this many annotated commits; 0 for never (default: 500)"),
 };
 

@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { InstallationSchema, installHooks } from "../notes/hooks/install.ts";
 import { uninstallHooks } from "../notes/hooks/uninstall.ts";
+import { followedRemotes } from "../notes/remotes.ts";
 import { receiveNotes } from "../notes/sync/exchange.ts";
 import { addRefspecs, findHarm, readRefspecs, removeRefspecs } from "../notes/sync/refspecs.ts";
-import { followedRemotes } from "../notes/sync/remotes.ts";
-import { mannerOf } from "../notes/sync/transport.ts";
+import { networkFor } from "../notes/sync/transport.ts";
 import {
   blocks,
   code,
@@ -85,7 +85,7 @@ async function fetchAll(context: Context): Promise<Fetched> {
   const fetched: Fetched = [];
   for (const remote of followedRemotes(workspace.config)) {
     try {
-      const received = await receiveNotes(workspace, remote, mannerOf(workspace, context.interactive));
+      const received = await receiveNotes(workspace, remote, networkFor(workspace, context.interactive));
       fetched.push({ remote: remote.name, notes: received.length });
     } catch (error) {
       if (!(error instanceof UltragitError)) throw error;

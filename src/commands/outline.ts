@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { isTest } from "../check/reach.ts";
-import { dependentsOf } from "../graph/callers.ts";
+import { findDependents } from "../graph/callers.ts";
 import { withGraph } from "../graph/open.ts";
 import { graphUnitsIn } from "../graph/scoped.ts";
 import {
@@ -91,7 +91,7 @@ async function outline(input: InputOf<typeof parameters>, context: Context): Pro
   const nodes = await withGraph(workspace, (graph) =>
     graphUnitsIn(graph, scope).map((unit): Node => {
       const { id, name, type, signature, doc, lines } = unit;
-      const skeleton = { id, name, type, dependents: dependentsOf(graph, unit) };
+      const skeleton = { id, name, type, dependents: findDependents(graph, unit) };
       return input.level === "skeleton" ? skeleton : { ...skeleton, signature, doc, lines };
     }),
   );

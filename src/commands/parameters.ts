@@ -77,7 +77,7 @@ export function toggle(help: string): Parameter<boolean> {
 }
 
 /** On unless turned off. `help` says what `--no-…` does. */
-export function offSwitch(help: string): Parameter<boolean | undefined> {
+export function negatedSwitch(help: string): Parameter<boolean | undefined> {
   return { schema: v.optional(v.boolean("must be true or false")), kind: "switch", help, negated: true };
 }
 
@@ -86,11 +86,11 @@ export function withDefault<T extends string | number>(parameter: Parameter<T | 
   return { ...parameter, schema, help: `${parameter.help} (default: ${value})` };
 }
 
-export function flagOf(key: string): string {
+export function toFlag(key: string): string {
   return `--${key.replaceAll("_", "-")}`;
 }
 
 /** The flag as help and completion show it. */
 export function displayFlag(key: string, { negated }: Parameter): string {
-  return flagOf(negated ? `no_${key}` : key);
+  return toFlag(negated ? `no_${key}` : key);
 }

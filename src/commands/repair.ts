@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { headOf, resolveCommit } from "../git/repository.ts";
-import { readRegion } from "../notes/corrections.ts";
+import { readHead, resolveCommit } from "../git/repository.ts";
+import { correctRegion } from "../notes/corrections.ts";
 import { carryNotes } from "../notes/rewrite/carry.ts";
 import { onSomeBranch } from "../notes/source/orphans.ts";
 import { NoteTree } from "../notes/tree.ts";
@@ -80,7 +80,7 @@ export const command = defineCommand({
           regions: regions.map((region) => ({
             file: region.file,
             anchor: region.ast_anchor?.name ?? null,
-            intent: readRegion(region).intent,
+            intent: correctRegion(region).intent,
           })),
         })),
     };
@@ -123,7 +123,7 @@ async function planFor(
   }
   if (from !== undefined || onto !== undefined)
     throw inputError("usage", "--from and --onto go together", "Give both.");
-  const head = await headOf(repo);
+  const head = await readHead(repo);
   if (repo.shallow) workspace.report.warn("this clone is shallow, so notes on older commits look like orphans");
   return head ? planRepair(workspace, head, scan_limit) : { placements: [], unplaced: [] };
 }

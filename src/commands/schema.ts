@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { NoteSchema } from "../notes/format.ts";
-import { likelyMeant } from "../support/closest.ts";
+import { didYouMean } from "../support/closest.ts";
 import { inputError } from "../support/errors.ts";
 import { defineTextCommand, resultSchemaOf, schemaNameOf } from "./command.ts";
 import { words } from "./parameters.ts";
@@ -24,7 +24,7 @@ export const command = defineTextCommand({
     const schemas = await loadSchemas();
     const schema = schemas.get(name.replaceAll(" ", "-"));
     if (!schema) {
-      const meant = likelyMeant(name, schemas.keys());
+      const meant = didYouMean(name, schemas.keys());
       const hint = meant ? `Did you mean ${meant}?` : `Choose from: ${[...schemas.keys()].join(", ")}.`;
       throw inputError("unknown_schema", `no schema is named "${name}"`, hint);
     }

@@ -1,8 +1,8 @@
 import * as v from "valibot";
+import { chooseRemote } from "../notes/remotes.ts";
 import { receiveNotes, sendNotes } from "../notes/sync/exchange.ts";
 import { commitsInRange, mergeRange } from "../notes/sync/merge.ts";
-import { chooseRemote } from "../notes/sync/remotes.ts";
-import { fetchNotes, mannerOf } from "../notes/sync/transport.ts";
+import { fetchNotes, networkFor } from "../notes/sync/transport.ts";
 import { code, paragraph } from "../pipeline/render/document.ts";
 import { unique } from "../support/collections.ts";
 import { inputError } from "../support/errors.ts";
@@ -32,7 +32,7 @@ export const command = defineCommand({
     if (range !== undefined && !fetch_only) throw inputError("usage", "--range needs --fetch-only", "Add it.");
     const workspace = await context.workspace();
     const remote = chooseRemote(workspace.config, context.cwd, typed);
-    const network = mannerOf(workspace, context.interactive);
+    const network = networkFor(workspace, context.interactive);
     if (range !== undefined) {
       const commits = await commitsInRange(workspace.repo, range);
       // A separate ref is used, because everything in the usual tracking ref is merged later.

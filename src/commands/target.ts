@@ -5,7 +5,7 @@ import type { TargetInput } from "../pipeline/scope/target.ts";
 import { openCode } from "../source/index.ts";
 import type { Scope, Target } from "../source/scope.ts";
 import { problemWith } from "../source/source-file.ts";
-import { shellQuoted } from "../support/words.ts";
+import { shellQuote } from "../support/words.ts";
 import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { argument, optionalArgument, text, toggle } from "./parameters.ts";
@@ -56,7 +56,7 @@ export function targetHeading({ query: { file, anchor, lines, ambiguous_anchor }
 
 /** The target as it is typed on a command line, for hints. */
 export function targetWords({ query: { file, anchor } }: QueryFields): string {
-  return (anchor ? [file, anchor] : [file]).map(shellQuoted).join(" ");
+  return (anchor ? [file, anchor] : [file]).map(shellQuote).join(" ");
 }
 
 /** The code that the input means, in the work tree unless a snapshot is given. Warns if its units may be missing. */

@@ -27,7 +27,7 @@ export async function readCommits(repo: Repository, ids: Iterable<string>): Prom
 }
 
 /** The commits that this clone has. In a partial clone, git fails if it is given a missing one. */
-export async function presentAmong(repo: Repository, ids: readonly string[]): Promise<string[]> {
+export async function keepPresent(repo: Repository, ids: readonly string[]): Promise<string[]> {
   const objects = await Promise.all(ids.map((id) => repo.objects.read(id, 0)));
   return ids.filter((_, index) => objects[index]?.type === "commit");
 }

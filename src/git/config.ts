@@ -16,7 +16,7 @@ export async function readConfig(git: Git): Promise<GitConfig> {
 }
 
 /** Each remote's address, by name. */
-export function remotesOf(config: GitConfig): Map<string, string> {
+export function listRemotes(config: GitConfig): Map<string, string> {
   const remotes = new Map<string, string>();
   for (const [key, url] of config) {
     const name = /^remote\.(.+)\.url$/.exec(key)?.[1];

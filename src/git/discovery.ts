@@ -22,7 +22,7 @@ export async function discover(here: Git): Promise<Discovery> {
  * For a long-lived process. It asks git again only when a watched file has changed, which halves the time of a quick
  * query. Each result has its own object reader.
  */
-export function rememberingDiscovery(here: Git): () => Promise<Discovery> {
+export function cachedDiscovery(here: Git): () => Promise<Discovery> {
   let known: { repo: Repository; config: GitConfig; files: string[]; stamp: string } | undefined;
   return async () => {
     if (known && known.stamp === statFiles(known.files)) {

@@ -1,4 +1,4 @@
-import { type GitConfig, remotesOf } from "./config.ts";
+import { type GitConfig, listRemotes } from "./config.ts";
 
 export interface PullRequest {
   readonly number: number;
@@ -7,11 +7,11 @@ export interface PullRequest {
 }
 
 /** The pull request that a forge's merge subject names. */
-export function pullRequestOf(subject: string, config: GitConfig): PullRequest | null {
+export function findPullRequest(subject: string, config: GitConfig): PullRequest | null {
   const digits = /^Merge pull request #(\d+)/.exec(subject) ?? /.*\((?:pull request )?[#!](\d+)\)/.exec(subject);
   if (!digits) return null;
   const number = Number(digits[1]);
-  const remotes = remotesOf(config);
+  const remotes = listRemotes(config);
   // In a fork, the numbers belong to the upstream project.
   const url = toWebUrl(remotes.get("upstream") ?? remotes.get("origin") ?? [...remotes.values()][0] ?? "");
   return { number, url: url ? `${url}/${pullsPath(url)}/${number}` : null };

@@ -9,7 +9,7 @@ export interface Identity {
 /** Used when git has no user, as in CI, so that a note can always be written. */
 export const ANONYMOUS: Identity = { name: "ultragit", email: "ultragit@localhost" };
 
-export function identityOf(env: Environment, config: GitConfig): Identity {
+export function getIdentity(env: Environment, config: GitConfig): Identity {
   const first = (...values: (string | undefined)[]): string | undefined =>
     values.map((value) => value?.replace(/[<>\n]/g, "").trim()).find(Boolean);
   return {

@@ -89,7 +89,7 @@ export function graftFiles({ cwd, env }: Git, commonDir: string): string[] {
 }
 
 /** HEAD's commit, or undefined before the first commit. */
-export function headOf(repo: Repository): Promise<string | undefined> {
+export function readHead(repo: Repository): Promise<string | undefined> {
   return repo.objects.idOf("HEAD^{commit}");
 }
 
@@ -106,7 +106,7 @@ export async function resolveCommit(repo: Repository, revision: string): Promise
 }
 
 /** The id that git would give these bytes. */
-export function objectIdOf(repo: Repository, type: "blob" | "tree", bytes: Uint8Array): string {
+export function hashObject(repo: Repository, type: "blob" | "tree", bytes: Uint8Array): string {
   return new Bun.CryptoHasher(repo.objectFormat).update(`${type} ${bytes.length}\0`).update(bytes).digest("hex");
 }
 

@@ -34,7 +34,7 @@ export async function readTree(repo: Repository, name: string): Promise<TreeEntr
 }
 
 /** The id of a regular file's blob, which is not read and need not be in this clone. */
-export async function blobAt(repo: Repository, commit: string, path: string): Promise<string | undefined> {
+export async function findBlob(repo: Repository, commit: string, path: string): Promise<string | undefined> {
   const cut = path.lastIndexOf("/") + 1;
   const tree = await repo.objects.read(`${commit}:${path.slice(0, cut)}`);
   const entry = tree?.type === "tree" ? findEntry(tree, path.slice(cut)) : undefined;

@@ -1,5 +1,5 @@
 import { unique, uniqueBy } from "../support/collections.ts";
-import type { Graph, GraphUnit, Place, Use } from "./graph.ts";
+import type { Graph, GraphNode, GraphUnit, Use } from "./graph.ts";
 
 export interface Caller {
   readonly id: string;
@@ -22,13 +22,13 @@ export interface Callers {
 interface CallerOptions {
   readonly depth?: number;
   /** Skips these callers, and does not follow them further. */
-  readonly ignore?: (node: Place) => boolean;
+  readonly ignore?: (node: GraphNode) => boolean;
 }
 
 /** Who uses these units, nearest first. There is one entry for each line with a call. */
-export function callersOf(graph: Graph, units: readonly Place[], options: CallerOptions = {}): Callers {
+export function findCallers(graph: Graph, units: readonly GraphNode[], options: CallerOptions = {}): Callers {
   const { depth: limit = 1, ignore = () => false } = options;
-  const entries = (uses: readonly Use[], target: Place, depth: number): Caller[] =>
+  const entries = (uses: readonly Use[], target: GraphNode, depth: number): Caller[] =>
     uses
       .filter(({ from }) => !ignore(from))
       .map(({ from: { id, file, anchor }, line, kind }) => ({
@@ -41,7 +41,7 @@ export function callersOf(graph: Graph, units: readonly Place[], options: Caller
   const seen = new Set(units.map(({ id }) => id));
   let frontier = units;
   for (let depth = 1; depth <= limit && frontier.length > 0; depth++) {
-    const next: Place[] = [];
+    const next: GraphNode[] = [];
     for (const target of frontier) {
       const uses = certainUses(graph, target).filter(({ from }) => !ignore(from));
       for (const entry of entries(uses, target, depth)) callers.push(entry);
@@ -57,18 +57,18 @@ export function callersOf(graph: Graph, units: readonly Place[], options: Caller
 }
 
 /** The ids of the certain callers. */
-export function dependentsOf(graph: Graph, unit: Place): string[] {
+export function findDependents(graph: Graph, unit: GraphNode): string[] {
   return unique(graph.usesOf(unit).flatMap(({ from, kind }) => (kind === "call" ? from.id : [])));
 }
 
 /** A line that calls a unit is not listed again for naming it. */
-export function certainUses(graph: Graph, unit: Place): Use[] {
+export function certainUses(graph: Graph, unit: GraphNode): Use[] {
   const uses = graph.usesOf(unit).filter(({ kind }) => kind === "call" || kind === "reference");
   return uniqueBy(uses, ({ from, line }) => `${line} ${from.id}`);
 }
 
-function possibleUses(graph: Graph, unit: Place): Use[] {
-  const overridden = new Map<string, Place>([[unit.id, unit]]);
+function possibleUses(graph: Graph, unit: GraphNode): Use[] {
+  const overridden = new Map<string, GraphNode>([[unit.id, unit]]);
   for (const member of overridden.values())
     for (const base of graph.overriddenBy(member)) overridden.set(base.id, base);
   const throughBases = [...overridden.values()].slice(1).flatMap((base) => graph.usesOf(base));
@@ -94,7 +94,7 @@ export function isReachableFromOutside(graph: Graph, unit: GraphUnit): boolean {
 }
 
 /** Whether `node` is the unit, or is nested in it. */
-export function isWithin(graph: Graph, node: Pick<Place, "file" | "index">, unit: Place): boolean {
+export function isWithin(graph: Graph, node: Pick<GraphNode, "file" | "index">, unit: GraphNode): boolean {
   if (node.file !== unit.file) return false;
   let index: number | null | undefined = node.index;
   while (typeof index === "number" && index > unit.index) index = graph.fileUnits(unit.file)[index]?.parent;

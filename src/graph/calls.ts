@@ -1,6 +1,6 @@
 import { unique, uniqueBy } from "../support/collections.ts";
 import { isWithin } from "./callers.ts";
-import type { Graph, Place } from "./graph.ts";
+import type { Graph, GraphNode } from "./graph.ts";
 import type { Resolution } from "./resolve/resolve.ts";
 
 interface Callee {
@@ -29,12 +29,12 @@ export interface Origin {
   covers(site: Resolution["site"]): boolean;
 }
 
-export function originOf(graph: Graph, unit: Place): Origin {
+export function unitOrigin(graph: Graph, unit: GraphNode): Origin {
   return { ...unit, covers: (site) => isWithin(graph, { file: unit.file, index: site.unit }, unit) };
 }
 
 /** What the code calls, and what that calls in turn, to a depth. */
-export async function callsOf(graph: Graph, origins: readonly Origin[], limit: number): Promise<Calls> {
+export async function findCalls(graph: Graph, origins: readonly Origin[], limit: number): Promise<Calls> {
   const direct: Resolution[] = [];
   const resolved: Callee[] = [];
   const successors = new Map<string, string[]>(origins.map(({ id }) => [id, []]));
@@ -42,7 +42,7 @@ export async function callsOf(graph: Graph, origins: readonly Origin[], limit: n
   for (let depth = 1; depth <= limit && frontier.length > 0; depth++) {
     const next: Origin[] = [];
     for (const origin of frontier) {
-      const calls = (await graph.sitesOf(origin.file)).filter(
+      const calls = (await graph.resolveSites(origin.file)).filter(
         ({ site }) => site.kind === "call" && origin.covers(site),
       );
       const callees = calls.flatMap(({ site, targets }) =>
@@ -61,7 +61,7 @@ export async function callsOf(graph: Graph, origins: readonly Origin[], limit: n
         successors.set(unit.id, []);
         // Creating an instance does not run all the methods of its class.
         const runs = unit.type === "function" || unit.type === "method" || unit.type === "constant";
-        if (runs) next.push(originOf(graph, unit));
+        if (runs) next.push(unitOrigin(graph, unit));
       }
     }
     frontier = next;

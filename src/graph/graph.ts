@@ -13,7 +13,7 @@ import { DamagedGraph, KIND } from "./store/database.ts";
 import type { Work } from "./store/update.ts";
 
 /** A unit, or the code of a file that lies outside every unit. */
-export interface Place {
+export interface GraphNode {
   /** `PATH::ANCHOR`. */
   readonly id: string;
   readonly file: string;
@@ -22,10 +22,10 @@ export interface Place {
   readonly index: number;
 }
 
-export interface GraphUnit extends Place, UnitFacts {}
+export interface GraphUnit extends GraphNode, UnitFacts {}
 
 export interface Use {
-  readonly from: Place;
+  readonly from: GraphNode;
   readonly line: number;
   readonly kind: keyof typeof KIND;
 }
@@ -92,26 +92,26 @@ export class Graph {
   }
 
   /** The stored reverse edges of a unit. */
-  usesOf({ file, index }: Place): Use[] {
+  usesOf({ file, index }: GraphNode): Use[] {
     const sql = `SELECT ${USE_COLUMNS} FROM edges u ${USERS} WHERE targetFile = ${FILE_ID} AND targetUnit = ?2`;
     return this.#uses(`${sql} ${USE_ORDER}`, file, index);
   }
 
   /** Quicker than `usesOf` for a unit with many. */
-  isUsedByOtherFile({ file, index }: Place): boolean {
+  isUsedByOtherFile({ file, index }: GraphNode): boolean {
     const sql = `SELECT 1 FROM edges WHERE targetFile = ${FILE_ID} AND targetUnit = ?2 AND kind != ${KIND.override}`;
     return this.db.query(`${sql} AND file != targetFile LIMIT 1`).get(file, index) !== null;
   }
 
   /** The unresolved sites with the unit's name, in the same family of languages. */
-  openUses({ file, index }: Place): Use[] {
+  openUses({ file, index }: GraphNode): Use[] {
     const name = `(SELECT bare FROM units WHERE file = ${FILE_ID} AND unit = ?2)`;
     const sql = `SELECT ${USE_COLUMNS} FROM open u ${USERS} WHERE u.name = ${name} AND kind != ${KIND.override}`;
     return this.#uses(`${sql} AND family = (SELECT family FROM files WHERE path = ?1) ${USE_ORDER}`, file, index);
   }
 
   /** The members of supertypes that a unit overrides or implements. */
-  overriddenBy({ file, index }: Place): GraphUnit[] {
+  overriddenBy({ file, index }: GraphNode): GraphUnit[] {
     const sql = `SELECT path, targetUnit AS unit FROM edges JOIN files ON id = targetFile
       WHERE file = ${FILE_ID} AND unit = ?2 AND kind = ${KIND.override} ORDER BY path, unit`;
     const rows = this.db.query<{ path: string; unit: number }, [string, number]>(sql).all(file, index);
@@ -119,12 +119,12 @@ export class Graph {
   }
 
   /** Whether a unit may override a member of a type from outside the repository. */
-  mayOverrideForeign({ file, index }: Place): boolean {
+  mayOverrideForeign({ file, index }: GraphNode): boolean {
     const sql = `SELECT 1 FROM open WHERE file = ${FILE_ID} AND unit = ?2 AND kind = ${KIND.override}`;
     return this.db.query(sql).get(file, index) !== null;
   }
 
-  placeAt(path: string, index: number): Place {
+  nodeAt(path: string, index: number): GraphNode {
     return index === MODULE_UNIT ? graphNode(path, index, MODULE_ANCHOR) : this.unitAt(path, index);
   }
 
@@ -135,7 +135,7 @@ export class Graph {
   }
 
   /** Forward edges are not stored, so this resolves the file again. */
-  readonly sitesOf = memoize(
+  readonly resolveSites = memoize(
     async (path: string): Promise<Resolution[]> => (await this.#facts()).resolve(path).resolutions,
   );
 
@@ -181,6 +181,6 @@ export class Graph {
   }
 }
 
-function graphNode(file: string, index: number, anchor: string): Place {
+function graphNode(file: string, index: number, anchor: string): GraphNode {
   return { id: `${file}::${anchor}`, file, anchor, index };
 }

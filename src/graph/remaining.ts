@@ -40,7 +40,7 @@ async function spellingsOf(graph: Graph, removed: RemovedUnit): Promise<Spelling
   const target = graph.unit(removed.file, removed);
   if (!target) return [];
   const spellings = unique(graph.usesOf(target).map(({ from }) => from.file)).map(async (file) => {
-    const uses = (await graph.sitesOf(file)).filter(
+    const uses = (await graph.resolveSites(file)).filter(
       ({ site, targets }) =>
         site.kind !== "override" &&
         targets.some(({ path, unit, certain }) => certain && path === target.file && unit === target.index),
@@ -51,9 +51,9 @@ async function spellingsOf(graph: Graph, removed: RemovedUnit): Promise<Spelling
 }
 
 async function dangling(graph: Graph, { file, texts }: Spelling): Promise<Caller[]> {
-  const callers = (await graph.sitesOf(file)).flatMap(({ site: { kind, text, unit, line }, targets, foreign }) => {
+  const callers = (await graph.resolveSites(file)).flatMap(({ site: { kind, text, unit, line }, targets, foreign }) => {
     if (kind === "override" || !texts.has(text) || targets.length > 0 || foreign) return [];
-    const { id, anchor } = graph.placeAt(file, unit);
+    const { id, anchor } = graph.nodeAt(file, unit);
     return { id, file, anchor, line, depth: 1, kind };
   });
   return uniqueBy(callers, ({ id, line }) => `${line} ${id}`);

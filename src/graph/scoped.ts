@@ -5,8 +5,8 @@ import { isWithin } from "../support/paths.ts";
 import { findUnits } from "../syntax/anchors.ts";
 import { commitSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { type Callers, callersOf } from "./callers.ts";
-import type { Graph, GraphUnit, Place } from "./graph.ts";
+import { type Callers, findCallers } from "./callers.ts";
+import type { Graph, GraphNode, GraphUnit } from "./graph.ts";
 import { withGraph } from "./open.ts";
 import { remainingCallers } from "./remaining.ts";
 
@@ -26,8 +26,8 @@ export function graphUnitsNamedBy(graph: Graph, scope: Scope): GraphUnit[] {
 export async function callersIn(workspace: Workspace, scope: Scope, depth = 1): Promise<Callers> {
   if (scope.kind !== "directory" && !scope.file.language) return { callers: [], possible: [] };
   const isWhole = scope.kind === "directory" || scope.kind === "file";
-  const ignore = ({ file }: Place): boolean => isWhole && isWithin(file, scope.path);
-  return withGraph(workspace, (graph) => callersOf(graph, graphUnitsNamedBy(graph, scope), { depth, ignore }));
+  const ignore = ({ file }: GraphNode): boolean => isWhole && isWithin(file, scope.path);
+  return withGraph(workspace, (graph) => findCallers(graph, graphUnitsNamedBy(graph, scope), { depth, ignore }));
 }
 
 /** What still uses a file or unit that the last commit has and the work tree does not. */

@@ -1,6 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { envelopeOf, errorResultOf, resultOf } from "../commands/command.ts";
-import { openContext, type Surroundings } from "../commands/context.ts";
+import { type ContextInput, openContext } from "../commands/context.ts";
 import type { Discovery } from "../git/discovery.ts";
 import { asUltragitError } from "../support/errors.ts";
 import { Warnings } from "../support/reporter.ts";
@@ -9,7 +9,7 @@ import { type Tool, validateArguments } from "./tools.ts";
 
 /** The state shared by all calls. */
 export interface Session {
-  readonly surroundings: Surroundings;
+  readonly surroundings: ContextInput;
   readonly discovery: () => Promise<Discovery>;
   /** The default budget. */
   readonly maxTokens: number;

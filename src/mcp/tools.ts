@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { ResultCommand, ToolDescription } from "../commands/command.ts";
 import { count, type InputOf, type Parameter, type Parameters } from "../commands/parameters.ts";
 import { listedCommands, type Table } from "../commands/table.ts";
-import { likelyMeant } from "../support/closest.ts";
+import { didYouMean } from "../support/closest.ts";
 import { isRecord } from "../support/collections.ts";
 import { inputError } from "../support/errors.ts";
 
@@ -52,7 +52,7 @@ export function validateArguments({ name, command, parameters }: Tool, args: unk
   const hint = `${name} takes ${Object.keys(parameters).join(", ")}.`;
   for (const key of Object.keys(given)) {
     if (Object.hasOwn(parameters, key)) continue;
-    const meant = likelyMeant(key, Object.keys(parameters));
+    const meant = didYouMean(key, Object.keys(parameters));
     throw inputError("usage", `${name} has no argument "${key}"`, meant ? `Did you mean ${meant}?` : hint);
   }
   const entries = Object.entries({ ...command.parameters, ...parameters }).map(([key, { schema, kind, required }]) => {

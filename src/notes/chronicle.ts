@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { isRecord } from "../support/collections.ts";
 import { describeIssue } from "../support/validation.ts";
-import { splitPlace } from "./dialects.ts";
+import { splitCodeRef } from "./dialects.ts";
 import { type Dependency, NOTE_SCHEMA, type StoredRegion } from "./format.ts";
 import { noteFrom, type ParsedNote } from "./parse.ts";
 
@@ -174,7 +174,7 @@ function convertV3({ summary, wisdom }: v.InferOutput<typeof V3>, defaults: read
 /** git-chronicle's own upgrade from v2 turned dependencies into this sentence. */
 function parseDependency(insight: string): Dependency | undefined {
   const [, target, nature] = /^Depends on (\S+:\S+) — (.+)$/s.exec(insight) ?? [];
-  return target && nature ? { ...splitPlace(target), nature } : undefined;
+  return target && nature ? { ...splitCodeRef(target), nature } : undefined;
 }
 
 function conventionsIn({ conventions, boundaries, anti_patterns }: v.InferOutput<typeof Knowledge>): StoredRegion[] {
@@ -196,7 +196,7 @@ function conventionsIn({ conventions, boundaries, anti_patterns }: v.InferOutput
 
 /** A scope is a directory, a file, `FILE:ANCHOR` or `*`. */
 function regionAt(scope: string): Pick<StoredRegion, "file" | "ast_anchor"> {
-  const { file, anchor } = splitPlace(scope);
+  const { file, anchor } = splitCodeRef(scope);
   return {
     file: file.replace(/\/?\*.*$/, "") || ".",
     ast_anchor: anchor ? { type: "unknown", name: anchor } : undefined,

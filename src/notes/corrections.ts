@@ -14,13 +14,13 @@ export interface DependencyClaim extends Claim {
 }
 
 /** A region with its corrections applied. */
-export interface Reading {
+export interface CorrectedRegion {
   readonly retired: boolean;
   /** Why it was flagged, unless it has been confirmed or amended since. */
   readonly dispute: string | undefined;
   readonly fingerprint: string | undefined;
   /** When it was written or last confirmed. */
-  readonly affirmedAt: string;
+  readonly confirmedAt: string;
   readonly intent: string;
   readonly reasoning: string | null;
   readonly riskNotes: string | null;
@@ -42,7 +42,7 @@ export function dependencyId({ file, anchor, nature }: Dependency): string {
  * `siblings` are the unit's other regions. A claim that was retired or reworded in one of them is treated the same
  * here, unless this region stated it again later.
  */
-export function readRegion(region: Region, siblings: readonly Region[] = []): Reading {
+export function correctRegion(region: Region, siblings: readonly Region[] = []): CorrectedRegion {
   const own = sortByTime(region.corrections ?? []);
   const later = siblings
     .flatMap((sibling) => sibling.corrections ?? [])
@@ -70,7 +70,7 @@ export function readRegion(region: Region, siblings: readonly Region[] = []): Re
     retired: intent === null,
     dispute: verdict?.correction_type === "flag" ? verdict.reason : undefined,
     fingerprint: confirmation?.fingerprint ?? region.fingerprint ?? undefined,
-    affirmedAt: confirmation?.timestamp ?? region.timestamp,
+    confirmedAt: confirmation?.timestamp ?? region.timestamp,
     intent: intent ?? region.intent,
     reasoning: prose("reasoning", region.reasoning),
     riskNotes: prose("risk_notes", region.risk_notes),

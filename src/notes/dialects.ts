@@ -63,12 +63,12 @@ function standardConcern(concern: unknown): unknown {
 }
 
 function standardCodeRef(ref: unknown): unknown {
-  const fields = typeof ref === "string" ? splitPlace(ref) : ref;
+  const fields = typeof ref === "string" ? splitCodeRef(ref) : ref;
   return isRecord(fields) ? { ...fields, file: standardPath(fields.file), anchor: fields.anchor ?? "" } : fields;
 }
 
 /** `FILE:ANCHOR`, `FILE::ANCHOR` or `FILE`. */
-export function splitPlace(ref: string): { file: string; anchor: string } {
+export function splitCodeRef(ref: string): { file: string; anchor: string } {
   const [file = "", anchor = ""] = ref.split(/::?(.*)/s);
   return { file, anchor };
 }

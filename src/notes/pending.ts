@@ -55,7 +55,7 @@ export function listPending(repo: Repository, report: Reporter): PendingNote[] {
 }
 
 /** The pending notes of other linked worktrees, present or removed. */
-export function listSpares(repo: Repository, report: Reporter): PendingNote[] {
+export function listBackups(repo: Repository, report: Reporter): PendingNote[] {
   return readFolder(backupFolder(repo), report).filter((backup) => !existsSync(pathIn(folderOf(repo), backup)));
 }
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { createCommit } from "../git/create-commit.ts";
-import { identityOf } from "../git/identity.ts";
+import { getIdentity } from "../git/identity.ts";
 import { swapRef } from "../git/refs.ts";
 import { failure, inputError } from "../support/errors.ts";
 import { lockIfPossible } from "../workspace/lock.ts";
@@ -15,7 +15,7 @@ import { NOTES_REF, NoteTree, unreadableNote } from "./tree.ts";
 export interface UpdateOptions {
   readonly message: string;
   /** Leaves the update of the reverse index to the next reader. For hooks, where git is waiting. */
-  readonly hurried?: boolean;
+  readonly skipIndex?: boolean;
   /** Runs the plan, and stores nothing. */
   readonly dryRun?: boolean;
 }
@@ -28,7 +28,7 @@ const ATTEMPTS = 100;
  */
 export async function updateNotes<Result>(
   workspace: Workspace,
-  { message, hurried, dryRun }: UpdateOptions,
+  { message, skipIndex, dryRun }: UpdateOptions,
   plan: (draft: NotesDraft) => Promise<Result>,
 ): Promise<Result> {
   const { repo } = workspace;
@@ -39,7 +39,7 @@ export async function updateNotes<Result>(
     if (draft.isEmpty || dryRun) return result;
     const commit = draft.merged?.ahead ? draft.merged.tip : await commitDraft(workspace, draft, message);
     if (await swapRef(repo, NOTES_REF, commit, draft.tree.tip)) {
-      if (!hurried) await refreshIndex(workspace, new NoteTree(repo, commit));
+      if (!skipIndex) await refreshIndex(workspace, new NoteTree(repo, commit));
       return result;
     }
     await Bun.sleep(Math.random() * 10 * attempt);
@@ -52,7 +52,7 @@ async function commitDraft({ repo, config }: Workspace, draft: NotesDraft, messa
     parents: [draft.tree.tip, draft.merged?.tip].filter((parent) => parent !== undefined),
     edits: await draft.edits(),
     message,
-    identity: identityOf(repo.git.env, config),
+    identity: getIdentity(repo.git.env, config),
     date: new Date(),
   });
 }

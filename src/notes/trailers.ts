@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type Commit, readCommit } from "../git/commits.ts";
-import { objectIdOf } from "../git/repository.ts";
+import { hashObject } from "../git/repository.ts";
 import { changedFiles } from "../git/tree-diff.ts";
 import { loadSourceFile } from "../source/source-file.ts";
 import { isDefined, unique } from "../support/collections.ts";
@@ -10,7 +10,7 @@ import type { Unit } from "../syntax/unit.ts";
 import { defineFact } from "../workspace/cache.ts";
 import { commitSnapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { splitPlace } from "./dialects.ts";
+import { splitCodeRef } from "./dialects.ts";
 import { type Dependency, emptyNote, type Note, REGION_ID_LENGTH, type Region } from "./format.ts";
 import { mergeNotes } from "./merge.ts";
 
@@ -34,7 +34,7 @@ export interface Trailer {
  * Reads every paragraph that holds only trailers, not just the last, because a squash joins messages and may indent
  * them. Prose that happens to start with a trailer's key is ignored.
  */
-export function trailersIn(body: string): Trailer[] {
+export function parseTrailers(body: string): Trailer[] {
   return body.split(/\n\s*\n/).flatMap((paragraph) => {
     const indent = /^ */.exec(paragraph)?.[0].length ?? 0;
     const lines = paragraph.split(new RegExp(`\\n(?! {${indent}}[ \\t])`)).map((line) => line.trim());
@@ -52,14 +52,14 @@ export async function withTrailers(
   id: string,
   stored: Note | undefined,
 ): Promise<Note | undefined> {
-  const extra = await trailerNoteOf(workspace, id, stored);
+  const extra = await readTrailerNote(workspace, id, stored);
   return stored && extra ? mergeNotes(stored, extra) : (stored ?? extra);
 }
 
 /** A note with the trailers that `stored` lacks. A squash or a correction may have stored some. */
-export async function trailerNoteOf(workspace: Workspace, id: string, stored?: Note): Promise<Note | undefined> {
+export async function readTrailerNote(workspace: Workspace, id: string, stored?: Note): Promise<Note | undefined> {
   const commit = await readCommit(workspace.repo, id);
-  const trailers = commit && commit.parents.length <= 1 ? trailersIn(commit.body) : [];
+  const trailers = commit && commit.parents.length <= 1 ? parseTrailers(commit.body) : [];
   if (!commit || trailers.length === 0) return undefined;
 
   const taken = stored?.regions.filter(({ origin }) => origin === ORIGIN) ?? [];
@@ -107,7 +107,7 @@ export async function trailerNoteOf(workspace: Workspace, id: string, stored?: N
 /** `FILE[:ANCHOR][=NATURE]`. Gerrit and Zuul use the same key for other changes, whose addresses name no file. */
 async function parseDependency(workspace: Workspace, commit: Commit, text: string): Promise<Dependency[]> {
   const [place = "", nature] = text.split(/\s*=\s*(.*)| +(?:--?|–|—) +(.*)/s).filter((part) => part !== undefined);
-  const { file: typed, anchor } = splitPlace(place);
+  const { file: typed, anchor } = splitCodeRef(place);
   const file = posix.normalize(typed).replace(/(.)\/$/, "$1");
   const snapshot = commitSnapshot(workspace.repo, commit.id);
   if (file.startsWith("..") || !(await snapshot.kindOf(file))) return [];
@@ -127,7 +127,7 @@ async function findChangedCode(
 ): Promise<ChangedCode[] | undefined> {
   const { repo } = workspace;
   if (parent && !(await repo.objects.idOf(parent))) return undefined;
-  const changes = await changedFiles(repo, parent ?? objectIdOf(repo, "tree", new Uint8Array()), id);
+  const changes = await changedFiles(repo, parent ?? hashObject(repo, "tree", new Uint8Array()), id);
   const files = changes.filter(({ after }) => after).map(({ path }) => path);
   if (changes.length > MAX_FILES) return [{ file: commonDirectory(files) }];
   const blobs = changes.flatMap(({ before, after }) => [before, after]).filter(isDefined);

@@ -3,7 +3,7 @@ import type { Repository } from "../git/repository.ts";
 import { findEntry, TREE_MODE } from "../git/trees.ts";
 import { decodeText } from "../support/decode.ts";
 import { failure } from "../support/errors.ts";
-import { discarding } from "../support/garbage.ts";
+import { countGarbage } from "../support/garbage.ts";
 import { memoize } from "../support/lazy.ts";
 import { MAX_NOTE_BYTES } from "../support/limits.ts";
 import { mapConcurrently, type Source } from "../support/streams.ts";
@@ -109,7 +109,7 @@ function commitAt(path: string): string | undefined {
 
 export async function readNoteText(repo: Repository, blob: string): Promise<{ text: string } | { problem: string }> {
   const object = await repo.objects.read(blob, MAX_NOTE_BYTES);
-  discarding(object?.bytes?.length ?? 0);
+  countGarbage(object?.bytes?.length ?? 0);
   if (object?.bytes) return { text: decodeText(object.bytes) };
   return { problem: object ? "it is larger than 1 MiB" : "this clone lacks its content" };
 }

@@ -14,7 +14,7 @@ import type { Embedder } from "./embedder.ts";
 import { cacheFolder } from "./folders.ts";
 import { EMPTY_STATE, hashFiles, readState, type State, writeState } from "./state.ts";
 import { FIELDS, type Field, Tables, type TermRow, type VectorRow } from "./tables.ts";
-import { termsOf } from "./terms.ts";
+import { toTerms } from "./terms.ts";
 
 export interface Document {
   readonly title: string;
@@ -36,7 +36,7 @@ export interface Corpus {
 }
 
 /** How well one document matches: a BM25 score for each field, and its similarity if it was among the nearest. */
-export type Evidence = Record<Field, number> & { similarity?: number };
+export type Scores = Record<Field, number> & { similarity?: number };
 
 /** Each batch is one LanceDB commit, so an interrupt loses at most this many. */
 const DOCUMENTS_PER_COMMIT = 2000;
@@ -99,7 +99,7 @@ export class Collection {
   }
 
   /** The documents that match the terms or lie near the vector, which must come from the model last given to `embed`. */
-  async search(terms: readonly string[], vector?: readonly number[]): Promise<Map<string, Evidence>> {
+  async search(terms: readonly string[], vector?: readonly number[]): Promise<Map<string, Scores>> {
     this.#state = readState(this.#folder) ?? EMPTY_STATE;
     if (this.#state.version === this.corpus.version && this.#state.documents === 0) return new Map();
     return this.#use(async (tables) => {
@@ -109,8 +109,8 @@ export class Collection {
           Promise.all(FIELDS.map((each) => tables.matching(each, terms, CANDIDATES[each]))),
         ),
       ]);
-      const found = new Map<string, Evidence>();
-      const keepBest = (key: keyof Evidence, scores: [string, number][] = []): void => {
+      const found = new Map<string, Scores>();
+      const keepBest = (key: keyof Scores, scores: [string, number][] = []): void => {
         for (const [id, score] of scores) {
           const evidence = found.get(id) ?? { title: 0, body: 0, passage: 0 };
           found.set(id, { ...evidence, [key]: Math.max(evidence[key] ?? score, score) });
@@ -237,7 +237,7 @@ export class Collection {
 }
 
 function toTermRow(id: string, document: Document | undefined): TermRow {
-  const title = termsOf(document?.title ?? "").join(" ");
-  const passages = (document?.passages ?? []).map((text) => termsOf(text).join(" ")).filter(Boolean);
+  const title = toTerms(document?.title ?? "").join(" ");
+  const passages = (document?.passages ?? []).map((text) => toTerms(text).join(" ")).filter(Boolean);
   return { id, title, body: [title, ...passages].join(" "), passages };
 }

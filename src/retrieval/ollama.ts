@@ -38,7 +38,7 @@ export class Ollama {
     host: string | undefined,
     private readonly seconds: number,
   ) {
-    this.url = urlOf(host);
+    this.url = parseHost(host);
   }
 
   async model(name: string): Promise<Model> {
@@ -130,7 +130,7 @@ export function isOllamaError(error: unknown): error is UltragitError {
 }
 
 /** Faults of the whole server share one wording, so that they are reported once. */
-export function warningOf({ code, message, hint }: UltragitError, consequence: string): string {
+export function toWarning({ code, message, hint }: UltragitError, consequence: string): string {
   return `${message}, so ${SERVER_FAULTS.includes(code) ? "this was done without it" : consequence}. ${hint}`;
 }
 
@@ -151,7 +151,7 @@ function missingModel(name: string): UltragitError {
 }
 
 /** Reads OLLAMA_HOST as Ollama does: the scheme, the host and the port may each be left out. */
-export function urlOf(host: string | undefined): string {
+export function parseHost(host: string | undefined): string {
   const given = host?.trim().replace(/^(["'])(.*)\1$/, "$2") ?? "";
   const [, scheme, authority = "", path = ""] = /^(?:(\w+):\/\/)?([^/]*)(.*)$/s.exec(given) ?? [];
   const port = scheme || /:\d+$/.test(authority) ? "" : `:${DEFAULT_PORT}`;

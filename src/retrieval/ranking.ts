@@ -1,13 +1,13 @@
-import type { Evidence } from "./collection.ts";
-import { termsOf } from "./terms.ts";
+import type { Scores } from "./collection.ts";
+import { toTerms } from "./terms.ts";
 
-export type Weights = Required<Evidence>;
+export type Weights = Required<Scores>;
 
 /**
  * Combines a document's scores, each scaled so that the best of `peers` is 1. Raw BM25 scores and similarities cannot
  * be compared, and each model has its own range.
  */
-export function blender(peers: readonly Evidence[], weights: Weights): (scores: Evidence) => number {
+export function combiner(peers: readonly Scores[], weights: Weights): (scores: Scores) => number {
   const similarities = peers.flatMap(({ similarity }) => similarity ?? []);
   const [farthest, nearest] = [Math.min(...similarities), Math.max(...similarities)];
   const best = (["title", "body", "passage"] as const).map(
@@ -25,12 +25,12 @@ export function blender(peers: readonly Evidence[], weights: Weights): (scores: 
 
 /** The share of the terms that are in the text. */
 export function coverage(terms: readonly string[], text: string): number {
-  const present = new Set(termsOf(text));
+  const present = new Set(toTerms(text));
   return terms.filter((term) => present.has(term)).length / Math.max(1, terms.length);
 }
 
 /** From 0 to 1: how far the best similarity exceeds `noise`, the model's similarity for nonsense. */
-export function closeness(peers: readonly Evidence[], noise: number): number {
+export function closeness(peers: readonly Scores[], noise: number): number {
   const nearest = Math.max(noise, ...peers.flatMap(({ similarity }) => similarity ?? []));
   // Even a perfect answer is only about halfway from the noise to the question's own text.
   return noise > 0.999 ? 0 : Math.min(1, (2 * (nearest - noise)) / (1 - noise));
@@ -39,7 +39,7 @@ export function closeness(peers: readonly Evidence[], noise: number): number {
 /** BM25 among a few texts that are already in memory, for terms that each have a weight. */
 export function scoreTexts(texts: readonly string[], weights: ReadonlyMap<string, number>): number[] {
   const counted = texts
-    .map(termsOf)
+    .map(toTerms)
     .map((all) => ({ length: all.length, hits: all.filter((term) => weights.has(term)) }));
   const usual = counted.reduce((sum, { length }) => sum + length, 1) / counted.length;
   const worth = [...weights].map(([term, weight]) => {

@@ -25,7 +25,7 @@ const WORD = /[\p{L}\p{N}]+/gu;
 const UNSPACED_SCRIPT = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/u;
 
 /** The stems of a document or question, in order, without stop words. */
-export function termsOf(text: string): string[] {
+export function toTerms(text: string): string[] {
   const terms: string[] = [];
   for (const word of text.match(WORD) ?? []) for (const term of wordTerms(word)) terms.push(term);
   return terms;

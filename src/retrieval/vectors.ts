@@ -4,7 +4,7 @@ import { counted } from "../support/words.ts";
 import type { Settings } from "../workspace/settings.ts";
 import type { Collection } from "./collection.ts";
 import { type Embedder, openEmbedder } from "./embedder.ts";
-import { isOllamaError, Ollama, warningOf } from "./ollama.ts";
+import { isOllamaError, Ollama, toWarning } from "./ollama.ts";
 
 export interface EmbeddingSource {
   readonly ollama: Ollama;
@@ -19,7 +19,7 @@ export function embeddingSource(env: Environment, settings: Settings, model = se
 const MAX_WAIT_MS = 20_000;
 
 /** Embeds the question and any missing documents. Undefined, with a warning, if Ollama fails. */
-export function vectorOf(
+export function embedQuestion(
   question: string,
   collection: Collection,
   source: EmbeddingSource,
@@ -59,7 +59,7 @@ async function tryEmbedder<T>(
     return await work(await openEmbedder(ollama, model));
   } catch (error) {
     if (!isOllamaError(error)) throw error;
-    report.warn(warningOf(error, "matching is by keyword only"));
+    report.warn(toWarning(error, "matching is by keyword only"));
     return undefined;
   }
 }

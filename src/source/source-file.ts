@@ -69,7 +69,7 @@ export function cachedOutline(workspace: Workspace, language: Language, version:
   const { edited, blob, text } = version;
   return cache.remember(OUTLINE(language.id, blob), () =>
     timed(`parse ${blob}`, async () => {
-      const { outlineOf } = await import("../syntax/outline.ts");
+      const { parseOutline: outlineOf } = await import("../syntax/outline.ts");
       if (edited === undefined || text.length < LARGE_TEXT) return outlineOf(language, text);
       const outline = (await fromEarlierVersion(workspace, language, version)) ?? (await outlineOf(language, text));
       // Only a version that git holds can be read again.

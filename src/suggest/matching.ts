@@ -1,5 +1,5 @@
-import type { Evidence } from "../retrieval/collection.ts";
-import { blender, closeness, coverage, roundScore, type Weights } from "../retrieval/ranking.ts";
+import type { Scores } from "../retrieval/collection.ts";
+import { closeness, combiner, coverage, roundScore, type Weights } from "../retrieval/ranking.ts";
 import { compareText } from "../support/collections.ts";
 import { messageOf } from "../support/errors.ts";
 import type { Reporter } from "../support/reporter.ts";
@@ -84,8 +84,8 @@ export async function matchPages(search: Search, manual: Manual, index: ManIndex
   return chosen.map(({ weight, ...match }) => ({ ...match, score: roundScore((confidence * weight) / best) }));
 }
 
-function rankPages(found: ReadonlyMap<string, Evidence>, weights: Weights): RankedPage[] {
-  const blend = blender([...found.values()], weights);
+function rankPages(found: ReadonlyMap<string, Scores>, weights: Weights): RankedPage[] {
+  const blend = combiner([...found.values()], weights);
   return [...found].map(([id, evidence]) => ({ file: parsePageId(id), weight: blend(evidence) })).sort(byWeight);
 }
 

@@ -1,5 +1,5 @@
 import { scoreTexts } from "../retrieval/ranking.ts";
-import { termsOf } from "../retrieval/terms.ts";
+import { toTerms } from "../retrieval/terms.ts";
 import { flagsIn } from "./check/flags.ts";
 import type { Page } from "./man/page.ts";
 import type { Paragraph } from "./man/roff.ts";
@@ -35,8 +35,8 @@ const NAMED_FLAG_FACTOR = 1.5;
 const OPENING_LENGTH = 160;
 
 export function choosePassages({ description, synopsis, passages }: Page, question: Question): Passages {
-  const title = termsOf(`${description} ${synopsis.split(" ", 1)}`);
-  const synonyms = SYNONYMS.flatMap(([pattern, words]) => (pattern.test(question.text) ? termsOf(words) : []));
+  const title = toTerms(`${description} ${synopsis.split(" ", 1)}`);
+  const synonyms = SYNONYMS.flatMap(([pattern, words]) => (pattern.test(question.text) ? toTerms(words) : []));
   const weights = new Map([
     ...synonyms.map((term) => [term, SYNONYM_WEIGHT] as const),
     ...question.terms.map((term) => [term, title.includes(term) ? TITLE_WORD_WEIGHT : 1] as const),
@@ -53,7 +53,7 @@ export function choosePassages({ description, synopsis, passages }: Page, questi
     const flags = passage.tag.startsWith("-") ? flagsIn(passage.tag) : [];
     const count = flags.reduce((sum, flag) => sum + (mentions.get(flag)?.length ?? 0), 0);
     const use = Math.log1p(count) + (flags.some((flag) => flag.length === 2) ? 1 : 0);
-    const named = flags.map(termsOf).some((terms) => terms.length > 0 && terms.every((term) => weights.has(term)));
+    const named = flags.map(toTerms).some((terms) => terms.length > 0 && terms.every((term) => weights.has(term)));
     const relevance = (byOpening[index] ?? 0) + (byWhole[index] ?? 0) / 2;
     return { passage, use, score: relevance * (1 + use / 4) * (named ? NAMED_FLAG_FACTOR : 1) };
   });

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { unique } from "../support/collections.ts";
-import { clipped } from "../support/words.ts";
+import { truncate } from "../support/words.ts";
 import { type Directory, describeDirectory } from "./directory.ts";
 import type { Match } from "./matching.ts";
 
@@ -58,12 +58,12 @@ function describePage({ file, page, passages: { matching, common } }: Match, cou
   const options = unique([...matching.filter(({ tag, text }) => tag && text).slice(0, count), ...common]);
   const others = options.slice(count).map(({ tag }) => tag.split(", ")[0]);
   return [
-    `NAME: ${file.names[0]} - ${clipped(page.description, LONGEST_PASSAGE)}`,
-    `SYNOPSIS: ${clipped(page.synopsis.replaceAll("\n", " ; "), LONGEST_SYNOPSIS)}`,
-    ...prose.map(({ text }) => clipped(text, LONGEST_PASSAGE)),
-    ...options.slice(0, count).map(({ tag, text }) => `  ${clipped(`${tag}: ${text}`, LONGEST_PASSAGE)}`),
+    `NAME: ${file.names[0]} - ${truncate(page.description, LONGEST_PASSAGE)}`,
+    `SYNOPSIS: ${truncate(page.synopsis.replaceAll("\n", " ; "), LONGEST_SYNOPSIS)}`,
+    ...prose.map(({ text }) => truncate(text, LONGEST_PASSAGE)),
+    ...options.slice(0, count).map(({ tag, text }) => `  ${truncate(`${tag}: ${text}`, LONGEST_PASSAGE)}`),
     ...(count === OPTION_COUNTS[0] && others.length > 0
-      ? [`  Also: ${clipped(others.join(", "), LONGEST_FLAG_LIST)}`]
+      ? [`  Also: ${truncate(others.join(", "), LONGEST_FLAG_LIST)}`]
       : []),
   ];
 }

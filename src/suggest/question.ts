@@ -1,4 +1,4 @@
-import { termsOf } from "../retrieval/terms.ts";
+import { toTerms } from "../retrieval/terms.ts";
 import { unique } from "../support/collections.ts";
 
 export interface Question {
@@ -39,11 +39,11 @@ export function readQuestion(text: string): Question {
     .replace(DEFAULT_BEHAVIOUR, "")
     .replace(QUOTED, (quoted) => classifyLiteral(quoted.slice(1, -1)) ?? "")
     .replace(/\S+/g, (word) => classifyLiteral(word.replace(/^[(`]+|[`),.:;?!]+$/g, "")) ?? word);
-  const task = (termsOf(plain).length > 0 ? plain : text).replace(/\s+/g, " ").trim();
+  const task = (toTerms(plain).length > 0 ? plain : text).replace(/\s+/g, " ").trim();
   return {
     text,
     task,
-    terms: unique(termsOf(task)),
+    terms: unique(toTerms(task)),
     words: new Set(text.toLowerCase().match(/(?<![\w/.$-])\w[\w-]*(?![\w/-]|\.\w)/g)),
   };
 }

@@ -1,7 +1,7 @@
 // Turns a question into shell commands: `retrieve` finds man pages, `propose` asks the model, and `review` checks its
 // answer. A passage is one option or paragraph of a page. A match is a page with its score and best passages.
 // A proposal is a command as the model wrote it, and a suggestion is a proposal that has been checked.
-import { type EmbeddingSource, vectorOf } from "../retrieval/vectors.ts";
+import { type EmbeddingSource, embedQuestion } from "../retrieval/vectors.ts";
 import type { Environment } from "../support/environment.ts";
 import { timed } from "../support/log.ts";
 import type { Reporter } from "../support/reporter.ts";
@@ -24,7 +24,7 @@ export async function retrieve(text: string, limit: number, retrieval: Retrieval
   const { manual, directory, embedding, env, report } = retrieval;
   const question = readQuestion(text);
   const index = openManIndex(manual, env, report);
-  const vector = await vectorOf(question.task, index.main, embedding, "man", report);
+  const vector = await embedQuestion(question.task, index.main, embedding, "man", report);
   const search = { question, vector, projectTools: projectTools(directory), limit };
   return timed("match pages", () => matchPages(search, manual, index, report));
 }

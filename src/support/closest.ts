@@ -8,7 +8,7 @@ export function closest(typed: string, candidates: Iterable<string>, count: numb
 }
 
 /** The nearest candidate, if it is near enough to be a likely typo. */
-export function likelyMeant(typed: string, candidates: Iterable<string>): string | undefined {
+export function didYouMean(typed: string, candidates: Iterable<string>): string | undefined {
   const [best] = rank(typed, candidates);
   return best && best.edits <= Math.max(2, typed.length / 3) ? best.candidate : undefined;
 }

@@ -18,7 +18,7 @@ export function estimateTokens(text: string): number {
 }
 
 /** On one line, and cut at a word if it is longer than `length`. */
-export function clipped(text: string, length: number): string {
+export function truncate(text: string, length: number): string {
   const line = text.replace(/\s+/g, " ").trim();
   return line.length <= length
     ? line
@@ -29,6 +29,6 @@ export function clipped(text: string, length: number): string {
 }
 
 /** Quotes any text as one word for a POSIX shell. */
-export function shellQuoted(text: string): string {
+export function shellQuote(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }

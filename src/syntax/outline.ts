@@ -20,7 +20,7 @@ export interface Declaration {
   readonly stub: boolean;
 }
 
-export function outlineOf(grammar: Grammar, text: string): Promise<Outline> {
+export function parseOutline(grammar: Grammar, text: string): Promise<Outline> {
   return withTree(grammar, text, (root, { text: parsed, faults }) => {
     const tree = copyTree(root, parsed, grammar.opaque);
     const lineOf = lineIndex(text);

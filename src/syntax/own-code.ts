@@ -12,7 +12,7 @@ export interface OwnFingerprints {
   readonly units: readonly string[];
 }
 
-export function ownFingerprintsOf(grammar: Grammar, text: string): Promise<OwnFingerprints> {
+export function hashOwnCode(grammar: Grammar, text: string): Promise<OwnFingerprints> {
   return withTree(grammar, text, (root, { text: parsed, faults }) => {
     const tree = copyTree(root, parsed, grammar.opaque);
     const found = collectDeclarations(grammar, tree);

@@ -1,6 +1,6 @@
 import { bareName } from "./anchors.ts";
 import type { Grammar } from "./grammar.ts";
-import { outlineOf } from "./outline.ts";
+import { parseOutline } from "./outline.ts";
 import { blanked, isComplete, splitParagraphs } from "./paragraphs.ts";
 import type { LineRange, Outline, Unit } from "./unit.ts";
 
@@ -32,7 +32,7 @@ export async function reoutline(
     return undefined;
   }
 
-  const [was, is] = [await outlineOf(grammar, before.parsed), await outlineOf(grammar, after.parsed)];
+  const [was, is] = [await parseOutline(grammar, before.parsed), await parseOutline(grammar, after.parsed)];
   const old = earlier.outline.units;
   const homes = old.map(({ lines }) =>
     before.skipped.findIndex(({ start, end }) => lines.start >= start && lines.start <= end),

@@ -1,7 +1,7 @@
 import { overwriteRef } from "../git/refs.ts";
 import { isAncestor } from "../lineage/commits/ancestry.ts";
+import { followedRemotes } from "../notes/remotes.ts";
 import { drainJournal } from "../notes/rewrite/journal.ts";
-import { followedRemotes } from "../notes/sync/remotes.ts";
 import { NOTES_REF } from "../notes/tree.ts";
 import { asUltragitError } from "../support/errors.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -33,6 +33,6 @@ async function takeInIfNew(workspace: Workspace, ref: string): Promise<string | 
   const [ours, theirs] = await Promise.all([NOTES_REF, ref].map((name) => repo.objects.idOf(`${name}^{commit}`)));
   if (!theirs || theirs === ours) return undefined;
   if (ours && (await isAncestor(workspace, theirs, ours))) return undefined;
-  await (await import("../notes/sync/merge.ts")).takeIn(workspace, theirs, true);
+  await (await import("../notes/sync/merge.ts")).mergeTip(workspace, theirs, true);
   return theirs;
 }

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { identityOf } from "../git/identity.ts";
+import { getIdentity } from "../git/identity.ts";
 import { readReflog } from "../git/reflog.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Note, Region } from "../notes/format.ts";
 import {
   dropPending,
   isHeldByWorktree,
+  listBackups,
   listPending,
-  listSpares,
   type PendingNote,
   savePending,
 } from "../notes/pending.ts";
@@ -74,7 +74,7 @@ export async function settlePending(workspace: Workspace): Promise<PendingNote[]
     const regions = [await renumbered(workspace, working, renamed, pending)];
     waiting.push({ ...pending, note: { ...pending.note, regions } });
   }
-  for (const spare of repo.root ? listSpares(repo, report) : []) {
+  for (const spare of repo.root ? listBackups(repo, report) : []) {
     const code = new AnnotatedCode(workspace, spare, spare.note.regions[0] as Region);
     await attach(workspace, code, async () => {
       const { exact, firstOwn } = await code.commitsAmong("--branches");
@@ -96,7 +96,7 @@ async function attach(
     const regions = [await code.regionAt(commitSnapshot(repo, commit))];
     // Stored before it is dropped. If we are killed in between, storing it again changes nothing.
     const note = { ...code.pending.note, commit, regions };
-    await addNotes(workspace, [note], { message: "Attach a pending note", hurried: true });
+    await addNotes(workspace, [note], { message: "Attach a pending note", skipIndex: true });
     dropPending(repo, code.pending);
     return true;
   } catch (error) {
@@ -138,7 +138,7 @@ class AnnotatedCode {
     const order = ["--reverse", "--topo-order", "--ignore-missing"];
     const args = ["log", "--format=%H %ae", ...order, tips, "--stdin", "--", this.#written.file, this.#renamed.file];
     const stdin = known_tips.map((tip) => `^${tip}\n`).join("");
-    const { email } = identityOf(repo.git.env, config);
+    const { email } = getIdentity(repo.git.env, config);
     let firstOwn: string | undefined;
     for (const line of await repo.git.list(args, "\n", { stdin })) {
       const [commit = "", author] = line.split(" ");

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { GitConfig } from "../git/config.ts";
-import { likelyMeant } from "../support/closest.ts";
+import { didYouMean } from "../support/closest.ts";
 import { isRecord } from "../support/collections.ts";
 import { decodeText } from "../support/decode.ts";
 import type { Environment } from "../support/environment.ts";
@@ -118,7 +118,7 @@ function readCommittedFile(root: string, report: Reporter): Map<string, unknown>
   const known = Object.values<Setting<unknown>>(SETTINGS).flatMap(({ toml }) => toml ?? []);
   for (const key of values.keys()) {
     if (known.includes(key)) continue;
-    const meant = likelyMeant(key, known) ?? known.find((name) => name.endsWith(`.${key.split(".").at(-1)}`));
+    const meant = didYouMean(key, known) ?? known.find((name) => name.endsWith(`.${key.split(".").at(-1)}`));
     report.advise(`${CONFIG_FILE} cannot set ${key}, so it is ignored${meant ? `; did you mean ${meant}?` : ""}`);
   }
   return values;

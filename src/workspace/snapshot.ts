@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { headOf, objectIdOf, type Repository, resolveCommit } from "../git/repository.ts";
+import { hashObject, type Repository, readHead, resolveCommit } from "../git/repository.ts";
 import { compareText, unique } from "../support/collections.ts";
 import { inputError } from "../support/errors.ts";
 import { memoize } from "../support/lazy.ts";
@@ -30,7 +30,7 @@ export interface Snapshot {
 /** The commit that `revision` names, or else the work tree. */
 export async function openSnapshot(repo: Repository, revision?: string): Promise<Snapshot> {
   if (revision !== undefined) return commitSnapshot(repo, await resolveCommit(repo, revision));
-  const working = workingSnapshot(repo, requireWorkTree(repo), await headOf(repo));
+  const working = workingSnapshot(repo, requireWorkTree(repo), await readHead(repo));
   return existsSync(join(repo.gitDir, "info/sparse-checkout")) ? withSparseFiles(repo, working) : working;
 }
 
@@ -72,13 +72,13 @@ export function commitSnapshot(repo: Repository, commit: string | undefined): Sn
 
 /** How git is told a commit's tree, which is the empty tree before the first commit. */
 export function treeName(repo: Repository, commit: string | undefined): string {
-  return commit ?? objectIdOf(repo, "tree", new Uint8Array());
+  return commit ?? hashObject(repo, "tree", new Uint8Array());
 }
 
 export async function indexSnapshot(repo: Repository): Promise<Snapshot> {
   requireWorkTree(repo);
   const listing = listStoredFiles(repo, ["ls-files", "--stage", "-z"]);
-  const [commit, blobs] = await Promise.all([headOf(repo), listing.stamps(() => true)]);
+  const [commit, blobs] = await Promise.all([readHead(repo), listing.stamps(() => true)]);
   const hasFilesUnder = (directory: string): boolean => blobs.keys().some((path) => isWithin(path, directory));
   return {
     kind: "index",
@@ -133,7 +133,7 @@ function workingSnapshot(repo: Repository, root: string, commit: string | undefi
       if (stats.size > MAX_SOURCE_BYTES) return { blob: "", bytes: undefined };
       const absolute = join(root, path);
       const bytes = stats.isFile() ? readFileSync(absolute) : readlinkSync(absolute, "buffer");
-      return { blob: objectIdOf(repo, "blob", bytes), bytes };
+      return { blob: hashObject(repo, "blob", bytes), bytes };
     },
     async filesUnder(directory) {
       return unique(await list(directory))

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { validateInput } from "../../src/cli/arguments.ts";
 import { dispatch, findFormat } from "../../src/cli/dispatch.ts";
-import { count, list, offSwitch, optionalArgument, text, toggle, words } from "../../src/commands/parameters.ts";
+import { count, list, negatedSwitch, optionalArgument, text, toggle, words } from "../../src/commands/parameters.ts";
 import { UltragitError } from "../../src/support/errors.ts";
 
 const PARAMETERS = {
@@ -10,7 +10,7 @@ const PARAMETERS = {
   rev: text("REV", ""),
   max_results: count(""),
   dry_run: toggle(""),
-  follow_related: offSwitch(""),
+  follow_related: negatedSwitch(""),
   tag: list("TAG", ""),
 };
 

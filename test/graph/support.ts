@@ -1,4 +1,4 @@
-import { callersOf } from "../../src/graph/callers.ts";
+import { findCallers } from "../../src/graph/callers.ts";
 import { withGraph } from "../../src/graph/open.ts";
 import { indexSnapshot, openSnapshot } from "../../src/workspace/snapshot.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -20,7 +20,7 @@ export async function edgesOf(files) {
     const units = graph.unitsUnder(".");
     const label = ({ id, anchor }) => (units.filter((unit) => unit.anchor === anchor).length > 1 ? id : anchor);
     const edges = units.flatMap((unit) => {
-      const { callers, possible } = callersOf(graph, [unit]);
+      const { callers, possible } = findCallers(graph, [unit]);
       return [
         ...callers.map((caller) => `${label(caller)} ${caller.kind === "call" ? ">" : "&"} ${label(unit)}`),
         ...possible.map((caller) => `${label(caller)} ? ${label(unit)}`),

@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import { typescript } from "../../src/languages/typescript/index.ts";
 import { matchUnits } from "../../src/lineage/units/match.ts";
-import { outlineOf } from "../../src/syntax/outline.ts";
+import { parseOutline } from "../../src/syntax/outline.ts";
 
 async function match(before, after) {
-  const outlined = async (text) => ({ text, units: (await outlineOf(typescript, text)).units });
+  const outlined = async (text) => ({ text, units: (await parseOutline(typescript, text)).units });
   const { pairs, added, removed } = matchUnits(await outlined(before), await outlined(after));
   return [
     ...pairs.map((pair) => `${pair.before.name} > ${pair.after.name}: ${pair.changes.join(" ")}`),

@@ -1,4 +1,4 @@
-import { headOf } from "../../src/git/repository.ts";
+import { readHead } from "../../src/git/repository.ts";
 import { traceUnit } from "../../src/lineage/units/trace.ts";
 import { loadSourceFile } from "../../src/source/source-file.ts";
 import { findUnits } from "../../src/syntax/anchors.ts";
@@ -8,7 +8,7 @@ import { commitSnapshot } from "../../src/workspace/snapshot.ts";
 export async function trace(repo, file, anchor) {
   using context = repo.context();
   const workspace = await context.workspace();
-  const commit = (await headOf(workspace.repo)) ?? "";
+  const commit = (await readHead(workspace.repo)) ?? "";
   const source = await loadSourceFile(workspace, commitSnapshot(workspace.repo, commit), file);
   const [unit] = findUnits(source?.units ?? [], anchor);
   const changes = await traceUnit(workspace, { commit, file, unit });

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { pullRequestOf } from "../../src/git/forge.ts";
+import { findPullRequest } from "../../src/git/forge.ts";
 import { readingsOf } from "../../src/pipeline/scope/target.ts";
 import { anchorMatches } from "../../src/syntax/anchors.ts";
 
@@ -60,5 +60,5 @@ test.each([
   ],
   ["Fix it (#12)", "/srv/app.git", null],
 ])("%s at %s names its pull request", (subject, remote, url) => {
-  expect(pullRequestOf(subject, new Map([["remote.origin.url", remote]]))).toEqual({ number: 12, url });
+  expect(findPullRequest(subject, new Map([["remote.origin.url", remote]]))).toEqual({ number: 12, url });
 });

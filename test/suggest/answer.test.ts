@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { urlOf } from "../../src/retrieval/ollama.ts";
+import { parseHost } from "../../src/retrieval/ollama.ts";
 import { readAnswer } from "../../src/suggest/answer.ts";
 
 const one = { command: "ls -a", title: "List", explanation: "-a shows all", risk_level: "safe" };
@@ -57,8 +57,8 @@ test.each([
   ["box:80", "http://box"],
   ["[::1]:9", "http://[::1]:9"],
   ["https://box/ollama/", "https://box/ollama"],
-])("OLLAMA_HOST=%s is %s", (host, url) => expect(urlOf(host)).toBe(url));
+])("OLLAMA_HOST=%s is %s", (host, url) => expect(parseHost(host)).toBe(url));
 
 test.each(["ftp://box", "two words", "box:port"])("OLLAMA_HOST=%s is refused", (host) => {
-  expect(() => urlOf(host)).toThrow("OLLAMA_HOST");
+  expect(() => parseHost(host)).toThrow("OLLAMA_HOST");
 });

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { termsOf } from "../../src/retrieval/terms.ts";
+import { toTerms } from "../../src/retrieval/terms.ts";
 import { partitionPages } from "../../src/suggest/man/collections.ts";
 import { Manual } from "../../src/suggest/man/manual.ts";
 import { parsePage, readPage } from "../../src/suggest/man/page.ts";
@@ -15,10 +15,10 @@ const items = (source) => readRoff(`.SH OPTIONS\n${source}`).map(({ tag, text })
 test.each(["ls", "find", "grep", "git-reset"])("the words read from %s's source are those that man shows", (tool) => {
   const root = realPages(tool);
   const env = { ...process.env, MANPATH: root, MANWIDTH: "4000", LC_ALL: "C" };
-  const shown = new Set(termsOf(Bun.spawnSync(["man", "-P", "cat", tool], { env }).stdout.toString()));
+  const shown = new Set(toTerms(Bun.spawnSync(["man", "-P", "cat", tool], { env }).stdout.toString()));
   const page = new Manual([root]).findPage(tool);
   const read = new Set(
-    termsOf([page.description, page.synopsis, ...page.passages.flatMap((p) => [p.tag, p.text])].join(" ")),
+    toTerms([page.description, page.synopsis, ...page.passages.flatMap((p) => [p.tag, p.text])].join(" ")),
   );
   expect(read.difference(shown).size / read.size).toBeLessThan(0.01);
   // The credits are left out on purpose.

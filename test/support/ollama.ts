@@ -1,11 +1,11 @@
-import { termsOf } from "../../src/retrieval/terms.ts";
+import { toTerms } from "../../src/retrieval/terms.ts";
 
 const DIMENSIONS = 768;
 
 /** Texts that share words lie close together, which is all that the tests need of meaning. */
 function embeddingOf(text, dimensions, synonyms) {
   const vector = Array(dimensions).fill(0.001);
-  for (const term of termsOf(text)) vector[Bun.hash.xxHash32(synonyms[term] ?? term) % dimensions] += 1;
+  for (const term of toTerms(text)) vector[Bun.hash.xxHash32(synonyms[term] ?? term) % dimensions] += 1;
   return vector;
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { languageOf } from "../../src/languages/index.ts";
-import { outlineOf } from "../../src/syntax/outline.ts";
+import { parseOutline } from "../../src/syntax/outline.ts";
 import { reoutline } from "../../src/syntax/reoutline.ts";
 
 const many = (unit) => Array.from({ length: 40 }, (_, index) => unit(`f${index}_`)).join("\n");
@@ -13,8 +13,8 @@ async function isParsedInPart(file, before, from, to) {
   const language = languageOf(file);
   const after = before.replace(from, to);
   expect(after).not.toBe(before);
-  const outline = await reoutline(language, after, { text: before, outline: await outlineOf(language, before) });
-  if (outline) expect(outline).toEqual(await outlineOf(language, after));
+  const outline = await reoutline(language, after, { text: before, outline: await parseOutline(language, before) });
+  if (outline) expect(outline).toEqual(await parseOutline(language, after));
   return outline !== undefined;
 }
 

@@ -1,8 +1,8 @@
 import { languageOf } from "../../src/languages/index.ts";
-import { outlineOf } from "../../src/syntax/outline.ts";
+import { parseOutline } from "../../src/syntax/outline.ts";
 
 export function outline(extension, text) {
-  return outlineOf(languageOf(`file.${extension}`), text);
+  return parseOutline(languageOf(`file.${extension}`), text);
 }
 
 /** Each unit as `type name`, with a `+` before those that are exported. */

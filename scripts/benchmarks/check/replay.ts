@@ -5,7 +5,7 @@
 import type { CheckResult } from "../../../src/commands/check/result.ts";
 import { languageOf } from "../../../src/languages/index.ts";
 import { unitAtLine } from "../../../src/syntax/anchors.ts";
-import { outlineOf } from "../../../src/syntax/outline.ts";
+import { parseOutline } from "../../../src/syntax/outline.ts";
 import { median, ULTRAGIT } from "../scale/runner.ts";
 import { print, scratchClone } from "./support.ts";
 
@@ -75,7 +75,7 @@ async function unitsWithChangedLines(): Promise<Set<string>> {
       const language = path && languageOf(path);
       if (!language) continue;
       const text = repo.run(["git", "show", `${revision}:${path}`]);
-      const { units } = await outlineOf(language, text);
+      const { units } = await parseOutline(language, text);
       const comments = language.id === "python" ? COMMENTS.python : COMMENTS.other;
       const lines = text.replace(comments, (comment) => comment.replace(/.+/g, "")).split("\n");
       const changed = hunks.flatMap((hunk) =>

@@ -4,7 +4,7 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { scoreTexts } from "../../../src/retrieval/ranking.ts";
-import { termsOf } from "../../../src/retrieval/terms.ts";
+import { toTerms } from "../../../src/retrieval/terms.ts";
 import { Manual } from "../../../src/suggest/man/manual.ts";
 import { mapConcurrently } from "../../../src/support/streams.ts";
 import { ULTRAGIT } from "../scale/runner.ts";
@@ -40,7 +40,7 @@ async function matches(question: string, ...flags: string[]): Promise<string[]> 
 async function byNameLines(question: string): Promise<string[]> {
   const scores = scoreTexts(
     pages.map(({ line }) => line),
-    new Map(termsOf(question).map((term) => [term, 1])),
+    new Map(toTerms(question).map((term) => [term, 1])),
   );
   const ranked = pages
     .map(({ names }, index) => ({ name: names[0], score: scores[index] ?? 0 }))

@@ -10,7 +10,7 @@ import { MAX_NOTE_BYTES } from "../../support/limits.ts";
 import { openSnapshot } from "../../workspace/snapshot.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
-import { flagOf, type InputOf, list, optionalArgument, text, toggle } from "../parameters.ts";
+import { type InputOf, list, optionalArgument, text, toFlag, toggle } from "../parameters.ts";
 import { commitLabel } from "../results/commits.ts";
 import { idLabel, placeLabel } from "../results/notes.ts";
 import { ALLOW_SECRET, LINES, queryFieldsOf, TARGET, targetWords } from "../target.ts";
@@ -120,7 +120,7 @@ function checkUsage(input: Input, { interactive }: Context): void {
   if (input.stdin && given) {
     throw inputError(
       "usage",
-      `--stdin cannot go with ${given === "path" ? "a PATH" : flagOf(given)}`,
+      `--stdin cannot go with ${given === "path" ? "a PATH" : toFlag(given)}`,
       "Put it in the JSON.",
     );
   }

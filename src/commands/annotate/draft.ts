@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { splitPlace, standardNote, standardRegion } from "../../notes/dialects.ts";
+import { splitCodeRef, standardNote, standardRegion } from "../../notes/dialects.ts";
 import { NoteSchema, StoredRegionSchema } from "../../notes/format.ts";
 import { isRecord } from "../../support/collections.ts";
 import { inputError } from "../../support/errors.ts";
@@ -69,14 +69,14 @@ export function draftFromWording(file: string, wording: Wording, now: Date): Dra
     semantic_dependencies: present(
       wording.depends_on.map((spec) => {
         const [target, nature] = splitSpec(spec, "--depends-on", "FILE:ANCHOR=what this code assumes about it");
-        return { ...splitPlace(target), nature };
+        return { ...splitCodeRef(target), nature };
       }),
     ),
     related_annotations: present(
       wording.related.map((spec) => {
         const form = "REV:ANCHOR=how they relate";
         const [target, relationship] = splitSpec(spec, "--related", form);
-        const { file: commit, anchor } = splitPlace(target);
+        const { file: commit, anchor } = splitCodeRef(target);
         if (anchor === "") throw inputError("usage", `--related "${spec}" names no anchor`, `Write it as '${form}'.`);
         return { commit, anchor, relationship };
       }),

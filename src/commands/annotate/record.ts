@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { readCommit } from "../../git/commits.ts";
-import { identityOf } from "../../git/identity.ts";
+import { getIdentity } from "../../git/identity.ts";
 import { resolveCommit } from "../../git/repository.ts";
 import type { Lineage } from "../../lineage/index.ts";
 import { PENDING } from "../../notes/catalog.ts";
@@ -134,7 +134,7 @@ async function regionFrom(
   const filled = {
     id,
     timestamp: given.timestamp ?? draft.timestamp,
-    author: given.author ?? identityOf(repo.git.env, config).name,
+    author: given.author ?? getIdentity(repo.git.env, config).name,
     context_level: given.context_level ?? draft.context_level,
     provenance: given.provenance ?? draft.provenance,
     ...placeFieldsOf(scope),

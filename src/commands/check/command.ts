@@ -3,7 +3,7 @@ import { ACK_TRAILER, acknowledgedIn, parseGates, requireNotes } from "../../che
 import { collectFindings, judgeDiff } from "../../check/index.ts";
 import { namedRange, uncommittedRange } from "../../check/range.ts";
 import { GATES } from "../../check/rules/finding.ts";
-import { readRegion } from "../../notes/corrections.ts";
+import { correctRegion } from "../../notes/corrections.ts";
 import type { NoteSource } from "../../notes/source/index.ts";
 import { isDefined, takeFirst } from "../../support/collections.ts";
 import { inputError } from "../../support/errors.ts";
@@ -99,7 +99,7 @@ async function notesAddedIn({ range }: Diff, source: NoteSource): Promise<CheckR
   const notes = await Promise.all(range.commits.map(({ id }) => source.read(id)));
   return notes.filter(isDefined).flatMap(({ commit, regions }) =>
     regions.flatMap((region) => {
-      const { retired, intent, constraints } = readRegion(region);
+      const { retired, intent, constraints } = correctRegion(region);
       const place = { file: region.file, anchor: region.ast_anchor?.name ?? "" };
       return retired
         ? []

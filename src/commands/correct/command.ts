@@ -1,12 +1,12 @@
 import * as v from "valibot";
-import { identityOf } from "../../git/identity.ts";
+import { getIdentity } from "../../git/identity.ts";
 import type { Correction } from "../../notes/format.ts";
 import { refuseSecrets } from "../../notes/secrets.ts";
 import { good, paragraph } from "../../pipeline/render/document.ts";
 import { inputError } from "../../support/errors.ts";
 import { openSnapshot } from "../../workspace/snapshot.ts";
 import { defineCommand } from "../command.ts";
-import { flagOf, type InputOf, text } from "../parameters.ts";
+import { type InputOf, text, toFlag } from "../parameters.ts";
 import { openPorts } from "../query.ts";
 import { commitLabel } from "../results/commits.ts";
 import { idLabel, placeLabel } from "../results/notes.ts";
@@ -78,7 +78,7 @@ export const command = defineCommand({
     const ports = await openPorts(workspace, await openSnapshot(workspace.repo));
     const found = await subjectsOf(workspace, ports, input, action === "flag" ? undefined : input[action]);
     const subjects = action === "confirm" ? found.slice(0, 1) : found;
-    const author = identityOf(workspace.repo.git.env, workspace.config).name;
+    const author = getIdentity(workspace.repo.git.env, workspace.config).name;
     await storeCorrections(
       workspace,
       subjects.map((subject) => ({
@@ -115,7 +115,7 @@ function actionOf(input: Input): Action {
   const [action = "flag", another] = (["retire", "confirm", "amend"] as const).filter(
     (key) => input[key] !== undefined,
   );
-  if (another) throw inputError("usage", `${flagOf(action)} cannot go with ${flagOf(another)}`, "Give one of them.");
+  if (another) throw inputError("usage", `${toFlag(action)} cannot go with ${toFlag(another)}`, "Give one of them.");
   if ((action === "amend") !== (input.text !== undefined)) {
     throw inputError("usage", "--amend and --text go together", 'Write --amend ID --text "the new wording".');
   }

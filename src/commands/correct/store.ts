@@ -1,5 +1,5 @@
 import { PENDING } from "../../notes/catalog.ts";
-import { readRegion } from "../../notes/corrections.ts";
+import { correctRegion } from "../../notes/corrections.ts";
 import { storable } from "../../notes/draft.ts";
 import type { Correction, Note, Region } from "../../notes/format.ts";
 import { mergeNotes } from "../../notes/merge.ts";
@@ -30,7 +30,7 @@ export async function storeCorrections(workspace: Workspace, additions: readonly
     const note = corrected(pending.note, pending.note.regions[0] as Region, addition);
     storable(note);
     // Nobody else has a copy to be told, and its code may never be committed.
-    if (note.regions.every((region) => readRegion(region).retired)) dropPending(repo, pending);
+    if (note.regions.every((region) => correctRegion(region).retired)) dropPending(repo, pending);
     else savePending(repo, { ...pending, note });
   }
 }

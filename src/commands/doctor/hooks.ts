@@ -3,7 +3,7 @@ import { findHookDir, type HookDir, isExecutable, readHook, shownPath } from "..
 import { findObstacle } from "../../notes/hooks/install.ts";
 import { readScript, scriptFor } from "../../notes/hooks/script.ts";
 import { journalFiles } from "../../notes/rewrite/journal.ts";
-import { counted, shellQuoted } from "../../support/words.ts";
+import { counted, shellQuote } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { fixedBy, type Outcome, orElse } from "./check.ts";
 
@@ -36,7 +36,7 @@ function checkFiles(dir: HookDir, folder: string): Outcome[] {
   const names = broken.length === HOOKS.length ? "any hook" : broken.map(({ hook }) => hook).join(", ");
   const message = `ultragit is not run by ${names} in ${folder}`;
   if (dir.husky && broken.some(({ file }) => !file.runs)) {
-    const fix = `npx husky${folder === ".husky" ? "" : ` ${shellQuoted(folder)}`} && ${INIT}`;
+    const fix = `npx husky${folder === ".husky" ? "" : ` ${shellQuote(folder)}`} && ${INIT}`;
     return [fixedBy(fix, "failure", "Husky is not set up in this work tree, so git runs no hook")];
   }
   const obstacle = broken.map(({ file }) => findObstacle(dir, file, true)).find(Boolean);

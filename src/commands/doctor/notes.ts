@@ -2,15 +2,15 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { isPartialClone } from "../../git/config.ts";
 import { ABANDONED_AFTER_MS } from "../../git/refs.ts";
-import { headOf } from "../../git/repository.ts";
+import { readHead } from "../../git/repository.ts";
 import { SET_ASIDE } from "../../notes/draft.ts";
 import { shownPath } from "../../notes/hooks/dir.ts";
 import { INDEX_REF } from "../../notes/index-shards.ts";
+import { followedRemotes } from "../../notes/remotes.ts";
 import { listSetAside } from "../../notes/sync/merge.ts";
-import { followedRemotes } from "../../notes/sync/remotes.ts";
 import { NOTES_REF, NoteTree, readNotes, unreadableNote } from "../../notes/tree.ts";
 import { Warnings } from "../../support/reporter.ts";
-import { counted, shellQuoted } from "../../support/words.ts";
+import { counted, shellQuote } from "../../support/words.ts";
 import { DEFAULT_SCAN_LIMIT, planRepair } from "../../upkeep/repair/repair.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { fixedBy, type Outcome, ok, orElse } from "./check.ts";
@@ -48,13 +48,13 @@ function staleLocks({ repo, config }: Workspace): Outcome[] {
   ].flatMap((ref) => {
     const lock = join(repo.commonDir, `${ref}.lock`);
     const age = Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Infinity);
-    const fix = `rm ${shellQuoted(shownPath(repo, lock))}`;
+    const fix = `rm ${shellQuote(shownPath(repo, lock))}`;
     return age > ABANDONED_AFTER_MS ? [fixedBy(fix, "warning", `a killed process left ${ref} locked`)] : [];
   });
 }
 
 async function checkOrphans(workspace: Workspace): Promise<Outcome | false> {
-  const head = await headOf(workspace.repo);
+  const head = await readHead(workspace.repo);
   // Unreadable notes are reported separately.
   const plan = head && (await planRepair({ ...workspace, report: new Warnings() }, head, DEFAULT_SCAN_LIMIT));
   const count = plan ? plan.placements.length : 0;

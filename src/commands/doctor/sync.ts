@@ -1,10 +1,10 @@
 import type { Network } from "../../git/network.ts";
 import { isAncestor } from "../../lineage/commits/ancestry.ts";
+import { defaultRemote, followedRemotes, type Remote } from "../../notes/remotes.ts";
 import { findHarm, readRefspecs, remotesLackingRefspec } from "../../notes/sync/refspecs.ts";
-import { defaultRemote, followedRemotes, type Remote } from "../../notes/sync/remotes.ts";
 import { peekAtNotes } from "../../notes/sync/transport.ts";
 import { NoteTree } from "../../notes/tree.ts";
-import { shellQuoted } from "../../support/words.ts";
+import { shellQuote } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { fixedBy, type Outcome, ok, orElse } from "./check.ts";
 
@@ -16,7 +16,7 @@ export async function checkRefspecs(workspace: Workspace): Promise<Outcome[]> {
   const harmful = refspecs.map((refspec) => {
     const { key, value } = refspec;
     const harm = findHarm(refspec);
-    const fix = `git config --fixed-value --unset-all ${shellQuoted(key)} ${shellQuoted(value)}`;
+    const fix = `git config --fixed-value --unset-all ${shellQuote(key)} ${shellQuote(value)}`;
     return harm === undefined ? undefined : fixedBy(fix, "failure", `${key} ${value} ${harm}`);
   });
   const lacking = remotesLackingRefspec(workspace, refspecs).map(({ name }) =>
@@ -39,7 +39,7 @@ async function compareWith(workspace: Workspace, remote: Remote, network: Networ
   const [{ tip: ours }, theirs] = await Promise.all([NoteTree.open(repo), peekAtNotes(repo, remote, network)]);
   // A fork's owner pushes to the default remote, and only reads the others.
   const isPushedTo = defaultRemote(config)?.address === remote.address;
-  const sync = `ultragit sync ${shellQuoted(name)}${isPushedTo ? "" : " --fetch-only"}`;
+  const sync = `ultragit sync ${shellQuote(name)}${isPushedTo ? "" : " --fetch-only"}`;
   if (theirs && !(ours && (await repo.objects.idOf(theirs)) && (await isAncestor(workspace, theirs, ours)))) {
     return fixedBy(sync, ours ? "warning" : "failure", `${name} has notes that this clone lacks`);
   }

@@ -2,7 +2,7 @@ import { compareTimes } from "../../notes/format.ts";
 import { takeLast } from "../../support/collections.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
-import { count, type InputOf, offSwitch } from "../parameters.ts";
+import { count, type InputOf, negatedSwitch } from "../parameters.ts";
 import { ask, openTarget } from "../query.ts";
 import { commitResultOf } from "../results/commits.ts";
 import { linesOf } from "../results/lines.ts";
@@ -16,7 +16,7 @@ const parameters = {
   ...LINES,
   ...REV,
   limit: count("Keep the newest N commits and notes; 0 for all (default: 10)"),
-  follow_related: offSwitch("Leave out the notes that these notes point to"),
+  follow_related: negatedSwitch("Leave out the notes that these notes point to"),
 };
 
 type Input = InputOf<typeof parameters>;

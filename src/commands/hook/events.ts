@@ -1,9 +1,9 @@
-import { headOf } from "../../git/repository.ts";
+import { readHead } from "../../git/repository.ts";
 import { collectMessages, runInBackground } from "../../notes/hooks/background.ts";
-import { mendHooks } from "../../notes/hooks/install.ts";
+import { repairHooks } from "../../notes/hooks/install.ts";
 import { listPending } from "../../notes/pending.ts";
+import { syncSetting } from "../../notes/remotes.ts";
 import { carryNotes } from "../../notes/rewrite/carry.ts";
-import { syncSettingOf } from "../../notes/sync/remotes.ts";
 import { NOTES_REF } from "../../notes/tree.ts";
 import { catchUp } from "../../upkeep/catch-up.ts";
 import { planAfterReset } from "../../upkeep/repair/reset.ts";
@@ -42,14 +42,14 @@ async function settle(workspace: Workspace): Promise<void> {
 }
 
 async function afterCommit(workspace: Workspace): Promise<void> {
-  mendHooks(workspace.repo);
+  repairHooks(workspace.repo);
   await settle(workspace);
   const placements = await planAfterReset(workspace);
-  await carryNotes(workspace, placements, { message: "Carry notes past a reset", hurried: true });
+  await carryNotes(workspace, placements, { message: "Carry notes past a reset", skipIndex: true });
 }
 
 async function afterPull(workspace: Workspace, _: Context, before = "HEAD"): Promise<void> {
-  const head = await headOf(workspace.repo);
+  const head = await readHead(workspace.repo);
   // Both are resolved now, since git goes on while the work is done.
   if (head) await delegate(workspace, ["receive", head, (await workspace.repo.objects.idOf(before)) ?? head]);
 }
@@ -60,7 +60,7 @@ async function beforePush(workspace: Workspace, context: Context, remote = ""): 
   const updates = input.split("\n").map((line) => line.split(" ").slice(-3));
   // Moving the ref first would make git's own push of it fail.
   const pushesNotes = updates.some(([, ref]) => ref === NOTES_REF);
-  if (pushesNotes || syncSettingOf(workspace.config, remote) === false || (await isDryRun())) return;
+  if (pushesNotes || syncSetting(workspace.config, remote) === false || (await isDryRun())) return;
   const branches = updates.flatMap(([id = "", ref]) => (ref?.startsWith("refs/heads/") && /[^0]/.test(id) ? [id] : []));
   await delegate(workspace, ["send", remote, ...(branches.length > 0 ? [branches.slice(0, MAX_BRANCHES).join()] : [])]);
 }

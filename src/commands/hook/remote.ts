@@ -1,9 +1,9 @@
-import { remotesOf } from "../../git/config.ts";
+import { listRemotes } from "../../git/config.ts";
+import { followedRemotes, type Remote, remoteAt } from "../../notes/remotes.ts";
 import { carryNotes } from "../../notes/rewrite/carry.ts";
 import { receiveNotes, sendNotes } from "../../notes/sync/exchange.ts";
 import { fetchesNotes, readRefspecs } from "../../notes/sync/refspecs.ts";
-import { followedRemotes, type Remote, remoteAt } from "../../notes/sync/remotes.ts";
-import { mannerOf } from "../../notes/sync/transport.ts";
+import { networkFor } from "../../notes/sync/transport.ts";
 import { counted } from "../../support/words.ts";
 import { catchUp } from "../../upkeep/catch-up.ts";
 import { planRecentRepair } from "../../upkeep/repair/repair.ts";
@@ -13,7 +13,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 export async function receive(workspace: Workspace, head: string, before: string | undefined): Promise<void> {
   try {
     for (const remote of await remotesToAsk(workspace))
-      await receiveNotes(workspace, remote, mannerOf(workspace, false));
+      await receiveNotes(workspace, remote, networkFor(workspace, false));
   } finally {
     await catchUp(workspace);
     const { placements } = await planRecentRepair(workspace, head, before);
@@ -28,7 +28,7 @@ async function remotesToAsk({ repo, config }: Workspace): Promise<Remote[]> {
   const [action, ...args] = (repo.git.env.GIT_REFLOG_ACTION ?? "").split(" ");
   if (action !== "pull") return [];
   const words = args.filter((arg) => !arg.startsWith("-"));
-  const named = words.find((word) => remotesOf(config).has(word));
+  const named = words.find((word) => listRemotes(config).has(word));
   const refspecs = await readRefspecs(repo);
   return followedRemotes(config)
     .filter(({ address }) => named === undefined || address === named)
@@ -39,5 +39,5 @@ async function remotesToAsk({ repo, config }: Workspace): Promise<Remote[]> {
 export async function send(workspace: Workspace, address: string, branches: readonly string[]): Promise<void> {
   const { config } = workspace;
   const merge = followedRemotes(config).some((remote) => remote.address === address);
-  await sendNotes(workspace, remoteAt(config, address), mannerOf(workspace, false), { branches, merge });
+  await sendNotes(workspace, remoteAt(config, address), networkFor(workspace, false), { branches, merge });
 }

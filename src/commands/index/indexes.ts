@@ -45,12 +45,12 @@ const INDEXES = {
     },
   },
   search: {
-    build: async (context) => (await import("../search/index.ts")).buildSearchIndex(context),
-    status: async (context) => (await import("../search/index.ts")).searchIndexStatus(context),
+    build: async (context) => (await import("./search.ts")).buildSearchIndex(context),
+    status: async (context) => (await import("./search.ts")).searchIndexStatus(context),
   },
   man: {
-    build: async (context) => (await import("../suggest/index.ts")).buildManIndex(context),
-    status: async (context) => (await import("../suggest/index.ts")).manIndexStatus(context),
+    build: async (context) => (await import("./man.ts")).buildManIndex(context),
+    status: async (context) => (await import("./man.ts")).manIndexStatus(context),
   },
 } satisfies Record<string, Index>;
 

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Commit } from "../../git/commits.ts";
 import type { GitConfig } from "../../git/config.ts";
-import { pullRequestOf } from "../../git/forge.ts";
+import { findPullRequest } from "../../git/forge.ts";
 import { PENDING } from "../../notes/catalog.ts";
 import { type Block, commitId, dim, type Inline, paragraph, strong, warn } from "../../pipeline/render/document.ts";
 import { shortCommit } from "../../support/words.ts";
@@ -18,7 +18,7 @@ export const CommitSchema = v.object({
 export type CommitResult = v.InferOutput<typeof CommitSchema>;
 
 export function commitResultOf({ id, timestamp, author, subject, body }: Commit, config: GitConfig): CommitResult {
-  return { commit: id, timestamp, author, subject, body, pr: pullRequestOf(subject, config) };
+  return { commit: id, timestamp, author, subject, body, pr: findPullRequest(subject, config) };
 }
 
 export function commitLabel(commit: string): Inline {

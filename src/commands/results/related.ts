@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { readRegion } from "../../notes/corrections.ts";
+import { correctRegion } from "../../notes/corrections.ts";
 import type { Related } from "../../pipeline/fetch/related.ts";
 import { type Block, code, dim, field } from "../../pipeline/render/document.ts";
 import { commitLabel } from "./commits.ts";
@@ -16,7 +16,7 @@ export const RelatedSchema = v.object({
 type RelatedResult = v.InferOutput<typeof RelatedSchema>;
 
 export function relatedResultOf({ commit, anchor, relationship, depth, target }: Related): RelatedResult {
-  return { commit, anchor, relationship, intent: target ? readRegion(target.region).intent : null, depth };
+  return { commit, anchor, relationship, intent: target ? correctRegion(target.region).intent : null, depth };
 }
 
 export function relatedField({ commit, anchor, relationship, intent }: Omit<RelatedResult, "depth">): Block {

@@ -1,13 +1,13 @@
 import * as v from "valibot";
 import { type Block, dim, item, joined, paragraph, strong } from "../../pipeline/render/document.ts";
 import { Collection } from "../../retrieval/collection.ts";
-import { blender, closeness, coverage, roundScore, type Weights } from "../../retrieval/ranking.ts";
-import { termsOf } from "../../retrieval/terms.ts";
-import { embeddingSource, vectorOf } from "../../retrieval/vectors.ts";
+import { closeness, combiner, coverage, roundScore, type Weights } from "../../retrieval/ranking.ts";
+import { toTerms } from "../../retrieval/terms.ts";
+import { embeddingSource, embedQuestion } from "../../retrieval/vectors.ts";
 import { compareText, unique } from "../../support/collections.ts";
 import { timed } from "../../support/log.ts";
 import { mapConcurrently } from "../../support/streams.ts";
-import { clipped, dayOf } from "../../support/words.ts";
+import { dayOf, truncate } from "../../support/words.ts";
 import { openSnapshot } from "../../workspace/snapshot.ts";
 import { defineCommand } from "../command.ts";
 import { count, fraction, question, text, withDefault } from "../parameters.ts";
@@ -51,12 +51,12 @@ export const command = defineCommand({
     const ports = await openPorts(workspace, await openSnapshot(workspace.repo));
     const history = await openHistory(workspace);
     const collection = new Collection(history.folder, history, report);
-    const vector = await vectorOf(input.question, collection, embedding, "search", report);
-    const terms = unique(termsOf(input.question));
+    const vector = await embedQuestion(input.question, collection, embedding, "search", report);
+    const terms = unique(toTerms(input.question));
     const found = await collection.search(terms, vector);
 
     const peers = [...found.values()];
-    const blend = blender(peers, WEIGHTS);
+    const blend = combiner(peers, WEIGHTS);
     const ranked = [...found]
       .map(([id, evidence]) => ({ id, weight: blend(evidence) * (isRegion(id) ? NOTE_FACTOR : 1) }))
       .sort((a, b) => b.weight - a.weight || compareText(a.id, b.id));
@@ -84,7 +84,7 @@ export const command = defineCommand({
 });
 
 function viewResult({ commit, timestamp, file, anchor, text, status, score }: Result): Block {
-  const [first = "", ...rest] = text.split("\n\n").map((each) => clipped(each, LONGEST_PARAGRAPH));
+  const [first = "", ...rest] = text.split("\n\n").map((each) => truncate(each, LONGEST_PARAGRAPH));
   return item(
     file === null ? strong(first) : placeLabel(file, anchor),
     joined("  ", status && STATUS_LABELS[status], commitLabel(commit), dim(dayOf(timestamp)), dim(score.toFixed(2))),

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { type Commit, readCommit } from "../../git/commits.ts";
-import { headOf } from "../../git/repository.ts";
+import { readHead } from "../../git/repository.ts";
 import { PENDING } from "../../notes/catalog.ts";
-import { type Reading, readRegion } from "../../notes/corrections.ts";
+import { type CorrectedRegion, correctRegion } from "../../notes/corrections.ts";
 import type { Note, Region } from "../../notes/format.ts";
 import { listPending } from "../../notes/pending.ts";
 import { type NoteEntry, NoteTree, readNoteBlob } from "../../notes/tree.ts";
@@ -37,7 +37,7 @@ const REGION_IDS = defineFact<[commit: string, blob: string], string[]>("search 
 /** An id is `COMMIT`, `COMMIT BLOB` if it has a note, or `COMMIT BLOB REGION`. A pending note's hash is its blob. */
 export async function openHistory(workspace: Workspace): Promise<History> {
   const { repo, cache, report } = workspace;
-  const [head, tree] = await Promise.all([headOf(repo), NoteTree.open(repo)]);
+  const [head, tree] = await Promise.all([readHead(repo), NoteTree.open(repo)]);
   const pending = new Map(
     listPending(repo, report).map(({ note }) => [Bun.hash(JSON.stringify(note)).toString(16), note]),
   );
@@ -89,7 +89,7 @@ export async function openHistory(workspace: Workspace): Promise<History> {
       const { region } = entry;
       if (!region) return documentOf(paragraphsOfCommit(entry), "");
       const place = `${region.ast_anchor?.name ?? ""} ${region.file}`;
-      return documentOf(paragraphsOfRegion(region, readRegion(region)), place);
+      return documentOf(paragraphsOfRegion(region, correctRegion(region)), place);
     },
   };
 }
@@ -102,7 +102,7 @@ export function paragraphsOfCommit({ message, note }: Entry): string[] {
 }
 
 /** Its intent first. Nothing that has been retired. */
-export function paragraphsOfRegion({ rejected }: Region, reading: Reading): string[] {
+export function paragraphsOfRegion({ rejected }: Region, reading: CorrectedRegion): string[] {
   if (reading.retired) return [];
   return tidy([
     reading.intent,

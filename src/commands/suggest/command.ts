@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { isOllamaError, warningOf } from "../../retrieval/ollama.ts";
+import { isOllamaError, toWarning } from "../../retrieval/ollama.ts";
 import { embeddingSource } from "../../retrieval/vectors.ts";
 import { review, type Suggestion, SuggestionSchema } from "../../suggest/check/review.ts";
 import { readScript } from "../../suggest/check/script.ts";
@@ -11,9 +11,9 @@ import { retrieve } from "../../suggest/retrieve.ts";
 import { failure, inputError } from "../../support/errors.ts";
 import { timed } from "../../support/log.ts";
 import type { Reporter } from "../../support/reporter.ts";
-import { clipped } from "../../support/words.ts";
+import { truncate } from "../../support/words.ts";
 import { defineCommand } from "../command.ts";
-import { count, fraction, offSwitch, question, text, toggle, withDefault } from "../parameters.ts";
+import { count, fraction, negatedSwitch, question, text, toggle, withDefault } from "../parameters.ts";
 import { viewSuggest } from "./view.ts";
 
 const OPTIONS_SHOWN = 4;
@@ -54,7 +54,7 @@ export const command = defineCommand({
     min_score: withDefault(fraction("The lowest score of a matching page"), 0.35),
     model: text("MODEL", "The Ollama model that writes the commands"),
     embed_model: text("MODEL", "The Ollama model that embeds the pages"),
-    generate: offSwitch("Only list the matching pages"),
+    generate: negatedSwitch("Only list the matching pages"),
     print: toggle("Print the first command alone, for a shell key binding"),
   },
   output: OutputSchema,
@@ -86,7 +86,7 @@ export const command = defineCommand({
       }
     } catch (error) {
       if (input.print || !isOllamaError(error)) throw error;
-      report.warn(warningOf(error, "only the matching pages are given"));
+      report.warn(toWarning(error, "only the matching pages are given"));
     }
     if (input.print && suggestions[0]) reportRisks(suggestions[0], report);
 
@@ -102,7 +102,7 @@ function describeMatch({ file, page, score, passages }: Match): v.InferOutput<ty
   const options = passages.matching
     .filter(({ tag, text }) => text && tag.startsWith("-"))
     .slice(0, OPTIONS_SHOWN)
-    .map(({ tag, text }) => ({ flags: clipped(tag, LONGEST_OPTION), text: clipped(text, LONGEST_OPTION) }));
+    .map(({ tag, text }) => ({ flags: truncate(tag, LONGEST_OPTION), text: truncate(text, LONGEST_OPTION) }));
   return { tool_name: file.names[0], section: file.section, description: page.description, score, options };
 }
 

@@ -14,7 +14,7 @@ import {
   warn,
 } from "../../pipeline/render/document.ts";
 import type { Suggestion } from "../../suggest/check/review.ts";
-import { clipped } from "../../support/words.ts";
+import { truncate } from "../../support/words.ts";
 import type { SuggestOutput } from "./command.ts";
 
 const RISK_STYLES = { safe: good, moderate: warn, destructive: bad } as const;
@@ -39,7 +39,10 @@ function viewSuggestion({ command, title, explanation, risk_level, risk_reason, 
 }
 
 function viewMatch({ tool_name, section, description, score, options }: SuggestOutput["matches"][number]): Block {
-  const cells = options.map(({ flags, text }) => [code(clipped(flags, LONGEST_FLAGS)), clipped(text, LONGEST_OPTION)]);
+  const cells = options.map(({ flags, text }) => [
+    code(truncate(flags, LONGEST_FLAGS)),
+    truncate(text, LONGEST_OPTION),
+  ]);
   return item(
     [strong(tool_name), dim(`(${section}) `), description],
     dim(score.toFixed(2)),

@@ -9,7 +9,7 @@ import { readOfKey, readOfPath } from "../resolve/project.ts";
 import type { Resolution } from "../resolve/resolve.ts";
 import { type FileRow, KIND } from "./database.ts";
 import type { Digest, Job } from "./digest.ts";
-import { compileSparingly } from "./jit.ts";
+import { delayJit } from "./jit.ts";
 import { digestInParallel } from "./pool.ts";
 import { StoredFacts } from "./stored-facts.ts";
 
@@ -39,7 +39,7 @@ export async function update(
   report: Reporter,
 ): Promise<Work> {
   const { stamps, stored, suspects, removed } = difference;
-  using _ = compileSparingly();
+  using _ = delayJit();
   const writer = new FileWriter(db);
   for (const row of removed) writer.remove(row);
   {

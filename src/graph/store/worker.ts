@@ -1,9 +1,9 @@
 import { digestAll, type Job } from "./digest.ts";
-import { compileSparingly } from "./jit.ts";
+import { delayJit } from "./jit.ts";
 
 declare const self: Worker;
 
-compileSparingly();
+delayJit();
 
 self.onmessage = async ({ data: { id, jobs } }: MessageEvent<{ id: number; jobs: Job[] }>) => {
   // The main thread does a failed batch again, and so reports the error in its usual way.

@@ -1,4 +1,4 @@
-import { presentAmong, readCommit } from "../../git/commits.ts";
+import { keepPresent, readCommit } from "../../git/commits.ts";
 import { gitFailure } from "../../git/git.ts";
 import type { Repository } from "../../git/repository.ts";
 import { defineFact } from "../../workspace/cache.ts";
@@ -89,7 +89,7 @@ async function loadMatching(
 /** False if this clone lacks either commit. */
 export async function isAncestor({ repo, cache }: Workspace, ancestor: string, commit: string): Promise<boolean> {
   const ask = async (): Promise<boolean | undefined> => {
-    if ((await presentAmong(repo, [ancestor, commit])).length < 2) return undefined;
+    if ((await keepPresent(repo, [ancestor, commit])).length < 2) return undefined;
     return (await runMergeBase(repo, "--is-ancestor", ancestor, commit)) !== undefined;
   };
   return ancestor === commit || ((await cache.remember(IS_ANCESTOR(ancestor, commit), ask)) ?? false);

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { objectIdOf, type Repository } from "../../git/repository.ts";
+import { hashObject, type Repository } from "../../git/repository.ts";
 import { type PathChange, rawDiff } from "../../git/tree-diff.ts";
 import { memoize } from "../../support/lazy.ts";
 import { defineFact } from "../../workspace/cache.ts";
@@ -68,7 +68,7 @@ async function diffAsIfAdded(repo: Repository, diff: string[], paths: readonly s
     const index = resolve(repo.git.cwd, repo.git.env.GIT_INDEX_FILE ?? join(repo.gitDir, "index"));
     // Git goes by the index's time to tell which files may have changed just after it was written.
     if (existsSync(index)) cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true, dereference: true });
-    const placeholder = objectIdOf(repo, "blob", new Uint8Array());
+    const placeholder = hashObject(repo, "blob", new Uint8Array());
     const stdin = paths.map((path) => `100644 ${placeholder}\t${path}\0`).join("");
     await repo.git.text(["update-index", "--no-split-index", "-z", "--index-info"], { env, stdin });
     return await rawDiff(repo, diff, { env });

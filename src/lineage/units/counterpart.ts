@@ -1,6 +1,6 @@
 import { basename } from "node:path/posix";
 import type { PathChange } from "../../git/tree-diff.ts";
-import { blobAt } from "../../git/trees.ts";
+import { findBlob } from "../../git/trees.ts";
 import { Unreadable } from "../../git/unreadable.ts";
 import { mayBeSource } from "../../languages/index.ts";
 import { lazy } from "../../support/lazy.ts";
@@ -51,7 +51,7 @@ export async function counterpartOf(
   version: UnitVersion,
   edge: Edge,
 ): Promise<UnitVersion | undefined> {
-  const otherBlob = await blobAt(workspace.repo, edge.other, version.file);
+  const otherBlob = await findBlob(workspace.repo, edge.other, version.file);
   const inPlace = otherBlob && (await versions.inPlace(version, otherBlob));
   if (inPlace) return inPlace;
 

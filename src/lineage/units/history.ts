@@ -1,4 +1,4 @@
-import { blobAt } from "../../git/trees.ts";
+import { findBlob } from "../../git/trees.ts";
 import { isUnreadable } from "../../git/unreadable.ts";
 import type { SourceFile } from "../../source/source-file.ts";
 import { unique, uniqueBy } from "../../support/collections.ts";
@@ -118,7 +118,7 @@ export class UnitHistory {
   shareKept({ commit, file }: PastUnit, { start, end }: LineRange, code: string): Promise<number> {
     const key = SHARE_KEPT(commit, file, { start, end }, String(Bun.hash(code)));
     return this.#remember(key, 1, async () => {
-      const blob = await blobAt(this.#workspace.repo, commit, file);
+      const blob = await findBlob(this.#workspace.repo, commit, file);
       const text = blob ? await this.#identities.versions.textOf({ file, blob }) : "";
       // A unit of the same name has much the same first line.
       const lines = tellingLines(text.split("\n", end).slice(start).join("\n"));
@@ -148,7 +148,7 @@ export class UnitHistory {
     const { repo, cache } = this.#workspace;
     const { versions } = this.#identities;
     return cache.remember(VERSION_IN_COMMIT(keyOf(past)), async () => {
-      const blob = await blobAt(repo, past.commit, past.file);
+      const blob = await findBlob(repo, past.commit, past.file);
       if (!blob) return null;
       const file = { file: past.file, blob };
       const { units, text } = await versions.outlinedAround(file, lastWordOf(past.anchor));

@@ -1,6 +1,6 @@
 import { readCommit } from "../../git/commits.ts";
 import type { FileRevision } from "../../git/file-log.ts";
-import { blobAt } from "../../git/trees.ts";
+import { findBlob } from "../../git/trees.ts";
 import { Unreadable } from "../../git/unreadable.ts";
 import { memoize } from "../../support/lazy.ts";
 import { type CacheKey, defineFact } from "../../workspace/cache.ts";
@@ -126,7 +126,7 @@ export class Identities {
   /** Comparing with the very parent leaves out what the commits between two revisions did to other files. */
   async #parentWith(child: FileRevision, { file, blob }: UnitVersion, otherwise: FileRevision): Promise<string> {
     for (const parent of await this.#parentsOf(child.commit)) {
-      if ((await blobAt(this.#workspace.repo, parent, file)) === blob) return parent;
+      if ((await findBlob(this.#workspace.repo, parent, file)) === blob) return parent;
     }
     return otherwise.commit;
   }

@@ -1,6 +1,6 @@
 import { type Commit, readCommit } from "../../git/commits.ts";
 import { FileLog, type FileRevision } from "../../git/file-log.ts";
-import { blobAt } from "../../git/trees.ts";
+import { findBlob } from "../../git/trees.ts";
 import { isUnreadable, Unreadable } from "../../git/unreadable.ts";
 import { compareText, uniqueBy } from "../../support/collections.ts";
 import { timed } from "../../support/log.ts";
@@ -77,7 +77,7 @@ class Tracer implements Disposable {
   trace({ commit, file, unit }: TraceStart): Promise<Trail> {
     return this.#orCutShort([], async () => {
       const log = this.#openLog(commit, file);
-      const [revision, blob] = await Promise.all([log.newest(), blobAt(this.#workspace.repo, commit, file)]);
+      const [revision, blob] = await Promise.all([log.newest(), findBlob(this.#workspace.repo, commit, file)]);
       if (!revision || !blob) return { steps: [], whole: true };
       const version = await this.#versions.versionOf({ file, blob }, await this.#versions.textOf({ file, blob }), unit);
       const trail = await this.#trailFrom(log, revision, version, 0);

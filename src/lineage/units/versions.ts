@@ -2,7 +2,7 @@ import type { GitObject } from "../../git/objects.ts";
 import { Unreadable } from "../../git/unreadable.ts";
 import { type Language, languageOf } from "../../languages/index.ts";
 import { cachedOutline } from "../../source/source-file.ts";
-import { discarding } from "../../support/garbage.ts";
+import { countGarbage } from "../../support/garbage.ts";
 import { MAX_SOURCE_BYTES } from "../../support/limits.ts";
 import { bareName } from "../../syntax/anchors.ts";
 import { lineIndex } from "../../syntax/lines.ts";
@@ -61,7 +61,7 @@ export class Versions {
     if (!object) throw new Unreadable(`this clone lacks an older version of ${file}`);
     if (!object.bytes && !leniency) throw new Unreadable(`an older version of ${file} is too large to read`);
     this.#typicalSize = object.size;
-    discarding(object.size);
+    countGarbage(object.size);
     return (object.bytes && decodeSource(object.bytes)) ?? "";
   }
 
@@ -205,7 +205,7 @@ function bearsOn(paragraph: string, { name, code }: UnitText): boolean {
 
 /** The parser loads only now, since cached answers need none. */
 async function parse(language: Language, text: string): Promise<Outline> {
-  return (await import("../../syntax/outline.ts")).outlineOf(language, text);
+  return (await import("../../syntax/outline.ts")).parseOutline(language, text);
 }
 
 /** Equal for two versions of a unit when everything that follows from them is. */

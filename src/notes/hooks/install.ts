@@ -128,7 +128,7 @@ function wrap(dir: HookDir, hook: HookName): Change[] {
 }
 
 /** Puts our block back into the hooks that lefthook has regenerated. */
-export function mendHooks(repo: Repository): void {
+export function repairHooks(repo: Repository): void {
   const dir = defaultHookDir(repo);
   const timeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const replaced = HOOKS.filter((hook) => timeOf(join(dir.folder, hook)) > timeOf(scriptPath(repo)));

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import type { Repository } from "../../git/repository.ts";
 import { readIfPresent, replaceFile } from "../../support/files.ts";
-import { shellQuoted } from "../../support/words.ts";
+import { shellQuote } from "../../support/words.ts";
 import { HOOKS, SCRIPT } from "./block.ts";
 import template from "./run.sh" with { type: "text" };
 
@@ -15,7 +15,7 @@ export function folderMarkPath(repo: Repository): string {
 }
 
 export function scriptFor(binary: string): string {
-  return template.replace("@HOOKS@", HOOKS.join(" ")).replace("@BINARY@", () => shellQuoted(binary));
+  return template.replace("@HOOKS@", HOOKS.join(" ")).replace("@BINARY@", () => shellQuote(binary));
 }
 
 /** The script as it is installed, and the binary that it starts. */

@@ -69,7 +69,7 @@ async function carry({ report }: Workspace, draft: NotesDraft, rewrite: Rewrite)
 
 /** A squash may drop a message, or apply its trailers to the other commits' units. */
 async function storeTrailers(workspace: Workspace, draft: NotesDraft, commit: string): Promise<void> {
-  const { trailerNoteOf } = await import("../trailers.ts");
+  const { readTrailerNote: trailerNoteOf } = await import("../trailers.ts");
   const note = await trailerNoteOf(workspace, commit, (await draft.read(commit))?.note);
   if (note) await draft.add(note);
 }

@@ -1,4 +1,4 @@
-import { type Commit, presentAmong, readCommit } from "../../git/commits.ts";
+import { type Commit, keepPresent, readCommit } from "../../git/commits.ts";
 import { type CommitPair, hashPatches, type PatchIds } from "../../git/patch-ids.ts";
 import type { Repository } from "../../git/repository.ts";
 import { isDefined, unique } from "../../support/collections.ts";
@@ -8,8 +8,8 @@ import { debug } from "../../support/log.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Note } from "../format.ts";
+import { followedRemotes, type Remote } from "../remotes.ts";
 import { updateNotes } from "../store.ts";
-import { followedRemotes, type Remote } from "../sync/remotes.ts";
 import { NoteTree } from "../tree.ts";
 
 /** What identifies the change of an annotated commit, alone or squashed with the rest of its branch. */
@@ -151,7 +151,7 @@ export async function recordEvidence(
   if (!ours.tip || !trunk) return;
   const unsent = (await ours.changesSince(theirs)).filter(({ after }) => after).map(({ commit }) => commit);
   const tips = branches ?? (await repo.git.list(["for-each-ref", "--format=%(objectname)", "refs/heads"], "\n"));
-  const loose = await presentAmong(repo, unsent.slice(0, MAX_NOTES_RECORDED));
+  const loose = await keepPresent(repo, unsent.slice(0, MAX_NOTES_RECORDED));
   const unmerged = await Branches.between(workspace, trunk, [...tips, ...loose]);
   const parsed = await Promise.all(unmerged.commits.map((commit) => ours.read(commit)));
   const notes = parsed.flatMap((each) => (each?.note && !each.problem ? [each.note] : []));

@@ -4,8 +4,8 @@ import type { Repository } from "../../git/repository.ts";
 import { unique } from "../../support/collections.ts";
 import { listFolder } from "../../support/files.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { rememberUnclaimed } from "../sync/unclaimed.ts";
 import type { Rewrite } from "./carry.ts";
-import { rememberUnclaimed } from "./unclaimed.ts";
 
 /**
  * The hook script records each rewrite before it starts the binary, so none is lost if the binary is missing or killed.
@@ -36,7 +36,10 @@ export async function drainJournal(workspace: Workspace): Promise<void> {
   if (files.length === 0) return;
   const rewrites = parseJournal(files.map(({ text }) => text).join(""));
   const { carryNotes } = await import("./carry.ts");
-  const carried = await carryNotes(workspace, rewrites, { message: "Carry notes to rewritten commits", hurried: true });
+  const carried = await carryNotes(workspace, rewrites, {
+    message: "Carry notes to rewritten commits",
+    skipIndex: true,
+  });
   rememberUnclaimed(workspace.repo, [...new Set(rewrites).difference(new Set(carried))]);
   for (const { path } of files) rmSync(path, { force: true });
 }

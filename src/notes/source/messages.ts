@@ -1,12 +1,12 @@
 import { readCommits } from "../../git/commits.ts";
-import { headOf } from "../../git/repository.ts";
+import { readHead } from "../../git/repository.ts";
 import { commitsMatching } from "../../lineage/commits/ancestry.ts";
 import { revertedBy } from "../../lineage/commits/reverts.ts";
 import { contentId } from "../../support/json.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type MessageSearch, storedMessageSearch } from "../index-shards.ts";
-import { TRAILER_KEYS, trailersIn } from "../trailers.ts";
+import { parseTrailers, TRAILER_KEYS } from "../trailers.ts";
 
 /** The reachable commits whose messages bear on notes. */
 export interface TellingCommits {
@@ -25,7 +25,7 @@ const NOTED_MESSAGES = defineFact<[commits: string], TellingCommits>("reverts an
 
 /** For the reverse index to keep. A search of a shallow or grafted history would be wrong once that changes. */
 export async function searchMessages(workspace: Workspace): Promise<MessageSearch | undefined> {
-  const tip = workspace.repo.alteredHistory ? undefined : await headOf(workspace.repo);
+  const tip = workspace.repo.alteredHistory ? undefined : await readHead(workspace.repo);
   return tip ? { tip, commits: await commitsMatching(workspace, tip, FILTER) } : undefined;
 }
 
@@ -37,7 +37,7 @@ export async function tellingCommits(workspace: Workspace, tip: string): Promise
     const commits = [...(await readCommits(workspace.repo, ids)).values()];
     return {
       reverts: commits.flatMap((commit) => revertedBy(commit).map((target) => ({ target, by: commit.id }))),
-      withTrailers: commits.filter(({ body }) => trailersIn(body).length > 0).map(({ id }) => id),
+      withTrailers: commits.filter(({ body }) => parseTrailers(body).length > 0).map(({ id }) => id),
     };
   });
 }

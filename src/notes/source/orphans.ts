@@ -1,4 +1,4 @@
-import { presentAmong } from "../../git/commits.ts";
+import { keepPresent } from "../../git/commits.ts";
 import type { Repository } from "../../git/repository.ts";
 import { unique } from "../../support/collections.ts";
 import type { Note, Region } from "../format.ts";
@@ -37,7 +37,7 @@ export async function orphansAmong(
 
 /** Those of the commits that a branch or a tag still has. Their notes have lost nothing. */
 export async function onSomeBranch(repo: Repository, commits: readonly string[]): Promise<Set<string>> {
-  const present = await presentAmong(repo, commits);
+  const present = await keepPresent(repo, commits);
   if (present.length === 0) return new Set();
   const args = ["rev-list", "--stdin", "--not", "--branches", "--remotes", "--tags"];
   return new Set(present).difference(new Set(await repo.git.list(args, "\n", { stdin: `${present.join("\n")}\n` })));

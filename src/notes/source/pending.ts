@@ -1,4 +1,4 @@
-import { objectIdOf } from "../../git/repository.ts";
+import { hashObject } from "../../git/repository.ts";
 import { readChangedSources } from "../../lineage/files/diff.ts";
 import { PathHistory } from "../../lineage/files/paths.ts";
 import { followLines } from "../../lineage/lines/line-map.ts";
@@ -44,7 +44,7 @@ export async function renamedRegion(workspace: Workspace, working: Snapshot, pen
   if (!region.ast_anchor || text === undefined) return { ...region, file: file ?? region.file };
 
   const bytes = Buffer.from(text);
-  const then = { ...working, read: async () => ({ blob: objectIdOf(workspace.repo, "blob", bytes), bytes }) };
+  const then = { ...working, read: async () => ({ blob: hashObject(workspace.repo, "blob", bytes), bytes }) };
   const before = await loadSourceFile(workspace, then, region.file);
   const after = file === undefined ? undefined : await loadSourceFile(workspace, working, file);
   const others = base ? await readChangedSources(workspace, base, working, MAX_FILES_SEARCHED) : [];

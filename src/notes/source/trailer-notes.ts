@@ -3,7 +3,7 @@ import { mapConcurrently } from "../../support/streams.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type Catalog, catalogOf, type Mention, mentionsIn } from "../catalog.ts";
-import { trailerNoteOf } from "../trailers.ts";
+import { readTrailerNote } from "../trailers.ts";
 import { tellingCommits } from "./messages.ts";
 
 /** The notes that commit messages hold, among the commits that one commit can reach. */
@@ -21,7 +21,7 @@ export async function trailerNotesAt(workspace: Workspace, tip: string): Promise
   if (commits.length === 0) return undefined;
   const mentions = await workspace.cache.remember(TRAILER_MENTIONS(contentId(commits, 16)), async () => {
     const each = mapConcurrently(commits, COMMITS_AT_ONCE, async (commit) =>
-      mentionsIn(commit, { note: await trailerNoteOf(workspace, commit) }),
+      mentionsIn(commit, { note: await readTrailerNote(workspace, commit) }),
     );
     return (await Array.fromAsync(each)).flat();
   });

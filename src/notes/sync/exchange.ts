@@ -6,11 +6,11 @@
 import type { Network } from "../../git/network.ts";
 import { failure } from "../../support/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { markAsked, type Remote } from "../remotes.ts";
 import { recordEvidence } from "../rewrite/evidence.ts";
 import { drainJournal } from "../rewrite/journal.ts";
 import { NOTES_REF, NoteTree } from "../tree.ts";
-import { takeIn } from "./merge.ts";
-import { markAsked, type Remote } from "./remotes.ts";
+import { mergeTip } from "./merge.ts";
 import { fetchNotes, pushNotes } from "./transport.ts";
 
 /** The commits whose notes were received and sent. */
@@ -32,7 +32,7 @@ export async function receiveNotes(workspace: Workspace, remote: Remote, network
   const tip = await fetchNotes(workspace.repo, remote, network);
   markAsked(workspace, remote);
   await drainJournal(workspace);
-  return tip ? takeIn(workspace, tip) : [];
+  return tip ? mergeTip(workspace, tip) : [];
 }
 
 /** Pushes our notes. Whenever the remote is ahead, it merges the remote's notes and tries again. */

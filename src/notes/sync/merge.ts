@@ -6,9 +6,9 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { type NotesDraft, SET_ASIDE } from "../draft.ts";
 import { carryInDraft } from "../rewrite/carry.ts";
 import { propagate } from "../rewrite/copies.ts";
-import { unclaimedFrom } from "../rewrite/unclaimed.ts";
 import { updateNotes } from "../store.ts";
 import { NOTES_REF, type NoteEntry, NoteTree, readNoteBlob, unreadableNote } from "../tree.ts";
+import { unclaimedFrom } from "./unclaimed.ts";
 
 const MERGES_AT_ONCE = 64;
 
@@ -16,10 +16,10 @@ const MERGES_AT_ONCE = 64;
  * Merges another notes commit into ours, and returns the commits whose note changed. As in git, a change on only one
  * side wins, so a manual fix or deletion is kept. Other notes merge by union.
  */
-export function takeIn(workspace: Workspace, tip: string, skipIndex = false): Promise<string[]> {
+export function mergeTip(workspace: Workspace, tip: string, skipIndex = false): Promise<string[]> {
   const { repo } = workspace;
   const theirs = new NoteTree(repo, tip);
-  return updateNotes(workspace, { message: "Merge notes", hurried: skipIndex }, async (draft) => {
+  return updateNotes(workspace, { message: "Merge notes", skipIndex: skipIndex }, async (draft) => {
     const ours = draft.tree;
     const base = new NoteTree(repo, ours.tip && (await repo.git.line(["merge-base", ours.tip, tip])));
     if (base.tip === tip) return [];

@@ -3,8 +3,8 @@ import type { Repository } from "../../git/repository.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Change } from "../hooks/install.ts";
 import { INDEX_REF } from "../index-shards.ts";
+import { fetchRefspec, followedRemotes, type Remote } from "../remotes.ts";
 import { NOTES_REF } from "../tree.ts";
-import { fetchRefspec, followedRemotes, type Remote } from "./remotes.ts";
 
 /** One value of `remote.NAME.fetch` or `remote.NAME.push`. */
 export interface Refspec {

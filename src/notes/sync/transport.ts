@@ -4,8 +4,8 @@ import { clearAbandonedLock, overwriteRef } from "../../git/refs.ts";
 import type { Repository } from "../../git/repository.ts";
 import { failure, type UltragitError } from "../../support/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import type { Remote } from "../remotes.ts";
 import { NOTES_REF } from "../tree.ts";
-import type { Remote } from "./remotes.ts";
 
 /** Each call names the one ref that it moves, and turns off the personal settings that would move others. */
 
@@ -28,7 +28,7 @@ const PUSH = ["push", "--porcelain", "--no-verify", "--no-follow-tags", "--recur
 const LOST_RACE = /non-fast-forward|fetch first|cannot lock ref|failed to (update|lock)|incorrect old value|stale info/;
 const FETCH_ATTEMPTS = 5;
 
-export function mannerOf({ settings }: Workspace, interactive: boolean): Network {
+export function networkFor({ settings }: Workspace, interactive: boolean): Network {
   return { interactive, timeoutSeconds: settings.syncTimeout };
 }
 

@@ -1,4 +1,4 @@
-import { readRegion } from "../../notes/corrections.ts";
+import { correctRegion } from "../../notes/corrections.ts";
 import type { NoteSource } from "../../notes/source/index.ts";
 import { anchorMatches } from "../../syntax/anchors.ts";
 import type { FetchPorts, NoteRegion } from "./regions.ts";
@@ -47,7 +47,7 @@ export async function findRegion(commit: string, anchor: string, notes: NoteSour
   const region = note?.regions.findLast((candidate) => {
     const name = candidate.ast_anchor?.name;
     const isNamed = name ? anchorMatches(name, anchor) || anchorMatches(anchor, name) : candidate.file === anchor;
-    return isNamed && !readRegion(candidate).retired;
+    return isNamed && !correctRegion(candidate).retired;
   });
   return note && region && { commit, generation: (await notes.generationOf(commit)) ?? 0, note, region };
 }

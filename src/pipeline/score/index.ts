@@ -1,7 +1,7 @@
 /** Stage 5, score: applies the corrections, and gives each note a status and a confidence. `rank.ts` orders the result. */
 
 import { type Place, placeKey } from "../../lineage/place.ts";
-import { type DependencyClaim, type Reading, readRegion } from "../../notes/corrections.ts";
+import { type CorrectedRegion, correctRegion, type DependencyClaim } from "../../notes/corrections.ts";
 import { compareTimes } from "../../notes/format.ts";
 import { compareText, unique } from "../../support/collections.ts";
 import type { Source } from "../../support/streams.ts";
@@ -12,7 +12,7 @@ import { rate, type Score } from "./confidence.ts";
 
 export interface ScoredNote extends FetchedNote, Score {
   /** The note with its corrections applied. */
-  readonly reading: Reading;
+  readonly reading: CorrectedRegion;
   /** Null when there are no two fingerprints to compare. */
   readonly changedSince: boolean | null;
 }
@@ -48,14 +48,14 @@ export function scoreNotes<T extends FetchedNote>(notes: readonly T[], now: numb
   const scored = notes.map((note) => {
     const { region, place } = note;
     const siblings = corrected.get(placeKey(place))?.map((sibling) => sibling.region);
-    const reading = readRegion(region, siblings);
+    const reading = correctRegion(region, siblings);
     const changedSince = hasChanged(reading.fingerprint, place.unit?.fingerprint);
     const rating = rate({
       match: place.match,
       changedSince,
       disputed: reading.dispute !== undefined,
       reverted: note.isReverted,
-      ageInDays: (now - Date.parse(reading.affirmedAt)) / DAY_MS,
+      ageInDays: (now - Date.parse(reading.confirmedAt)) / DAY_MS,
       context: region.context_level,
       operation: region.provenance.operation,
     });

@@ -6,7 +6,7 @@ import type { Environment } from "../../support/environment.ts";
 import type { Proposal } from "../answer.ts";
 import type { Manual } from "../man/manual.ts";
 import { flagWarnings } from "./flags.ts";
-import { isRiskier, RISK_LEVELS, riskOf } from "./risk.ts";
+import { assessRisk, isRiskier, RISK_LEVELS } from "./risk.ts";
 import { readScript } from "./script.ts";
 import { fromSubcommand, type Invocation } from "./wrappers.ts";
 
@@ -48,7 +48,7 @@ async function check(proposal: Proposal, machine: Machine): Promise<Suggestion> 
   const local = script.invocations.filter(({ program, remote }) => !remote && !script.functions.has(program));
   const warnings = unique(local.flatMap((invocation) => checkInvocation(invocation, machine)));
   if (!script.wellFormed) warnings.unshift("this is not valid shell syntax");
-  const risk = riskOf(script);
+  const risk = assessRisk(script);
   const rule = risk && !isRiskier(proposal.risk_level, risk.level) ? risk : undefined;
   return { ...proposal, risk_level: rule?.level ?? proposal.risk_level, risk_reason: rule?.reason ?? null, warnings };
 }

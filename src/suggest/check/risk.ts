@@ -128,7 +128,7 @@ export function isRiskier(a: RiskLevel, b: RiskLevel): boolean {
 }
 
 /** The highest risk in a script. Undefined means that it is known only to read. */
-export function riskOf(script: Script): Risk | undefined {
+export function assessRisk(script: Script): Risk | undefined {
   const risks = [
     ...script.invocations.flatMap((each) => assessInvocation(each) ?? []),
     ...script.writes.map(assessWrite),

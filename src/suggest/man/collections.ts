@@ -4,7 +4,7 @@ import type { Environment } from "../../support/environment.ts";
 import { messageOf } from "../../support/errors.ts";
 import { lazy } from "../../support/lazy.ts";
 import type { Reporter } from "../../support/reporter.ts";
-import { clipped } from "../../support/words.ts";
+import { truncate } from "../../support/words.ts";
 import { userCacheDir } from "../../workspace/workspace.ts";
 import { findPopularity } from "../familiar.ts";
 import { listDirectory, type Manual, type PageFile } from "./manual.ts";
@@ -98,7 +98,7 @@ function buildDocument(file: PageFile, page: Page, part: keyof ManIndex): Docume
   const { job } = findPopularity(file.names);
   const { description, passages } = page;
   const texts = passages.slice(0, 8).map(({ text }) => text);
-  const opening = clipped(texts.join(" "), SUMMARY_LENGTH);
+  const opening = truncate(texts.join(" "), SUMMARY_LENGTH);
   const rest = part === "main" ? passages.map(({ tag, text }) => `${tag} ${text}`) : [opening];
   return {
     title: formatTitle(file, page),

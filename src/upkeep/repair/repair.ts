@@ -1,11 +1,11 @@
-import { presentAmong } from "../../git/commits.ts";
+import { keepPresent } from "../../git/commits.ts";
 import { readReflog } from "../../git/reflog.ts";
 import type { Repository } from "../../git/repository.ts";
 import { ancestryOf } from "../../lineage/commits/ancestry.ts";
 import { openIndex, unlessCorrupt } from "../../notes/reverse-index.ts";
 import { Branches, type Evidence } from "../../notes/rewrite/evidence.ts";
 import { isSuperseded, type Orphan, orphansAmong } from "../../notes/source/orphans.ts";
-import { trailerNoteOf } from "../../notes/trailers.ts";
+import { readTrailerNote } from "../../notes/trailers.ts";
 import { NoteTree, unreadableNote } from "../../notes/tree.ts";
 import { isDefined, unique } from "../../support/collections.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -61,7 +61,7 @@ export async function planNamedRepair(workspace: Workspace, from: string, onto: 
   const isHere = await repo.objects.idOf(from);
   const commits = isHere ? await repo.git.list(["rev-list", "--reverse", `${onto}..${from}`, "--"], "\n") : [from];
   const annotated = commits.map(async (commit): Promise<Placement[]> => {
-    const hasNote = (await tree.find(commit)) ?? (await trailerNoteOf(workspace, commit));
+    const hasNote = (await tree.find(commit)) ?? (await readTrailerNote(workspace, commit));
     return hasNote ? [{ from: commit, to: onto, operation: "squash", ground: "named" }] : [];
   });
   return { placements: (await Promise.all(annotated)).flat(), unplaced: [] };
@@ -134,7 +134,7 @@ async function liveEvidence(
 ): Promise<Map<string, Evidence>> {
   const { repo } = workspace;
   const notes = orphans.map(({ note }) => note);
-  const present = await presentAmong(
+  const present = await keepPresent(
     repo,
     notes.map(({ commit }) => commit),
   );

@@ -4,7 +4,7 @@ import { collectionFolder, openManIndex } from "../../suggest/man/collections.ts
 import { Manual } from "../../suggest/man/manual.ts";
 import { UltragitError } from "../../support/errors.ts";
 import type { Context } from "../context.ts";
-import type { IndexStatus } from "../index/indexes.ts";
+import type { IndexStatus } from "./indexes.ts";
 
 export async function buildManIndex({ env, report, settings }: Context): Promise<void> {
   const embedding = embeddingSource(env, await settings());

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { Repository } from "../../git/repository.ts";
 import { readIfPresent } from "../../support/files.ts";
 import { SCRIPT } from "../hooks/block.ts";
-import type { Rewrite } from "./carry.ts";
+import type { Rewrite } from "../rewrite/carry.ts";
 
 /**
  * Recent rewrites that had no note to carry. A reviewer may still annotate the old commit, and only this clone knows

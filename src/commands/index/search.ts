@@ -2,8 +2,8 @@ import { Collection } from "../../retrieval/collection.ts";
 import { describeStates, readState } from "../../retrieval/state.ts";
 import { embedAll, embeddingSource } from "../../retrieval/vectors.ts";
 import type { Context } from "../context.ts";
-import type { IndexStatus } from "../index/indexes.ts";
-import { openHistory } from "./corpus.ts";
+import { openHistory } from "../search/corpus.ts";
+import type { IndexStatus } from "./indexes.ts";
 
 export async function buildSearchIndex(context: Context): Promise<void> {
   const workspace = await context.workspace();

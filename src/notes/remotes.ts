@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { type GitConfig, remotesOf } from "../../git/config.ts";
-import { withoutCredentials } from "../../git/network.ts";
-import { likelyMeant } from "../../support/closest.ts";
-import { unique } from "../../support/collections.ts";
-import { inputError } from "../../support/errors.ts";
-import { contentId } from "../../support/json.ts";
-import { SWITCH } from "../../support/values.ts";
-import { defineFact } from "../../workspace/cache.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
-import { NOTES_REF } from "../tree.ts";
+import { type GitConfig, listRemotes } from "../git/config.ts";
+import { withoutCredentials } from "../git/network.ts";
+import { didYouMean } from "../support/closest.ts";
+import { unique } from "../support/collections.ts";
+import { inputError } from "../support/errors.ts";
+import { contentId } from "../support/json.ts";
+import { SWITCH } from "../support/values.ts";
+import { defineFact } from "../workspace/cache.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { NOTES_REF } from "./tree.ts";
 
 export interface Remote {
   /** A remote's name or URL, as passed to git. */
@@ -23,14 +23,14 @@ export interface Remote {
 }
 
 export function remoteAt(config: GitConfig, address: string): Remote {
-  const folder = remotesOf(config).has(address) ? `remotes/${address}` : `addresses/${contentId(address, 16)}`;
+  const folder = listRemotes(config).has(address) ? `remotes/${address}` : `addresses/${contentId(address, 16)}`;
   const refs = { trackingRef: `refs/ultragit/${folder}/notes`, fetchedRef: `refs/ultragit/fetched/${folder}/notes` };
   return { address, name: withoutCredentials(address), ...refs };
 }
 
 /** `origin`, or else the first remote that a branch follows, or else the first. */
 export function defaultRemote(config: GitConfig): Remote | undefined {
-  const names = [...remotesOf(config).keys()];
+  const names = [...listRemotes(config).keys()];
   const followed = [...config].filter(([key]) => /^branch\..+\.remote$/.test(key)).map(([, name]) => name);
   const name = ["origin", ...followed, ...names].find((candidate) => names.includes(candidate));
   return name === undefined ? undefined : remoteAt(config, name);
@@ -38,15 +38,15 @@ export function defaultRemote(config: GitConfig): Remote | undefined {
 
 /** The remotes whose notes are merged automatically. Any other may be an untrusted fork. */
 export function followedRemotes(config: GitConfig): Remote[] {
-  const known = remotesOf(config);
-  const wanted = [...known.keys()].filter((name) => name === "upstream" || syncSettingOf(config, name) === true);
+  const known = listRemotes(config);
+  const wanted = [...known.keys()].filter((name) => name === "upstream" || syncSetting(config, name) === true);
   return unique([defaultRemote(config)?.address ?? [], wanted].flat())
-    .filter((name) => syncSettingOf(config, name) !== false)
+    .filter((name) => syncSetting(config, name) !== false)
     .map((name) => remoteAt(config, name));
 }
 
 /** `remote.NAME.ultragitSync`: false keeps the hooks away from a remote, and true makes them follow it. */
-export function syncSettingOf(config: GitConfig, name: string): boolean | undefined {
+export function syncSetting(config: GitConfig, name: string): boolean | undefined {
   return SWITCH.parse(config.get(`remote.${name}.ultragitsync`) ?? "");
 }
 
@@ -57,10 +57,10 @@ export function chooseRemote(config: GitConfig, cwd: string, typed: string | und
     if (remote) return remote;
     throw inputError("no_remote", "this repository has no remote", "Add one with `git remote add origin URL`.");
   }
-  const names = [...remotesOf(config).keys()];
+  const names = [...listRemotes(config).keys()];
   if (names.includes(typed) || (typed.includes(":") && !typed.startsWith("-"))) return remoteAt(config, typed);
   if (existsSync(resolve(cwd, typed))) return remoteAt(config, resolve(cwd, typed));
-  const meant = likelyMeant(typed, names);
+  const meant = didYouMean(typed, names);
   const hint = meant ? `Did you mean ${meant}?` : "Give a name that `git remote` lists, or an address.";
   throw inputError("unknown_remote", `no remote is named "${typed}"`, hint);
 }

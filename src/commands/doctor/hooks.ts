@@ -1,4 +1,4 @@
-import { callsUs, HOOKS } from "../../notes/hooks/block.ts";
+import { callsUs, HOOKS } from "../../notes/hook-block.ts";
 import { findHookDir, type HookDir, isExecutable, readHook, shownPath } from "../../notes/hooks/dir.ts";
 import { findObstacle } from "../../notes/hooks/install.ts";
 import { readScript, scriptFor } from "../../notes/hooks/script.ts";

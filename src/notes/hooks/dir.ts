@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, lstatSync, realpathSync } from "node
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import type { Repository } from "../../git/repository.ts";
 import { readIfPresent, replaceFile } from "../../support/files.ts";
-import { type HookName, MOVED_SUFFIX } from "./block.ts";
+import { type HookName, MOVED_SUFFIX } from "../hook-block.ts";
 
 /** Where a repository's hooks are written. */
 export interface HookDir {

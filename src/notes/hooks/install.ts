@@ -19,7 +19,7 @@ import {
   ownFileFor,
   withBlock,
   wrapperFor,
-} from "./block.ts";
+} from "../hook-block.ts";
 import {
   defaultHookDir,
   findHookDir,

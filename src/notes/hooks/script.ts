@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import type { Repository } from "../../git/repository.ts";
 import { readIfPresent, replaceFile } from "../../support/files.ts";
 import { shellQuote } from "../../support/words.ts";
-import { HOOKS, SCRIPT } from "./block.ts";
+import { HOOKS, SCRIPT } from "../hook-block.ts";
 import template from "./run.sh" with { type: "text" };
 
 export function scriptPath(repo: Repository): string {

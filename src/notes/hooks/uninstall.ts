@@ -11,8 +11,8 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Repository } from "../../git/repository.ts";
+import { HOOKS, type HookName, hasBlock, isOnlyOurs, withoutBlock } from "../hook-block.ts";
 import { journalDir } from "../rewrite/journal.ts";
-import { HOOKS, type HookName, hasBlock, isOnlyOurs, withoutBlock } from "./block.ts";
 import {
   defaultHookDir,
   findHookDir,

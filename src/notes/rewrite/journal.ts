@@ -4,8 +4,8 @@ import type { Repository } from "../../git/repository.ts";
 import { unique } from "../../support/collections.ts";
 import { listFolder } from "../../support/files.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { rememberUnclaimed } from "../sync/unclaimed.ts";
 import type { Rewrite } from "./carry.ts";
+import { rememberUnclaimed } from "./unclaimed.ts";
 
 /**
  * The hook script records each rewrite before it starts the binary, so none is lost if the binary is missing or killed.

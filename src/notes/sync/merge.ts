@@ -6,9 +6,9 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { type NotesDraft, SET_ASIDE } from "../draft.ts";
 import { carryInDraft } from "../rewrite/carry.ts";
 import { propagate } from "../rewrite/copies.ts";
+import { unclaimedFrom } from "../rewrite/unclaimed.ts";
 import { updateNotes } from "../store.ts";
 import { NOTES_REF, type NoteEntry, NoteTree, readNoteBlob, unreadableNote } from "../tree.ts";
-import { unclaimedFrom } from "./unclaimed.ts";
 
 const MERGES_AT_ONCE = 64;
 

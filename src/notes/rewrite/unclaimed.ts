@@ -2,8 +2,8 @@ import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } fro
 import { dirname, join } from "node:path";
 import type { Repository } from "../../git/repository.ts";
 import { readIfPresent } from "../../support/files.ts";
-import { SCRIPT } from "../hooks/block.ts";
-import type { Rewrite } from "../rewrite/carry.ts";
+import { SCRIPT } from "../hook-block.ts";
+import type { Rewrite } from "./carry.ts";
 
 /**
  * Recent rewrites that had no note to carry. A reviewer may still annotate the old commit, and only this clone knows

@@ -1,5 +1,6 @@
 import type { FileDiff } from "../lineage/files/diff.ts";
-import { isDisplaced, placeOfSide, type UnitChange, type UnitDiff } from "../lineage/units/diff.ts";
+import { isDisplaced, type UnitChange, type UnitDiff, unitNameAt } from "../lineage/units/diff.ts";
+import type { UnitName } from "../lineage/units/identity.ts";
 import type { ScoredNote } from "../pipeline/score/index.ts";
 import { takeFirst } from "../support/collections.ts";
 import { timed } from "../support/log.ts";
@@ -7,25 +8,25 @@ import { mapConcurrently } from "../support/streams.ts";
 import { counted } from "../support/words.ts";
 import type { UnitType } from "../syntax/unit.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { Diff, Named } from "./diff.ts";
+import type { Diff } from "./diff.ts";
+import { findImpacts, type Impact, isTest } from "./impact.ts";
 import { type ChangeNotes, type DiffNotes, NO_NOTES } from "./notes.ts";
-import { type Prior, priorOf } from "./prior.ts";
-import { isTest, type Reach, reachOf } from "./reach.ts";
+import { findPriors, type Prior } from "./prior.ts";
 
 /** A changed unit, or with an empty anchor the code of a file outside its units. */
-export interface ChangedCode extends Named {
+export interface ChangedCode extends UnitName {
   readonly type: UnitType | null;
   /** On the new side; for a removed unit, where it was taken out. */
   readonly line: number;
   readonly change: UnitChange;
   /** Where it was, if that differs. */
-  readonly previous?: Named | undefined;
+  readonly previous?: UnitName | undefined;
   readonly signature?: { readonly before: string; readonly after: string } | undefined;
   readonly exported: boolean;
 }
 
 /** All that is known about one change. */
-export interface Assessment extends ChangeNotes, Reach {
+export interface Assessment extends ChangeNotes, Impact {
   readonly subject: ChangedCode;
   readonly prior: readonly Prior[];
 }
@@ -36,39 +37,45 @@ export interface Limits {
   readonly max_results: number;
 }
 
-const NO_REACH: Reach = { callers: [], stranded: [], possible: [], tests: [] };
+const NO_IMPACT: Impact = { callers: [], stranded: [], possible: [], tests: [] };
 const TRACES_AT_ONCE = 4;
 
 /** Runs the stages over every changed unit, and over the changes that lie outside units. */
-export async function assess(workspace: Workspace, diff: Diff, notes: DiffNotes, caps: Limits): Promise<Assessment[]> {
+export async function assess(
+  workspace: Workspace,
+  diff: Diff,
+  notes: DiffNotes,
+  limits: Limits,
+): Promise<Assessment[]> {
   const units = diff.units.filter((unit) => unit.change ?? isDisplaced(unit));
   const [reaches, changeNotes, priors] = await Promise.all([
-    timed("callers", () => reachOf(workspace, diff, units, caps.max_results)),
+    timed("callers", () => findImpacts(workspace, diff, units, limits.max_results)),
     timed("notes", () => Promise.all(units.map((unit) => (unit.change ? notes.onUnit(unit) : NO_NOTES)))),
-    timed("prior", () => priorsOf(workspace, diff, units, caps.max_traced)),
+    timed("prior", () => findAllPriors(workspace, diff, units, limits.max_traced)),
   ]);
   const ofUnits = units.flatMap((unit, index): Assessment[] => {
-    const reach = reaches[index] ?? NO_REACH;
+    const impact = reaches[index] ?? NO_IMPACT;
     // A unit that only went along with its file or owner matters when a caller did not follow.
-    if (!unit.change && reach.stranded.length === 0) return [];
+    if (!unit.change && impact.stranded.length === 0) return [];
     const prior = priors.get(unit) ?? [];
-    return [{ subject: subjectOf(diff, unit), ...reach, ...(changeNotes[index] ?? NO_NOTES), prior }];
+    return [{ subject: describeSubject(diff, unit), ...impact, ...(changeNotes[index] ?? NO_NOTES), prior }];
   });
   const ofFiles = await Promise.all(diff.files.map(async (file) => assessFile(diff, file, await notes.onFile(file))));
-  return [...ofUnits, ...withNewsAfter(ofUnits, ofFiles)];
+  return [...ofUnits, ...keepThoseWithNewWarnings(ofUnits, ofFiles)];
 }
 
-function subjectOf(diff: Diff, unitDiff: UnitDiff): ChangedCode {
-  const { before, after, latest, change = "renamed", resigned, hidden } = unitDiff;
+function describeSubject(diff: Diff, unitDiff: UnitDiff): ChangedCode {
+  const { before, after, latest, change = "renamed", signatureChanged, unexported } = unitDiff;
   const { unit } = latest;
   return {
-    ...placeOfSide(latest),
+    ...unitNameAt(latest),
     ...(!after && { file: latest.diff.path }),
     type: unit.type,
     line: after ? unit.nameLine : diff.lineAfter(latest.file.path, unit.nameLine),
     change,
-    previous: before && after && isDisplaced(unitDiff) ? placeOfSide(before) : undefined,
-    signature: before && (resigned || hidden) ? { before: before.unit.signature, after: unit.signature } : undefined,
+    previous: before && after && isDisplaced(unitDiff) ? unitNameAt(before) : undefined,
+    signature:
+      before && (signatureChanged || unexported) ? { before: before.unit.signature, after: unit.signature } : undefined,
     exported: unit.exported || before?.unit.exported === true,
   };
 }
@@ -83,22 +90,22 @@ function assessFile(diff: Diff, file: FileDiff, changeNotes: ChangeNotes): Asses
     change,
     exported: false,
   } as const;
-  return { subject, ...changeNotes, ...NO_REACH, prior: [] };
+  return { subject, ...changeNotes, ...NO_IMPACT, prior: [] };
 }
 
 /** A change outside every unit is worth listing only for a warning that no other change has brought up. */
-function withNewsAfter(listed: readonly Assessment[], candidates: readonly Assessment[]): Assessment[] {
+function keepThoseWithNewWarnings(listed: readonly Assessment[], candidates: readonly Assessment[]): Assessment[] {
   const warningsOf = ({ active, dependents }: ChangeNotes): string[] => [
     ...active.flatMap(({ notes }) => notes.filter(warns).map(({ region }) => region.id)),
     ...dependents.flatMap(({ newest, earlier }) =>
       [newest, ...earlier].map(({ by, claim }) => by.region.id + claim.id),
     ),
   ];
-  const told = new Set(listed.flatMap(warningsOf));
+  const reported = new Set(listed.flatMap(warningsOf));
   return candidates.filter((candidate) => {
-    const news = warningsOf(candidate).filter((warning) => !told.has(warning));
-    for (const warning of news) told.add(warning);
-    return news.length > 0;
+    const unreported = warningsOf(candidate).filter((warning) => !reported.has(warning));
+    for (const warning of unreported) reported.add(warning);
+    return unreported.length > 0;
   });
 }
 
@@ -106,7 +113,7 @@ function warns({ reading, region }: ScoredNote): boolean {
   return reading.constraints.length > 0 || Boolean(reading.riskNotes) || Boolean(region.rejected?.length);
 }
 
-async function priorsOf(
+async function findAllPriors(
   workspace: Workspace,
   { range }: Diff,
   units: readonly UnitDiff[],
@@ -114,7 +121,7 @@ async function priorsOf(
 ): Promise<Map<UnitDiff, Prior[]>> {
   const base = range.before.commit;
   if (!base) return new Map();
-  const isOfTest = ({ latest }: UnitDiff): number => Number(isTest(placeOfSide(latest)));
+  const isOfTest = ({ latest }: UnitDiff): number => Number(isTest(unitNameAt(latest)));
   const old = units.filter(({ before, change }) => before && change).sort((a, b) => isOfTest(a) - isOfTest(b));
   const traced = takeFirst(old, maxTraced);
   if (traced.length < old.length) {
@@ -123,7 +130,7 @@ async function priorsOf(
   }
   using progress = workspace.report.progress("Following the history", traced.length);
   const found = mapConcurrently(traced, TRACES_AT_ONCE, async (unit) => {
-    const prior = await priorOf(workspace, base, unit);
+    const prior = await findPriors(workspace, base, unit);
     progress.advance();
     return [unit, prior] as const;
   });

@@ -1,22 +1,17 @@
 import type { FileDiff } from "../lineage/files/diff.ts";
 import { followLines, lineOrigins } from "../lineage/lines/line-map.ts";
 import type { Place } from "../lineage/place.ts";
-import { diffUnits, placeOfSide, type UnitDiff } from "../lineage/units/diff.ts";
+import { diffUnits, type UnitDiff, unitNameAt } from "../lineage/units/diff.ts";
+import type { UnitName } from "../lineage/units/identity.ts";
 import type { SourceFile } from "../source/source-file.ts";
 import { lazy, memoize } from "../support/lazy.ts";
 import { isWithin } from "../support/paths.ts";
 import type { LineRange } from "../syntax/unit.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { changesOutsideUnits, diffFiles, substanceOf } from "./files.ts";
+import { changesOutsideUnits, diffFiles, significantText } from "./files.ts";
 import type { Range } from "./range.ts";
 
 export type Side = "before" | "after";
-
-/** A unit by its file and anchor. Any other anchor stands for the file's code outside its units. */
-export interface Named {
-  readonly file: string;
-  readonly anchor: string;
-}
 
 export async function openDiff(workspace: Workspace, range: Range): Promise<Diff> {
   return new Diff(range, await diffFiles(workspace, range));
@@ -28,7 +23,7 @@ export class Diff {
 
   readonly #files = memoize((side: Side) => new Map(this.files.map((file) => [file[side]?.path, file])));
   readonly #units = memoize(
-    (side: Side) => new Map(this.units.map((diff) => [diff[side] && keyOf(placeOfSide(diff[side])), diff])),
+    (side: Side) => new Map(this.units.map((diff) => [diff[side] && keyOf(unitNameAt(diff[side])), diff])),
   );
   readonly #origins = memoize(({ before, after }: FileDiff) => lineOrigins(before?.text ?? "", after?.text ?? ""));
   readonly #withChangedUnits = lazy(
@@ -42,7 +37,7 @@ export class Diff {
     this.units = diffUnits(files);
   }
 
-  unitAt(side: Side, place: Named): UnitDiff | undefined {
+  unitAt(side: Side, place: UnitName): UnitDiff | undefined {
     return this.#units(side).get(keyOf(place));
   }
 
@@ -51,7 +46,7 @@ export class Diff {
   }
 
   /** Whether the code of a unit, with all that is nested in it, changed. Moving it changes nothing. */
-  touches(side: Side, place: Named): boolean {
+  touches(side: Side, place: UnitName): boolean {
     const unit = this.unitAt(side, place);
     if (unit) return unit.before?.unit.fingerprint !== unit.after?.unit.fingerprint;
     const file = this.#files(side).get(place.file);
@@ -68,13 +63,13 @@ export class Diff {
     const [here, there] = side === "before" ? [file.before, file.after] : [file.after, file.before];
     if (!lines || !here || !there) return true;
     const followed = followLines(here.text, there.text, lines);
-    return !followed || substanceAt(here, lines) !== substanceAt(there, followed);
+    return !followed || significantTextAt(here, lines) !== significantTextAt(there, followed);
   }
 
   /** The new name of a place on the old side. Undefined if it was removed. */
-  successorOf(place: Named): Named | undefined {
+  successorOf(place: UnitName): UnitName | undefined {
     const unit = this.unitAt("before", place);
-    if (unit) return unit.after && placeOfSide(unit.after);
+    if (unit) return unit.after && unitNameAt(unit.after);
     const file = this.#files("before").get(place.file);
     return file ? file.after && { file: file.after.path, anchor: place.anchor } : place;
   }
@@ -96,11 +91,11 @@ export class Diff {
   }
 }
 
-function keyOf({ file, anchor }: Named): string {
+function keyOf({ file, anchor }: UnitName): string {
   return `${file}::${anchor}`;
 }
 
-function substanceAt({ path, text }: SourceFile, { start, end }: LineRange): string {
+function significantTextAt({ path, text }: SourceFile, { start, end }: LineRange): string {
   const lines = text.split("\n").slice(start - 1, end);
-  return substanceOf(path, lines.join("\n"));
+  return significantText(path, lines.join("\n"));
 }

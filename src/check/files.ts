@@ -50,11 +50,11 @@ export function changesOutsideUnits({ path, before, after, own }: FileDiff): boo
   if (own) return own.before.module !== own.after.module;
   if (!before || !after) return true;
   if (before.skipped || after.skipped) return before.blob !== after.blob;
-  return substanceOf(path, before.text) !== substanceOf(path, after.text);
+  return significantText(path, before.text) !== significantText(path, after.text);
 }
 
 /** Text without blank lines, comment lines and spacing. Indentation stays, since with no grammar it may mean something. */
-export function substanceOf(path: string, text: string): string {
+export function significantText(path: string, text: string): string {
   const comment = COMMENT_LINES.find(([paths]) => paths.test(path))?.[1];
   const lines = text.split("\n").filter((line) => /\S/.test(line) && !comment?.test(line));
   return lines.map((line) => line.trimEnd().replace(/(?<=\S)\s+/g, " ")).join("\n");

@@ -2,7 +2,7 @@ import { type Commit, readCommits } from "../git/commits.ts";
 import { isAncestor } from "../lineage/commits/ancestry.ts";
 import { revertedBy } from "../lineage/commits/reverts.ts";
 import type { UnitDiff } from "../lineage/units/diff.ts";
-import { traceUnit, type UnitChange } from "../lineage/units/trace.ts";
+import { type TracedChange, traceUnit } from "../lineage/units/trace.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 export const PRIOR_KINDS = ["revert", "fix"] as const;
@@ -22,7 +22,7 @@ const COSMETIC = /^\W*(?:docs?|style|chore|ci|build)\b[^:\s]*:|\b(?:typos?|spell
 const CLOSES_ISSUE = /^fix(?:es|ed):? +(?:#\d|https?:|[0-9a-f]{7})/im;
 
 /** Newest first, from the history up to `base`. */
-export async function priorOf(workspace: Workspace, base: string, { before, after }: UnitDiff): Promise<Prior[]> {
+export async function findPriors(workspace: Workspace, base: string, { before, after }: UnitDiff): Promise<Prior[]> {
   if (!before) return [];
   const trace = await traceUnit(workspace, { commit: base, file: before.file.path, unit: before.unit });
   const steps = trace.filter(({ changes }) =>
@@ -55,8 +55,8 @@ function saysFix({ subject, body }: Commit): boolean {
 /** The same change made on two branches also repeats a fingerprint, but neither commit descends from the other. */
 async function restoresOlderCode(
   workspace: Workspace,
-  step: UnitChange,
-  earlier: readonly UnitChange[],
+  step: TracedChange,
+  earlier: readonly TracedChange[],
 ): Promise<boolean> {
   const same = earlier.findLast(({ fingerprint }) => fingerprint === step.fingerprint);
   return same !== undefined && same !== earlier.at(-1) && isAncestor(workspace, same.commit, step.commit);

@@ -29,15 +29,15 @@ export async function uncommittedRange(workspace: Workspace, end: "worktree" | "
 export async function namedRange(workspace: Workspace, typed: string): Promise<Range> {
   const { repo } = workspace;
   if (typed.endsWith("^!")) {
-    const commit = await commitNamed(workspace, typed.slice(0, -2));
+    const commit = await resolveRangeEnd(workspace, typed.slice(0, -2));
     const parent = (await readCommit(repo, commit))?.parents[0];
     if (parent && !(await repo.objects.idOf(parent))) throw missingBase(`the parent of ${commit} is not in this clone`);
     return rangeFrom(workspace, parent, commitSnapshot(repo, commit));
   }
   const [from = "", to, excess] = typed.split(/\.{2,3}/);
   if (excess !== undefined) throw inputError("usage", `"${typed}" is not a range`, "Write it as main...HEAD.");
-  const start = await commitNamed(workspace, from || "HEAD");
-  const commit = await commitNamed(workspace, to || "HEAD");
+  const start = await resolveRangeEnd(workspace, from || "HEAD");
+  const commit = await resolveRangeEnd(workspace, to || "HEAD");
   const base = await runMergeBase(repo, start, commit);
   if (!base) {
     const message = `${from || "HEAD"} and ${to || "HEAD"} have no merge base in this clone`;
@@ -58,7 +58,7 @@ async function rangeFrom({ repo }: Workspace, base: string | undefined, after: S
 }
 
 /** In CI, a name that means nothing is seldom a typing error. It has not been fetched. */
-async function commitNamed({ repo, config }: Workspace, name: string): Promise<string> {
+async function resolveRangeEnd({ repo, config }: Workspace, name: string): Promise<string> {
   try {
     return await resolveCommit(repo, name);
   } catch (error) {

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { isTest } from "../check/reach.ts";
+import { isTest } from "../check/impact.ts";
 import { findDependents } from "../graph/callers.ts";
 import { withGraph } from "../graph/open.ts";
 import { graphUnitsIn } from "../graph/scoped.ts";

@@ -8,7 +8,7 @@ import { blocks, code, dim, good, heading, item, paragraph, rows } from "../pipe
 import { inputError } from "../support/errors.ts";
 import { counted } from "../support/words.ts";
 import { catchUp } from "../upkeep/catch-up.ts";
-import { GROUNDS } from "../upkeep/repair/match.ts";
+import { MATCH_METHODS } from "../upkeep/repair/match.ts";
 import { DEFAULT_SCAN_LIMIT, planNamedRepair, planRepair, type RepairPlan } from "../upkeep/repair/repair.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { defineCommand } from "./command.ts";
@@ -33,7 +33,7 @@ const GROUND_LABELS = {
   file: "same change to the file",
   unit: "same code",
   branch: "with the rest of its branch",
-} satisfies Record<(typeof GROUNDS)[number], string>;
+} satisfies Record<(typeof MATCH_METHODS)[number], string>;
 
 export const command = defineCommand({
   summary: "Reattach notes whose commits were rewritten elsewhere, as by a squash merge",
@@ -46,7 +46,7 @@ export const command = defineCommand({
   parameters,
   output: v.object({
     dry_run: v.boolean(),
-    reattached: v.array(v.object({ from: v.string(), onto: v.string(), matched_by: v.picklist(GROUNDS) })),
+    reattached: v.array(v.object({ from: v.string(), onto: v.string(), matched_by: v.picklist(MATCH_METHODS) })),
     /** Notes on commits that no branch has, and that match nothing. */
     unplaced: v.array(
       v.object({
@@ -71,7 +71,7 @@ export const command = defineCommand({
       dry_run: input.dry_run,
       reattached: placements
         .filter((placement) => done.has(placement))
-        .map(({ from, to, ground }) => ({ from, onto: to, matched_by: ground })),
+        .map(({ from, to, method }) => ({ from, onto: to, matched_by: method })),
       unplaced: unplaced
         .filter(({ note }) => !elsewhere.has(note.commit))
         .map(({ note, regions }) => ({

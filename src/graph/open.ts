@@ -32,10 +32,10 @@ export async function withGraph<T>(
   const path = graphPath(repo);
   const version = snapshot ?? (await openSnapshot(repo));
   const isStored = version.kind === "worktree" || repo.root === undefined;
-  const lend = async (db: Database, wanted: Snapshot): Promise<T> => {
+  const run = async (db: Database, wanted: Snapshot): Promise<T> => {
     using _ = db;
     const work = await refresh(db, workspace, wanted);
-    if (wanted !== version) return await lend(openInMemory(db.serialize()), version);
+    if (wanted !== version) return await run(openInMemory(db.serialize()), version);
     const graph = new Graph(db, work);
     for (const problem of graph.problems()) workspace.report.warn(problem);
     return await use(graph);
@@ -43,11 +43,11 @@ export async function withGraph<T>(
   if (version.kind === "worktree" && workspace.config.get("core.sparsecheckout") === "true") {
     workspace.report.warn("this checkout is sparse, so calls in the files that it leaves out are not known");
   }
-  const onDisk = async (): Promise<T> => lend(await openOnDisk(path), isStored ? version : await openSnapshot(repo));
+  const onDisk = async (): Promise<T> => run(await openOnDisk(path), isStored ? version : await openSnapshot(repo));
   const attempts = [
     onDisk,
     (error: unknown): Promise<T> => {
-      if (!isDamage(error)) return lend(openInMemory(imageAt(path)), version);
+      if (!isDamage(error)) return run(openInMemory(imageAt(path)), version);
       removeDatabase(path);
       return onDisk();
     },
@@ -63,21 +63,21 @@ export async function withGraph<T>(
       last = error;
     }
   }
-  return lend(openInMemory(undefined), version);
+  return run(openInMemory(undefined), version);
 }
 
 /** Brings the database up to date, and leaves it in a transaction, so that no other writer shows through. */
 async function refresh(db: Database, { report }: Workspace, snapshot: Snapshot): Promise<Work> {
   const stamps = await timed("list files", () => snapshot.stamps(mayAffectGraph));
   db.run("BEGIN");
-  if (hasCurrentLayout(db) && isEmpty(differenceOf(db, stamps))) return NO_WORK;
+  if (hasCurrentLayout(db) && isEmpty(findDifference(db, stamps))) return NO_WORK;
   db.run("COMMIT");
 
   // Whoever holds the lock is doing the same work, so waiting is the quickest way.
   await retryWhileBusy(() => db.run("BEGIN IMMEDIATE"));
   if (!hasCurrentLayout(db)) createLayout(db);
   const { update } = await import("./store/update.ts");
-  const work = await update(db, snapshot, differenceOf(db, stamps), report);
+  const work = await update(db, snapshot, findDifference(db, stamps), report);
   db.run("COMMIT; BEGIN");
   return work;
 }
@@ -86,7 +86,7 @@ function mayAffectGraph(path: string): boolean {
   return mayBeSource(path) || isManifest(path);
 }
 
-function differenceOf(db: Database, stamps: Difference["stamps"]): Difference {
+function findDifference(db: Database, stamps: Difference["stamps"]): Difference {
   const stored = storedFiles(db);
   const suspects: string[] = [];
   for (const [path, stamp] of stamps) {
@@ -116,7 +116,7 @@ export async function graphStatus({ repo }: Workspace): Promise<GraphStatus> {
   try {
     using db = await openOnDisk(graphPath(repo));
     if (!hasCurrentLayout(db)) return missing;
-    const { stored, suspects, removed } = differenceOf(db, stamps);
+    const { stored, suspects, removed } = findDifference(db, stamps);
     let state: GraphStatus["state"] = removed.length > 0 ? "behind" : "current";
     for (const path of suspects) {
       if (state === "current" && (await snapshot.read(path))?.blob !== stored.get(path)?.blob) state = "behind";

@@ -27,16 +27,16 @@ export async function remainingCallers(
   versions: { readonly before: Snapshot; readonly after: Snapshot },
 ): Promise<Caller[][]> {
   if (removed.length === 0) return [];
-  const spell = (graph: Graph): Promise<Spelling[][]> => Promise.all(removed.map((unit) => spellingsOf(graph, unit)));
+  const spell = (graph: Graph): Promise<Spelling[][]> => Promise.all(removed.map((unit) => findSpellings(graph, unit)));
   const spellings = await withGraph(workspace, spell, versions.before);
   const search = (graph: Graph): Promise<Caller[][]> =>
     Promise.all(
-      spellings.map(async (ofUnit) => (await Promise.all(ofUnit.map((each) => dangling(graph, each)))).flat()),
+      spellings.map(async (ofUnit) => (await Promise.all(ofUnit.map((each) => findDanglingUses(graph, each)))).flat()),
     );
   return withGraph(workspace, search, versions.after);
 }
 
-async function spellingsOf(graph: Graph, removed: RemovedUnit): Promise<Spelling[]> {
+async function findSpellings(graph: Graph, removed: RemovedUnit): Promise<Spelling[]> {
   const target = graph.unit(removed.file, removed);
   if (!target) return [];
   const spellings = unique(graph.usesOf(target).map(({ from }) => from.file)).map(async (file) => {
@@ -50,7 +50,7 @@ async function spellingsOf(graph: Graph, removed: RemovedUnit): Promise<Spelling
   return Promise.all(spellings);
 }
 
-async function dangling(graph: Graph, { file, texts }: Spelling): Promise<Caller[]> {
+async function findDanglingUses(graph: Graph, { file, texts }: Spelling): Promise<Caller[]> {
   const callers = (await graph.resolveSites(file)).flatMap(({ site: { kind, text, unit, line }, targets, foreign }) => {
     if (kind === "override" || !texts.has(text) || targets.length > 0 || foreign) return [];
     const { id, anchor } = graph.nodeAt(file, unit);

@@ -10,7 +10,7 @@ import { type Arrival, MIN_LINE_LENGTH } from "./units/arrivals.ts";
 import { RECENT_COMMITS } from "./units/history.ts";
 import type { UnitName } from "./units/identity.ts";
 import { findPredecessor } from "./units/match.ts";
-import { tellingLines } from "./units/similarity.ts";
+import { significantLines } from "./units/similarity.ts";
 
 /** A directory changes far more often than a file. */
 const RECENT_DIRECTORY_COMMITS = 5 * RECENT_COMMITS;
@@ -40,7 +40,7 @@ async function findDirectoryArrivals({ units, paths }: LineageContext, directory
   const movedIn = (await paths.uncommittedRenames()).filter(({ to }) => isWithin(to, directory));
   for (let former = movedIn.map(({ from }) => from); units; ) {
     const searched = unique([directory, ...former.filter((path) => !isWithin(path, directory))]);
-    const arrivals = await units.arrivalsIn(searched, RECENT_DIRECTORY_COMMITS);
+    const arrivals = await units.findArrivals(searched, RECENT_DIRECTORY_COMMITS);
     const renamed = arrivals.filter(({ from, lines }) => lines.length === 0 && !isWithin(from, directory));
     if (renamed.every(({ from }) => former.includes(from))) return arrivals;
     former = [...former, ...renamed.map(({ from }) => from)];
@@ -53,7 +53,7 @@ async function followUnits(context: LineageContext, file: SourceFile, units: rea
   if (!committed) return [];
   const names = units
     .map((unit) => findPredecessor(committed, file, unit))
-    .map((unit) => (unit && context.units?.namesOf(committed, unit)) ?? []);
+    .map((unit) => (unit && context.units?.findNames(committed, unit)) ?? []);
   return (await Promise.all(names)).flat();
 }
 
@@ -69,7 +69,7 @@ async function followUncommittedMoves(context: LineageContext, scope: Scope): Pr
   }
   const names = (await context.uncommittedMoves())
     .filter(({ after }) => isWithin(after.file.path, scope.path) && isInScope(after.unit))
-    .map(({ before }) => context.units?.namesOf(before.file, before.unit) ?? []);
+    .map(({ before }) => context.units?.findNames(before.file, before.unit) ?? []);
   return (await Promise.all(names)).flat();
 }
 
@@ -79,7 +79,7 @@ async function followArrivals(context: LineageContext, scope: Scope): Promise<Un
   if (!history || (!isDirectory && scope.file.units.length === 0)) return [];
   const arrivals = isDirectory
     ? await findDirectoryArrivals(context, scope.path)
-    : await history.arrivalsIn(await paths.formerPaths(scope.path), RECENT_COMMITS);
+    : await history.findArrivals(await paths.formerPaths(scope.path), RECENT_COMMITS);
   const placed = arrivals
     .filter(({ lines }) => lines.length > 0)
     .map(async ({ file, commit, lines }) => ({
@@ -104,7 +104,7 @@ function unitsHolding(file: SourceFile, units: readonly Unit[], arrived: Readonl
   const lines = file.text.split("\n");
   const called = new Set([...arrived].flatMap((line) => DECLARED_NAME.exec(line)?.[1] ?? []));
   return units.filter((unit) => {
-    const own = tellingLines(lines.slice(unit.lines.start - 1, unit.lines.end).join("\n"), MIN_LINE_LENGTH);
+    const own = significantLines(lines.slice(unit.lines.start - 1, unit.lines.end).join("\n"), MIN_LINE_LENGTH);
     const shared = own.intersection(arrived).size;
     return called.has(bareName(unit.name)) || (shared > 0 && 3 * shared >= own.size);
   });

@@ -6,8 +6,8 @@ import { commitSnapshot } from "../workspace/snapshot.ts";
 import type { LineageContext } from "./context.ts";
 import { followLines } from "./lines/line-map.ts";
 import type { Place, Reference, SearchDepth } from "./place.ts";
-import type { Fate } from "./units/history.ts";
-import type { Pace } from "./units/identity.ts";
+import type { Outcome } from "./units/history.ts";
+import type { WalkMode } from "./units/identity.ts";
 import { matchUnits } from "./units/match.ts";
 import { isAsNamed, unitNamedBy } from "./units/references.ts";
 
@@ -31,25 +31,27 @@ export async function locate(
   if (level === "file") return path === undefined ? gone : whole;
 
   const file = path === undefined ? undefined : await context.file(path);
-  const namesake = file && anchor ? unitNamedBy(file.units, reference) : undefined;
-  const byName = file && namesake && atUnit(file, namesake, isAsNamed(namesake, reference) ? "exact" : "name");
-  if (byName && !(await mayBeNewcomer(context, reference, file, namesake))) return byName;
+  const sameNamed = file && anchor ? unitNamedBy(file.units, reference) : undefined;
+  const byName = file && sameNamed && atUnit(file, sameNamed, isAsNamed(sameNamed, reference) ? "exact" : "name");
+  if (byName && !(await mayHaveReusedName(context, reference, file, sameNamed))) return byName;
 
-  const fate =
-    anchor && !file?.skipped ? await fateOf(context, reference, depth, byName ? "careful" : "fast") : "unknown";
-  const followed = await placeOfFate(context, fate);
-  if (followed) return followed.unit === namesake ? (byName ?? followed) : followed;
-  if (byName) return fate === "deleted" && !(await mayBeRewrite(context, reference, namesake)) ? gone : byName;
-  if (fate === "unfollowed") return { ...gone, unfollowed: true };
-  if (!file || fate !== "unknown" || (anchor && reference.fingerprint && !file.skipped)) return gone;
+  const outcome =
+    anchor && !file?.skipped
+      ? await followReference(context, reference, depth, byName ? "careful" : "fast")
+      : "unknown";
+  const followed = await placeOutcome(context, outcome);
+  if (followed) return followed.unit === sameNamed ? (byName ?? followed) : followed;
+  if (byName) return outcome === "deleted" && !(await mayBeRewrite(context, reference, sameNamed)) ? gone : byName;
+  if (outcome === "unfollowed") return { ...gone, unfollowed: true };
+  if (!file || outcome !== "unknown" || (anchor && reference.fingerprint && !file.skipped)) return gone;
 
   // Other writers use anchors that are no unit of ours, such as a heading or a file's own module.
   if (!lines) return file.units.length > 0 ? gone : { ...whole, match: "lines" };
-  return (await byLines(context, { ...reference, lines }, file, depth)) ?? gone;
+  return (await locateByLines(context, { ...reference, lines }, file, depth)) ?? gone;
 }
 
 /** Only our own notes say enough to tell. Most edits keep the signature and most lines, and need no walk. */
-async function mayBeNewcomer(
+async function mayHaveReusedName(
   context: LineageContext,
   reference: Reference,
   file: SourceFile,
@@ -72,37 +74,37 @@ async function mayBeRewrite({ workspace }: LineageContext, reference: Reference,
   return (twins?.length ?? 0) < 2;
 }
 
-async function fateOf(
+async function followReference(
   { units, snapshot }: LineageContext,
   reference: Reference,
   depth: SearchDepth,
-  pace: Pace,
-): Promise<Fate> {
+  mode: WalkMode,
+): Promise<Outcome> {
   // What a pending note describes is in no commit, but what it points to may be.
-  const commit = reference.commit ?? (reference.mayBeYounger && snapshot.commit);
+  const commit = reference.commit ?? (reference.mayPostdateCommit && snapshot.commit);
   if (!units || !commit) return "unknown";
   const past = { ...reference, commit };
-  return depth === "all" ? units.fateOf(past, pace) : units.recentFateOf(past, pace);
+  return depth === "all" ? units.followForward(past, mode) : units.followIfRecent(past, mode);
 }
 
 /** A fate ends at the snapshot's commit. The working tree may have renamed or moved the file, or the unit, once more. */
-async function placeOfFate(context: LineageContext, fate: Fate): Promise<Place | undefined> {
-  if (typeof fate === "string") return undefined;
-  const path = await context.paths.currentPath(fate.file, context.snapshot.commit);
+async function placeOutcome(context: LineageContext, outcome: Outcome): Promise<Place | undefined> {
+  if (typeof outcome === "string") return undefined;
+  const path = await context.paths.currentPath(outcome.file, context.snapshot.commit);
   const file = path === undefined ? undefined : await context.file(path);
   const committed = file && (await context.paths.committedVersion(file));
-  const then = committed && unitNamedBy(committed.units, fate);
+  const then = committed && unitNamedBy(committed.units, outcome);
   const unit =
     then && committed.blob !== file.blob
       ? matchUnits(committed, file).pairs.find(({ before }) => before === then)?.after
       : then;
   if (file && unit) return atUnit(file, unit, "name");
   const move = (await context.uncommittedMoves()).find(
-    ({ before }) => before.file.path === fate.file && before.unit === unitNamedBy(before.file.units, fate),
+    ({ before }) => before.file.path === outcome.file && before.unit === unitNamedBy(before.file.units, outcome),
   );
   return move
     ? atUnit(move.after.file, move.after.unit, "name")
-    : { level: "unit", file: path ?? fate.file, anchor: fate.anchor, match: "gone" };
+    : { level: "unit", file: path ?? outcome.file, anchor: outcome.anchor, match: "gone" };
 }
 
 function atUnit(file: SourceFile, unit: Unit, match: Place["match"]): Place {
@@ -110,7 +112,7 @@ function atUnit(file: SourceFile, unit: Unit, match: Place["match"]): Place {
 }
 
 /** Lines that lay within a function belong to that function, however it is rewritten. Others follow the diff. */
-async function byLines(
+async function locateByLines(
   context: LineageContext,
   reference: Reference & { lines: LineRange },
   now: SourceFile,

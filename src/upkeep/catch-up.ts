@@ -16,8 +16,8 @@ export async function catchUp(workspace: Workspace): Promise<void> {
     // First, so that a note which arrives for an old commit finds its way to the new one.
     await drainJournal(workspace);
     for (const { trackingRef, fetchedRef } of followedRemotes(config)) {
-      await takeInIfNew(workspace, trackingRef);
-      const fetched = await takeInIfNew(workspace, fetchedRef);
+      await mergeIfNew(workspace, trackingRef);
+      const fetched = await mergeIfNew(workspace, fetchedRef);
       if (fetched) await overwriteRef(repo, trackingRef, fetched);
     }
   } catch (error) {
@@ -28,7 +28,7 @@ export async function catchUp(workspace: Workspace): Promise<void> {
 }
 
 /** Returns the ref's commit if it had notes that ours lacked. */
-async function takeInIfNew(workspace: Workspace, ref: string): Promise<string | undefined> {
+async function mergeIfNew(workspace: Workspace, ref: string): Promise<string | undefined> {
   const { repo } = workspace;
   const [ours, theirs] = await Promise.all([NOTES_REF, ref].map((name) => repo.objects.idOf(`${name}^{commit}`)));
   if (!theirs || theirs === ours) return undefined;

@@ -12,7 +12,7 @@ import {
   type PendingNote,
   savePending,
 } from "../notes/pending.ts";
-import { renamedRegion, renumbered, unitOf } from "../notes/source/pending.ts";
+import { findRegionUnit, followRegion, renumberRegion } from "../notes/source/pending.ts";
 import { addNotes } from "../notes/store.ts";
 import { loadSourceFile } from "../source/source-file.ts";
 import { isDefined, unique } from "../support/collections.ts";
@@ -25,23 +25,23 @@ import type { Workspace } from "../workspace/workspace.ts";
 const STASHES_SEARCHED = 20;
 
 /** Equal in two snapshots when the code that a region describes is the same in both. Null where it is absent. */
-async function versionOf(workspace: Workspace, snapshot: Snapshot, region: Region): Promise<string | null> {
+async function readVersion(workspace: Workspace, snapshot: Snapshot, region: Region): Promise<string | null> {
   const file = await loadSourceFile(workspace, snapshot, region.file);
   if (!file) return (await snapshot.kindOf(region.file)) ?? null;
   if (!region.ast_anchor) return file.skipped ? `blob:${file.blob}` : contentId(file.text, 16);
-  return unitOf(file, region)?.fingerprint ?? null;
+  return findRegionUnit(file, region)?.fingerprint ?? null;
 }
 
 /** The version of a region's code in the working tree, and in the commit under it. */
-export async function versionsOf(
+export async function readVersions(
   workspace: Workspace,
   snapshot: Snapshot,
   region: Region,
 ): Promise<{ now: string | null; committed: string | null }> {
   const under = snapshot.commit && commitSnapshot(workspace.repo, snapshot.commit);
   return {
-    now: await versionOf(workspace, snapshot, region),
-    committed: under ? await versionOf(workspace, under, region) : null,
+    now: await readVersion(workspace, snapshot, region),
+    committed: under ? await readVersion(workspace, under, region) : null,
   };
 }
 
@@ -49,7 +49,7 @@ export async function versionsOf(
 export async function holdPending(workspace: Workspace, snapshot: Snapshot, note: Note): Promise<void> {
   const { repo } = workspace;
   const region = note.regions[0] as Region;
-  const { now, committed } = await versionsOf(workspace, snapshot, region);
+  const { now, committed } = await readVersions(workspace, snapshot, region);
   const tips = await repo.git.list(["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"], "\n");
   savePending(repo, {
     note,
@@ -68,17 +68,17 @@ export async function settlePending(workspace: Workspace): Promise<PendingNote[]
   const openWorkTree = lazy(() => openSnapshot(repo));
   for (const pending of repo.root ? listPending(repo, report) : []) {
     const working = await openWorkTree();
-    const renamed = await renamedRegion(workspace, working, pending);
+    const renamed = await followRegion(workspace, working, pending);
     const code = new AnnotatedCode(workspace, pending, renamed);
-    if (await attach(workspace, code, () => commitThatBrought(workspace, code, working))) continue;
-    const regions = [await renumbered(workspace, working, renamed, pending)];
+    if (await attach(workspace, code, () => findCommitToAttach(workspace, code, working))) continue;
+    const regions = [await renumberRegion(workspace, working, renamed, pending)];
     waiting.push({ ...pending, note: { ...pending.note, regions } });
   }
-  for (const spare of repo.root ? listBackups(repo, report) : []) {
-    const code = new AnnotatedCode(workspace, spare, spare.note.regions[0] as Region);
+  for (const backup of repo.root ? listBackups(repo, report) : []) {
+    const code = new AnnotatedCode(workspace, backup, backup.note.regions[0] as Region);
     await attach(workspace, code, async () => {
       const { exact, firstOwn } = await code.commitsAmong("--branches");
-      return exact ?? (isHeldByWorktree(repo, spare) ? undefined : firstOwn);
+      return exact ?? (isHeldByWorktree(repo, backup) ? undefined : firstOwn);
     });
   }
   return waiting;
@@ -121,14 +121,14 @@ class AnnotatedCode {
   }
 
   async versionIn(snapshot: Snapshot): Promise<string | null> {
-    return versionOf(this.#workspace, snapshot, await this.#nameIn(snapshot));
+    return readVersion(this.#workspace, snapshot, await this.#nameIn(snapshot));
   }
 
   readonly versionAt = (commit: string): Promise<string | null> =>
     this.versionIn(commitSnapshot(this.#workspace.repo, commit));
 
   async regionAt(snapshot: Snapshot): Promise<Region> {
-    return renumbered(this.#workspace, snapshot, await this.#nameIn(snapshot), this.pending);
+    return renumberRegion(this.#workspace, snapshot, await this.#nameIn(snapshot), this.pending);
   }
 
   /** Of the commits made since the note: the first with the code as it was annotated, and the user's first to change it. */
@@ -155,7 +155,7 @@ class AnnotatedCode {
 
   async #nameIn(snapshot: Snapshot): Promise<Region> {
     const isAsWritten =
-      this.#renamed === this.#written || (await versionOf(this.#workspace, snapshot, this.#written)) !== null;
+      this.#renamed === this.#written || (await readVersion(this.#workspace, snapshot, this.#written)) !== null;
     return isAsWritten ? this.#written : this.#renamed;
   }
 }
@@ -165,7 +165,7 @@ class AnnotatedCode {
  * code was edited again before the commit, it is the user's own first commit to change it; someone else's, brought by
  * a pull, is not what the note is about. Nor is any commit, while the annotated code waits in a stash.
  */
-async function commitThatBrought(
+async function findCommitToAttach(
   { repo }: Workspace,
   code: AnnotatedCode,
   working: Snapshot,

@@ -6,7 +6,7 @@ import type { DiffNotes } from "../notes.ts";
 import { describeChange, identityOf, isInForce, type RaisedFinding, raiseFinding } from "./finding.ts";
 
 /** Each constraint, with the notes in force that state it, newest first. */
-export function constraintsOf(
+export function groupConstraints(
   active: readonly ActiveNotes[],
 ): { claim: Claim; notes: [ScoredNote, ...ScoredNote[]] }[] {
   return active.flatMap((group) => {
@@ -21,7 +21,7 @@ export function constraintsOf(
 
 /** The constraints on the changed code, unless they came with the diff itself. */
 export function findConstraints({ subject, active }: Assessment, diffNotes: DiffNotes): RaisedFinding[] {
-  return constraintsOf(active)
+  return groupConstraints(active)
     .filter(({ notes }) => !notes.every((note) => diffNotes.describesOutcome(note)))
     .map(({ claim, notes: [{ place, commit, status }] }) => {
       const isOwn =

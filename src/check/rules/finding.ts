@@ -1,8 +1,8 @@
+import type { UnitName } from "../../lineage/units/identity.ts";
 import type { Status } from "../../pipeline/score/confidence.ts";
 import type { ScoredNote } from "../../pipeline/score/index.ts";
 import { contentId } from "../../support/json.ts";
 import type { ChangedCode } from "../assess.ts";
-import type { Named } from "../diff.ts";
 
 /** The kinds of finding that `--fail-on` knows. */
 export const GATES = ["callers", "dependents", "constraints"] as const;
@@ -48,7 +48,7 @@ export function describeChange({ file, anchor, change, previous }: ChangedCode):
 }
 
 /** Without the line that tells namesakes apart, which any edit above would change. */
-export function identityOf({ file, anchor }: Named): string {
+export function identityOf({ file, anchor }: UnitName): string {
   return `${file}::${anchor.replace(/@\d+$/, "")}`;
 }
 

@@ -13,7 +13,7 @@ import { requireOneUnit } from "../../pipeline/scope/resolve.ts";
 import type { TargetInput } from "../../pipeline/scope/target.ts";
 import { type Scope, wholeFile } from "../../source/scope.ts";
 import { UltragitError } from "../../support/errors.ts";
-import { holdPending, settlePending, versionsOf } from "../../upkeep/pending.ts";
+import { holdPending, readVersions, settlePending } from "../../upkeep/pending.ts";
 import { commitSnapshot, type Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { findScope } from "../target.ts";
@@ -178,7 +178,7 @@ async function checkedPlace(
 
 /** The last commit that changed the code, or pending. */
 async function attached(code: WorkTree, region: Region, scope: Scope): Promise<Recorded> {
-  const { now, committed } = await versionsOf(code.workspace, code.snapshot, region);
+  const { now, committed } = await readVersions(code.workspace, code.snapshot, region);
   const tip = code.snapshot.commit;
   if (!tip || now !== committed) return { region, commit: PENDING };
   // A range's numbers hold for the last commit that changed any part of its file.

@@ -1,6 +1,6 @@
 import type { Assessment } from "../../check/assess.ts";
 import type { Diff } from "../../check/diff.ts";
-import { constraintsOf } from "../../check/rules/constraints.ts";
+import { groupConstraints } from "../../check/rules/constraints.ts";
 import { isInForce } from "../../check/rules/finding.ts";
 import type { GitConfig } from "../../git/config.ts";
 import type { ScoredNote } from "../../pipeline/score/index.ts";
@@ -19,7 +19,7 @@ export function unitResultsOf(
   const told = new Set<string>();
   const isNews = ({ place, region }: ScoredNote): boolean => place.level !== "directory" || !told.has(region.id);
   return assessments.map(({ subject, active, dependents, callers, possible, tests, prior }) => {
-    const constraints = uniqueBy(constraintsOf(active), ({ claim }) => claim.text).map(({ claim }) => claim);
+    const constraints = uniqueBy(groupConstraints(active), ({ claim }) => claim.text).map(({ claim }) => claim);
     const notes = active.flatMap((group) => group.notes.filter(isInForce).filter(isNews));
     for (const { region } of notes) told.add(region.id);
     const touchedDependents = dependents.map((dependent) => ({

@@ -1,5 +1,5 @@
 import { ACK_TRAILER } from "../../check/gate.ts";
-import { isTest } from "../../check/reach.ts";
+import { isTest } from "../../check/impact.ts";
 import type { FindingKind } from "../../check/rules/finding.ts";
 import { ownerName } from "../../lineage/units/changes.ts";
 import {

@@ -31,11 +31,11 @@ const LATEST_MATCHES = defineFact<[filter: readonly string[]], Matches | undefin
 const IS_ANCESTOR = defineFact<[ancestor: string, commit: string], boolean | undefined>("is ancestor");
 
 /** Cached for the last tip asked about, and moved to another at a cost that follows the distance. */
-export function ancestryOf(workspace: Workspace, tip: string): Promise<Ancestry> {
-  return workspace.cache.shared(ANCESTRY(tip), () => loadAncestry(workspace, tip));
+export function loadAncestry(workspace: Workspace, tip: string): Promise<Ancestry> {
+  return workspace.cache.shared(ANCESTRY(tip), () => updateAncestry(workspace, tip));
 }
 
-async function loadAncestry(workspace: Workspace, tip: string): Promise<Ancestry> {
+async function updateAncestry(workspace: Workspace, tip: string): Promise<Ancestry> {
   const cached = workspace.cache.getBytes(LATEST_GENERATIONS());
   const cachedTip = cached && new TextDecoder().decode(cached.subarray(-tip.length));
   let table = cached ? decode(cached.subarray(0, -tip.length)) : NONE;
@@ -52,16 +52,16 @@ async function loadAncestry(workspace: Workspace, tip: string): Promise<Ancestry
  * The reachable commits that pass a `git log` filter, in no particular order. It is cached like the ancestry, so
  * whether a commit passes must depend on that commit alone. With nothing cached, it goes on from `earlier`.
  */
-export function commitsMatching(
+export function findMatchingCommits(
   workspace: Workspace,
   tip: string,
   filter: readonly string[],
   earlier?: () => Promise<Matches | undefined>,
 ): Promise<string[]> {
-  return workspace.cache.shared(MATCHES(tip, filter), () => loadMatching(workspace, tip, filter, earlier));
+  return workspace.cache.shared(MATCHES(tip, filter), () => updateMatches(workspace, tip, filter, earlier));
 }
 
-async function loadMatching(
+async function updateMatches(
   { repo, cache }: Workspace,
   tip: string,
   filter: readonly string[],

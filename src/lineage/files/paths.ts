@@ -4,7 +4,7 @@ import { unique } from "../../support/collections.ts";
 import { lazy, memoize } from "../../support/lazy.ts";
 import { commitSnapshot, type Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { ancestryOf } from "../commits/ancestry.ts";
+import { loadAncestry } from "../commits/ancestry.ts";
 import { type CommittedRename, findAllRenames, findEarlierPaths, findRenamesFrom } from "./rename-log.ts";
 import { comparePaths, type Rename, renamesAmong } from "./renames.ts";
 
@@ -28,7 +28,7 @@ export class PathHistory {
     return commit && this.#workspace.repo.objects.idOf(`${commit}:${path}`);
   });
 
-  readonly #ancestry = lazy(() => ancestryOf(this.#workspace, this.#tip));
+  readonly #ancestry = lazy(() => loadAncestry(this.#workspace, this.#tip));
   readonly uncommittedRenames = lazy(async (): Promise<Rename[]> => {
     if (this.#snapshot.kind === "commit") return [];
     return renamesAmong(

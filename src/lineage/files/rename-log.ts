@@ -5,9 +5,9 @@ import { mapConcurrently } from "../../support/streams.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import { commitSnapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { commitsMatching } from "../commits/ancestry.ts";
+import { findMatchingCommits } from "../commits/ancestry.ts";
 import { comparePaths, type Rename, renamesAmong } from "./renames.ts";
-import { revisionsOf } from "./revisions.ts";
+import { loadRevisions } from "./revisions.ts";
 
 export interface CommittedRename extends Rename {
   readonly commit: string;
@@ -23,7 +23,7 @@ const RENAMES_FROM = defineFact<[tip: string, path: string], CommittedRename[]>(
 export function findEarlierPaths(workspace: Workspace, tip: string, path: string): Promise<string[]> {
   return workspace.cache.remember(EARLIER_PATHS(tip, path), async () => {
     const paths: string[] = [];
-    for (const { commit } of (await revisionsOf(workspace, tip, path)).additions) {
+    for (const { commit } of (await loadRevisions(workspace, tip, path)).additions) {
       const { parent, renames } = await findRenamesIn(workspace, commit);
       const from = renames.find(({ to }) => to === path)?.from;
       // The search starts at the parent: the old path may have existed only on a branch, which git skips from the tip.
@@ -36,18 +36,18 @@ export function findEarlierPaths(workspace: Workspace, tip: string, path: string
 /** The renames that took a file away from this path. */
 export function findRenamesFrom(workspace: Workspace, tip: string, path: string): Promise<CommittedRename[]> {
   return workspace.cache.remember(RENAMES_FROM(tip, path), async () => {
-    const revisions = await revisionsOf(workspace, tip, path);
+    const revisions = await loadRevisions(workspace, tip, path);
     // Only the slow, full history shows a path that came and went on a branch.
     const commits = revisions.newest
       ? revisions.deletions.map(({ commit }) => commit)
-      : await commitsMatching(workspace, tip, [...DELETING, "--", path]);
+      : await findMatchingCommits(workspace, tip, [...DELETING, "--", path]);
     return (await findRenamesInAll(workspace, commits)).filter(({ from }) => from === path);
   });
 }
 
 /** Every rename. One walk of all history costs less than one walk for each of many paths. */
 export async function findAllRenames(workspace: Workspace, tip: string): Promise<CommittedRename[]> {
-  return findRenamesInAll(workspace, await commitsMatching(workspace, tip, DELETING));
+  return findRenamesInAll(workspace, await findMatchingCommits(workspace, tip, DELETING));
 }
 
 async function findRenamesInAll(workspace: Workspace, commits: readonly string[]): Promise<CommittedRename[]> {

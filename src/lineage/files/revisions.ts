@@ -59,11 +59,11 @@ export class Revisions {
 }
 
 /** Cached for the last tip asked about. At another tip, git walks only until it meets what is known. */
-export function revisionsOf(workspace: Workspace, tip: string, file: string): Promise<Revisions> {
-  return workspace.cache.shared(REVISIONS(tip, file), () => loadRevisions(workspace, tip, file));
+export function loadRevisions(workspace: Workspace, tip: string, file: string): Promise<Revisions> {
+  return workspace.cache.shared(REVISIONS(tip, file), () => updateRevisions(workspace, tip, file));
 }
 
-async function loadRevisions(workspace: Workspace, tip: string, file: string): Promise<Revisions> {
+async function updateRevisions(workspace: Workspace, tip: string, file: string): Promise<Revisions> {
   const { repo, cache } = workspace;
   const key = LATEST_REVISIONS(file);
   const stored = cache.get(key);

@@ -4,8 +4,8 @@ import type { SourceFile } from "../../source/source-file.ts";
 import { compareText, isDefined } from "../../support/collections.ts";
 import type { LineRange } from "../../syntax/unit.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { ancestryOf } from "../commits/ancestry.ts";
-import { lastWriters } from "./last-writers.ts";
+import { loadAncestry } from "../commits/ancestry.ts";
+import { findLastWriters } from "./last-writers.ts";
 import { lineOrigins } from "./line-map.ts";
 
 /** For each line of a file, from 0, the commit that wrote it last. Undefined for an uncommitted line. */
@@ -30,24 +30,24 @@ export async function blameLines(
   const wanted = ranges
     .flatMap(({ start, end }) => origins.slice(start - 1, end))
     .filter((line) => line > 0 && line <= committed.lineCount);
-  const writers = await unlessUnreadable(lastWriters(workspace, tip, committed.path, wanted), undefined);
+  const writers = await unlessUnreadable(findLastWriters(workspace, tip, committed.path, wanted), undefined);
   if (!writers) {
     workspace.report.warn("some files' history is not in this clone, so the commits behind their lines are missing");
     return [];
   }
   const ids = wanted.map((line) => writers[line]).filter(isDefined);
-  const commits = await ranked(workspace, tip, [...(await readCommits(workspace.repo, ids)).values()]);
+  const commits = await rankCommits(workspace, tip, [...(await readCommits(workspace.repo, ids)).values()]);
   return origins.map((line) => commits.get(writers[line] ?? ""));
 }
 
 /** By commit time. A rebase or a script makes several commits in one second, and then their ancestry decides. */
-async function ranked(
+async function rankCommits(
   workspace: Workspace,
   tip: string,
   commits: readonly Commit[],
 ): Promise<Map<string, RankedCommit>> {
   const hasTies = new Set(commits.map(({ committedAt }) => committedAt)).size < commits.length;
-  const ancestry = hasTies ? await ancestryOf(workspace, tip) : undefined;
+  const ancestry = hasTies ? await loadAncestry(workspace, tip) : undefined;
   const generationOf = ({ id }: Commit): number => ancestry?.generationOf(id) ?? 0;
   const oldestFirst = commits.toSorted(
     (a, b) => a.committedAt - b.committedAt || generationOf(a) - generationOf(b) || compareText(a.id, b.id),

@@ -17,14 +17,14 @@ const LAST_BLAMED = defineFact<[path: string], string>("last blamed commit");
  * Blames at least the `wanted` lines. What is known at an earlier tip carries over through a blame of the commits
  * since, which gives exactly what a whole blame would.
  */
-export async function lastWriters(
+export async function findLastWriters(
   workspace: Workspace,
   tip: string,
   path: string,
   wanted: readonly number[],
 ): Promise<Writers> {
   const known = load(workspace, tip, path);
-  const writers = known ?? (wanted.length > 0 ? await carriedOver(workspace, tip, path) : []);
+  const writers = known ?? (wanted.length > 0 ? await carryOver(workspace, tip, path) : []);
   const missing = wanted.filter((line) => !writers[line]).sort((a, b) => a - b);
   const [first, last] = [missing[0], missing.at(-1)];
   if (first && last) {
@@ -35,7 +35,7 @@ export async function lastWriters(
   return writers;
 }
 
-async function carriedOver(workspace: Workspace, tip: string, path: string): Promise<Writers> {
+async function carryOver(workspace: Workspace, tip: string, path: string): Promise<Writers> {
   const earlier = workspace.cache.get(LAST_BLAMED(path));
   const runs =
     earlier && (await workspace.repo.objects.idOf(earlier))

@@ -3,7 +3,7 @@ import { mayBeSource } from "../../languages/index.ts";
 import { IMPORT_OR_COMMENT } from "../../languages/patterns.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { shareIn, tellingLines } from "./similarity.ts";
+import { shareIn, significantLines } from "./similarity.ts";
 
 /** Lines that a commit put into a file and took out of another. A unit may have come with them. */
 export interface Arrival {
@@ -23,7 +23,7 @@ export const MIN_LINE_LENGTH = 5;
 const ARRIVALS = defineFact<[commit: string], Arrival[]>("arrivals");
 
 /** The arrivals in the newest `count` commits that changed these paths. Those in other files come too. */
-export async function arrivalsIn(
+export async function findArrivals(
   { repo, cache }: Workspace,
   tip: string,
   paths: readonly string[],
@@ -63,5 +63,5 @@ function arrivalsAmong(commit: string, files: readonly FilePatch[]): Arrival[] {
 }
 
 function evidenceIn(text: string): Set<string> {
-  return new Set([...tellingLines(text, MIN_LINE_LENGTH)].filter((line) => !IMPORT_OR_COMMENT.test(line)));
+  return new Set([...significantLines(text, MIN_LINE_LENGTH)].filter((line) => !IMPORT_OR_COMMENT.test(line)));
 }

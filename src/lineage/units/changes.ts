@@ -12,7 +12,7 @@ export interface UnitText extends Pick<Unit, "name" | "signature" | "fingerprint
   readonly doc: string;
 }
 
-export function unitTextOf(unit: Unit, fileLines: readonly string[]): UnitText {
+export function extractUnitText(unit: Unit, fileLines: readonly string[]): UnitText {
   const { name, signature, fingerprint, lines, docLines } = unit;
   // A docstring may share the line of the name, which must stay.
   const isDoc = (line: number): boolean =>
@@ -30,7 +30,7 @@ export function ownerName(name: string): string {
 /** What became different, in the order of {@link CHANGE_KINDS}. Empty if nothing did. */
 export function changesBetween(before: UnitText, after: UnitText, movedFile = false): ChangeKind[] {
   const kinds = new Set<ChangeKind>(before.code === after.code ? [] : codeChanges(before, after));
-  if (wordsOf(before.doc) !== wordsOf(after.doc)) kinds.add("doc");
+  if (stripFormatting(before.doc) !== stripFormatting(after.doc)) kinds.add("doc");
   if (bareName(before.name) !== bareName(after.name)) kinds.add("renamed");
   if (kinds.size === 0 && (before.code !== after.code || before.doc !== after.doc)) kinds.add("format");
   if (movedFile || ownerName(before.name) !== ownerName(after.name)) kinds.add("moved");
@@ -38,8 +38,9 @@ export function changesBetween(before: UnitText, after: UnitText, movedFile = fa
 }
 
 function codeChanges(before: UnitText, after: UnitText): ChangeKind[] {
-  if (before.fingerprint === after.fingerprint) return wordsOf(before.code) === wordsOf(after.code) ? [] : ["doc"];
-  const [was, is] = [partsOf(before), partsOf(after)];
+  if (before.fingerprint === after.fingerprint)
+    return stripFormatting(before.code) === stripFormatting(after.code) ? [] : ["doc"];
+  const [was, is] = [splitHeadAndBody(before), splitHeadAndBody(after)];
   const kinds: ChangeKind[] = [];
   if (was.head !== is.head) kinds.push("signature");
   // If the text shows no reason for another fingerprint, the reason is block structure, such as a Python dedent.
@@ -49,7 +50,7 @@ function codeChanges(before: UnitText, after: UnitText): ChangeKind[] {
 }
 
 /** The decorators and signature, and the rest, both without layout and without the unit's own name. */
-function partsOf({ name, signature, code }: UnitText): { head: string; body: string } {
+function splitHeadAndBody({ name, signature, code }: UnitText): { head: string; body: string } {
   const whole = squeeze(code);
   const declared = squeeze(signature);
   const at = whole.indexOf(declared);
@@ -67,7 +68,7 @@ function squeeze(code: string): string {
 }
 
 /** What a text says, however it is wrapped and whatever marks it as a comment. */
-function wordsOf(text: string): string {
+function stripFormatting(text: string): string {
   return text.replace(/[\s*/#,;'"`(){}|\\]+/g, "");
 }
 

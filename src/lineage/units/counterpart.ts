@@ -10,9 +10,9 @@ import type { Unit } from "../../syntax/unit.ts";
 import { commitSnapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { comparePaths } from "../files/renames.ts";
-import { unitTextOf } from "./changes.ts";
+import { extractUnitText } from "./changes.ts";
 import { CERTAIN, matchMovedUnits, matchUnits, type Outlined } from "./match.ts";
-import { tellingLines } from "./similarity.ts";
+import { significantLines } from "./similarity.ts";
 import type { FileVersion, UnitVersion, Versions } from "./versions.ts";
 
 /** The commit that has the unit, and the one to look in: its parent, or to go forward in time, its child. */
@@ -45,7 +45,7 @@ const PROMISING_SHARE = 0.2;
  * The unit in another commit, under whatever name and in whatever file. Undefined if it is not there. The names here
  * read as if the other commit were the older one, but the search is the same in both directions.
  */
-export async function counterpartOf(
+export async function findCounterpart(
   workspace: Workspace,
   versions: Versions,
   version: UnitVersion,
@@ -56,14 +56,14 @@ export async function counterpartOf(
   if (inPlace) return inPlace;
 
   const changes = lazy(() => compareEdge(workspace, edge));
-  const text = await versions.textOf(version);
+  const text = await versions.readText(version);
   const renamed = otherBlob ? undefined : (await changes()).find(({ after }) => after?.path === version.file)?.before;
   const origin = otherBlob
     ? { file: version.file, blob: otherBlob }
     : renamed && { file: renamed.path, blob: renamed.blob };
   const previous = origin ? await versions.outlinedAgainst(origin, text, version.unit) : { units: [], text: "" };
   const current = await versions.outlinedAgainst(version, previous.text, version.unit);
-  const unit = locate(version, current);
+  const unit = findInOutline(version, current);
   if (!unit) return undefined;
   const { pairs, added } = matchUnits(previous, current);
   const pair = pairs.find(({ after }) => after === unit);
@@ -78,15 +78,15 @@ export async function counterpartOf(
       if (match && match.score > (best?.score ?? 0)) best = match;
     }
   }
-  return best && versions.versionOf(best.from, best.text, best.unit);
+  return best && versions.buildVersion(best.from, best.text, best.unit);
 }
 
 /** The unit of the whole file that a version, perhaps read from an excerpt, stands for. */
-function locate({ unit }: UnitVersion, { units, text }: Outlined): Unit | undefined {
+function findInOutline({ unit }: UnitVersion, { units, text }: Outlined): Unit | undefined {
   const lines = text.split("\n");
-  const namesakes = units.filter((candidate) => bareName(candidate.name) === bareName(unit.name));
-  const alike = namesakes.filter((candidate) => unitTextOf(candidate, lines).code === unit.code);
-  const pool = alike.length > 0 ? alike : namesakes.filter(({ signature }) => signature === unit.signature);
+  const sameNamed = units.filter((candidate) => bareName(candidate.name) === bareName(unit.name));
+  const alike = sameNamed.filter((candidate) => extractUnitText(candidate, lines).code === unit.code);
+  const pool = alike.length > 0 ? alike : sameNamed.filter(({ signature }) => signature === unit.signature);
   return pool.find(({ name }) => name === unit.name) ?? pool[0];
 }
 
@@ -113,10 +113,10 @@ function sourcesFor({ file }: FileVersion, changes: readonly PathChange[]): Sour
 
 /** The few sources whose text has the most of the unit's lines, or its name. */
 async function promisingSources(versions: Versions, { unit }: UnitVersion, sources: Source[]): Promise<Source[]> {
-  const lines = [...tellingLines(unit.code)];
+  const lines = [...significantLines(unit.code)];
   const name = bareName(unit.name);
   const weighed = mapConcurrently(sources.slice(0, MAX_SOURCES_READ), READ_AHEAD, async (source) => {
-    const text = await versions.textOf(source, "skip if large");
+    const text = await versions.readText(source, "skip if large");
     const share = lines.filter((line) => text.includes(line)).length / (lines.length || 1);
     return { source, weight: share + (text.includes(name) ? PROMISING_SHARE : 0) };
   });
@@ -133,7 +133,7 @@ async function promisingSources(versions: Versions, { unit }: UnitVersion, sourc
 /** A move takes the unit out of its source. A copy does not, and is a new unit. */
 async function matchFrom(versions: Versions, from: Source, appeared: Outlined, unit: Unit): Promise<Match | undefined> {
   const ours = from.ours === undefined ? undefined : { file: from.file, blob: from.ours };
-  const before = await versions.outlinedAgainst(from, ours ? await versions.textOf(ours, "skip if large") : "");
+  const before = await versions.outlinedAgainst(from, ours ? await versions.readText(ours, "skip if large") : "");
   const move = matchMovedUnits(before, appeared).find(({ after }) => after === unit);
   if (!move) return undefined;
   if (ours) {

@@ -28,9 +28,9 @@ export interface UnitDiff {
   /** Undefined if only its layout, its comments, its members, or the name of its file or owner changed. */
   readonly change: UnitChange | undefined;
   /** Whether it has to be called in another way. */
-  readonly resigned: boolean;
+  readonly signatureChanged: boolean;
   /** Whether other files could use it, and no longer can. */
-  readonly hidden: boolean;
+  readonly unexported: boolean;
 }
 
 type Pair = readonly [before: UnitSide, after: UnitSide];
@@ -61,13 +61,13 @@ export function diffUnits(files: readonly FileDiff[]): UnitDiff[] {
     }
   }
   const moves = takeMoves(removed, added);
-  const heirs = new Map(pairs.map(([before, after]) => [before.unit, after.unit]));
+  const newUnits = new Map(pairs.map(([before, after]) => [before.unit, after.unit]));
   const alone = (latest: UnitSide): UnitDiff => ({
-    ...{ before: undefined, after: undefined, latest, resigned: false, hidden: false },
+    ...{ before: undefined, after: undefined, latest, signatureChanged: false, unexported: false },
     change: undefined,
   });
   return [
-    ...[...pairs, ...moves].map((pair) => compared(pair, heirs)),
+    ...[...pairs, ...moves].map((pair) => comparePair(pair, newUnits)),
     ...[...removed.values()].map((before): UnitDiff => ({ ...alone(before), before, change: "removed" })),
     ...[...added.values()].map((after): UnitDiff => ({ ...alone(after), after, change: "added" })),
   ];
@@ -99,16 +99,16 @@ function takeMoves(removed: Map<Unit, UnitSide>, added: Map<Unit, UnitSide>): Pa
     });
 }
 
-function compared([before, after]: Pair, heirs: ReadonlyMap<Unit, Unit>): UnitDiff {
+function comparePair([before, after]: Pair, newUnits: ReadonlyMap<Unit, Unit>): UnitDiff {
   const [was, is] = [before.unit, after.unit];
   const isSame = was.fingerprint === is.fingerprint;
-  const resigned = !isSame && !sameSignature(callingPartOf(was), callingPartOf(is));
+  const signatureChanged = !isSame && !sameSignature(callingPartOf(was), callingPartOf(is));
   // A member is also no longer exported when its owner is not, which is the owner's change.
-  const hidden = was.exported && !is.exported && (was.parent === null || was.signature !== is.signature);
-  const sides = { before, after, latest: after, resigned, hidden };
+  const unexported = was.exported && !is.exported && (was.parent === null || was.signature !== is.signature);
+  const sides = { before, after, latest: after, signatureChanged: signatureChanged, unexported: unexported };
   if (bareName(was.name) !== bareName(is.name)) return { ...sides, change: "renamed" };
-  if (resigned || hidden) return { ...sides, change: "signature" };
-  if (before.diff !== after.diff || leftItsOwner(before, is, heirs)) return { ...sides, change: "renamed" };
+  if (signatureChanged || unexported) return { ...sides, change: "signature" };
+  if (before.diff !== after.diff || leftItsOwner(before, is, newUnits)) return { ...sides, change: "renamed" };
   return { ...sides, change: isSame || hasSameOwnCode(before, after) ? undefined : "modified" };
 }
 
@@ -124,10 +124,10 @@ function callingPartOf({ name, signature }: Unit): string {
 }
 
 /** As opposed to staying with an owner that was renamed. */
-function leftItsOwner({ file, unit: was }: UnitSide, is: Unit, heirs: ReadonlyMap<Unit, Unit>): boolean {
+function leftItsOwner({ file, unit: was }: UnitSide, is: Unit, newUnits: ReadonlyMap<Unit, Unit>): boolean {
   const [oldOwner, newOwner] = [ownerName(was.name), ownerName(is.name)];
   if (oldOwner === newOwner) return false;
-  const successors = (namesakesIn(file).get(oldOwner) ?? []).flatMap((owner) => heirs.get(owner) ?? []);
+  const successors = (unitsByName(file).get(oldOwner) ?? []).flatMap((owner) => newUnits.get(owner) ?? []);
   return (
     oldOwner === "" || newOwner === "" || (successors.length > 0 && successors.every(({ name }) => name !== newOwner))
   );
@@ -139,15 +139,15 @@ export function isDisplaced({ before, after }: UnitDiff): boolean {
   return before.file.path !== after?.file.path || before.unit.name !== after.unit.name;
 }
 
-const NAMESAKES = new WeakMap<SourceFile, ReadonlyMap<string, Unit[]>>();
+const UNITS_BY_NAME = new WeakMap<SourceFile, ReadonlyMap<string, Unit[]>>();
 
 /** Every unit of a changed file gets its anchor, and a generated file can have tens of thousands. */
-function namesakesIn(file: SourceFile): ReadonlyMap<string, Unit[]> {
-  return NAMESAKES.getOrInsertComputed(file, () => Map.groupBy(file.units, ({ name }) => name));
+function unitsByName(file: SourceFile): ReadonlyMap<string, Unit[]> {
+  return UNITS_BY_NAME.getOrInsertComputed(file, () => Map.groupBy(file.units, ({ name }) => name));
 }
 
-export function placeOfSide({ file, unit }: UnitSide): { file: string; anchor: string } {
-  return { file: file.path, anchor: anchorOf(unit, namesakesIn(file).get(unit.name) ?? []) };
+export function unitNameAt({ file, unit }: UnitSide): { file: string; anchor: string } {
+  return { file: file.path, anchor: anchorOf(unit, unitsByName(file).get(unit.name) ?? []) };
 }
 
 /** A unit on both sides of a change. */

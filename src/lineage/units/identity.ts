@@ -5,8 +5,8 @@ import { Unreadable } from "../../git/unreadable.ts";
 import { memoize } from "../../support/lazy.ts";
 import { type CacheKey, defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { type Revisions, revisionsOf } from "../files/revisions.ts";
-import { counterpartOf, type Edge } from "./counterpart.ts";
+import { loadRevisions, type Revisions } from "../files/revisions.ts";
+import { type Edge, findCounterpart } from "./counterpart.ts";
 import { keyOfVersion, type UnitVersion, Versions } from "./versions.ts";
 
 /** A name that a unit has or had. */
@@ -16,7 +16,7 @@ export interface UnitName {
 }
 
 /** How far along a line of revisions a unit plainly stays in place. */
-interface Stretch {
+interface Run {
   readonly last: FileRevision;
   readonly version: UnitVersion;
   /** Where it no longer does. Undefined at the end of the line. */
@@ -24,7 +24,7 @@ interface Stretch {
 }
 
 /** A careful walk looks at each of the first revisions, so that it notices a name which is dropped and reused. */
-export type Pace = "careful" | "fast";
+export type WalkMode = "careful" | "fast";
 
 const CAREFUL_STEPS = 16;
 
@@ -36,9 +36,9 @@ const COUNTERPART = defineFact<[commit: string, other: string, version: string],
  * else changed, so it leaps over the versions of a file and bisects where a leap fails. Only steps that depend on
  * nothing but their two ends are cached, so the cache cannot change an answer.
  */
-export class Identities {
+export class UnitFollower {
   readonly versions: Versions;
-  readonly revisionsOf: (file: string) => Promise<Revisions>;
+  readonly loadRevisions: (file: string) => Promise<Revisions>;
   readonly #workspace: Workspace;
   readonly #tip: string;
   readonly #steps = new Map<string, Promise<UnitVersion | null>>();
@@ -47,45 +47,45 @@ export class Identities {
     this.#workspace = workspace;
     this.#tip = tip;
     this.versions = new Versions(workspace);
-    this.revisionsOf = memoize((file) => revisionsOf(workspace, tip, file));
+    this.loadRevisions = memoize((file) => loadRevisions(workspace, tip, file));
   }
 
   /** The names that a unit of the tip has had, newest first. */
-  async *namesOf(start: UnitVersion): AsyncGenerator<UnitName> {
+  async *findNames(start: UnitVersion): AsyncGenerator<UnitName> {
     const passed = new Set<string>();
     let version: UnitVersion | undefined = start;
-    let revisions = await this.revisionsOf(start.file);
+    let revisions = await this.loadRevisions(start.file);
     let revision = revisions.newest;
     while (version) {
       yield { file: version.file, anchor: version.unit.name };
       if (!revision || passed.has(revision.commit + keyOfVersion(version))) return;
       passed.add(revision.commit + keyOfVersion(version));
       const line = revisions.downFrom(revision);
-      const stretch = await this.#stretch(version, line, (index) => index + lowestBit(line.length - index));
-      version = await this.#before(stretch, revisions);
+      const run = await this.#findRun(version, line, (index) => index + lowestBit(line.length - index));
+      version = await this.#before(run, revisions);
       if (!version) return;
       const { blob, file }: UnitVersion = version;
-      revisions = await this.revisionsOf(file);
-      const candidates = file === stretch.version.file ? revisions.previousOf(stretch.last) : [];
+      revisions = await this.loadRevisions(file);
+      const candidates = file === run.version.file ? revisions.previousOf(run.last) : [];
       revision = candidates.find((candidate) => candidate.blob === blob) ?? revisions.withBlob(blob);
     }
   }
 
   /** What a unit of `commit` has become at the tip. Undefined if it was deleted. */
-  async fateOf(start: UnitVersion, commit: string, pace: Pace): Promise<UnitVersion | undefined> {
+  async followForward(start: UnitVersion, commit: string, mode: WalkMode): Promise<UnitVersion | undefined> {
     const passed = new Set<string>();
     let at: { version: UnitVersion; commit: string } = { version: start, commit };
     while (!passed.has(at.commit)) {
       passed.add(at.commit);
-      const revisions = await this.revisionsOf(at.version.file);
+      const revisions = await this.loadRevisions(at.version.file);
       const revision = revisions.withBlob(at.version.blob);
       // A merge dropped this version of the file, so no line of revisions leads on from it.
       if (!revision) break;
       const line = revisions.upFrom(revision);
       const age = revisions.downFrom(revision).length;
       const leap = (index: number): number =>
-        index + (pace === "careful" && index < CAREFUL_STEPS ? 1 : lowestBit(age + index));
-      const { last, version, next } = await this.#stretch(at.version, line, leap);
+        index + (mode === "careful" && index < CAREFUL_STEPS ? 1 : lowestBit(age + index));
+      const { last, version, next } = await this.#findRun(at.version, line, leap);
       if (!next) return version;
       const successor = await this.#across(version, {
         commit: await this.#parentWith(next, version, last),
@@ -99,7 +99,7 @@ export class Identities {
   }
 
   /** `line` starts with the revision that has `start`. `leap` gives the index to try after one that worked. */
-  async #stretch(start: UnitVersion, line: readonly FileRevision[], leap: (index: number) => number): Promise<Stretch> {
+  async #findRun(start: UnitVersion, line: readonly FileRevision[], leap: (index: number) => number): Promise<Run> {
     let [version, reached, failed] = [start, 0, line.length];
     while (reached + 1 < failed) {
       const index = failed < line.length ? (reached + failed) >>> 1 : Math.min(leap(reached), line.length - 1);
@@ -111,12 +111,12 @@ export class Identities {
   }
 
   /** The unit before the oldest revision of a stretch. A merge may have it, in place, from any parent. */
-  async #before({ last, version }: Stretch, revisions: Revisions): Promise<UnitVersion | undefined> {
+  async #before({ last, version }: Run, revisions: Revisions): Promise<UnitVersion | undefined> {
     for (const { blob } of revisions.previousOf(last)) {
       const found = await this.#inPlace(version, blob);
       if (found) return found;
     }
-    for (const other of await this.#parentsOf(last.commit)) {
+    for (const other of await this.#readParents(last.commit)) {
       const found = await this.#across(version, { commit: last.commit, other });
       if (found) return found;
     }
@@ -125,13 +125,13 @@ export class Identities {
 
   /** Comparing with the very parent leaves out what the commits between two revisions did to other files. */
   async #parentWith(child: FileRevision, { file, blob }: UnitVersion, otherwise: FileRevision): Promise<string> {
-    for (const parent of await this.#parentsOf(child.commit)) {
+    for (const parent of await this.#readParents(child.commit)) {
       if ((await findBlob(this.#workspace.repo, parent, file)) === blob) return parent;
     }
     return otherwise.commit;
   }
 
-  async #parentsOf(commit: string): Promise<readonly string[]> {
+  async #readParents(commit: string): Promise<readonly string[]> {
     const { repo } = this.#workspace;
     const parents = (await readCommit(repo, commit))?.parents ?? [];
     const present = await Promise.all(parents.map((parent) => repo.objects.idOf(parent)));
@@ -144,12 +144,14 @@ export class Identities {
     // Whether a reworded declaration is the only one of its name depends on the known blob as well.
     const key = IN_PLACE(version.blob, blob, keyOfVersion(version));
     const { versions } = this;
-    return this.#step(key, () => (version.site ? versions.inPlace(version, blob) : versions.namesake(version, blob)));
+    return this.#step(key, () =>
+      version.locator ? versions.inPlace(version, blob) : versions.findBySignature(version, blob),
+    );
   }
 
   #across(version: UnitVersion, edge: Edge): Promise<UnitVersion | undefined> {
     const key = COUNTERPART(edge.commit, edge.other, keyOfVersion(version));
-    return this.#step(key, () => counterpartOf(this.#workspace, this.versions, version, edge));
+    return this.#step(key, () => findCounterpart(this.#workspace, this.versions, version, edge));
   }
 
   async #step(

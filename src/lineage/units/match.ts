@@ -2,8 +2,8 @@ import type { SourceFile } from "../../source/source-file.ts";
 import { lazy, memoize } from "../../support/lazy.ts";
 import { bareName } from "../../syntax/anchors.ts";
 import type { Unit, UnitType } from "../../syntax/unit.ts";
-import { type ChangeKind, changesBetween, ownerName, type UnitText, unitTextOf } from "./changes.ts";
-import { type Profile, profileOf, similarity } from "./similarity.ts";
+import { type ChangeKind, changesBetween, extractUnitText, ownerName, type UnitText } from "./changes.ts";
+import { buildProfile, type Profile, similarity } from "./similarity.ts";
 
 /** One version of a file. */
 export interface Outlined {
@@ -107,9 +107,9 @@ class Side {
     this.unpaired = new Set(units);
     this.byName = Map.groupBy(units, (unit) => unit.name);
     this.owners = new Set(units.map((unit) => ownerName(unit.name)));
-    this.textOf = memoize((unit) => unitTextOf(unit, lines()));
-    this.profileOf = memoize((unit) => profileOf(this.textOf(unit).code));
-    this.namelessProfileOf = memoize((unit) => profileOf(this.textOf(unit).code, bareName(unit.name)));
+    this.textOf = memoize((unit) => extractUnitText(unit, lines()));
+    this.profileOf = memoize((unit) => buildProfile(this.textOf(unit).code));
+    this.namelessProfileOf = memoize((unit) => buildProfile(this.textOf(unit).code, bareName(unit.name)));
   }
 }
 
@@ -120,14 +120,14 @@ function likelyPairs(old: Side, fresh: Side): { was: Unit; is: Unit; score: numb
   const groups = Map.groupBy(old.unpaired, groupOf);
   const scored = [...fresh.unpaired].flatMap((is) =>
     (groups.get(groupOf(is)) ?? []).flatMap((was) => {
-      const score = scoreOf(old, was, fresh, is);
+      const score = scorePair(old, was, fresh, is);
       return score === undefined ? [] : [{ was, is, score }];
     }),
   );
   return scored.sort((a, b) => b.score - a.score);
 }
 
-function scoreOf(old: Side, was: Unit, fresh: Side, is: Unit): number | undefined {
+function scorePair(old: Side, was: Unit, fresh: Side, is: Unit): number | undefined {
   const sameFile = old.place === "same file";
   const [oldOwner, newOwner] = [ownerName(was.name), ownerName(is.name)];
   if (sameFile && was.name === is.name) {

@@ -7,7 +7,7 @@ export interface Profile {
 /** Words, and the operators that carry meaning. Brackets and separators are alike in any code. */
 const TOKEN = /[\p{L}\p{N}_$]+|[-+*/%<>=!&|^?]+/gu;
 
-export function profileOf(text: string, ignoredWord?: string): Profile {
+export function buildProfile(text: string, ignoredWord?: string): Profile {
   const counts = new Map<string, number>();
   let size = 0;
   let previous = "";
@@ -29,7 +29,7 @@ export function similarity(a: Profile, b: Profile): number {
 }
 
 /** The distinct lines that are long enough to be evidence, without their indentation. */
-export function tellingLines(text: string, minLength = 10): Set<string> {
+export function significantLines(text: string, minLength = 10): Set<string> {
   const lines = text.split("\n").map((line) => line.trim());
   return new Set(lines.filter((line) => line.length >= minLength));
 }

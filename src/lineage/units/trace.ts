@@ -8,11 +8,11 @@ import type { Unit } from "../../syntax/unit.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type ChangeKind, changesBetween, changesOfMerge } from "./changes.ts";
-import { counterpartOf } from "./counterpart.ts";
+import { findCounterpart } from "./counterpart.ts";
 import { keyOfVersion, type UnitVersion, Versions } from "./versions.ts";
 
 /** A commit that changed a unit, and the unit as that commit left it. */
-export interface UnitChange {
+export interface TracedChange {
   readonly commit: string;
   readonly file: string;
   readonly anchor: string;
@@ -29,12 +29,12 @@ export interface TraceStart {
 }
 
 /** `time` and `depth` never fall from a change to a later one, so they order any history, whatever the clocks said. */
-interface Step extends UnitChange {
+interface Step extends TracedChange {
   readonly time: number;
   readonly depth: number;
 }
 
-interface Trail {
+interface Trace {
   /** Oldest first. */
   readonly steps: readonly Step[];
   /** Whether it reaches the unit's introduction on every line of history. Only then can it never change. */
@@ -42,13 +42,13 @@ interface Trail {
 }
 
 /** A branch that is merged later may have forked before the newest change, so the trails of a few more are kept. */
-const TRAILS_KEPT = 4;
+const TRACES_KEPT = 4;
 
-const TRACE = defineFact<[commit: string, file: string, unit: string, line: number], UnitChange[]>("trace");
-const TRAIL = defineFact<[commit: string, version: string], readonly Step[]>("trail");
+const TRACE = defineFact<[commit: string, file: string, unit: string, line: number], TracedChange[]>("trace");
+const TRACE_STEPS = defineFact<[commit: string, version: string], readonly Step[]>("trail");
 
 /** The commits that changed a unit, oldest first, back to the one that introduced it. */
-export async function traceUnit(workspace: Workspace, { commit, file, unit }: TraceStart): Promise<UnitChange[]> {
+export async function traceUnit(workspace: Workspace, { commit, file, unit }: TraceStart): Promise<TracedChange[]> {
   const key = TRACE(commit, file, unit.name, unit.lines.start);
   const cached = workspace.cache.get(key);
   if (cached) return cached;
@@ -65,7 +65,7 @@ class Tracer implements Disposable {
   readonly #workspace: Workspace;
   readonly #name: string;
   readonly #versions: Versions;
-  readonly #trails = new Map<string, Promise<Trail>>();
+  readonly #traces = new Map<string, Promise<Trace>>();
   readonly #logs = new DisposableStack();
 
   constructor(workspace: Workspace, name: string) {
@@ -74,15 +74,19 @@ class Tracer implements Disposable {
     this.#versions = new Versions(workspace);
   }
 
-  trace({ commit, file, unit }: TraceStart): Promise<Trail> {
+  trace({ commit, file, unit }: TraceStart): Promise<Trace> {
     return this.#orCutShort([], async () => {
       const log = this.#openLog(commit, file);
       const [revision, blob] = await Promise.all([log.newest(), findBlob(this.#workspace.repo, commit, file)]);
       if (!revision || !blob) return { steps: [], whole: true };
-      const version = await this.#versions.versionOf({ file, blob }, await this.#versions.textOf({ file, blob }), unit);
-      const trail = await this.#trailFrom(log, revision, version, 0);
-      this.#keep(revision, version, trail);
-      return trail;
+      const version = await this.#versions.buildVersion(
+        { file, blob },
+        await this.#versions.readText({ file, blob }),
+        unit,
+      );
+      const trace = await this.#traceFrom(log, revision, version, 0);
+      this.#keep(revision, version, trace);
+      return trace;
     });
   }
 
@@ -91,43 +95,43 @@ class Tracer implements Disposable {
   }
 
   /** `newer` counts the changes already passed. */
-  #trailFrom(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trail> {
-    const key = TRAIL(revision.commit, keyOfVersion(version));
-    let trail = this.#trails.get(key);
-    if (!trail) {
+  #traceFrom(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trace> {
+    const key = TRACE_STEPS(revision.commit, keyOfVersion(version));
+    let trace = this.#traces.get(key);
+    if (!trace) {
       const steps = this.#workspace.cache.get(key);
-      trail = steps ? Promise.resolve({ steps, whole: true }) : this.#walk(log, revision, version, newer);
-      this.#trails.set(key, trail);
+      trace = steps ? Promise.resolve({ steps, whole: true }) : this.#walk(log, revision, version, newer);
+      this.#traces.set(key, trace);
     }
-    return trail;
+    return trace;
   }
 
-  #walk(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trail> {
+  #walk(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trace> {
     return this.#orCutShort([{ revision, version }], async () => {
       this.#versions.readAhead(log.blobsBefore(revision));
       for (const commit of revision.previous) {
         const previous = await log.at(commit);
         const older = previous?.blob && (await this.#versions.inPlace(version, previous.blob));
-        if (previous && older && older.unit === version.unit) return this.#trailFrom(log, previous, older, newer);
+        if (previous && older && older.unit === version.unit) return this.#traceFrom(log, previous, older, newer);
       }
-      const trail = await this.#explain(log, revision, version, newer);
-      if (newer < TRAILS_KEPT) this.#keep(revision, version, trail);
-      return trail;
+      const trace = await this.#explain(log, revision, version, newer);
+      if (newer < TRACES_KEPT) this.#keep(revision, version, trace);
+      return trace;
     });
   }
 
   /** The trail from a commit at which no parent plainly has the unit as it is. */
-  async #explain(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trail> {
+  async #explain(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trace> {
     const commit = await this.#readCommit(revision.commit);
     const found: { parent: string; older: UnitVersion }[] = [];
     for (const parent of commit.parents) {
       await this.#readCommit(parent);
-      const older = await counterpartOf(this.#workspace, this.#versions, version, {
+      const older = await findCounterpart(this.#workspace, this.#versions, version, {
         commit: commit.id,
         other: parent,
       });
       if (older && changesIn(version, older).length === 0) {
-        return this.#trailBelow(log, revision, parent, older, newer);
+        return this.#traceParent(log, revision, parent, older, newer);
       }
       if (older) found.push({ parent, older });
     }
@@ -136,40 +140,40 @@ class Tracer implements Disposable {
       version.unit,
       found.map(({ older }) => ({ unit: older.unit, changes: changesIn(version, older) })),
     );
-    const trails = await Promise.all(
-      found.map(({ parent, older }) => this.#trailBelow(log, revision, parent, older, newer + 1)),
+    const traces = await Promise.all(
+      found.map(({ parent, older }) => this.#traceParent(log, revision, parent, older, newer + 1)),
     );
     const steps = uniqueBy(
-      trails.flatMap((trail) => trail.steps),
+      traces.flatMap((trace) => trace.steps),
       (step) => step.commit,
     ).sort((a, b) => a.time - b.time || a.depth - b.depth || compareText(a.commit, b.commit));
     if (changes.length > 0) steps.push(stepAfter(steps, commit, version, changes));
-    return { steps, whole: trails.every((trail) => trail.whole) };
+    return { steps, whole: traces.every((trace) => trace.whole) };
   }
 
   /** Goes on in the same log where it leads to this version of the file, and otherwise starts another at the parent. */
-  async #trailBelow(
+  async #traceParent(
     log: FileLog,
     child: FileRevision,
     parent: string,
     older: UnitVersion,
     newer: number,
-  ): Promise<Trail> {
+  ): Promise<Trace> {
     for (const commit of log.file === older.file ? child.previous : []) {
       const previous = await log.at(commit);
-      if (previous?.blob === older.blob) return this.#trailFrom(log, previous, older, newer);
+      if (previous?.blob === older.blob) return this.#traceFrom(log, previous, older, newer);
     }
     using next = this.#openLog(parent, older.file);
     const revision = await next.newest();
     if (!revision) throw new Unreadable(`git shows no history of ${older.file}`);
-    return await this.#trailFrom(next, revision, older, newer);
+    return await this.#traceFrom(next, revision, older, newer);
   }
 
   /** Where history cannot be read any further, the trail ends with the last commit reached, and no claim about it. */
   async #orCutShort(
     reached: { revision: FileRevision; version: UnitVersion }[],
-    walk: () => Promise<Trail>,
-  ): Promise<Trail> {
+    walk: () => Promise<Trace>,
+  ): Promise<Trace> {
     try {
       return await walk();
     } catch (error) {
@@ -182,8 +186,8 @@ class Tracer implements Disposable {
     }
   }
 
-  #keep(revision: FileRevision, version: UnitVersion, { steps, whole }: Trail): void {
-    if (whole) this.#workspace.cache.set(TRAIL(revision.commit, keyOfVersion(version)), steps);
+  #keep(revision: FileRevision, version: UnitVersion, { steps, whole }: Trace): void {
+    if (whole) this.#workspace.cache.set(TRACE_STEPS(revision.commit, keyOfVersion(version)), steps);
   }
 
   #openLog(commit: string, file: string): FileLog {

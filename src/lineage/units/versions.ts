@@ -10,10 +10,10 @@ import { withoutShared } from "../../syntax/paragraphs.ts";
 import { decodeSource } from "../../syntax/text.ts";
 import type { Outline, Unit } from "../../syntax/unit.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { type UnitText, unitTextOf } from "./changes.ts";
+import { extractUnitText, type UnitText } from "./changes.ts";
 import { excerptAround, linesNaming, offsetsOfLine } from "./excerpt.ts";
 import type { Outlined } from "./match.ts";
-import { profileOf, similarity } from "./similarity.ts";
+import { buildProfile, similarity } from "./similarity.ts";
 
 export interface FileVersion {
   readonly file: string;
@@ -24,11 +24,11 @@ export interface FileVersion {
 export interface UnitVersion extends FileVersion {
   readonly unit: UnitText;
   /** Undefined where only a parse of the whole file finds the unit. */
-  readonly site: Site | undefined;
+  readonly locator: Locator | undefined;
 }
 
 /** How to find a unit in another version of its file, with an excerpt that was seen to give the right answer here. */
-interface Site {
+interface Locator {
   /** The line of the name, how many lines read the same, and which of them it is. */
   readonly declaration: string;
   readonly count: number;
@@ -56,7 +56,7 @@ export class Versions {
   }
 
   /** A binary file reads as empty. */
-  async textOf({ file, blob }: FileVersion, leniency?: "skip if large"): Promise<string> {
+  async readText({ file, blob }: FileVersion, leniency?: "skip if large"): Promise<string> {
     const object = await this.#read(blob);
     if (!object) throw new Unreadable(`this clone lacks an older version of ${file}`);
     if (!object.bytes && !leniency) throw new Unreadable(`an older version of ${file} is too large to read`);
@@ -75,7 +75,7 @@ export class Versions {
   }
 
   async outlined(version: FileVersion): Promise<Outlined> {
-    const text = await this.textOf(version);
+    const text = await this.readText(version);
     const language = languageOf(version.file, text);
     if (!language) return { text, units: [] };
     const { units } = await cachedOutline(this.#workspace, language, { blob: version.blob, text });
@@ -84,13 +84,18 @@ export class Versions {
 
   /** The units that may differ from those of the `other` text, and the namesakes of `unit`. There may be more. */
   async outlinedAgainst(version: FileVersion, other: string, unit?: UnitText): Promise<Outlined> {
-    const text = await this.textOf(version);
-    return this.#outlinedInPart(version, text, other, (paragraph) => unit !== undefined && bearsOn(paragraph, unit));
+    const text = await this.readText(version);
+    return this.#outlinedInPart(
+      version,
+      text,
+      other,
+      (paragraph) => unit !== undefined && isRelevantTo(paragraph, unit),
+    );
   }
 
   /** The units whose code holds a word. There may be more. */
   async outlinedAround(version: FileVersion, word: string): Promise<Outlined> {
-    const text = await this.textOf(version);
+    const text = await this.readText(version);
     if (!text.includes(word)) return { text, units: [] };
     return this.#outlinedInPart(version, text, text, (paragraph) => paragraph.includes(word));
   }
@@ -111,50 +116,50 @@ export class Versions {
   }
 
   /** `unit` is a unit of `text`, which is the text of `version`. */
-  async versionOf({ file, blob }: FileVersion, text: string, unit: Unit): Promise<UnitVersion> {
+  async buildVersion({ file, blob }: FileVersion, text: string, unit: Unit): Promise<UnitVersion> {
     const lines = text.split("\n");
-    const whole = unitTextOf(unit, lines);
+    const whole = extractUnitText(unit, lines);
     const declaration = lines[unit.nameLine - 1] ?? "";
     const offsets = offsetsOfLine(text, declaration);
     const lineOf = lineIndex(text);
     const ordinal = offsets.findIndex((offset) => lineOf(offset) === unit.nameLine);
     const seen = await this.#unitAt(file, text, offsets[ordinal], unit.name);
     const isRight = seen?.unit.code === whole.code && seen.unit.doc === whole.doc;
-    const site = isRight
+    const locator = isRight
       ? { declaration, count: offsets.length, ordinal, name: seen.unit.name, errors: seen.errors }
       : undefined;
-    return { file, blob, unit: whole, site };
+    return { file, blob, unit: whole, locator };
   }
 
   /** The unit in another blob of its file, if its owner and name plainly stayed. Undefined proves nothing. */
   async inPlace(known: UnitVersion, blob: string): Promise<UnitVersion | undefined> {
     const { file, unit } = known;
     if (blob === known.blob) return known;
-    if (!known.site) return undefined;
-    const text = await this.textOf({ file, blob });
-    let site: Site | undefined = known.site;
-    let offsets = offsetsOfLine(text, site.declaration);
+    if (!known.locator) return undefined;
+    const text = await this.readText({ file, blob });
+    let locator: Locator | undefined = known.locator;
+    let offsets = offsetsOfLine(text, locator.declaration);
     if (offsets.length === 0) {
-      site = rewordedSite(site, await this.textOf(known), text);
-      if (!site) return undefined;
-      offsets = offsetsOfLine(text, site.declaration);
+      locator = findRewordedLocator(locator, await this.readText(known), text);
+      if (!locator) return undefined;
+      offsets = offsetsOfLine(text, locator.declaration);
     }
-    if (offsets.length !== site.count) return undefined;
+    if (offsets.length !== locator.count) return undefined;
 
-    const seen = await this.#unitAt(file, text, offsets[site.ordinal], unit.name);
-    if (seen?.unit.name !== site.name || seen.errors > site.errors) return undefined;
-    if (seen.unit.code === unit.code && seen.unit.doc === unit.doc) return { file, blob, site, unit };
+    const seen = await this.#unitAt(file, text, offsets[locator.ordinal], unit.name);
+    if (seen?.unit.name !== locator.name || seen.errors > locator.errors) return undefined;
+    if (seen.unit.code === unit.code && seen.unit.doc === unit.doc) return { file, blob, locator, unit };
     const isPlain =
       seen.unit.signature === unit.signature ||
-      (site.count === 1 && similarity(profileOf(seen.unit.code), profileOf(unit.code)) >= PLAINLY_ALIKE);
-    return isPlain ? { file, blob, site, unit: { ...seen.unit, name: unit.name } } : undefined;
+      (locator.count === 1 && similarity(buildProfile(seen.unit.code), buildProfile(unit.code)) >= PLAINLY_ALIKE);
+    return isPlain ? { file, blob, locator, unit: { ...seen.unit, name: unit.name } } : undefined;
   }
 
-  /** For a unit with no site: the only unit of another blob with its name and signature. */
-  async namesake({ file, unit }: UnitVersion, blob: string): Promise<UnitVersion | undefined> {
+  /** For a unit with no locator: the only unit of another blob with its name and signature. */
+  async findBySignature({ file, unit }: UnitVersion, blob: string): Promise<UnitVersion | undefined> {
     const { units, text } = await this.outlined({ file, blob });
     const [found, twin] = units.filter(({ name, signature }) => name === unit.name && signature === unit.signature);
-    return found && !twin ? this.versionOf({ file, blob }, text, found) : undefined;
+    return found && !twin ? this.buildVersion({ file, blob }, text, found) : undefined;
   }
 
   #read(blob: string): Promise<GitObject | undefined> {
@@ -182,20 +187,23 @@ export class Versions {
     const [unit, twin] = units.filter(
       (each) => each.nameLine === excerpt.line && bareName(each.name) === bareName(name),
     );
-    return unit && !twin ? { unit: unitTextOf(unit, excerpt.text.split("\n")), errors: errorLines.length } : undefined;
+    return unit && !twin
+      ? { unit: extractUnitText(unit, excerpt.text.split("\n")), errors: errorLines.length }
+      : undefined;
   }
 }
 
 /** The declaration's other wording, if it is the only line of that name to differ between the two texts. */
-function rewordedSite(site: Site, known: string, other: string): Site | undefined {
-  const namingIn = (text: string): Set<string> => new Set(linesNaming(text, bareName(site.name), site.declaration));
+function findRewordedLocator(locator: Locator, known: string, other: string): Locator | undefined {
+  const namingIn = (text: string): Set<string> =>
+    new Set(linesNaming(text, bareName(locator.name), locator.declaration));
   const [here, there] = [namingIn(known), namingIn(other)];
   const [declaration, rival] = there.difference(here);
-  return declaration && !rival && here.difference(there).size === 1 ? { ...site, declaration } : undefined;
+  return declaration && !rival && here.difference(there).size === 1 ? { ...locator, declaration } : undefined;
 }
 
 /** Whether a top-level paragraph holds part of the unit, or declares its owner or an overload. */
-function bearsOn(paragraph: string, { name, code }: UnitText): boolean {
+function isRelevantTo(paragraph: string, { name, code }: UnitText): boolean {
   return (
     code.includes(paragraph.trim()) ||
     name.split("::").some((part) => linesNaming(paragraph, part, "").length > 0) ||
@@ -209,6 +217,6 @@ async function parse(language: Language, text: string): Promise<Outline> {
 }
 
 /** Equal for two versions of a unit when everything that follows from them is. */
-export function keyOfVersion({ file, unit, site }: UnitVersion): string {
-  return `${Bun.hash(JSON.stringify([unit.name, unit.code, unit.doc, site]))} ${file}`;
+export function keyOfVersion({ file, unit, locator }: UnitVersion): string {
+  return `${Bun.hash(JSON.stringify([unit.name, unit.code, unit.doc, locator]))} ${file}`;
 }

@@ -3,7 +3,7 @@
  * those in the trailers of these commits, and the pending notes, unless the snapshot is a commit.
  */
 
-import { ancestryOf } from "../../lineage/commits/ancestry.ts";
+import { loadAncestry } from "../../lineage/commits/ancestry.ts";
 import type { Scope } from "../../source/scope.ts";
 import { lazy, memoize } from "../../support/lazy.ts";
 import { counted } from "../../support/words.ts";
@@ -41,7 +41,7 @@ export async function openNotes(workspace: Workspace, snapshot: Snapshot, linear
   const { repo, report } = workspace;
   const tip = snapshot.commit;
   const [tree, pending] = await Promise.all([NoteTree.open(repo), readPendingNote(workspace, snapshot)]);
-  const ancestry = lazy(async () => (tip ? ancestryOf(workspace, tip) : undefined));
+  const ancestry = lazy(async () => (tip ? loadAncestry(workspace, tip) : undefined));
   // With no cache, each of these walks all of history, so they start now. A failure is thrown where they are used.
   const trailers = tip ? trailerNotesAt(workspace, tip) : Promise.resolve(undefined);
   void Promise.allSettled([trailers, tree.tip && ancestry()]);

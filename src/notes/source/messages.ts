@@ -1,6 +1,6 @@
 import { readCommits } from "../../git/commits.ts";
 import { readHead } from "../../git/repository.ts";
-import { commitsMatching } from "../../lineage/commits/ancestry.ts";
+import { findMatchingCommits } from "../../lineage/commits/ancestry.ts";
 import { revertedBy } from "../../lineage/commits/reverts.ts";
 import { contentId } from "../../support/json.ts";
 import { defineFact } from "../../workspace/cache.ts";
@@ -9,7 +9,7 @@ import { type MessageSearch, storedMessageSearch } from "../index-shards.ts";
 import { parseTrailers, TRAILER_KEYS } from "../trailers.ts";
 
 /** The reachable commits whose messages bear on notes. */
-export interface TellingCommits {
+export interface RevertsAndTrailers {
   readonly reverts: readonly { target: string; by: string }[];
   readonly withTrailers: readonly string[];
 }
@@ -21,16 +21,16 @@ const FILTER = [
   ...["This reverts commit", ...TRAILER_KEYS.map((key) => `${key}:`)].map((phrase) => `--grep=${phrase}`),
 ];
 
-const NOTED_MESSAGES = defineFact<[commits: string], TellingCommits>("reverts and trailers");
+const NOTED_MESSAGES = defineFact<[commits: string], RevertsAndTrailers>("reverts and trailers");
 
 /** For the reverse index to keep. A search of a shallow or grafted history would be wrong once that changes. */
 export async function searchMessages(workspace: Workspace): Promise<MessageSearch | undefined> {
   const tip = workspace.repo.alteredHistory ? undefined : await readHead(workspace.repo);
-  return tip ? { tip, commits: await commitsMatching(workspace, tip, FILTER) } : undefined;
+  return tip ? { tip, commits: await findMatchingCommits(workspace, tip, FILTER) } : undefined;
 }
 
-export async function tellingCommits(workspace: Workspace, tip: string): Promise<TellingCommits> {
-  const ids = await commitsMatching(workspace, tip, FILTER, async () =>
+export async function findRevertsAndTrailers(workspace: Workspace, tip: string): Promise<RevertsAndTrailers> {
+  const ids = await findMatchingCommits(workspace, tip, FILTER, async () =>
     workspace.repo.alteredHistory ? undefined : storedMessageSearch(workspace.repo),
   );
   return workspace.cache.remember(NOTED_MESSAGES(contentId(ids, 16)), async () => {

@@ -10,7 +10,7 @@ export interface Orphan {
   readonly regions: readonly Region[];
 }
 
-export async function orphansAmong(
+export async function findOrphans(
   commits: Iterable<string>,
   isReachable: (commit: string) => boolean,
   read: (commit: string) => Promise<Note | undefined>,

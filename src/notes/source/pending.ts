@@ -19,13 +19,13 @@ const MAX_FILES_SEARCHED = 200;
 export async function readPendingNote(workspace: Workspace, snapshot: Snapshot): Promise<Note | undefined> {
   const notes: Note[] = [];
   for (const pending of snapshot.kind === "commit" ? [] : listPending(workspace.repo, workspace.report)) {
-    const region = await renumbered(workspace, snapshot, await renamedRegion(workspace, snapshot, pending), pending);
+    const region = await renumberRegion(workspace, snapshot, await followRegion(workspace, snapshot, pending), pending);
     notes.push({ ...pending.note, regions: [region] });
   }
   return notes.length > 0 ? notes.reduce(mergeNotes) : undefined;
 }
 
-export function unitOf({ units }: SourceFile, { ast_anchor, fingerprint, lines }: Region): Unit | undefined {
+export function findRegionUnit({ units }: SourceFile, { ast_anchor, fingerprint, lines }: Region): Unit | undefined {
   if (!ast_anchor) return undefined;
   return unitNamedBy(units, { anchor: ast_anchor.name, signature: ast_anchor.signature, fingerprint, lines });
 }
@@ -34,11 +34,11 @@ export function unitOf({ units }: SourceFile, { ast_anchor, fingerprint, lines }
  * A pending region under the names that its code has in the work tree or the index. Code can be renamed and moved before
  * it is committed, where no history records it. The region is unchanged if its code cannot be found.
  */
-export async function renamedRegion(workspace: Workspace, working: Snapshot, pending: PendingNote): Promise<Region> {
+export async function followRegion(workspace: Workspace, working: Snapshot, pending: PendingNote): Promise<Region> {
   const { head, text } = pending;
   const region = pending.note.regions[0] as Region;
   const here = await loadSourceFile(workspace, working, region.file);
-  if (here && (here.skipped || !region.ast_anchor || unitOf(here, region))) return region;
+  if (here && (here.skipped || !region.ast_anchor || findRegionUnit(here, region))) return region;
   const base = head && (await workspace.repo.objects.idOf(`${head}^{commit}`));
   const file = here ? region.file : await new PathHistory(workspace, working).currentPath(region.file, base);
   if (!region.ast_anchor || text === undefined) return { ...region, file: file ?? region.file };
@@ -52,7 +52,7 @@ export async function renamedRegion(workspace: Workspace, working: Snapshot, pen
     { path: file ?? region.file, before, after },
     ...others.filter(({ path }) => path !== file && path !== region.file),
   ];
-  const annotated = before && unitOf(before, region);
+  const annotated = before && findRegionUnit(before, region);
   const now = pairUnits(files).find((pair) => pair.before.unit === annotated)?.after;
   if (!now) return region;
   const { type, name, signature, lines } = now.unit;
@@ -60,7 +60,7 @@ export async function renamedRegion(workspace: Workspace, working: Snapshot, pen
 }
 
 /** A pending region with the line numbers that its code has in a snapshot. */
-export async function renumbered(
+export async function renumberRegion(
   workspace: Workspace,
   snapshot: Snapshot,
   region: Region,
@@ -68,6 +68,6 @@ export async function renumbered(
 ): Promise<Region> {
   const file = region.lines && (await loadSourceFile(workspace, snapshot, region.file));
   if (!file || !region.lines || text === undefined) return region;
-  const lines = region.ast_anchor ? unitOf(file, region)?.lines : followLines(text, file.text, region.lines);
+  const lines = region.ast_anchor ? findRegionUnit(file, region)?.lines : followLines(text, file.text, region.lines);
   return lines ? { ...region, lines: { ...lines } } : region;
 }

@@ -1,4 +1,4 @@
-import { ancestryOf } from "../../lineage/commits/ancestry.ts";
+import { loadAncestry } from "../../lineage/commits/ancestry.ts";
 import { type Scope, unitsIn } from "../../source/scope.ts";
 import { loadSourceFile } from "../../source/source-file.ts";
 import { unique } from "../../support/collections.ts";
@@ -12,7 +12,7 @@ import type { Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Mention } from "../catalog.ts";
 import type { Note } from "../format.ts";
-import { isSuperseded, onSomeBranch, orphansAmong } from "./orphans.ts";
+import { findOrphans, isSuperseded, onSomeBranch } from "./orphans.ts";
 
 /** An orphan's commit, and the code that its regions describe. */
 type Stranded = [commit: string, places: { file: string; fingerprint: string }[]];
@@ -34,8 +34,8 @@ export async function findStranded(
   if (!tip || repo.shallow || commits.length === 0) return [];
 
   const stranded = await cache.remember(STRANDED(tip, notes.version, contentId(commits, 16)), async () => {
-    const { generationOf } = await ancestryOf(workspace, tip);
-    const orphans = await orphansAmong(commits, (commit) => generationOf(commit) !== undefined, notes.read);
+    const { generationOf } = await loadAncestry(workspace, tip);
+    const orphans = await findOrphans(commits, (commit) => generationOf(commit) !== undefined, notes.read);
     return orphans
       .filter((orphan) => !isSuperseded(orphan))
       .map(

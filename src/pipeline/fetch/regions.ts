@@ -75,7 +75,7 @@ export function locateLink(
   { lineage }: FetchPorts,
   depth?: SearchDepth,
 ): Promise<Place> {
-  return lineage.locate({ commit: committed(commit), file, anchor, mayBeYounger: true }, depth);
+  return lineage.locate({ commit: committed(commit), file, anchor, mayPostdateCommit: true }, depth);
 }
 
 function committed(commit: string): string | undefined {

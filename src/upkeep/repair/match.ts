@@ -11,10 +11,10 @@ import { commitSnapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** What a placement rests on, the firmest first. */
-export const GROUNDS = ["named", "authorship", "patch", "file", "unit", "branch"] as const;
+export const MATCH_METHODS = ["named", "authorship", "patch", "file", "unit", "branch"] as const;
 
 export interface Placement extends Rewrite {
-  readonly ground: (typeof GROUNDS)[number];
+  readonly method: (typeof MATCH_METHODS)[number];
 }
 
 /** A commit that may have taken the place of others. */
@@ -24,21 +24,21 @@ export interface Candidate {
   readonly files: readonly string[];
 }
 
-interface Identified extends Candidate {
+interface IdentifiedCandidate extends Candidate {
   readonly authorship: string | undefined;
   readonly whole: string | undefined;
   readonly fileIds: ReadonlyMap<string, string>;
 }
 
-interface Sought extends Orphan {
+interface IdentifiedOrphan extends Orphan {
   readonly ids: ReadonlySet<string>;
   readonly forks: readonly string[];
 }
 
 interface Hit {
-  readonly orphan: Sought;
-  readonly candidate: Identified;
-  readonly ground: Placement["ground"];
+  readonly orphan: IdentifiedOrphan;
+  readonly candidate: IdentifiedCandidate;
+  readonly method: Placement["method"];
   /** Undefined for the whole note. */
   readonly region?: Region;
 }
@@ -51,20 +51,20 @@ export async function placeOrphans(
   evidence: ReadonlyMap<string, Evidence>,
 ): Promise<Placement[]> {
   const identified = await identify(workspace, candidates);
-  const sought = orphans.map((orphan): Sought => {
+  const sought = orphans.map((orphan): IdentifiedOrphan => {
     const sources = [orphan.note, evidence.get(orphan.note.commit)];
     const ids = new Set(sources.flatMap((source) => source?.patch_ids ?? []));
     return { ...orphan, ids, forks: sources.flatMap((source) => source?.forked_from ?? []) };
   });
   const hits: Hit[] = [];
-  for (const orphan of sought) hits.push(...(await hitsFor(workspace, orphan, identified)));
-  const riders: Hit[] = [];
-  for (const orphan of sought) riders.push(...(await ridersOf(workspace, orphan, hits)));
-  const groups = Map.groupBy([...hits, ...riders], ({ orphan, candidate }) => orphan.note.commit + candidate.commit);
-  return [...groups.values()].flatMap(placementOf);
+  for (const orphan of sought) hits.push(...(await findHits(workspace, orphan, identified)));
+  const carried: Hit[] = [];
+  for (const orphan of sought) carried.push(...(await carryWithBranch(workspace, orphan, hits)));
+  const groups = Map.groupBy([...hits, ...carried], ({ orphan, candidate }) => orphan.note.commit + candidate.commit);
+  return [...groups.values()].flatMap(toPlacement);
 }
 
-async function identify(workspace: Workspace, candidates: readonly Candidate[]): Promise<Identified[]> {
+async function identify(workspace: Workspace, candidates: readonly Candidate[]): Promise<IdentifiedCandidate[]> {
   const patches = await cachedPatchIds(workspace, candidates);
   const identified = candidates.map(async (candidate, index) => {
     const commit = await readCommit(workspace.repo, candidate.commit);
@@ -74,25 +74,29 @@ async function identify(workspace: Workspace, candidates: readonly Candidate[]):
   return Promise.all(identified);
 }
 
-async function hitsFor(workspace: Workspace, orphan: Sought, candidates: readonly Identified[]): Promise<Hit[]> {
+async function findHits(
+  workspace: Workspace,
+  orphan: IdentifiedOrphan,
+  candidates: readonly IdentifiedCandidate[],
+): Promise<Hit[]> {
   const first = async (
-    test: (candidate: Identified) => boolean | Promise<boolean>,
-  ): Promise<Identified | undefined> => {
+    test: (candidate: IdentifiedCandidate) => boolean | Promise<boolean>,
+  ): Promise<IdentifiedCandidate | undefined> => {
     for (const each of candidates) if ((await test(each)) && (await isLater(workspace, each, orphan))) return each;
     return undefined;
   };
   const knows = (id: string | undefined): boolean => id !== undefined && orphan.ids.has(id);
-  const touches = ({ files }: Identified): boolean =>
+  const touches = ({ files }: IdentifiedCandidate): boolean =>
     orphan.note.regions.some(({ file }) => files.some((path) => isWithin(path, file)));
 
   const same = await first((each) => knows(each.whole) || (knows(each.authorship) && touches(each)));
-  if (same) return [{ orphan, candidate: same, ground: knows(same.authorship) ? "authorship" : "patch" }];
+  if (same) return [{ orphan, candidate: same, method: knows(same.authorship) ? "authorship" : "patch" }];
 
   const hits: Hit[] = [];
   for (const region of orphan.regions) {
     const byFile = await first(({ fileIds }) => knows(fileIds.get(region.file)));
     const candidate = byFile ?? (await first((each) => bringsUnit(workspace, each, region)));
-    if (candidate) hits.push({ orphan, candidate, ground: byFile ? "file" : "unit", region });
+    if (candidate) hits.push({ orphan, candidate, method: byFile ? "file" : "unit", region });
   }
   return hits;
 }
@@ -101,42 +105,42 @@ async function hitsFor(workspace: Workspace, orphan: Sought, candidates: readonl
  * Code that was edited in review matches nothing. Its note goes along with the rest of its commit or branch, if the
  * commit that those went to changed that code too.
  */
-async function ridersOf(workspace: Workspace, orphan: Sought, hits: readonly Hit[]): Promise<Hit[]> {
+async function carryWithBranch(workspace: Workspace, orphan: IdentifiedOrphan, hits: readonly Hit[]): Promise<Hit[]> {
   const own = hits.filter((hit) => hit.orphan === orphan);
   const left = orphan.regions.filter((region) => !own.some((hit) => !hit.region || hit.region === region));
-  const isKin = (hit: Hit): boolean =>
+  const isSameBranch = (hit: Hit): boolean =>
     hit.orphan === orphan || (!!hit.region && !hit.orphan.ids.isDisjointFrom(orphan.ids));
-  const candidates = new Set(left.length > 0 ? hits.filter(isKin).map(({ candidate }) => candidate) : []);
-  const riders: Hit[] = [];
+  const candidates = new Set(left.length > 0 ? hits.filter(isSameBranch).map(({ candidate }) => candidate) : []);
+  const carried: Hit[] = [];
   for (const region of left) {
     for (const candidate of candidates) {
       if (!(await changesCode(workspace, candidate, region)) || !(await isLater(workspace, candidate, orphan)))
         continue;
-      riders.push({ orphan, candidate, ground: "branch", region });
+      carried.push({ orphan, candidate, method: "branch", region });
       break;
     }
   }
-  return riders;
+  return carried;
 }
 
-function placementOf(group: readonly Hit[]): Placement[] {
-  const [hit] = group.toSorted((a, b) => GROUNDS.indexOf(a.ground) - GROUNDS.indexOf(b.ground));
+function toPlacement(group: readonly Hit[]): Placement[] {
+  const [hit] = group.toSorted((a, b) => MATCH_METHODS.indexOf(a.method) - MATCH_METHODS.indexOf(b.method));
   if (!hit) return [];
-  const { orphan, candidate, ground } = hit;
+  const { orphan, candidate, method } = hit;
   const regions = group.map(({ region }) => region?.id).filter(isDefined);
   return [
     {
       from: orphan.note.commit,
       to: candidate.commit,
-      operation: ground === "authorship" ? "amend" : "squash",
+      operation: method === "authorship" ? "amend" : "squash",
       regions: hit.region && regions.length < orphan.note.regions.length ? regions : undefined,
-      ground,
+      method,
     },
   ];
 }
 
 /** A commit that was there before the branch began cannot be what became of it. */
-async function isLater(workspace: Workspace, { commit }: Candidate, { forks }: Sought): Promise<boolean> {
+async function isLater(workspace: Workspace, { commit }: Candidate, { forks }: IdentifiedOrphan): Promise<boolean> {
   for (const fork of forks) if (await isAncestor(workspace, commit, fork)) return false;
   return true;
 }

@@ -1,10 +1,10 @@
 import { keepPresent } from "../../git/commits.ts";
 import { readReflog } from "../../git/reflog.ts";
 import type { Repository } from "../../git/repository.ts";
-import { ancestryOf } from "../../lineage/commits/ancestry.ts";
+import { loadAncestry } from "../../lineage/commits/ancestry.ts";
 import { openIndex, unlessCorrupt } from "../../notes/reverse-index.ts";
 import { Branches, type Evidence } from "../../notes/rewrite/evidence.ts";
-import { isSuperseded, type Orphan, orphansAmong } from "../../notes/source/orphans.ts";
+import { findOrphans, isSuperseded, type Orphan } from "../../notes/source/orphans.ts";
 import { readTrailerNote } from "../../notes/trailers.ts";
 import { NoteTree, unreadableNote } from "../../notes/tree.ts";
 import { isDefined, unique } from "../../support/collections.ts";
@@ -27,7 +27,9 @@ const REFLOG_ENTRIES = 500;
 export async function planRepair(workspace: Workspace, head: string, scanLimit: number): Promise<RepairPlan> {
   const tree = await NoteTree.open(workspace.repo);
   const cap = scanLimit > 0 ? [`--max-count=${scanLimit}`] : [];
-  return plan(workspace, tree, head, await annotatedCommits(tree), () => candidatesIn(workspace.repo, [...cap, head]));
+  return plan(workspace, tree, head, await annotatedCommits(tree), () =>
+    listCandidates(workspace.repo, [...cap, head]),
+  );
 }
 
 /** After a pull: just the notes on the files that recent commits changed, so the cost does not grow with the notes. */
@@ -40,7 +42,7 @@ export async function planRecentRepair(
   const tree = await NoteTree.open(repo);
   if (!tree.tip) return { placements: [], unplaced: [] };
   const brought = Number((before && (await repo.git.line(["rev-list", "--count", `${before}..${head}`, "--"]))) ?? 0);
-  const candidates = await candidatesIn(repo, [
+  const candidates = await listCandidates(repo, [
     `--max-count=${Math.min(brought + RECENT_COMMITS, DEFAULT_SCAN_LIMIT)}`,
     head,
   ]);
@@ -62,13 +64,13 @@ export async function planNamedRepair(workspace: Workspace, from: string, onto: 
   const commits = isHere ? await repo.git.list(["rev-list", "--reverse", `${onto}..${from}`, "--"], "\n") : [from];
   const annotated = commits.map(async (commit): Promise<Placement[]> => {
     const hasNote = (await tree.find(commit)) ?? (await readTrailerNote(workspace, commit));
-    return hasNote ? [{ from: commit, to: onto, operation: "squash", ground: "named" }] : [];
+    return hasNote ? [{ from: commit, to: onto, operation: "squash", method: "named" }] : [];
   });
   return { placements: (await Promise.all(annotated)).flat(), unplaced: [] };
 }
 
 /** For the notes that `undone` has and `head` lacks, among the `count` newest commits. */
-export async function planRewriteOf(
+export async function planResetRepair(
   workspace: Workspace,
   undone: string,
   head: string,
@@ -79,7 +81,7 @@ export async function planRewriteOf(
   const commits = await repo.git.list(["rev-list", `${head}..${undone}`, "--"], "\n");
   const entries = (await Promise.all(commits.map((commit) => tree.find(commit)))).filter(isDefined);
   const annotated = entries.map(({ commit }) => commit);
-  return plan(workspace, tree, head, annotated, () => candidatesIn(repo, [`--max-count=${count}`, head]));
+  return plan(workspace, tree, head, annotated, () => listCandidates(repo, [`--max-count=${count}`, head]));
 }
 
 async function plan(
@@ -90,8 +92,8 @@ async function plan(
   candidates: () => Promise<Candidate[]>,
 ): Promise<RepairPlan> {
   if (commits.length === 0) return { placements: [], unplaced: [] };
-  const { generationOf } = await ancestryOf(workspace, head);
-  const orphans = await orphansAmong(
+  const { generationOf } = await loadAncestry(workspace, head);
+  const orphans = await findOrphans(
     commits,
     (commit) => generationOf(commit) !== undefined,
     async (commit) => {
@@ -152,7 +154,7 @@ async function annotatedCommits(tree: NoteTree): Promise<string[]> {
   return (await Array.fromAsync(tree.entries())).map(({ commit }) => commit);
 }
 
-async function candidatesIn(repo: Repository, range: readonly string[]): Promise<Candidate[]> {
+async function listCandidates(repo: Repository, range: readonly string[]): Promise<Candidate[]> {
   const args = ["log", "-z", "--format=%x01%H %P", "--name-only", "--no-renames", "--min-parents=1", "--no-merges"];
   const records = (await repo.git.text([...args, ...range, "--"])).split("\x01").slice(1);
   return records.map((record) => {

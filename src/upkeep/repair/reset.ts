@@ -22,7 +22,7 @@ export async function planAfterReset(workspace: Workspace): Promise<readonly Pla
   const followsReset = made <= COMMITS_AFTER_RESET && entries[made]?.action.startsWith("reset");
   const plan =
     followsReset && head && undone && undone !== entries[made]?.commit
-      ? await (await import("./repair.ts")).planRewriteOf(workspace, undone, head, made)
+      ? await (await import("./repair.ts")).planResetRepair(workspace, undone, head, made)
       : undefined;
   if (!plan?.unplaced.length) writeFileSync(mark, `${origin}\n`);
   return plan?.placements ?? [];

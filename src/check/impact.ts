@@ -3,7 +3,8 @@ import { type Caller, certainUses, findCallers } from "../graph/callers.ts";
 import type { Graph, GraphNode, GraphUnit, Use } from "../graph/graph.ts";
 import { withGraph } from "../graph/open.ts";
 import { TEST_FILE, TEST_MODULE } from "../languages/patterns.ts";
-import { isDisplaced, placeOfSide, type UnitDiff, type UnitSide } from "../lineage/units/diff.ts";
+import { isDisplaced, type UnitDiff, type UnitSide, unitNameAt } from "../lineage/units/diff.ts";
+import type { UnitName } from "../lineage/units/identity.ts";
 import { unique } from "../support/collections.ts";
 import { contentId } from "../support/json.ts";
 import { memoize } from "../support/lazy.ts";
@@ -12,7 +13,7 @@ import { bareName } from "../syntax/anchors.ts";
 import { defineFact } from "../workspace/cache.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { Diff, Named } from "./diff.ts";
+import type { Diff } from "./diff.ts";
 
 /** A use of a changed unit, where it stands on the new side. */
 export interface DiffCaller extends Caller {
@@ -20,7 +21,7 @@ export interface DiffCaller extends Caller {
 }
 
 /** The code that a change to one unit reaches. */
-export interface Reach {
+export interface Impact {
   readonly callers: readonly DiffCaller[];
   /** The untouched callers that count on a name or a signature which is no more. */
   readonly stranded: readonly DiffCaller[];
@@ -40,36 +41,36 @@ const NO_USES: Uses = { callers: [], possible: [], tests: [] };
 /** Further away, a test runs through the unit without being about it. */
 const TEST_DEPTH = 4;
 
-export function isTest({ file, anchor }: Named): boolean {
+export function isTest({ file, anchor }: UnitName): boolean {
   return TEST_FILE.test(file) || TEST_MODULE.test(anchor);
 }
 
 /** For each of the units. Who called a removed or renamed one is known only to the graph of the old side. */
-export async function reachOf(
+export async function findImpacts(
   workspace: Workspace,
   diff: Diff,
   units: readonly UnitDiff[],
   enoughTests: number,
-): Promise<Reach[]> {
+): Promise<Impact[]> {
   const { before: old, after: end } = diff.range;
-  const displaced = units.map((unit) => (isDisplaced(unit) || unit.hidden ? unit.before : undefined));
+  const displaced = units.map((unit) => (isDisplaced(unit) || unit.unexported ? unit.before : undefined));
   const former = old.commit
-    ? await usesAt(workspace, old, { sides: displaced, enoughTests, lostNames: [], reimporting: [] })
+    ? await findUsesAt(workspace, old, { sides: displaced, enoughTests, lostNames: [], reimporting: [] })
     : undefined;
   const orphaned = displaced.flatMap((side, index) =>
     (former?.uses[index]?.callers ?? []).map(({ file }) => ({ name: bareName(side?.unit.name ?? ""), file })),
   );
   const importers = unique(orphaned.map(({ file }) => file)).map((file) => diff.successorOf({ file, anchor: "" }));
-  const present = await usesAt(workspace, end, {
+  const present = await findUsesAt(workspace, end, {
     sides: units.map(({ after }) => after),
     enoughTests,
     lostNames: unique(orphaned.map(({ name }) => name)),
     reimporting: importers.flatMap((place) => (place && diff.touches("after", place) ? place.file : [])),
   });
-  const served = new Set(present.served);
+  const resolved = new Set(present.resolved);
 
   const onNewSide = (caller: Caller): DiffCaller => ({ ...caller, touched: diff.touches("after", caller) });
-  return units.map((unit, index): Reach => {
+  return units.map((unit, index): Impact => {
     const [was, is] = [former?.uses[index] ?? NO_USES, present.uses[index] ?? NO_USES];
     const merged = (list: keyof Uses): { kept: DiffCaller[]; lost: DiffCaller[] } => {
       const ids = new Set(is[list].map(({ id }) => id));
@@ -80,11 +81,13 @@ export async function reachOf(
     const { kept, lost } = merged("callers");
     // A caller whose name now leads elsewhere, through a new import or a base class, is not left with nothing.
     const oldName = bareName(unit.before?.unit.name ?? "");
-    const unserved = lost.filter(({ id }) => !served.has(`${oldName} ${id}`));
-    const shutOut = kept.filter(({ file }) => unit.resigned || (unit.hidden && file !== unit.latest.file.path));
+    const unresolved = lost.filter(({ id }) => !resolved.has(`${oldName} ${id}`));
+    const incompatible = kept.filter(
+      ({ file }) => unit.signatureChanged || (unit.unexported && file !== unit.latest.file.path),
+    );
     return {
       callers: [...lost, ...kept],
-      stranded: [...unserved, ...shutOut].filter(({ touched }) => !touched),
+      stranded: [...unresolved, ...incompatible].filter(({ touched }) => !touched),
       possible: unit.change === "modified" || unit.change === "added" ? [] : all("possible"),
       tests: all("tests"),
     };
@@ -113,22 +116,22 @@ interface GraphQuestion {
   readonly reimporting: readonly string[];
 }
 
-interface Survey {
+interface GraphAnswer {
   readonly uses: readonly Uses[];
   /** `NAME ID` for each place in which the name of a displaced unit leads to a unit, or to a library. */
-  readonly served: readonly string[];
+  readonly resolved: readonly string[];
   readonly warnings: readonly string[];
 }
 
-const USES = defineFact<[commit: string | undefined, question: string], Survey>("uses");
+const USES = defineFact<[commit: string | undefined, question: string], GraphAnswer>("uses");
 
 /** A commit's graph has to be derived from the working tree's, so what it answers is cached. */
-async function usesAt(workspace: Workspace, version: Snapshot, question: GraphQuestion): Promise<Survey> {
-  const places = question.sides.map((side) => side && placeOfSide(side));
-  if (question.lostNames.length === 0 && !places.some(Boolean)) return { uses: [], served: [], warnings: [] };
-  const ask = async (): Promise<Survey> => {
+async function findUsesAt(workspace: Workspace, version: Snapshot, question: GraphQuestion): Promise<GraphAnswer> {
+  const places = question.sides.map((side) => side && unitNameAt(side));
+  if (question.lostNames.length === 0 && !places.some(Boolean)) return { uses: [], resolved: [], warnings: [] };
+  const ask = async (): Promise<GraphAnswer> => {
     const report = new Warnings((label, total) => workspace.report.progress(label, total));
-    const found = await withGraph({ ...workspace, report }, (graph) => survey(graph, question), version);
+    const found = await withGraph({ ...workspace, report }, (graph) => askGraph(graph, question), version);
     return { ...found, warnings: report.messages };
   };
   const key = USES(version.commit, contentId({ ...question, sides: places }, 16));
@@ -139,21 +142,21 @@ async function usesAt(workspace: Workspace, version: Snapshot, question: GraphQu
   return answer;
 }
 
-async function survey(graph: Graph, question: GraphQuestion): Promise<Omit<Survey, "warnings">> {
+async function askGraph(graph: Graph, question: GraphQuestion): Promise<Omit<GraphAnswer, "warnings">> {
   const { sides, enoughTests } = question;
   const usesOf = memoize((file: string) => memoize((index: number) => certainUses(graph, graph.nodeAt(file, index))));
   const uses = sides.map((side): Uses => {
     const unit = side && graph.unit(side.file.path, side.unit);
     if (!unit) return NO_USES;
     const starts = isTest(unit) ? [] : withEnclosingFunctions(graph, unit);
-    const tests = testsReaching(starts, ({ file, index }) => usesOf(file)(index), enoughTests);
+    const tests = findTests(starts, ({ file, index }) => usesOf(file)(index), enoughTests);
     return { ...findCallers(graph, [unit]), tests };
   });
-  return { uses, served: await servedIn(graph, question) };
+  return { uses, resolved: await findResolvedNames(graph, question) };
 }
 
 /** Goes outwards a step at a time, and stops once it has more than `enough`, unless that is 0. */
-function testsReaching(units: readonly GraphNode[], usesOf: (place: GraphNode) => Use[], enough: number): Caller[] {
+function findTests(units: readonly GraphNode[], usesOf: (place: GraphNode) => Use[], enough: number): Caller[] {
   const tests: Caller[] = [];
   const seen = new Set(units.map(({ id }) => id));
   let frontier = units;
@@ -174,10 +177,10 @@ function testsReaching(units: readonly GraphNode[], usesOf: (place: GraphNode) =
   return tests;
 }
 
-async function servedIn(graph: Graph, { lostNames, reimporting }: GraphQuestion): Promise<string[]> {
+async function findResolvedNames(graph: Graph, { lostNames, reimporting }: GraphQuestion): Promise<string[]> {
   const wanted = new Set(lostNames);
-  const namesakes = wanted.size > 0 ? graph.unitsNamed((name) => wanted.has(bareName(name))) : [];
-  const byNamesake = namesakes.flatMap((unit) =>
+  const sameNamed = wanted.size > 0 ? graph.unitsNamed((name) => wanted.has(bareName(name))) : [];
+  const byUnit = sameNamed.flatMap((unit) =>
     certainUses(graph, unit).map(({ from }) => `${bareName(unit.name)} ${from.id}`),
   );
   const byLibrary = reimporting.map(async (file) =>
@@ -185,7 +188,7 @@ async function servedIn(graph: Graph, { lostNames, reimporting }: GraphQuestion)
       foreign && wanted.has(site.text) ? `${site.text} ${graph.nodeAt(file, site.unit).id}` : [],
     ),
   );
-  return [...byNamesake, ...(await Promise.all(byLibrary)).flat()];
+  return [...byUnit, ...(await Promise.all(byLibrary)).flat()];
 }
 
 /** A closure has no callers of its own, and runs for whoever called the function that made it. */

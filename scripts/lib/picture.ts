@@ -20,12 +20,12 @@ export function pictureOf(screen: string): string {
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" ${font} xml:space="preserve">`,
     "<title>ultragit in a terminal</title>",
     '<rect width="100%" height="100%" rx="8" fill="#0d1117"/>',
-    ...lines.map((line, row) => `<text y="${MARGIN + (row + 0.75) * CELL.height}">${spansOf(line)}</text>`),
+    ...lines.map((line, row) => `<text y="${MARGIN + (row + 0.75) * CELL.height}">${flattenSpans(line)}</text>`),
     "</svg>\n",
   ].join("\n");
 }
 
-function spansOf(line: string): string {
+function flattenSpans(line: string): string {
   let color = TEXT;
   let weight = "";
   let column = 0;

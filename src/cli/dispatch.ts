@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { cac } from "cac";
-import { type Command, formatsOf } from "../commands/command.ts";
+import { type Command, listFormats } from "../commands/command.ts";
 import { choice, type Parameters, toFlag } from "../commands/parameters.ts";
 import type { Table } from "../commands/table.ts";
 import { inputError } from "../support/errors.ts";
@@ -82,7 +82,7 @@ function splitAtCommand(argv: readonly string[], table: Table): { leading: strin
 
 /** A command's own parameters and `--format`. */
 export function allParameters(command: Command): Parameters {
-  const formats = formatsOf(command);
+  const formats = listFormats(command);
   if (formats.length === 0) return command.parameters;
   return { ...command.parameters, format: choice(formats, "How to print (default: pretty on a terminal, else json)") };
 }

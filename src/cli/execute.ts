@@ -1,4 +1,4 @@
-import { type Command, envelopeOf, resultOf, schemaNameOf } from "../commands/command.ts";
+import { type Command, makeEnvelope, schemaName, toResult } from "../commands/command.ts";
 import type { Context } from "../commands/context.ts";
 import type { InputOf, Parameters } from "../commands/parameters.ts";
 import { type Block, field, warn } from "../pipeline/render/document.ts";
@@ -42,8 +42,8 @@ export async function execute(command: Command, execution: Execution): Promise<n
     await print([text === undefined ? { view: command.view(output, input) } : { text }]);
     printWarnings();
   } else {
-    const envelope = envelopeOf(name, warnings);
-    await print([{ json: command.formats?.[format]?.write(output, envelope) ?? resultOf(output, envelope) }]);
+    const envelope = makeEnvelope(name, warnings);
+    await print([{ json: command.formats?.[format]?.write(output, envelope) ?? toResult(output, envelope) }]);
   }
   return command.exitStatus?.(output, input) ?? 0;
 }
@@ -55,8 +55,8 @@ async function* streamResult(command: Command, execution: Execution): AsyncGener
     return;
   }
   for await (const line of command.stream?.(input, context) ?? [])
-    yield { json: { $schema: schemaNameOf(name), ...line } };
-  if (warnings.messages.length > 0) yield { json: resultOf({ type: "warnings" }, envelopeOf(name, warnings)) };
+    yield { json: { $schema: schemaName(name), ...line } };
+  if (warnings.messages.length > 0) yield { json: toResult({ type: "warnings" }, makeEnvelope(name, warnings)) };
 }
 
 /** A log or a pipe is searched by line, so only a terminal gets wrapped text. */

@@ -1,6 +1,6 @@
 // The command-line front end: `dispatch` parses the line with cac, `validateInput` types the values, and `execute` runs
 // the command. A parameter is an argument (given by position) or a flag. A switch is a flag that is true or false.
-import { errorResultOf } from "../commands/command.ts";
+import { toErrorResult } from "../commands/command.ts";
 import { openContext } from "../commands/context.ts";
 import { bad, dim, field } from "../pipeline/render/document.ts";
 import { VERSION_LINE } from "../support/build.ts";
@@ -53,7 +53,7 @@ function printError(thrown: unknown, format: string, terminal: Terminal): number
   if (format === "pretty" || format === "markdown") {
     printMessages([field(bad("error:"), message), field(dim("hint:"), hint)], terminal);
   } else {
-    terminal.err.write(`${JSON.stringify(errorResultOf(error))}\n`);
+    terminal.err.write(`${JSON.stringify(toErrorResult(error))}\n`);
   }
   return kind === "input" ? 2 : 1;
 }

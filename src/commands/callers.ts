@@ -1,11 +1,10 @@
 import * as v from "valibot";
 import { callersIn } from "../graph/scoped.ts";
-import { defineCommand } from "./command.ts";
+import { defineCommand, toLines } from "./command.ts";
 import type { Context } from "./context.ts";
 import { count, type InputOf, withDefault } from "./parameters.ts";
 import { CallerSchema, callersView, cappedCallers, MAX_RESULTS } from "./results/graph.ts";
-import { linesOf } from "./results/lines.ts";
-import { findScope, QUERY_FIELDS, queryFieldsOf, TARGET, targetHeading } from "./target.ts";
+import { echoTarget, findScope, QUERY_FIELDS, TARGET, targetHeading } from "./target.ts";
 
 const parameters = { ...TARGET, depth: withDefault(count("Follow callers this many steps", 1), 1), ...MAX_RESULTS };
 
@@ -28,7 +27,7 @@ export const command = defineCommand({
   },
   output,
   run,
-  stream: (input, context) => linesOf(run(input, context), { callers: "caller", possible: "possible" }),
+  stream: (input, context) => toLines(run(input, context), { callers: "caller", possible: "possible" }),
   view: (result) => [targetHeading(result), ...callersView(result.callers, result.possible)],
 });
 
@@ -36,5 +35,5 @@ async function run(input: InputOf<typeof parameters>, context: Context): Promise
   const workspace = await context.workspace();
   const scope = await findScope(workspace, input);
   const found = await callersIn(workspace, scope, input.depth);
-  return { ...queryFieldsOf(scope), ...cappedCallers(found, input.max_results, context.report) };
+  return { ...echoTarget(scope), ...cappedCallers(found, input.max_results, context.report) };
 }

@@ -9,7 +9,7 @@ import { inputError } from "../support/errors.ts";
 import { counted, estimateTokens } from "../support/words.ts";
 import { defineCommand } from "./command.ts";
 import { count, withDefault } from "./parameters.ts";
-import { findScope, QUERY_FIELDS, queryFieldsOf, TARGET } from "./target.ts";
+import { echoTarget, findScope, QUERY_FIELDS, TARGET } from "./target.ts";
 
 export const command = defineCommand({
   summary: "List what a unit calls",
@@ -19,10 +19,7 @@ export const command = defineCommand({
     ["calls src/client.ts connect --depth 4", "The chain of calls, and any cycles in it"],
   ],
   parameters: { ...TARGET, depth: withDefault(count("Follow calls this many steps", 1), 1) },
-  tool: {
-    use: "What a unit calls.",
-    offers: { path: "", anchor: "", depth: "" },
-  },
+  tool: { use: "What a unit calls.", offers: { path: "", anchor: "", depth: "" } },
   output: v.object({
     node_id: v.string(),
     ambiguous_anchor: QUERY_FIELDS.ambiguous_anchor,
@@ -40,9 +37,9 @@ export const command = defineCommand({
       throw inputError("usage", `${scope.path} is a directory`, "Name a file, or a unit in one.");
     }
     return withGraph(workspace, async (graph) => {
-      const origins = originsIn(graph, scope);
+      const origins = findOrigins(graph, scope);
       const { calls, ...rest } = await findCalls(graph, origins, input.depth);
-      const { query, ambiguous_anchor } = queryFieldsOf(scope);
+      const { query, ambiguous_anchor } = echoTarget(scope);
       const node_id = (origins.length === 1 && origins[0]?.id) || `${query.file}::${query.anchor}`;
       const result = { node_id, ambiguous_anchor, calls, count: calls.length, ...rest };
       return { ...result, cost_estimate_tokens: estimateTokens(JSON.stringify(result)) };
@@ -64,7 +61,7 @@ export const command = defineCommand({
   },
 });
 
-function originsIn(graph: Graph, scope: FileScope): Origin[] {
+function findOrigins(graph: Graph, scope: FileScope): Origin[] {
   if (scope.kind === "units") return graphUnitsNamedBy(graph, scope).map((unit) => unitOrigin(graph, unit));
   const covers: Origin["covers"] = ({ line }) =>
     rangesOf(scope).some((range) => overlap(range, { start: line, end: line }));

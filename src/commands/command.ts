@@ -1,3 +1,11 @@
+/**
+ * The commands that the CLI and the MCP server share. `table.ts` lists them.
+ *
+ * - A command's **input** holds its validated parameters, and its **context** the directory, clock and reporter.
+ * - `run` returns the **output**, which is plain data. The **envelope** adds `$schema` and warnings to make the result.
+ * - A **view** turns the output into blocks of text. `results/` has the schemas and views that commands share.
+ */
+
 import * as v from "valibot";
 import type { Block } from "../pipeline/render/document.ts";
 import type { UltragitError } from "../support/errors.ts";
@@ -6,9 +14,7 @@ import type { Context } from "./context.ts";
 import type { InputOf, Parameters } from "./parameters.ts";
 
 interface Description<P extends Parameters> {
-  /** One line, for the list of commands. */
   readonly summary: string;
-  /** What help says beyond the summary. */
   readonly details?: string;
   /** Each is the arguments after `ultragit`, and what they do. */
   readonly examples: readonly (readonly [string, string])[];
@@ -21,13 +27,13 @@ export interface TaggedLine {
   readonly [field: string]: unknown;
 }
 
-/** How a command is offered to a coding agent. Every word is paid for in each of its conversations. */
+/** How a command is described to a coding agent. Keep it short: it costs tokens in every conversation. */
 export interface ToolDescription<Key extends string = string> {
   /** When to use it. */
   readonly use: string;
   /** The parameters that a call may set, each with a hint where its name does not say enough. */
   readonly offers: { readonly [Name in Key]?: string };
-  /** Those that only a command line can do without. */
+  /** Parameters that are optional on the command line, but required over MCP. */
   readonly requires?: readonly string[];
   readonly writes?: true;
   /** The lists of the result that a token budget cuts at the start. */
@@ -53,8 +59,8 @@ export interface ResultCommand<P extends Parameters = Parameters, Output extends
   exitStatus?(output: Output, input: InputOf<P>): number;
 }
 
-/** A command whose output has one form of its own, such as a script or JSON Lines. */
-export interface TextCommand<P extends Parameters = Parameters> extends Description<P> {
+/** A command with a fixed output format, such as a script or JSON Lines. */
+interface TextCommand<P extends Parameters = Parameters> extends Description<P> {
   write(input: InputOf<P>, context: Context): AsyncIterable<string>;
 }
 
@@ -70,44 +76,60 @@ export function defineTextCommand<P extends Parameters>(command: TextCommand<P>)
   return command;
 }
 
-export function formatsOf(command: Command): string[] {
+export function listFormats(command: Command): string[] {
   if ("write" in command) return [];
   return ["json", "pretty", "markdown", ...(command.stream ? ["jsonl"] : []), ...Object.keys(command.formats ?? {})];
 }
 
-/** What every result carries beside its own fields. */
 export interface Envelope {
   readonly $schema: string;
   readonly warnings?: string[];
   readonly complete?: false;
 }
 
-export function schemaNameOf(name: string): string {
+export function schemaName(name: string): string {
   return `ultragit-${name.replaceAll(" ", "-")}/v1`;
 }
 
-export function envelopeOf(name: string, { messages, complete }: Warnings): Envelope {
+export function makeEnvelope(name: string, { messages, complete }: Warnings): Envelope {
   return {
-    $schema: schemaNameOf(name),
+    $schema: schemaName(name),
     ...(messages.length > 0 && { warnings: messages }),
     ...(!complete && { complete }),
   };
 }
 
 /** The JSON result: `$schema` first and the warnings last. */
-export function resultOf(output: object, { $schema, ...trailer }: Envelope): object {
+export function toResult(output: object, { $schema, ...trailer }: Envelope): object {
   return { $schema, ...output, ...trailer };
 }
 
-export function errorResultOf({ code, message, hint }: UltragitError): object {
-  return { $schema: schemaNameOf("error"), error: { code, message, hint } };
+export function toErrorResult({ code, message, hint }: UltragitError): object {
+  return { $schema: schemaName("error"), error: { code, message, hint } };
 }
 
-export function resultSchemaOf(name: string, command: ResultCommand): v.GenericSchema {
+export function buildResultSchema(name: string, command: ResultCommand): v.GenericSchema {
   return v.object({
-    $schema: v.literal(schemaNameOf(name)),
+    $schema: v.literal(schemaName(name)),
     ...command.output.entries,
     warnings: v.optional(v.array(v.string())),
     complete: v.optional(v.boolean()),
   });
+}
+
+/**
+ * `jsonl` for a ranked result, which is only known as a whole: a line for each item of the tagged lists, and then
+ * one with all the other fields.
+ */
+export async function* toLines<Output extends object>(
+  result: Output | Promise<Output>,
+  tags: { readonly [Key in keyof Output]?: string },
+): AsyncGenerator<TaggedLine> {
+  const rest: [string, unknown][] = [];
+  for (const [key, value] of Object.entries(await result)) {
+    const type = tags[key as keyof Output];
+    if (type && Array.isArray(value)) yield* value.map((entry) => ({ type, ...entry }));
+    else rest.push([key, value]);
+  }
+  yield { type: "stats", ...Object.fromEntries(rest) };
 }

@@ -11,12 +11,10 @@ import { Cache } from "../workspace/cache.ts";
 import { loadSettings, type Settings } from "../workspace/settings.ts";
 import { repositoryCacheDir, type Workspace } from "../workspace/workspace.ts";
 
-/** What a front end gives a command. */
 export interface ContextInput {
   readonly cwd: string;
   readonly env: Environment;
   readonly report: Reporter;
-  /** How the result will be printed. */
   readonly format: string;
   /** Whether a user is at the terminal. */
   readonly interactive: boolean;

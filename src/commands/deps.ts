@@ -3,21 +3,19 @@ import type { Callers } from "../graph/callers.ts";
 import { callersIn, callersOfDeleted } from "../graph/scoped.ts";
 import type { Ports } from "../pipeline/index.ts";
 import { blocks, dim, heading, paragraph } from "../pipeline/render/document.ts";
-import { goneTargetsOf } from "../pipeline/scope/resolve.ts";
+import { listGoneTargets } from "../pipeline/scope/resolve.ts";
 import { type Dependent, rankDependents } from "../pipeline/score/rank.ts";
 import type { Target } from "../source/scope.ts";
 import { takeFirst } from "../support/collections.ts";
 import { counted } from "../support/words.ts";
-import { openSnapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { defineCommand } from "./command.ts";
+import { defineCommand, toLines } from "./command.ts";
 import type { Context } from "./context.ts";
 import { count, type InputOf, negatedSwitch, withDefault } from "./parameters.ts";
 import { ask, openPorts } from "./query.ts";
-import { DependentSchema, dependentResultOf, dependentView } from "./results/dependents.ts";
+import { DependentSchema, dependentView, toDependentResult } from "./results/dependents.ts";
 import { CallerSchema, callersView, cappedCallers } from "./results/graph.ts";
-import { linesOf } from "./results/lines.ts";
-import { findScope, LINES, QUERY_FIELDS, queryFieldsOf, TARGET, targetHeading } from "./target.ts";
+import { echoTarget, findScope, LINES, QUERY_FIELDS, TARGET, targetHeading } from "./target.ts";
 
 const parameters = {
   ...TARGET,
@@ -56,7 +54,7 @@ export const command = defineCommand({
   output,
   run,
   stream: (input, context) =>
-    linesOf(run(input, context), { dependents: "dependent", callers: "caller", possible: "possible" }),
+    toLines(run(input, context), { dependents: "dependent", callers: "caller", possible: "possible" }),
   view: (result) =>
     blocks(
       targetHeading(result),
@@ -74,11 +72,10 @@ async function run(input: Input, context: Context): Promise<v.InferOutput<typeof
     limit: input.scan_limit ?? settings.depsScanLimit,
     always: !(input.index ?? settings.depsUseReverseIndex),
   };
-  const snapshot = await openSnapshot(workspace.repo);
-  const ports = await openPorts(workspace, snapshot, linear);
+  const ports = await openPorts(workspace, undefined, linear);
   const { target, dependents } = await findDependents(workspace, input, ports);
   const findCallers = (): Promise<Callers> =>
-    target.kind === "gone" ? callersOfDeleted(workspace, snapshot, target) : callersIn(workspace, target);
+    target.kind === "gone" ? callersOfDeleted(workspace, ports.code.snapshot, target) : callersIn(workspace, target);
 
   const kept = takeFirst(dependents, input.max_results);
   if (kept.length < dependents.length) {
@@ -86,8 +83,8 @@ async function run(input: Input, context: Context): Promise<v.InferOutput<typeof
   }
   const scanned = ports.notes.scanned() ?? ports.rebuild?.notes;
   return {
-    ...queryFieldsOf(target),
-    dependents: kept.map(dependentResultOf),
+    ...echoTarget(target),
+    dependents: kept.map(toDependentResult),
     ...(input.callers !== false && cappedCallers(await findCallers(), input.max_results, report)),
     stats: {
       commits_scanned: scanned ?? new Set(dependents.map(({ newest }) => newest.by.commit)).size,
@@ -97,18 +94,16 @@ async function run(input: Input, context: Context): Promise<v.InferOutput<typeof
   };
 }
 
+type Found = { target: Target; dependents: Dependent[] };
+
 /** Dependents matter most when code has just been deleted, so they are found even then. */
-async function findDependents(
-  workspace: Workspace,
-  input: Input,
-  ports: Ports,
-): Promise<{ target: Target; dependents: Dependent[] }> {
-  const search = async (target: Target): Promise<{ target: Target; dependents: Dependent[] }> => {
+async function findDependents(workspace: Workspace, input: Input, ports: Ports): Promise<Found> {
+  const search = async (target: Target): Promise<Found> => {
     const { assumptions } = await ask(workspace, target, { roles: ["depends"] }, ports);
     return { target, dependents: rankDependents(assumptions) };
   };
   return findScope(workspace, input, ports.code.snapshot).then(search, async (error: unknown) => {
-    for (const gone of goneTargetsOf(error, input, ports.code)) {
+    for (const gone of listGoneTargets(error, input, ports.code)) {
       const found = await search(gone);
       if (found.dependents.length === 0) continue;
       workspace.report.advise(

@@ -1,7 +1,6 @@
 import { NoteTree, readNotes, unreadableNote } from "../notes/tree.ts";
 import { counted } from "../support/words.ts";
-import { catchUp } from "../upkeep/catch-up.ts";
-import { settlePending } from "../upkeep/pending.ts";
+import { refreshNotes } from "../upkeep/index.ts";
 import { defineTextCommand } from "./command.ts";
 import { choice } from "./parameters.ts";
 
@@ -11,8 +10,7 @@ export const command = defineTextCommand({
   parameters: { format: choice(["jsonl", "json"], "Both give JSON Lines") },
   async *write(_, context) {
     const workspace = await context.workspace();
-    await catchUp(workspace);
-    const pending = await settlePending(workspace);
+    const pending = await refreshNotes(workspace);
     if (pending.length > 0)
       context.report.warn(`left out ${counted(pending.length, "pending note")}; commit the code first`);
     const tree = await NoteTree.open(workspace.repo);

@@ -11,17 +11,14 @@ export const command = defineCommand({
   details: "The pattern is a glob, matched against the name with its owners and without them.",
   examples: [
     ["find connect", "Every unit of that name"],
-    ["find 'parse*'", "Names that start so"],
+    ["find 'parse*'", "Names that start with parse"],
     ["find 'Client::*'", "The members of Client"],
   ],
   parameters: { pattern: argument("PATTERN", "A name, with *, ?, [a-z] or {a,b}"), ...MAX_RESULTS },
-  tool: {
-    use: "Where a unit is defined.",
-    offers: { pattern: "a name or glob" },
-  },
+  tool: { use: "Where a unit is defined.", offers: { pattern: "a name or glob" } },
   output: v.object({ nodes: v.array(ListedNodeSchema) }),
   async run({ pattern, max_results = 0 }, context) {
-    const units = await withGraph(await context.workspace(), (graph) => graph.unitsNamed(matcherOf(pattern)));
+    const units = await withGraph(await context.workspace(), (graph) => graph.unitsNamed(compilePattern(pattern)));
     return { nodes: capped(units, max_results, "units", context.report).map(listedNode) };
   },
   view: ({ nodes }, { pattern }) =>
@@ -33,7 +30,7 @@ export const command = defineCommand({
     ),
 });
 
-function matcherOf(pattern: string): (name: string) => boolean {
+function compilePattern(pattern: string): (name: string) => boolean {
   // To a glob a slash ends a folder's name, but in a test's title it is just a character.
   const plain = (text: string): string => text.replaceAll("/", "\0");
   const globs = [...new Set([pattern, pattern.replaceAll(".", "::")])].map((each) => new Bun.Glob(plain(each)));

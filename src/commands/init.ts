@@ -5,18 +5,7 @@ import { followedRemotes } from "../notes/remotes.ts";
 import { receiveNotes } from "../notes/sync/exchange.ts";
 import { addRefspecs, findHarm, readRefspecs, removeRefspecs } from "../notes/sync/refspecs.ts";
 import { networkFor } from "../notes/sync/transport.ts";
-import {
-  blocks,
-  code,
-  dim,
-  good,
-  heading,
-  item,
-  paragraph,
-  rows,
-  verbatim,
-  warn,
-} from "../pipeline/render/document.ts";
+import * as ui from "../pipeline/render/document.ts";
 import { inputError, UltragitError } from "../support/errors.ts";
 import { counted } from "../support/words.ts";
 import { catchUp } from "../upkeep/catch-up.ts";
@@ -67,15 +56,22 @@ export const command = defineCommand({
   },
 
   view: ({ changes, manual, fetched, indexes }) =>
-    blocks(
-      changes.length === 0 && paragraph(dim("Nothing to change.")),
+    ui.blocks(
+      changes.length === 0 && ui.paragraph(ui.dim("Nothing to change.")),
       changes.length > 0 &&
-        rows(changes.map(({ action, target, detail }) => [good(action), [code(target), detail && dim(` ${detail}`)]])),
+        ui.rows(
+          changes.map(({ action, target, detail }) => [
+            ui.good(action),
+            [ui.code(target), detail && ui.dim(` ${detail}`)],
+          ]),
+        ),
       manual.map(({ file, reason, add }) =>
-        item([warn("Add to "), code(file)], null, paragraph(dim(reason)), verbatim(add)),
+        ui.item([ui.warn("Add to "), ui.code(file)], null, ui.paragraph(ui.dim(reason)), ui.verbatim(add)),
       ),
-      fetched.map(({ remote, notes }) => paragraph(`Fetched ${counted(notes, "new note")} from `, code(remote), ".")),
-      indexes.length > 0 && [heading("Indexes"), indexesView({ indexes })],
+      fetched.map(({ remote, notes }) =>
+        ui.paragraph(`Fetched ${counted(notes, "new note")} from `, ui.code(remote), "."),
+      ),
+      indexes.length > 0 && [ui.heading("Indexes"), indexesView({ indexes })],
     ),
 });
 

@@ -3,26 +3,16 @@ import { isTest } from "../check/impact.ts";
 import { findDependents } from "../graph/callers.ts";
 import { withGraph } from "../graph/open.ts";
 import { graphUnitsIn } from "../graph/scoped.ts";
-import {
-  type Block,
-  blocks,
-  code,
-  dim,
-  heading,
-  item,
-  paragraph,
-  rows,
-  verbatim,
-} from "../pipeline/render/document.ts";
+import * as ui from "../pipeline/render/document.ts";
 import { unique } from "../support/collections.ts";
 import { counted, estimateTokens } from "../support/words.ts";
 import { decodeSource } from "../syntax/text.ts";
 import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
-import { defineCommand, type Envelope, resultOf } from "./command.ts";
+import { defineCommand, type Envelope, toResult } from "./command.ts";
 import type { Context } from "./context.ts";
 import { choice, type InputOf, withDefault } from "./parameters.ts";
 import { fileOfNode, NODE_FIELDS } from "./results/graph.ts";
-import { findScope, LineRangeSchema, QUERY_FIELDS, queryFieldsOf, TARGET } from "./target.ts";
+import { echoTarget, findScope, LineRangeSchema, QUERY_FIELDS, TARGET } from "./target.ts";
 
 const NodeSchema = v.object({
   ...NODE_FIELDS,
@@ -72,13 +62,13 @@ export const command = defineCommand({
   },
   formats: { compact: { write: compact } },
   view({ nodes }, { level }) {
-    if (nodes.length === 0) return [paragraph(dim("No units."))];
-    return blocks(
+    if (nodes.length === 0) return [ui.paragraph(ui.dim("No units."))];
+    return ui.blocks(
       [...Map.groupBy(nodes, fileOfNode)].map(([file, own]) => [
-        heading(code(file), counted(own.length, "unit")),
+        ui.heading(ui.code(file), counted(own.length, "unit")),
         level === "skeleton"
-          ? rows(own.map((node) => [dim(node.type), code(node.name), callersNote(node)]))
-          : own.map(detail),
+          ? ui.rows(own.map((node) => [ui.dim(node.type), ui.code(node.name), callersLabel(node)]))
+          : own.map(nodeView),
       ]),
     );
   },
@@ -96,10 +86,10 @@ async function outline(input: InputOf<typeof parameters>, context: Context): Pro
     }),
   );
   if (input.level === "full") await addSources(nodes, snapshot);
-  return { ambiguous_anchor: queryFieldsOf(scope).ambiguous_anchor, ...costed(nodes) };
+  return { ambiguous_anchor: echoTarget(scope).ambiguous_anchor, ...withCost(nodes) };
 }
 
-function costed<T>(nodes: T[]): { nodes: T[]; cost_estimate_tokens: number } {
+function withCost<T>(nodes: T[]): { nodes: T[]; cost_estimate_tokens: number } {
   return { nodes, cost_estimate_tokens: estimateTokens(JSON.stringify(nodes)) };
 }
 
@@ -112,48 +102,48 @@ async function addSources(nodes: readonly Node[], snapshot: Snapshot): Promise<v
 }
 
 /**
- * Tests are most of the units and most of the callers, so beside other code they are told by file alone.
+ * Tests are most of the units and most of the callers, so beside other code only their files are named.
  * An overview of several files also leaves out the fields that hold data.
  */
 function compact({ nodes, ambiguous_anchor }: Output, envelope: Envelope): object {
-  const testFileOf = (id: string): string | undefined => {
+  const findTestFile = (id: string): string | undefined => {
     const file = id.slice(0, id.indexOf("::"));
     return isTest({ file, anchor: id.slice(file.length + 2) }) ? file : undefined;
   };
-  const others = nodes.filter(({ id }) => !testFileOf(id));
-  const folds = others.length > 0;
+  const others = nodes.filter(({ id }) => !findTestFile(id));
+  const groupsTests = others.length > 0;
   const isOverview = new Set(nodes.map(fileOfNode)).size > 1;
-  const kept = (folds ? others : nodes).filter(
+  const kept = (groupsTests ? others : nodes).filter(
     (node) => !isOverview || node.type !== "field" || node.dependents.length > 0,
   );
   const short = kept.map(({ id, name, type, dependents, ...rest }) => ({
     ...{ i: id, n: name, t: type },
-    r: folds ? unique(dependents.map((caller) => testFileOf(caller) ?? caller)) : dependents,
+    r: groupsTests ? unique(dependents.map((caller) => findTestFile(caller) ?? caller)) : dependents,
     ...rest,
   }));
-  const tests = folds ? unique(nodes.flatMap(({ id }) => testFileOf(id) ?? [])) : [];
-  const output = { ambiguous_anchor, ...costed(short), ...(tests.length > 0 && { tests }) };
-  if (kept.length === nodes.length) return resultOf(output, envelope);
+  const tests = groupsTests ? unique(nodes.flatMap(({ id }) => findTestFile(id) ?? [])) : [];
+  const output = { ambiguous_anchor, ...withCost(short), ...(tests.length > 0 && { tests }) };
+  if (kept.length === nodes.length) return toResult(output, envelope);
   const cut = `left out ${counted(nodes.length - kept.length, "test or plain field", "tests and plain fields")}; --format json lists all`;
-  return resultOf(output, { ...envelope, warnings: [...(envelope.warnings ?? []), cut], complete: false });
+  return toResult(output, { ...envelope, warnings: [...(envelope.warnings ?? []), cut], complete: false });
 }
 
 const CALLERS_SHOWN = 3;
 
-function callersNote({ dependents }: Node): ReturnType<typeof dim> | false {
+function callersLabel({ dependents }: Node): ui.Inline {
   const names = unique(dependents.map((id) => id.slice(id.indexOf("::") + 2)));
   const more = names.length > CALLERS_SHOWN ? ` and ${names.length - CALLERS_SHOWN} more` : "";
-  return names.length > 0 && dim(`← ${names.slice(0, CALLERS_SHOWN).join(", ")}${more}`);
+  return names.length > 0 && ui.dim(`← ${names.slice(0, CALLERS_SHOWN).join(", ")}${more}`);
 }
 
-function detail(node: Node): Block {
+function nodeView(node: Node): ui.Block {
   const { name, type, lines, signature = "", doc, source } = node;
-  const note = callersNote(node);
-  return item(
-    code(name),
-    dim(`${type}, lines ${lines?.start}–${lines?.end}`),
-    verbatim(source ?? signature),
-    doc && paragraph(doc),
-    note && paragraph(note),
+  const note = callersLabel(node);
+  return ui.item(
+    ui.code(name),
+    ui.dim(`${type}, lines ${lines?.start}–${lines?.end}`),
+    ui.verbatim(source ?? signature),
+    doc && ui.paragraph(doc),
+    note && ui.paragraph(note),
   );
 }

@@ -4,14 +4,13 @@ import { MAX_QUESTION_LENGTH } from "../support/limits.ts";
 /** One argument or flag. The key `max_results` is its name over MCP, and gives the flag `--max-results`. */
 export interface Parameter<T = unknown> {
   readonly schema: v.GenericSchema<unknown, T>;
-  /** The type to which its text is converted. */
   readonly kind: "text" | "number" | "switch" | "list";
   readonly help: string;
-  /** Stands for the value in help. Some, such as `PATH` and `REV`, also choose how it is completed. */
+  /** The name of the value in help. Some, such as `PATH` and `REV`, also choose how it is completed. */
   readonly placeholder?: string;
   readonly choices?: readonly string[];
   /** The values to complete, when neither `choices` nor the placeholder gives them. */
-  offers?(): Promise<readonly string[]>;
+  completions?(): Promise<readonly string[]>;
   /** An argument rather than a flag. Arguments come in the order of their keys; `words` takes all that remain. */
   readonly position?: "one" | "words";
   readonly required?: boolean;
@@ -57,7 +56,6 @@ export function choice<const T extends string>(choices: readonly T[], help: stri
   return { schema, kind: "text", help, placeholder: choices.join("|"), choices };
 }
 
-/** A whole number; 0 or more unless `min` says otherwise. */
 export function count(help: string, min = 0, max?: number): Parameter<number | undefined> {
   const message = `must be a whole number${max === undefined ? `, ${min} or more` : ` from ${min} to ${max}`}`;
   const atLeast = v.pipe(v.number(message), v.integer(message), v.minValue(min, message));
@@ -71,7 +69,6 @@ export function fraction(help: string): Parameter<number | undefined> {
   return { schema: v.optional(schema), kind: "number", help, placeholder: "0..1" };
 }
 
-/** Off unless given. */
 export function toggle(help: string): Parameter<boolean> {
   return { schema: v.optional(v.boolean("must be true or false"), false), kind: "switch", help };
 }

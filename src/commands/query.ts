@@ -21,13 +21,15 @@ import type { Workspace } from "../workspace/workspace.ts";
 import type { Context } from "./context.ts";
 import { findScope } from "./target.ts";
 
-export interface OpenQuery extends Ports {
+interface QueryPorts extends Ports {
   /** Set if upkeep had to read every note to build the index. */
   readonly rebuild: IndexRebuild | undefined;
 }
 
-export async function openPorts(workspace: Workspace, snapshot: Snapshot, linear?: LinearScan): Promise<OpenQuery> {
+/** Opens the work tree unless a snapshot is given. */
+export async function openPorts(workspace: Workspace, given?: Snapshot, linear?: LinearScan): Promise<QueryPorts> {
   const { repo, config, report } = workspace;
+  const snapshot = given ?? (await openSnapshot(repo));
   if (repo.shallow) {
     report.warn(
       "this clone is shallow, so its history and notes are cut short; `git fetch --unshallow` brings the rest",

@@ -60,7 +60,7 @@ export const command = defineCommand({
   async run(input, context) {
     const workspace = await context.workspace();
     await catchUp(workspace);
-    const { placements, unplaced } = await planFor(workspace, input);
+    const { placements, unplaced } = await makePlan(workspace, input);
     const message = "Reattach notes";
     const done = new Set(await carryNotes(workspace, placements, { message, dryRun: input.dry_run }));
     const elsewhere = await onSomeBranch(
@@ -113,7 +113,7 @@ export const command = defineCommand({
     ),
 });
 
-async function planFor(
+async function makePlan(
   workspace: Workspace,
   { from, onto, scan_limit }: InputOf<typeof parameters>,
 ): Promise<RepairPlan> {

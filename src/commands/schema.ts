@@ -2,12 +2,12 @@ import * as v from "valibot";
 import { NoteSchema } from "../notes/format.ts";
 import { didYouMean } from "../support/closest.ts";
 import { inputError } from "../support/errors.ts";
-import { defineTextCommand, resultSchemaOf, schemaNameOf } from "./command.ts";
+import { buildResultSchema, defineTextCommand, schemaName } from "./command.ts";
 import { words } from "./parameters.ts";
 import { COMMANDS, listedCommands } from "./table.ts";
 
 const ErrorSchema = v.object({
-  $schema: v.literal(schemaNameOf("error")),
+  $schema: v.literal(schemaName("error")),
   error: v.object({ code: v.string(), message: v.string(), hint: v.string() }),
 });
 
@@ -18,7 +18,7 @@ export const command = defineTextCommand({
     ["schema read", "The result of read"],
   ],
   parameters: {
-    name: { ...words("NAME", "note, error, or a command"), offers: async () => [...(await loadSchemas()).keys()] },
+    name: { ...words("NAME", "note, error, or a command"), completions: async () => [...(await loadSchemas()).keys()] },
   },
   async *write({ name }) {
     const schemas = await loadSchemas();
@@ -39,7 +39,7 @@ async function loadSchemas(): Promise<Map<string, v.GenericSchema>> {
     ["error", ErrorSchema],
   ]);
   for (const { name, command } of await listedCommands(COMMANDS)) {
-    if ("run" in command) schemas.set(name.replaceAll(" ", "-"), resultSchemaOf(name, command));
+    if ("run" in command) schemas.set(name.replaceAll(" ", "-"), buildResultSchema(name, command));
   }
   return schemas;
 }

@@ -6,12 +6,10 @@ import { withTrailers } from "../notes/trailers.ts";
 import { NoteTree, unreadableNote } from "../notes/tree.ts";
 import { type Block, blocks, dim, field, heading, item, paragraph, strong } from "../pipeline/render/document.ts";
 import { dayOf, shortCommit } from "../support/words.ts";
-import { catchUp } from "../upkeep/catch-up.ts";
-import { settlePending } from "../upkeep/pending.ts";
+import { refreshNotes } from "../upkeep/index.ts";
 import { defineCommand } from "./command.ts";
 import { optionalArgument } from "./parameters.ts";
-import { constraintFields, idLabel, placeLabel, proseFields, rangeLabel } from "./results/notes.ts";
-import { relatedField } from "./results/related.ts";
+import { constraintFields, idLabel, placeLabel, proseFields, rangeLabel, relatedField } from "./results/notes.ts";
 
 export const command = defineCommand({
   summary: "Show the note of one commit, as it is stored",
@@ -25,8 +23,7 @@ export const command = defineCommand({
   async run({ rev = "HEAD" }, context) {
     const workspace = await context.workspace();
     const commit = await resolveCommit(workspace.repo, rev);
-    await catchUp(workspace);
-    await settlePending(workspace);
+    await refreshNotes(workspace);
     const { note, problem } = (await (await NoteTree.open(workspace.repo)).read(commit)) ?? {};
     if (problem) context.report.warn(unreadableNote(commit, problem));
     return { commit, annotation: (await withTrailers(workspace, commit, note)) ?? null };

@@ -7,8 +7,7 @@ import { code, paragraph } from "../pipeline/render/document.ts";
 import { unique } from "../support/collections.ts";
 import { inputError } from "../support/errors.ts";
 import { counted } from "../support/words.ts";
-import { catchUp } from "../upkeep/catch-up.ts";
-import { settlePending } from "../upkeep/pending.ts";
+import { refreshNotes } from "../upkeep/index.ts";
 import { defineCommand } from "./command.ts";
 import { optionalArgument, text, toggle } from "./parameters.ts";
 
@@ -41,8 +40,7 @@ export const command = defineCommand({
       return { remote: remote.name, received: tip ? (await mergeRange(workspace, tip, commits)).length : 0, sent: 0 };
     }
     const first = await receiveNotes(workspace, remote, network);
-    await catchUp(workspace);
-    await settlePending(workspace);
+    await refreshNotes(workspace);
     const { received, sent } = fetch_only ? { received: [], sent: [] } : await sendNotes(workspace, remote, network);
     return { remote: remote.name, received: unique([...first, ...received]).length, sent: sent.length };
   },

@@ -1,12 +1,7 @@
 import type { Command } from "./command.ts";
 
-export interface TableEntry {
-  /** The heading under which help lists it. Internal commands have none and are not listed. */
-  readonly group?: string;
-  load(): Promise<{ command: Command }>;
-}
-
-export type Table = Readonly<Record<string, TableEntry>>;
+/** Help lists a command under its `group`. Internal commands have none and are not listed. */
+export type Table = Readonly<Record<string, { readonly group?: string; load(): Promise<{ command: Command }> }>>;
 
 export interface ListedCommand {
   readonly name: string;
@@ -14,7 +9,6 @@ export interface ListedCommand {
   readonly command: Command;
 }
 
-/** Loads every command that help lists. */
 export function listedCommands(table: Table): Promise<ListedCommand[]> {
   const listed = Object.entries(table).flatMap(([name, { group, load }]) => (group ? { name, group, load } : []));
   return Promise.all(listed.map(async ({ name, group, load }) => ({ name, group, command: (await load()).command })));

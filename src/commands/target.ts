@@ -11,8 +11,6 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { argument, optionalArgument, text, toggle } from "./parameters.ts";
 import { rangeLabel } from "./results/notes.ts";
 
-/** The parameters and result fields that commands with a TARGET share. */
-
 export const TARGET = {
   path: argument("PATH", "A file or directory; or PATH::ANCHOR, or PATH:LINE"),
   anchor: optionalArgument("ANCHOR", "A unit in the file, such as connect or Client::connect"),
@@ -23,6 +21,10 @@ export const LINES = { lines: text("A:B", "Only these lines") };
 export const REV = { rev: text("REV", "Look at this commit, not at the working tree") };
 
 export const ALLOW_SECRET = { allow_secret: toggle("Store text even if it looks like a key, token or password") };
+
+export const STRINGS = v.array(v.string());
+
+export const PLACE_FIELDS = { file: v.string(), anchor: v.string() };
 
 export const LineRangeSchema = v.object({ start: v.number(), end: v.number() });
 
@@ -36,10 +38,10 @@ export const QUERY_FIELDS = {
   ambiguous_anchor: v.optional(v.boolean()),
 };
 
-export type QueryFields = v.InferOutput<v.ObjectSchema<typeof QUERY_FIELDS, undefined>>;
+type QueryFields = v.InferOutput<v.ObjectSchema<typeof QUERY_FIELDS, undefined>>;
 
 /** Echoes the target, with the anchor in full when it names one unit. */
-export function queryFieldsOf(scope: Target): QueryFields {
+export function echoTarget(scope: Target): QueryFields {
   const file = scope.path;
   if (scope.kind === "gone") return { query: { file, anchor: scope.anchor } };
   if (scope.kind === "lines") return { query: { file, lines: scope.lines } };

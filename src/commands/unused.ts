@@ -5,7 +5,6 @@ import { graphUnitsIn } from "../graph/scoped.ts";
 import { blocks, dim, heading, paragraph } from "../pipeline/render/document.ts";
 import type { Scope } from "../source/scope.ts";
 import { counted } from "../support/words.ts";
-import { openSnapshot } from "../workspace/snapshot.ts";
 import { defineCommand } from "./command.ts";
 import type { Context } from "./context.ts";
 import { type InputOf, optionalArgument, toggle } from "./parameters.ts";
@@ -31,10 +30,7 @@ export const command = defineCommand({
     ["unused src/auth --all", "Exported units too"],
   ],
   parameters,
-  tool: {
-    use: "Units that nothing uses.",
-    offers: { path: "", all: "also exported ones" },
-  },
+  tool: { use: "Units that nothing uses.", offers: { path: "", all: "also exported ones" } },
   output,
   run,
   async *stream(input, context) {
@@ -54,9 +50,8 @@ async function run(
   context: Context,
 ): Promise<v.InferOutput<typeof output>> {
   const workspace = await context.workspace();
-  const snapshot = await openSnapshot(workspace.repo);
   const scope: Scope = path === undefined ? { kind: "directory", path: "." } : await findScope(workspace, { path });
-  const { assumptions } = await ask(context, scope, { roles: ["depends"] }, await openPorts(workspace, snapshot));
+  const { assumptions } = await ask(context, scope, { roles: ["depends"] }, await openPorts(workspace));
   const dependedOn = new Set(assumptions.map(({ on }) => `${on.file}::${on.anchor}`));
   const unused = await withGraph(workspace, (graph) =>
     graphUnitsIn(graph, scope).filter(

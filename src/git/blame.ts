@@ -1,7 +1,7 @@
 import type { Repository } from "./repository.ts";
 
 /** Lines, counted from 1, that one commit wrote last. */
-export interface BlameRun {
+interface BlameRun {
   readonly commit: string;
   readonly start: number;
   readonly count: number;

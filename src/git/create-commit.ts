@@ -7,7 +7,7 @@ import { FILE_MODE } from "./trees.ts";
 /** A file's new text, an existing blob for it, or `null` to delete it. Paths must need no quoting. */
 export type FileEdit = readonly [path: string, content: string | { readonly blob: string } | null];
 
-export interface CommitPlan {
+interface CommitPlan {
   readonly parents: readonly string[];
   /** The tree that the edits apply to: by default the first parent's, or an empty one. */
   readonly tree?: string;

@@ -15,8 +15,8 @@ const LOG = ["log", "--format=%x01%H %P", "--parents", "--raw", "-c", "--no-abbr
 export class FileLog implements Disposable {
   readonly #read = new Map<string, FileRevision>();
   readonly #stop = new AbortController();
-  /** Settles with whether the log goes on, once there is news. */
-  #news = Promise.withResolvers<boolean>();
+  /** Settles when a record arrives (true) or the log ends (false). */
+  #next = Promise.withResolvers<boolean>();
 
   constructor(
     repo: Repository,
@@ -27,16 +27,16 @@ export class FileLog implements Disposable {
   }
 
   async newest(): Promise<FileRevision | undefined> {
-    while (this.#read.size === 0 && (await this.#news.promise));
+    while (this.#read.size === 0 && (await this.#next.promise));
     return this.#read.values().next().value;
   }
 
   async at(commit: string): Promise<FileRevision | undefined> {
-    while (!this.#read.has(commit) && (await this.#news.promise));
+    while (!this.#read.has(commit) && (await this.#next.promise));
     return this.#read.get(commit);
   }
 
-  /** The blobs before a revision along its first parents, as far as git has told them yet. */
+  /** The blobs before a revision along its first parents, as far as git has printed them. */
   *blobsBefore(revision: FileRevision): Generator<string> {
     const before = ({ previous }: FileRevision): FileRevision | undefined => this.#read.get(previous[0] ?? "");
     for (let older = before(revision); older?.blob; older = before(older)) yield older.blob;
@@ -52,14 +52,14 @@ export class FileLog implements Disposable {
         if (record === "") continue;
         const revision = parseRevision(record);
         this.#read.set(revision.commit, revision);
-        this.#news.resolve(true);
-        this.#news = Promise.withResolvers();
+        this.#next.resolve(true);
+        this.#next = Promise.withResolvers();
       }
-      this.#news.resolve(false);
+      this.#next.resolve(false);
     } catch (error) {
       // It only concerns a reader who needs more than has arrived.
-      this.#news.promise.catch(() => {});
-      this.#news.reject(error);
+      this.#next.promise.catch(() => {});
+      this.#next.reject(error);
     }
   }
 }

@@ -1,6 +1,6 @@
 import { type GitConfig, listRemotes } from "./config.ts";
 
-export interface PullRequest {
+interface PullRequest {
   readonly number: number;
   /** Null when no remote has a web address. */
   readonly url: string | null;

@@ -1,6 +1,6 @@
 import type { Repository } from "./repository.ts";
 
-export interface ReflogEntry {
+interface ReflogEntry {
   /** The ref's value afterwards. */
   readonly commit: string;
   /** Such as `commit: Fix it` or `reset: moving to HEAD~2`. */

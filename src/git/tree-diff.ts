@@ -3,7 +3,7 @@ import type { GitOptions } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
 /** A regular file that differs between two commits. A side on which it is absent has no blob. */
-export interface ChangedFile {
+interface ChangedFile {
   readonly path: string;
   readonly before: string | undefined;
   readonly after: string | undefined;

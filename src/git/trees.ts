@@ -6,7 +6,7 @@ export const FILE_MODE = "100644";
 
 const MODES = [TREE_MODE, FILE_MODE, "100755", "100664", "120000", "160000", "040000"];
 
-export interface TreeEntry {
+interface TreeEntry {
   readonly mode: string;
   readonly name: string;
   readonly id: string;

@@ -1,5 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { envelopeOf, errorResultOf, resultOf } from "../commands/command.ts";
+import { makeEnvelope, toErrorResult, toResult } from "../commands/command.ts";
 import { type ContextInput, openContext } from "../commands/context.ts";
 import type { Discovery } from "../git/discovery.ts";
 import { asUltragitError } from "../support/errors.ts";
@@ -27,10 +27,10 @@ export async function callTool(tool: Tool, args: unknown, session: Session): Pro
     using context = openContext({ ...session.surroundings, ...detached }, session.discovery);
     // A command with its own `max_tokens` chooses what to drop first.
     const output = await tool.command.run({ ...input, max_tokens: budget }, context);
-    const result = resultOf(output, envelopeOf(tool.name, report));
+    const result = toResult(output, makeEnvelope(tool.name, report));
     return { content: [{ type: "text", text: fitToBudget(result, budget, tool.description.newestLast) }] };
   } catch (error) {
-    const text = fitToBudget(errorResultOf(asUltragitError(error)), budget);
+    const text = fitToBudget(toErrorResult(asUltragitError(error)), budget);
     return { content: [{ type: "text", text }], isError: true };
   }
 }

@@ -64,7 +64,7 @@ export function isKnowledgeStore(document: unknown): boolean {
 }
 
 /** Facts about a document that come from git. */
-export interface GitFacts {
+interface GitFacts {
   readonly commit: string;
   /** Dates the store of conventions, which has no time of its own. */
   readonly storedAt: string;

@@ -12,7 +12,7 @@ export const INDEX_IS_CORRUPT = defineFact<[indexTree: string], true>("corrupt i
 export type IndexState = "current" | "behind" | "missing" | "corrupt";
 
 /** What the notes have gained and lost since the index was written. */
-export interface IndexDifference {
+interface IndexDifference {
   readonly header: IndexHeader;
   readonly changed: ReadonlySet<string>;
   readonly removed: readonly Mention[];

@@ -25,7 +25,7 @@ const MAX_FILES = 100;
 
 const changedCodeKey = defineFact<[commit: string], ChangedCode[] | undefined>("changed places");
 
-export interface Trailer {
+interface Trailer {
   readonly key: string;
   readonly value: string;
 }

@@ -17,7 +17,7 @@ export interface NoteEntry {
 }
 
 /** A note that differs between two states of the notes ref. */
-export interface NoteChange {
+interface NoteChange {
   readonly commit: string;
   readonly before: string | undefined;
   readonly after: string | undefined;

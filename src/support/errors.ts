@@ -1,12 +1,10 @@
 /** Helpers that know nothing about git or notes. This file has the error type; `reporter.ts` has warnings. */
 
-/** `input` is the user's mistake (status 2); `failure` comes from git, Ollama or the disk (status 1). */
-export type ErrorKind = "input" | "failure";
-
 /** The one error type. The front ends print it and pick the exit status. */
 export class UltragitError extends Error {
   constructor(
-    readonly kind: ErrorKind,
+    /** `input` is the user's mistake (status 2); `failure` comes from git, Ollama or the disk (status 1). */
+    readonly kind: "input" | "failure",
     /** Stable and in snake case, for programs. */
     readonly code: string,
     message: string,
@@ -40,10 +38,6 @@ export function asUltragitError(error: unknown): UltragitError {
   if (error instanceof Error && "syscall" in error) {
     return failure("io_failed", error.message, "Check the path, its permissions and the free disk space.", error);
   }
-  return failure(
-    "internal",
-    messageOf(error),
-    "This is a bug. Run again with ULTRAGIT_LOG=debug and report it.",
-    error,
-  );
+  const hint = "This is a bug. Run again with ULTRAGIT_LOG=debug and report it.";
+  return failure("internal", messageOf(error), hint, error);
 }

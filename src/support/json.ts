@@ -2,7 +2,7 @@ import { compareText, isRecord } from "./collections.ts";
 import { messageOf } from "./errors.ts";
 import { MAX_JSON_DEPTH } from "./limits.ts";
 
-export interface JsonDocuments {
+interface JsonDocuments {
   readonly documents: { readonly value: unknown; readonly line: number }[];
   /** Why some of the text could not be read. */
   readonly problem?: string;

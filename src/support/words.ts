@@ -20,12 +20,9 @@ export function estimateTokens(text: string): number {
 /** On one line, and cut at a word if it is longer than `length`. */
 export function truncate(text: string, length: number): string {
   const line = text.replace(/\s+/g, " ").trim();
-  return line.length <= length
-    ? line
-    : `${line
-        .slice(0, length - 1)
-        .replace(/ \S{0,30}$/, "")
-        .toWellFormed()}…`;
+  if (line.length <= length) return line;
+  const start = line.slice(0, length - 1).replace(/ \S{0,30}$/, "");
+  return `${start.toWellFormed()}…`;
 }
 
 /** Quotes any text as one word for a POSIX shell. */

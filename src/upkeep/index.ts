@@ -15,7 +15,12 @@ import { settlePending } from "./pending.ts";
 
 /** Brings the notes and their index up to date. Says if the index had to be built from scratch. */
 export async function runUpkeep(workspace: Workspace): Promise<IndexRebuild | undefined> {
-  await catchUp(workspace);
-  await settlePending(workspace);
+  await refreshNotes(workspace);
   return refreshIndex(workspace, await NoteTree.open(workspace.repo));
+}
+
+/** Catches up and settles. Returns the notes that are still pending. */
+export async function refreshNotes(workspace: Workspace): ReturnType<typeof settlePending> {
+  await catchUp(workspace);
+  return settlePending(workspace);
 }

@@ -81,7 +81,7 @@ export type Settings = {
   readonly [Name in SettingName]: (typeof SETTINGS)[Name]["kind"] extends ValueKind<infer T> ? T : never;
 };
 
-export interface SettingSources {
+interface SettingSources {
   readonly env: Environment;
   readonly config: GitConfig;
   /** The work tree, which may hold the committed file. */

@@ -7,7 +7,7 @@ import { memoize } from "../support/lazy.ts";
 import { MAX_SOURCE_BYTES } from "../support/limits.ts";
 import { isWithin } from "../support/paths.ts";
 
-export interface FileContent {
+interface FileContent {
   /** The id that git gives these bytes; for a file that is too large, empty. */
   readonly blob: string;
   /** Undefined past the size limit. */
@@ -50,7 +50,7 @@ function withSparseFiles(repo: Repository, working: Snapshot): Snapshot {
   };
 }
 
-export function requireWorkTree({ root }: Repository): string {
+function requireWorkTree({ root }: Repository): string {
   if (root !== undefined) return root;
   throw inputError("no_work_tree", "there is no work tree here", "Run it in a checkout, or name a commit with --rev.");
 }
@@ -70,7 +70,7 @@ export function commitSnapshot(repo: Repository, commit: string | undefined): Sn
   };
 }
 
-/** How git is told a commit's tree, which is the empty tree before the first commit. */
+/** A name for a commit's tree, which is the empty tree before the first commit. */
 export function treeName(repo: Repository, commit: string | undefined): string {
   return commit ?? hashObject(repo, "tree", new Uint8Array());
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { findPullRequest } from "../../src/git/forge.ts";
-import { readingsOf } from "../../src/pipeline/scope/target.ts";
+import { parseTarget } from "../../src/pipeline/scope/target.ts";
 import { anchorMatches } from "../../src/syntax/anchors.ts";
 
 const seeded = { seed: 7, numRuns: 2000 };
@@ -29,7 +29,7 @@ const typed = fc.array(piece, { minLength: 1, maxLength: 10 }).map((pieces) => p
 test("no reading of any target leads out of the work tree, or into .git", async () => {
   await fc.assert(
     fc.property(typed, fc.constantFrom("", "src/deep/"), (path, prefix) => {
-      for (const reading of readingsOf({ root: "/repo", prefix }, { path })) {
+      for (const reading of parseTarget({ root: "/repo", prefix }, { path })) {
         expect(reading.path).not.toStartWith("/");
         expect(reading.path.split("/").filter((part) => part === ".." || part === ".git")).toEqual([]);
       }

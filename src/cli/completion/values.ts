@@ -44,7 +44,8 @@ const BY_PLACEHOLDER: Readonly<Record<string, Completer>> = {
 
 /** The values that a parameter can take. The caller keeps those that begin with what was typed. */
 export async function completeValues(parameter: Parameter, typed: string, line: LineContext): Promise<Candidate[]> {
-  const known = parameter.kind === "switch" ? ["true", "false"] : (parameter.choices ?? (await parameter.offers?.()));
+  const known =
+    parameter.kind === "switch" ? ["true", "false"] : (parameter.choices ?? (await parameter.completions?.()));
   if (!known) return BY_PLACEHOLDER[parameter.placeholder ?? ""]?.(typed, line) ?? [];
   const chosen = parameter.kind === "list" ? typed.slice(0, typed.lastIndexOf(",") + 1) : "";
   return withPrefix(

@@ -13,8 +13,8 @@ import type { Context } from "../context.ts";
 import { type InputOf, list, optionalArgument, text, toFlag, toggle } from "../parameters.ts";
 import { commitLabel } from "../results/commits.ts";
 import { idLabel, placeLabel } from "../results/notes.ts";
-import { ALLOW_SECRET, LINES, queryFieldsOf, TARGET, targetWords } from "../target.ts";
-import { draftFromJson, draftFromWording, type RegionDraft, type Wording } from "./draft.ts";
+import { ALLOW_SECRET, echoTarget, LINES, TARGET, targetWords } from "../target.ts";
+import { draftFromFields, draftFromJson, type NoteFields, type RegionDraft } from "./draft.ts";
 import { type Recorded, record, scopeToAnnotate, type WorkTree } from "./record.ts";
 
 const ONE_REGION = {
@@ -27,7 +27,7 @@ const ONE_REGION = {
   constraint: list("TEXT", "What must stay true; repeatable"),
   rejected: list("TEXT", "An approach that failed, and why; repeatable"),
   depends_on: list("FILE:ANCHOR=NATURE", "What it assumes about other code; repeatable"),
-  related: list("REV:ANCHOR=RELATIONSHIP", "Another note that bears on it; repeatable"),
+  related: list("REV:ANCHOR=RELATIONSHIP", "Another note that is related to it; repeatable"),
   tag: list("TAG", "A label to filter by; repeatable"),
 };
 
@@ -46,7 +46,7 @@ export const command = defineCommand({
   details:
     "A note on code with uncommitted changes is pending: queries show it at once, and it attaches to the commit that brings the change.",
   examples: [
-    ['annotate src/client.ts connect --intent "Opens the one connection"', "The least that a note needs"],
+    ['annotate src/client.ts connect --intent "Opens the one connection"', "The smallest note"],
     ["annotate src/client.ts connect", "Write it in your editor"],
     ['annotate src --intent "Core logic" --constraint "Does no I/O"', "For everything in a directory"],
     ["annotate --stdin < note.json", "Several regions at once"],
@@ -82,11 +82,9 @@ export const command = defineCommand({
     const workspace = await context.workspace();
     const snapshot = await openSnapshot(workspace.repo);
     const code = { workspace, snapshot, lineage: openLineage(workspace, snapshot) };
-    const { recorded, commit } = await (input.stdin
-      ? fromStdin(code, input, context)
-      : fromFlags(code, input, context));
+    const { recorded, commit } = await (input.stdin ? fromStdin : fromFlags)(code, input, context);
     return {
-      attached_to: recorded[0]?.commit ?? commit ?? code.snapshot.commit ?? PENDING,
+      attached_to: recorded[0]?.commit ?? commit ?? snapshot.commit ?? PENDING,
       regions: recorded.map(({ region, commit: attached_to }) => ({
         id: region.id,
         file: region.file,
@@ -118,20 +116,14 @@ interface Outcome {
 function checkUsage(input: Input, { interactive }: Context): void {
   const given = Object.keys(ONE_REGION).find((key) => input[key as keyof typeof ONE_REGION]?.length);
   if (input.stdin && given) {
-    throw inputError(
-      "usage",
-      `--stdin cannot go with ${given === "path" ? "a PATH" : toFlag(given)}`,
-      "Put it in the JSON.",
-    );
+    const other = given === "path" ? "a PATH" : toFlag(given);
+    throw inputError("usage", `--stdin cannot go with ${other}`, "Put it in the JSON.");
   }
-  if (!input.stdin && input.path === undefined)
-    throw inputError("usage", "PATH is missing", "See `ultragit annotate --help`.");
-  if (!input.stdin && input.intent === undefined && !interactive) {
-    throw inputError(
-      "usage",
-      "--intent is missing",
-      'Pass --intent "why the code is so". On a terminal, an editor opens instead.',
-    );
+  if (input.stdin) return;
+  if (input.path === undefined) throw inputError("usage", "PATH is missing", "See `ultragit annotate --help`.");
+  if (input.intent === undefined && !interactive) {
+    const hint = 'Pass --intent "why the code is so". On a terminal, an editor opens instead.';
+    throw inputError("usage", "--intent is missing", hint);
   }
 }
 
@@ -139,31 +131,31 @@ async function fromFlags(code: WorkTree, input: Input, context: Context): Promis
   const { repo } = code.workspace;
   const commit = input.commit && (await resolveCommit(repo, input.commit));
   const scope = await scopeToAnnotate(code, { ...input, path: input.path ?? "" }, commit);
-  const write = (wording: Wording): Promise<Recorded[]> =>
+  const write = (fields: NoteFields): Promise<Recorded[]> =>
     record(code, {
-      draft: draftFromWording(scope.path, wording, context.now()),
+      draft: draftFromFields(scope.path, fields, context.now()),
       scopes: [scope],
       commit,
       replace: input.replace,
       allowSecret: input.allow_secret,
     });
   if (input.intent !== undefined) return { recorded: await write({ ...input, intent: input.intent }), commit };
-  const { withEditedWording } = await import("./editor.ts");
-  return { recorded: await withEditedWording(repo, targetWords(queryFieldsOf(scope)), input, write), commit };
+  const { editFields } = await import("./editor.ts");
+  return { recorded: await editFields(repo, targetWords(echoTarget(scope)), input, write), commit };
 }
 
 async function fromStdin(code: WorkTree, input: Input, context: Context): Promise<Outcome> {
   const draft = draftFromJson(await readWithinLimit(context.stdin()), context.now());
   const named = input.commit ?? draft.commit;
   const commit = named ? await resolveCommit(code.workspace.repo, named) : undefined;
-  const scopes = await Promise.all(draft.regions.map((region) => scopeToAnnotate(code, targetOf(region), commit)));
+  const scopes = await Promise.all(draft.regions.map((region) => scopeToAnnotate(code, toTarget(region), commit)));
   return {
     recorded: await record(code, { draft, scopes, commit, replace: input.replace, allowSecret: input.allow_secret }),
     commit,
   };
 }
 
-function targetOf({ file, anchor, ast_anchor, lines }: RegionDraft): TargetInput {
+function toTarget({ file, anchor, ast_anchor, lines }: RegionDraft): TargetInput {
   const name = anchor ?? ast_anchor?.name;
   return name ? { path: file, anchor: name } : { path: file, lines: lines ? `${lines.start}:${lines.end}` : undefined };
 }

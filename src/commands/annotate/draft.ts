@@ -37,7 +37,7 @@ export type Draft = v.InferOutput<typeof DraftSchema>;
 export type RegionDraft = v.InferOutput<typeof RegionDraftSchema>;
 
 /** The fields that flags and the editor give. */
-export interface Wording {
+export interface NoteFields {
   readonly intent: string;
   readonly reasoning?: string | undefined;
   readonly risk?: string | undefined;
@@ -56,24 +56,24 @@ export function draftFromJson(json: string, now: Date): Draft {
 }
 
 /** `file` is only a label here: the caller has resolved the target. */
-export function draftFromWording(file: string, wording: Wording, now: Date): Draft {
-  const present = <T>(items: readonly T[]): readonly T[] | undefined => (items.length > 0 ? items : undefined);
+export function draftFromFields(file: string, fields: NoteFields, now: Date): Draft {
+  const unlessEmpty = <T>(items: readonly T[]): readonly T[] | undefined => (items.length > 0 ? items : undefined);
   const region = {
     file,
-    intent: wording.intent,
-    reasoning: wording.reasoning,
-    risk_notes: wording.risk,
-    rejected: present(wording.rejected),
-    tags: present(wording.tag),
-    constraints: present(wording.constraint),
-    semantic_dependencies: present(
-      wording.depends_on.map((spec) => {
+    intent: fields.intent,
+    reasoning: fields.reasoning,
+    risk_notes: fields.risk,
+    rejected: unlessEmpty(fields.rejected),
+    tags: unlessEmpty(fields.tag),
+    constraints: unlessEmpty(fields.constraint),
+    semantic_dependencies: unlessEmpty(
+      fields.depends_on.map((spec) => {
         const [target, nature] = splitSpec(spec, "--depends-on", "FILE:ANCHOR=what this code assumes about it");
         return { ...splitCodeRef(target), nature };
       }),
     ),
-    related_annotations: present(
-      wording.related.map((spec) => {
+    related_annotations: unlessEmpty(
+      fields.related.map((spec) => {
         const form = "REV:ANCHOR=how they relate";
         const [target, relationship] = splitSpec(spec, "--related", form);
         const { file: commit, anchor } = splitCodeRef(target);

@@ -4,7 +4,7 @@ import type { Repository } from "../../git/repository.ts";
 import { escapeControls } from "../../pipeline/render/escape.ts";
 import { decodeText } from "../../support/decode.ts";
 import { asUltragitError, inputError, UltragitError } from "../../support/errors.ts";
-import type { Wording } from "./draft.ts";
+import type { NoteFields } from "./draft.ts";
 
 const LABELS = {
   intent: "Intent",
@@ -15,7 +15,7 @@ const LABELS = {
   depends_on: "Depends-on",
   related: "Related",
   tag: "Tag",
-} as const satisfies Record<keyof Wording, string>;
+} as const satisfies Record<keyof NoteFields, string>;
 
 type Key = keyof typeof LABELS;
 
@@ -26,14 +26,15 @@ const GUIDE = `# Say why the code is as it is. Only the intent is needed; withou
 #   Related: REV:ANCHOR=how the two notes relate`;
 
 /** Opens git's editor and hands what was written to `record`. If that fails, the text stays where the error says. */
-export async function withEditedWording<T>(
+export async function editFields<T>(
   repo: Repository,
-  subject: string,
-  given: Partial<Wording>,
-  record: (wording: Wording) => Promise<T>,
+  target: string,
+  given: Partial<NoteFields>,
+  record: (fields: NoteFields) => Promise<T>,
 ): Promise<T> {
   const path = join(repo.gitDir, `ULTRAGIT_EDITMSG-${process.pid}`);
-  writeFileSync(path, templateFor(subject, given));
+  const template = formatTemplate(target, given);
+  writeFileSync(path, template);
   try {
     await runEditor(repo, path);
     const result = await record(parseTemplate(decodeText(readFileSync(path))));
@@ -41,7 +42,7 @@ export async function withEditedWording<T>(
     return result;
   } catch (thrown) {
     const { kind, code, message, hint } = asUltragitError(thrown);
-    if (readFileSync(path, "utf8") !== templateFor(subject, given)) {
+    if (readFileSync(path, "utf8") !== template) {
       throw new UltragitError(kind, code, message, `${hint} Your text is kept in ${path}`, thrown);
     }
     rmSync(path);
@@ -49,15 +50,15 @@ export async function withEditedWording<T>(
   }
 }
 
-function templateFor(subject: string, given: Partial<Wording>): string {
+function formatTemplate(target: string, given: Partial<NoteFields>): string {
   const fields = Object.entries(LABELS).flatMap(([key, label]) => {
     const values = [given[key as Key] ?? []].flat();
     return (values.length > 0 ? values : [""]).map((value) => `${label}: ${value}`);
   });
-  return `${fields.join("\n")}\n\n# A note on ${escapeControls(subject).replaceAll("\n", " ")}\n#\n${GUIDE}\n`;
+  return `${fields.join("\n")}\n\n# A note on ${escapeControls(target).replaceAll("\n", " ")}\n#\n${GUIDE}\n`;
 }
 
-export function parseTemplate(text: string): Wording {
+export function parseTemplate(text: string): NoteFields {
   const fields: { key: string; lines: string[] }[] = [{ key: "intent", lines: [] }];
   for (const line of text.split(/\r?\n/).filter((each) => !/^#(\s|$)/.test(each))) {
     const [key, label = ""] =

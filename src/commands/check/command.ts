@@ -12,9 +12,8 @@ import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { count, type InputOf, list, optionalArgument, toggle, withDefault } from "../parameters.ts";
 import { openPorts } from "../query.ts";
-import { type CheckResult, CheckSchema } from "./result.ts";
-import { sarifOf } from "./sarif.ts";
-import { unitResultsOf } from "./units.ts";
+import { type CheckResult, CheckSchema, describeUnits } from "./result.ts";
+import { toSarif } from "./sarif.ts";
 import { checkView } from "./view.ts";
 
 const FOUND_SOMETHING = 3;
@@ -24,7 +23,7 @@ const parameters = {
   staged: toggle("Check what is staged, not the working tree"),
   fail_on: {
     ...list("KIND,…", `Exit with status ${FOUND_SOMETHING} on a finding of these kinds: ${GATES.join(", ")}`),
-    offers: async () => GATES,
+    completions: async () => GATES,
   },
   ack: list("ID", `Accept a finding, as an ${ACK_TRAILER} trailer in the range does; repeatable`),
   max_results: withDefault(count("At most this many callers and tests of each unit; 0 for all"), 20),
@@ -36,7 +35,7 @@ type Input = InputOf<typeof parameters>;
 export const command = defineCommand({
   summary: "Show what a diff puts at risk: callers, dependents, constraints and earlier reverts",
   details:
-    "A change to layout or comments is no change. A gate never passes blind: without the merge base, or without " +
+    "Changes to layout or comments are ignored. --fail-on never passes on missing data: without the merge base, or without " +
     "the notes that it asks about, check exits with status 1 and says what to fetch.",
   examples: [
     ["check", "The working tree against HEAD"],
@@ -51,7 +50,7 @@ export const command = defineCommand({
   },
   run,
   view: checkView,
-  formats: { sarif: { write: sarifOf } },
+  formats: { sarif: { write: toSarif } },
   exitStatus: ({ failed }) => (failed.length > 0 ? FOUND_SOMETHING : 0),
 });
 
@@ -88,14 +87,14 @@ async function run(input: Input, context: Context): Promise<CheckResult> {
       to: { worktree: "worktree", index: "staged", commit: range.after.commit ?? "" }[range.after.kind],
     },
     findings: findings.map((finding) => ({ ...finding, related: cap(finding.related) })),
-    units: unitResultsOf(judged, diff, workspace.config, cap),
+    units: describeUnits(judged, diff, workspace.config, cap),
     files: diff.files.filter((f) => diff.changesCodeOf(f) || f.before?.path !== f.path).map(({ path }) => path),
-    notes_added: input.range === undefined ? undefined : await notesAddedIn(diff, ports.notes),
+    notes_added: input.range === undefined ? undefined : await listAddedNotes(diff, ports.notes),
     failed,
   };
 }
 
-async function notesAddedIn({ range }: Diff, source: NoteSource): Promise<CheckResult["notes_added"]> {
+async function listAddedNotes({ range }: Diff, source: NoteSource): Promise<CheckResult["notes_added"]> {
   const notes = await Promise.all(range.commits.map(({ id }) => source.read(id)));
   return notes.filter(isDefined).flatMap(({ commit, regions }) =>
     regions.flatMap((region) => {

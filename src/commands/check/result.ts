@@ -1,33 +1,38 @@
 import * as v from "valibot";
+import type { Assessment } from "../../check/assess.ts";
+import type { Diff } from "../../check/diff.ts";
 import { PRIOR_KINDS } from "../../check/prior.ts";
-import { FINDING_KINDS, GATES } from "../../check/rules/finding.ts";
+import { groupConstraints } from "../../check/rules/constraints.ts";
+import { FINDING_KINDS, GATES, isInForce } from "../../check/rules/finding.ts";
+import type { GitConfig } from "../../git/config.ts";
 import { UNIT_CHANGES } from "../../lineage/units/diff.ts";
 import { STATUSES } from "../../pipeline/score/confidence.ts";
+import type { ScoredNote } from "../../pipeline/score/index.ts";
+import { isDefined, unique, uniqueBy } from "../../support/collections.ts";
 import { UNIT_TYPES } from "../../syntax/unit.ts";
-import { CommitSchema } from "../results/commits.ts";
-import { DependentSchema } from "../results/dependents.ts";
+import { CommitSchema, toCommitResult } from "../results/commits.ts";
+import { DependentSchema, toDependentResult } from "../results/dependents.ts";
 import { CallerSchema } from "../results/graph.ts";
+import { PLACE_FIELDS, STRINGS } from "../target.ts";
 
-const strings = v.array(v.string());
-const place = { file: v.string(), anchor: v.string() };
 const callers = v.array(v.object({ ...CallerSchema.entries, touched: v.boolean() }));
 
 const UnitSchema = v.object({
   file: v.string(),
-  /** Empty for a change outside every unit, which is listed only when a note bears on it. */
+  /** Empty for a change outside every unit, which is listed only when a note applies to it. */
   anchor: v.string(),
   type: v.nullable(v.picklist(UNIT_TYPES)),
   /** On the new side; for a removed unit, where it was taken out. */
   line: v.number(),
   change: v.picklist(UNIT_CHANGES),
   /** Where it was, if that differs. */
-  previous: v.optional(v.object(place)),
+  previous: v.optional(v.object(PLACE_FIELDS)),
   signature: v.optional(v.object({ before: v.string(), after: v.string() })),
   exported: v.boolean(),
-  constraints: strings,
-  constraint_ids: strings,
-  risk_notes: strings,
-  rejected: strings,
+  constraints: STRINGS,
+  constraint_ids: STRINGS,
+  risk_notes: STRINGS,
+  rejected: STRINGS,
   dependents: v.array(v.object({ ...DependentSchema.entries, touched: v.boolean() })),
   callers,
   /** Calls by the same name on an unknown receiver, where the name or the signature changed. */
@@ -41,7 +46,7 @@ const FindingSchema = v.object({
   id: v.string(),
   kind: v.picklist(FINDING_KINDS),
   /** The changed code. */
-  ...place,
+  ...PLACE_FIELDS,
   line: v.number(),
   text: v.string(),
   /** The words of the note, with which `text` ends. */
@@ -50,7 +55,7 @@ const FindingSchema = v.object({
   commit: v.nullable(v.string()),
   status: v.optional(v.picklist(STATUSES)),
   /** The untouched code that is at risk. */
-  related: v.array(v.object({ ...place, line: v.nullable(v.number()) })),
+  related: v.array(v.object({ ...PLACE_FIELDS, line: v.nullable(v.number()) })),
   acknowledged: v.boolean(),
 });
 
@@ -60,9 +65,11 @@ export const CheckSchema = v.object({
   findings: v.array(FindingSchema),
   units: v.array(UnitSchema),
   /** Those that were renamed, or changed in more than layout and comments. */
-  files: strings,
+  files: STRINGS,
   notes_added: v.optional(
-    v.array(v.object({ id: v.string(), commit: v.string(), ...place, intent: v.string(), constraints: strings })),
+    v.array(
+      v.object({ id: v.string(), commit: v.string(), ...PLACE_FIELDS, intent: v.string(), constraints: STRINGS }),
+    ),
   ),
   /** The kinds named by `--fail-on` that have a finding which is not acknowledged. */
   failed: v.array(v.picklist(GATES)),
@@ -71,3 +78,39 @@ export const CheckSchema = v.object({
 export type CheckResult = v.InferOutput<typeof CheckSchema>;
 export type UnitResult = v.InferOutput<typeof UnitSchema>;
 export type Finding = v.InferOutput<typeof FindingSchema>;
+
+/** A note on a directory applies to every unit in it, so its risks and rejected approaches are listed only once. */
+export function describeUnits(
+  assessments: readonly Assessment[],
+  diff: Diff,
+  config: GitConfig,
+  cap: <T>(items: readonly T[]) => T[],
+): UnitResult[] {
+  const listed = new Set<string>();
+  const isNew = ({ place, region }: ScoredNote): boolean => place.level !== "directory" || !listed.has(region.id);
+  return assessments.map(({ subject, active, dependents, callers, possible, tests, prior }) => {
+    const constraints = uniqueBy(groupConstraints(active), ({ claim }) => claim.text).map(({ claim }) => claim);
+    const notes = active.flatMap((group) => group.notes.filter(isInForce).filter(isNew));
+    for (const { region } of notes) listed.add(region.id);
+    const touchedDependents = dependents.map((dependent) => ({
+      ...toDependentResult(dependent),
+      touched: diff.touchesPlace("after", dependent.newest.by.place),
+    }));
+    return {
+      ...subject,
+      constraints: constraints.map(({ text }) => text),
+      constraint_ids: constraints.map(({ id }) => id),
+      risk_notes: unique(notes.map(({ reading }) => reading.riskNotes)).filter(isDefined),
+      rejected: unique(notes.flatMap(({ region }) => region.rejected ?? [])),
+      dependents: untouchedFirst(touchedDependents),
+      callers: cap(untouchedFirst(callers)),
+      possible_callers: cap(untouchedFirst(possible)),
+      tests: cap(tests),
+      prior: prior.map(({ kind, commit, repeated }) => ({ kind, ...toCommitResult(commit, config), repeated })),
+    };
+  });
+}
+
+function untouchedFirst<T extends { touched: boolean }>(items: readonly T[]): T[] {
+  return items.toSorted((a, b) => Number(a.touched) - Number(b.touched));
+}

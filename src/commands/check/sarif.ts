@@ -27,38 +27,37 @@ const RULES: Record<FindingKind, { name: string; level: string; text: string; he
   prior: {
     name: "EarlierRevert",
     level: "note",
-    text: "An earlier change to this unit had to be taken back",
+    text: "An earlier change to this unit was reverted",
     help: "Read why, so as not to repeat it.",
   },
 };
 
-/** The findings as a SARIF 2.1.0 log. */
-export function sarifOf({ findings }: CheckResult, { warnings = [] }: Envelope): object {
+export function toSarif({ findings }: CheckResult, { warnings = [] }: Envelope): object {
   const rules = FINDING_KINDS.map((id) => {
     const { name, level, text, help } = RULES[id];
     const descriptions = { shortDescription: { text }, fullDescription: { text }, help: { text: help } };
     return { id, name, ...descriptions, defaultConfiguration: { level } };
   });
-  const toolExecutionNotifications = warnings.map((text) => ({ level: "warning", message: messageOf(text) }));
+  const toolExecutionNotifications = warnings.map((text) => ({ level: "warning", message: toMessage(text) }));
   const run = {
     tool: { driver: { name: "ultragit", semanticVersion: VERSION, rules } },
     invocations: [{ executionSuccessful: true, toolExecutionNotifications }],
-    results: findings.map(resultOf),
+    results: findings.map(toResult),
   };
   return { $schema: SCHEMA, version: "2.1.0", runs: [run] };
 }
 
-function resultOf({ id, kind, file, line, text, commit, related, acknowledged }: Finding): object {
+function toResult({ id, kind, file, line, text, commit, related, acknowledged }: Finding): object {
   return {
     ruleId: kind,
     ruleIndex: FINDING_KINDS.indexOf(kind),
     level: RULES[kind].level,
-    message: messageOf(`${text} (${id})`),
-    locations: [locationOf(file, line)],
+    message: toMessage(`${text} (${id})`),
+    locations: [toLocation(file, line)],
     relatedLocations: related.map((place, index) => ({
       id: index,
-      ...locationOf(place.file, place.line),
-      message: messageOf(place.anchor || place.file),
+      ...toLocation(place.file, place.line),
+      message: toMessage(place.anchor || place.file),
     })),
     partialFingerprints: { "ultragitFinding/v1": id },
     suppressions: acknowledged ? [{ kind: "external", status: "accepted" }] : [],
@@ -66,12 +65,12 @@ function resultOf({ id, kind, file, line, text, commit, related, acknowledged }:
   };
 }
 
-function locationOf(file: string, line: number | null): object {
+function toLocation(file: string, line: number | null): object {
   const artifactLocation = { uri: file.split("/").map(encodeURIComponent).join("/"), uriBaseId: "%SRCROOT%" };
   return { physicalLocation: { artifactLocation, ...(line && { region: { startLine: line } }) } };
 }
 
 /** Even in SARIF's plain text, `[text](target)` is a link. */
-function messageOf(text: string): { text: string } {
+function toMessage(text: string): { text: string } {
   return { text: text.replaceAll("](", "] (") };
 }

@@ -4,15 +4,14 @@ import type { Correction } from "../../notes/format.ts";
 import { refuseSecrets } from "../../notes/secrets.ts";
 import { good, paragraph } from "../../pipeline/render/document.ts";
 import { inputError } from "../../support/errors.ts";
-import { openSnapshot } from "../../workspace/snapshot.ts";
 import { defineCommand } from "../command.ts";
 import { type InputOf, text, toFlag } from "../parameters.ts";
 import { openPorts } from "../query.ts";
 import { commitLabel } from "../results/commits.ts";
 import { idLabel, placeLabel } from "../results/notes.ts";
 import { ALLOW_SECRET, LINES, TARGET } from "../target.ts";
+import { findStatements, KINDS, type Statement } from "./statements.ts";
 import { storeCorrections } from "./store.ts";
-import { KINDS, type Subject, subjectsOf } from "./subjects.ts";
 
 const parameters = {
   ...TARGET,
@@ -72,21 +71,20 @@ export const command = defineCommand({
   }),
 
   async run(input, context) {
-    const action = actionOf(input);
+    const action = chooseAction(input);
     if (!input.allow_secret) refuseSecrets({ "--reason": input.reason, "--text": input.text }, "the correction");
     const workspace = await context.workspace();
-    const ports = await openPorts(workspace, await openSnapshot(workspace.repo));
-    const found = await subjectsOf(workspace, ports, input, action === "flag" ? undefined : input[action]);
-    const subjects = action === "confirm" ? found.slice(0, 1) : found;
+    const ports = await openPorts(workspace);
+    const found = await findStatements(workspace, ports, input, action === "flag" ? undefined : input[action]);
+    const statements = action === "confirm" ? found.slice(0, 1) : found;
     const author = getIdentity(workspace.repo.git.env, workspace.config).name;
-    await storeCorrections(
-      workspace,
-      subjects.map((subject) => ({
-        scored: subject.scored,
-        correction: { ...correctionOf(action, subject, input), timestamp: timeAfter(subjects, context.now()), author },
-      })),
-    );
-    const corrected = subjects.map(({ id, kind, text, scored: { place, commit } }) => ({
+    const timestamp = timeAfter(statements, context.now());
+    const additions = statements.map((statement) => ({
+      scored: statement.scored,
+      correction: { ...buildCorrection(action, statement, input), timestamp, author },
+    }));
+    await storeCorrections(workspace, additions);
+    const corrected = statements.map(({ id, kind, text, scored: { place, commit } }) => ({
       id,
       kind,
       text,
@@ -111,7 +109,7 @@ export const command = defineCommand({
     ),
 });
 
-function actionOf(input: Input): Action {
+function chooseAction(input: Input): Action {
   const [action = "flag", another] = (["retire", "confirm", "amend"] as const).filter(
     (key) => input[key] !== undefined,
   );
@@ -125,12 +123,9 @@ function actionOf(input: Input): Action {
   return action;
 }
 
-type Substance = Pick<
-  Correction,
-  "field" | "correction_type" | "reason" | "target_value" | "replacement" | "fingerprint"
->;
+type Change = Pick<Correction, "field" | "correction_type" | "reason" | "target_value" | "replacement" | "fingerprint">;
 
-function correctionOf(action: Action, { id, kind, scored: { place } }: Subject, input: Input): Substance {
+function buildCorrection(action: Action, { id, kind, scored: { place } }: Statement, input: Input): Change {
   if (action === "confirm" && place.match === "gone") {
     throw inputError("anchor_not_found", "the code that this note describes is gone", `Retire it with --retire ${id}.`);
   }
@@ -145,7 +140,7 @@ function correctionOf(action: Action, { id, kind, scored: { place } }: Subject, 
 }
 
 /** The latest correction wins, so it must come after those that it saw, however wrong somebody's clock is. */
-function timeAfter(subjects: readonly Subject[], now: Date): string {
-  const seen = subjects.flatMap(({ scored: { region } }) => [region, ...(region.corrections ?? [])]);
+function timeAfter(statements: readonly Statement[], now: Date): string {
+  const seen = statements.flatMap(({ scored: { region } }) => [region, ...(region.corrections ?? [])]);
   return new Date(Math.max(now.getTime(), ...seen.map(({ timestamp }) => Date.parse(timestamp) + 1))).toISOString();
 }

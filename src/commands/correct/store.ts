@@ -29,7 +29,7 @@ export async function storeCorrections(workspace: Workspace, additions: readonly
     if (!pending) throw failure("notes_busy", "the pending note has just been attached", "Run the command again.");
     const note = corrected(pending.note, pending.note.regions[0] as Region, addition);
     storable(note);
-    // Nobody else has a copy to be told, and its code may never be committed.
+    // A retired pending note is deleted: no other clone has it, and its code may never be committed.
     if (note.regions.every((region) => correctRegion(region).retired)) dropPending(repo, pending);
     else savePending(repo, { ...pending, note });
   }

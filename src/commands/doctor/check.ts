@@ -22,8 +22,7 @@ export function fixedBy(command: string, status: "warning" | "failure", message:
   return { status, message, fix: command, runnable: true };
 }
 
-/** The problems, or else one `ok` result. */
-export function orElse(message: string, ...problems: (Outcome | false | undefined)[]): Outcome[] {
+export function problemsOrOk(message: string, ...problems: (Outcome | false | undefined)[]): Outcome[] {
   const found = problems.filter((problem) => !!problem);
   return found.length > 0 ? found : [ok(message)];
 }

@@ -55,8 +55,8 @@ async function checkRepository(context: Context): Promise<Check[]> {
 
 /** Only `suggest` and `search` use these, and both work without them, so problems are warnings. */
 async function checkMachine(context: Context): Promise<Check[]> {
-  const findings = ({ ok: isWell, detail, fix }: Health): Outcome[] => [
-    isWell ? ok(detail) : { status: "warning", message: detail, fix: fix ?? undefined },
+  const findings = ({ ok: isHealthy, detail, fix }: Health): Outcome[] => [
+    isHealthy ? ok(detail) : { status: "warning", message: detail, fix: fix ?? undefined },
   ];
   const man = attempt("man", async () => findings(await manHealth(context.env)));
   const ollama = attempt("ollama", async () => findings(await ollamaHealth(context.env, await context.settings())));
@@ -71,7 +71,6 @@ async function checkIndexes(context: Context): Promise<Outcome[]> {
   return unusable.map(({ name, state }) => fixedBy(`ultragit index build ${name}`, "warning", `${name} is ${state}`));
 }
 
-/** These errors are reported as warnings. */
 const WARNING_CODES = ["not_a_repository", "remote_failed", "remote_timeout"];
 
 /** Reports a check's error as its result, so that the other checks still run. */
@@ -80,13 +79,7 @@ async function attempt(name: string, check: () => Promise<Outcome[]>): Promise<C
     return (await check()).map((finding) => ({ name, ...finding }));
   } catch (error) {
     if (!(error instanceof UltragitError)) throw error;
-    return [
-      {
-        name,
-        status: WARNING_CODES.includes(error.code) ? "warning" : "failure",
-        message: error.message,
-        fix: error.hint,
-      },
-    ];
+    const status = WARNING_CODES.includes(error.code) ? "warning" : "failure";
+    return [{ name, status, message: error.message, fix: error.hint }];
   }
 }

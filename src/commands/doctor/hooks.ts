@@ -5,7 +5,7 @@ import { readScript, scriptFor } from "../../notes/hooks/script.ts";
 import { journalFiles } from "../../notes/rewrite/journal.ts";
 import { counted, shellQuote } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { fixedBy, type Outcome, orElse } from "./check.ts";
+import { fixedBy, type Outcome, problemsOrOk } from "./check.ts";
 
 const INIT = "ultragit init";
 
@@ -16,7 +16,7 @@ export async function checkHooks({ repo }: Workspace): Promise<Outcome[]> {
   const script = readScript(repo);
   const waiting = journalFiles(repo).length;
   const problems = checkFiles(dir, folder);
-  return orElse(
+  return problemsOrOk(
     `installed in ${folder}`,
     ...problems,
     script

@@ -13,7 +13,7 @@ import { Warnings } from "../../support/reporter.ts";
 import { counted, shellQuote } from "../../support/words.ts";
 import { DEFAULT_SCAN_LIMIT, planRepair } from "../../upkeep/repair/repair.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { fixedBy, type Outcome, ok, orElse } from "./check.ts";
+import { fixedBy, type Outcome, ok, problemsOrOk } from "./check.ts";
 
 const UNREADABLE_NAMED = 10;
 
@@ -32,7 +32,7 @@ export async function checkNotes(workspace: Workspace): Promise<Outcome[]> {
   }
   const setAside = (await listSetAside(repo, tree.tip)).length;
   const kept = `${counted(setAside, "version")} that could not be merged, in ${NOTES_REF}:${SET_ASIDE}`;
-  return orElse(
+  return problemsOrOk(
     `${counted(count, "note")}${setAside > 0 ? `, and ${kept}` : ""}`,
     ...unreadable,
     ...staleLocks(workspace),

@@ -6,7 +6,7 @@ import { peekAtNotes } from "../../notes/sync/transport.ts";
 import { NoteTree } from "../../notes/tree.ts";
 import { shellQuote } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { fixedBy, type Outcome, ok, orElse } from "./check.ts";
+import { fixedBy, type Outcome, ok, problemsOrOk } from "./check.ts";
 
 const TIMEOUT_SECONDS = 10;
 
@@ -22,7 +22,7 @@ export async function checkRefspecs(workspace: Workspace): Promise<Outcome[]> {
   const lacking = remotesLackingRefspec(workspace, refspecs).map(({ name }) =>
     fixedBy("ultragit init", "warning", `a fetch from ${name} brings no notes`),
   );
-  return orElse("no fetch or push can lose a note", ...harmful, ...lacking);
+  return problemsOrOk("no fetch or push can lose a note", ...harmful, ...lacking);
 }
 
 export async function checkRemotes(workspace: Workspace): Promise<Outcome[]> {

@@ -1,14 +1,12 @@
 import { compareTimes } from "../../notes/format.ts";
 import { takeLast } from "../../support/collections.ts";
-import { defineCommand } from "../command.ts";
+import { defineCommand, toLines } from "../command.ts";
 import type { Context } from "../context.ts";
 import { count, type InputOf, negatedSwitch } from "../parameters.ts";
 import { ask, openTarget } from "../query.ts";
-import { commitResultOf } from "../results/commits.ts";
-import { linesOf } from "../results/lines.ts";
-import { LINES, queryFieldsOf, REV, TARGET } from "../target.ts";
-import { type HistoryResult, HistorySchema } from "./result.ts";
-import { buildTimeline } from "./timeline.ts";
+import { toCommitResult } from "../results/commits.ts";
+import { echoTarget, LINES, REV, TARGET } from "../target.ts";
+import { buildTimeline, type HistoryResult, HistorySchema } from "./result.ts";
 import { historyView } from "./view.ts";
 
 const parameters = {
@@ -22,7 +20,7 @@ const parameters = {
 type Input = InputOf<typeof parameters>;
 
 export const command = defineCommand({
-  summary: "Tell how code came to be: its commits and notes, through renames and moves",
+  summary: "Show how code came to be: its commits and notes, through renames and moves",
   examples: [
     ["history src/client.ts connect", "The latest changes to a function"],
     ["history src/client.ts:42 --limit 0", "All the way back to where it was introduced"],
@@ -36,7 +34,7 @@ export const command = defineCommand({
   output: HistorySchema,
   run,
   view: historyView,
-  stream: (input, context) => linesOf(run(input, context), { timeline: "note", commits: "commit" }),
+  stream: (input, context) => toLines(run(input, context), { timeline: "note", commits: "commit" }),
 });
 
 async function run(input: Input, context: Context): Promise<HistoryResult> {
@@ -50,7 +48,7 @@ async function run(input: Input, context: Context): Promise<HistoryResult> {
   const direct = answer.notes.filter(({ relation }) => relation === "direct");
   const timeline = await buildTimeline(direct, input.follow_related ?? true, ports);
   const commits = answer.changes.map(({ commit, file, anchor, changes }) => ({
-    ...commitResultOf(commit, config),
+    ...toCommitResult(commit, config),
     file,
     anchor,
     changes: [...changes],
@@ -60,7 +58,7 @@ async function run(input: Input, context: Context): Promise<HistoryResult> {
     report.warn(`only the newest ${limit} are shown; --limit 0 shows the whole history`);
   }
   return {
-    ...queryFieldsOf(scope),
+    ...echoTarget(scope),
     timeline: takeLast(timeline, limit),
     commits: takeLast(commits, limit),
     stats: {

@@ -15,20 +15,20 @@ export const command = defineTextCommand({
     second: optionalArgument("ARGUMENT", "Depends on the event"),
   },
 
-  /** Whatever happens is a line of text, and never a failure of the git command. */
+  /** An error is printed as a line of text, so that the git command never fails. */
   async *write({ event, first, second }, context) {
     const report = new Warnings();
-    const complain = (error: unknown): void => {
+    const reportError = (error: unknown): void => {
       const { message, hint } = asUltragitError(error);
       report.advise(`${message}. ${hint}`);
     };
     const handler = Object.hasOwn(EVENTS, event) ? EVENTS[event] : undefined;
     try {
       const workspace = { ...(await context.workspace()), report };
-      await handler?.run(workspace, context, first, second).catch(complain);
+      await handler?.run(workspace, context, first, second).catch(reportError);
       if (handler?.inBackground) return leaveMessages(workspace.repo, report.messages);
     } catch (error) {
-      complain(error);
+      reportError(error);
     }
     for (const message of report.messages) yield `ultragit: ${escapeControls(message)}\n`;
   },

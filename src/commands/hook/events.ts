@@ -11,7 +11,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import type { Context } from "../context.ts";
 
 interface Handler {
-  /** Nobody is listening, so its messages wait for the next hook. */
+  /** It has no terminal, so the next hook prints its messages. */
   readonly inBackground?: true;
   run(workspace: Workspace, context: Context, first?: string, second?: string): Promise<void>;
 }

@@ -75,10 +75,7 @@ async function readInput(file: string | undefined, context: Context): Promise<st
   try {
     return decodeText(await Bun.file(resolve(context.cwd, file)).bytes());
   } catch (error) {
-    throw inputError(
-      "file_not_found",
-      `cannot read "${file}": ${messageOf(error)}`,
-      "Name a file that `ultragit export` wrote.",
-    );
+    const hint = "Name a file that `ultragit export` wrote.";
+    throw inputError("file_not_found", `cannot read "${file}": ${messageOf(error)}`, hint);
   }
 }

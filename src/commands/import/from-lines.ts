@@ -16,14 +16,11 @@ export async function notesFromLines(repo: Repository, text: string): Promise<No
     for (const entry of [value].flat()) {
       if (!isRecord(entry) || typeof entry.commit_sha !== "string") throw invalid(`line ${line} has no commit_sha`);
       if (!isRecord(entry.annotation)) throw invalid(`line ${line} has no annotation`);
-      const commit = await commitNamed(repo, entry.commit_sha.trim().toLowerCase());
+      const commit = await resolveId(repo, entry.commit_sha.trim().toLowerCase());
       if (!commit) throw invalid(`line ${line} names no commit: "${entry.commit_sha.slice(0, 80)}"`);
       const annotation = { ...entry.annotation, timestamp: entry.annotation.timestamp ?? entry.timestamp };
-      const { note, problem: flaw } = fromChronicle(annotation, {
-        commit,
-        storedAt: String(entry.timestamp),
-        changedFiles: [],
-      });
+      const facts = { commit, storedAt: String(entry.timestamp), changedFiles: [] };
+      const { note, problem: flaw } = fromChronicle(annotation, facts);
       if (!note || flaw) throw invalid(`the note at line ${line} is not valid: ${flaw}`);
       notes.push(note);
     }
@@ -32,7 +29,7 @@ export async function notesFromLines(repo: Repository, text: string): Promise<No
 }
 
 /** A full id is taken even if this clone lacks the commit, since a later fetch may bring it. */
-async function commitNamed(repo: Repository, id: string): Promise<string | undefined> {
+async function resolveId(repo: Repository, id: string): Promise<string | undefined> {
   if (!/^[0-9a-f]{4,64}$/.test(id)) return undefined;
   return id.length === ID_LENGTH[repo.objectFormat] ? id : repo.objects.idOf(`${id}^{commit}`);
 }

@@ -18,12 +18,8 @@ export async function notesFromRef(workspace: Workspace, name: string): Promise<
   const ref = name.startsWith("refs/") ? name : `refs/notes/${name}`;
   const tree = await NoteTree.open(repo, ref);
   const tip = tree.tip && (await readCommit(repo, tree.tip));
-  if (!tip)
-    throw inputError(
-      "unknown_ref",
-      `there is no ${ref}`,
-      `A clone has no notes until \`git fetch origin ${ref}:${ref}\`.`,
-    );
+  const hint = `A clone has no notes until \`git fetch origin ${ref}:${ref}\`.`;
+  if (!tip) throw inputError("unknown_ref", `there is no ${ref}`, hint);
   // A document that belongs to no commit goes on the first commit, which every branch reaches.
   const firstCommit = lazy(async () => {
     const head = await resolveCommit(repo, "HEAD");
@@ -57,12 +53,12 @@ export async function notesFromRef(workspace: Workspace, name: string): Promise<
 
 /** Other tools keep no fingerprint. The note's commit still has the code, so queries can tell whether it has changed. */
 async function withFingerprints(workspace: Workspace, note: Note): Promise<Note> {
-  const fileOf = memoize((path: string) =>
+  const loadFile = memoize((path: string) =>
     loadSourceFile(workspace, commitSnapshot(workspace.repo, note.commit), path),
   );
   const regions = note.regions.map(async (region): Promise<Region> => {
     if (!region.ast_anchor || region.fingerprint) return region;
-    const [unit, other] = findUnits((await fileOf(region.file))?.units ?? [], region.ast_anchor.name);
+    const [unit, other] = findUnits((await loadFile(region.file))?.units ?? [], region.ast_anchor.name);
     if (!unit || other) return region;
     const { name, type, signature, fingerprint } = unit;
     return { ...region, ast_anchor: { ...region.ast_anchor, name, type, signature }, fingerprint };

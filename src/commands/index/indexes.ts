@@ -54,7 +54,7 @@ const INDEXES = {
   },
 } satisfies Record<string, Index>;
 
-export type IndexName = keyof typeof INDEXES;
+type IndexName = keyof typeof INDEXES;
 
 export const INDEX_NAMES = Object.keys(INDEXES) as IndexName[];
 
@@ -62,7 +62,6 @@ export async function readStatus(name: IndexName, context: Context): Promise<Ind
   return { name, ...(await INDEXES[name].status(context)) };
 }
 
-/** The indexes that `index build` builds when it is given no name. */
 export const DEFAULT_INDEXES: readonly IndexName[] = ["deps", "graph"];
 
 export async function buildIndexes(names: readonly IndexName[], context: Context): Promise<IndexStatus[]> {

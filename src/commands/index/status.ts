@@ -4,7 +4,7 @@ import { defineCommand } from "../command.ts";
 import { INDEX_NAMES, IndexStatusSchema, indexesView, readStatus } from "./indexes.ts";
 
 export const command = defineCommand({
-  summary: "Tell whether each index is up to date",
+  summary: "Show whether each index is up to date",
   examples: [["index status", "Check them all; nothing is changed"]],
   parameters: {},
   output: v.object({ indexes: v.array(IndexStatusSchema) }),

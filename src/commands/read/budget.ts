@@ -14,47 +14,35 @@ function fromRegions(has: (region: RegionResult) => unknown, without: Partial<Re
   };
 }
 
-/** What can best be spared comes first, and constraints last. */
-const CUTS: readonly (readonly [noun: string, plural: string, cut: Cut])[] = [
-  [
-    "commit body",
-    "commit bodies",
-    ({ commits }) => {
-      const commit = commits.findLast(({ body }) => body !== "");
-      return commit && Object.assign(commit, { body: "" });
-    },
-  ],
-  [
-    "list of related notes",
-    "lists of related notes",
-    fromRegions((r) => r.related.length, { related: [], related_annotations: undefined }),
-  ],
-  ["reasoning", "reasonings", fromRegions((r) => r.reasoning, { reasoning: null })],
-  ["commit", "commits", ({ commits }) => commits.pop()],
-  ["list of corrections", "lists of corrections", fromRegions((r) => r.corrections, { corrections: undefined })],
-  ["cross-cutting concern", "cross-cutting concerns", ({ cross_cutting }) => cross_cutting.pop()],
-  [
-    "list of rejected approaches",
-    "lists of rejected approaches",
-    fromRegions((r) => r.rejected.length, { rejected: [] }),
-  ],
-  [
-    "list of dependencies",
-    "lists of dependencies",
-    fromRegions((r) => r.semantic_dependencies.length, { semantic_dependencies: [] }),
-  ],
-  [
-    "note without constraints",
-    "notes without constraints",
-    ({ regions }) => {
-      const index = regions.findLastIndex(({ constraints }) => constraints.length === 0);
-      return index >= 0 && regions.splice(index, 1);
-    },
-  ],
-  ["risk note", "risk notes", fromRegions((r) => r.risk_notes, { risk_notes: null })],
-  ["dependent", "dependents", ({ dependencies_on_this }) => dependencies_on_this.pop()],
-  ["note with constraints", "notes with constraints", ({ regions }) => regions.length > 1 && regions.pop()],
+/** In order of importance, least first. */
+const CUTS: readonly (readonly [noun: string, cut: Cut, plural?: string])[] = [
+  ["commit body", dropCommitBody, "commit bodies"],
+  dropList("related notes", (r) => r.related.length, { related: [], related_annotations: undefined }),
+  ["reasoning", fromRegions((r) => r.reasoning, { reasoning: null })],
+  ["commit", ({ commits }) => commits.pop()],
+  dropList("corrections", (r) => r.corrections, { corrections: undefined }),
+  ["cross-cutting concern", ({ cross_cutting }) => cross_cutting.pop()],
+  dropList("rejected approaches", (r) => r.rejected.length, { rejected: [] }),
+  dropList("dependencies", (r) => r.semantic_dependencies.length, { semantic_dependencies: [] }),
+  ["note without constraints", dropUnconstrainedNote, "notes without constraints"],
+  ["risk note", fromRegions((r) => r.risk_notes, { risk_notes: null })],
+  ["dependent", ({ dependencies_on_this }) => dependencies_on_this.pop()],
+  ["note with constraints", ({ regions }) => regions.length > 1 && regions.pop(), "notes with constraints"],
 ];
+
+function dropList(name: string, ...change: Parameters<typeof fromRegions>): [string, Cut, string] {
+  return [`list of ${name}`, fromRegions(...change), `lists of ${name}`];
+}
+
+function dropCommitBody({ commits }: ReadResult): unknown {
+  const commit = commits.findLast(({ body }) => body !== "");
+  return commit && Object.assign(commit, { body: "" });
+}
+
+function dropUnconstrainedNote({ regions }: ReadResult): unknown {
+  const index = regions.findLastIndex(({ constraints }) => constraints.length === 0);
+  return index >= 0 && regions.splice(index, 1);
+}
 
 /** Trims a copy until it fits. The best note is kept, with its constraints, even if it alone does not. */
 export function withinBudget(whole: ReadResult, maxTokens: number): ReadResult {
@@ -62,7 +50,7 @@ export function withinBudget(whole: ReadResult, maxTokens: number): ReadResult {
   if (excess(whole) <= RESERVED_TOKENS) return whole;
   const result = structuredClone(whole);
   const trimmed: string[] = [];
-  for (const [noun, plural, cut] of CUTS) {
+  for (const [noun, cut, plural] of CUTS) {
     let count = 0;
     while (excess(result) > 0 && cut(result)) count++;
     if (count > 0) trimmed.push(counted(count, noun, plural));

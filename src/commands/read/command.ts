@@ -12,13 +12,12 @@ import { inputError } from "../../support/errors.ts";
 import { reportAll } from "../../support/warning.ts";
 import { counted } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { defineCommand, type ResultCommand, type TaggedLine } from "../command.ts";
+import { defineCommand, type ResultCommand, type TaggedLine, toLines } from "../command.ts";
 import { choice, count, fraction, type InputOf, list, text, withDefault } from "../parameters.ts";
 import { ask, openTarget } from "../query.ts";
-import { linesOf } from "../results/lines.ts";
 import { LINES, REV, TARGET } from "../target.ts";
 import { withinBudget } from "./budget.ts";
-import { type ReadResult, ReadSchema, type RegionResult, readResultOf, regionResultOf } from "./result.ts";
+import { type ReadResult, ReadSchema, type RegionResult, toReadResult, toRegionResult } from "./result.ts";
 import { readView } from "./view.ts";
 
 const DIRECTORY_COMMITS = 10;
@@ -62,7 +61,8 @@ export const command: ResultCommand<typeof parameters, ReadResult> = defineComma
 
   async run(input, context) {
     const { ports, target } = await openTarget(context, input);
-    const criteria = await parseCriteria(input, await context.workspace());
+    const workspace = await context.workspace();
+    const criteria = await parseCriteria(input, workspace);
     const answer = await ask(context, target, questionAbout(target), ports);
 
     const best = rankNotes(answer.notes.filter((note) => meetsCriteria(note, criteria)));
@@ -71,7 +71,7 @@ export const command: ResultCommand<typeof parameters, ReadResult> = defineComma
       context.report.warn(`${counted(best.length - kept.length, "more note")} not shown; --max-regions 0 shows all`);
     }
     const regions = await describeNotes(kept, input.depth, ports);
-    const whole = readResultOf([answer], regions, (await context.workspace()).config);
+    const whole = toReadResult([answer], regions, workspace.config);
     const result = input.max_tokens ? withinBudget(whole, input.max_tokens) : whole;
     if (result.trimmed) context.report.warn(`trimmed to fit --max-tokens ${input.max_tokens}`);
     return result;
@@ -79,7 +79,7 @@ export const command: ResultCommand<typeof parameters, ReadResult> = defineComma
 
   async *stream(input, context): AsyncGenerator<TaggedLine> {
     // To keep only the best notes, all must be known first.
-    if (input.max_regions > 0 || input.max_tokens) return yield* linesOf(command.run(input, context), LINE_TYPES);
+    if (input.max_regions > 0 || input.max_tokens) return yield* toLines(command.run(input, context), LINE_TYPES);
     const { ports, target } = await openTarget(context, input);
     const workspace = await context.workspace();
     const criteria = await parseCriteria(input, workspace);
@@ -95,7 +95,7 @@ export const command: ResultCommand<typeof parameters, ReadResult> = defineComma
         yield { type: "region", ...region };
       }
     }
-    yield* linesOf({ ...readResultOf(parts, regions, workspace.config), regions: [] }, LINE_TYPES);
+    yield* toLines({ ...toReadResult(parts, regions, workspace.config), regions: [] }, LINE_TYPES);
   },
 });
 
@@ -116,14 +116,14 @@ async function parseCriteria(input: Input, { repo }: Workspace): Promise<Criteri
   throw inputError("usage", `--since "${when}" is neither a date nor a commit`, "Write a date as 2025-01-31.");
 }
 
-/** Follows the links of the notes that will be shown, and of those alone. */
+/** Links are followed only for the notes that will be shown. */
 function describeNotes(notes: readonly ScoredNote[], depth: number, ports: Ports): Promise<RegionResult[]> {
   const regions = notes.map(async (note) => {
     const dependencies = note.reading.dependencies.map(async (claim) => {
       const { file, anchor } = await locateLink(note.commit, claim, ports);
       return { id: claim.id, file, anchor: anchor || claim.anchor, nature: claim.text };
     });
-    return regionResultOf(note, await Promise.all(dependencies), await fetchRelated(note, depth, ports));
+    return toRegionResult(note, await Promise.all(dependencies), await fetchRelated(note, depth, ports));
   });
   return Promise.all(regions);
 }

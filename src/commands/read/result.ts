@@ -8,17 +8,13 @@ import type { ScoredNote, ScoredPart } from "../../pipeline/score/index.ts";
 import { rankDependents } from "../../pipeline/score/rank.ts";
 import { rangesOf } from "../../source/scope.ts";
 import { uniqueBy } from "../../support/collections.ts";
-import { CommitSchema, commitResultOf } from "../results/commits.ts";
-import { DependentSchema, dependentResultOf } from "../results/dependents.ts";
-import { TRUST_FIELDS, trustOf } from "../results/notes.ts";
-import { RelatedSchema, relatedResultOf } from "../results/related.ts";
-import { LineRangeSchema, QUERY_FIELDS, queryFieldsOf } from "../target.ts";
-
-const strings = v.array(v.string());
+import { CommitSchema, toCommitResult } from "../results/commits.ts";
+import { DependentSchema, toDependentResult } from "../results/dependents.ts";
+import { RelatedSchema, TRUST_FIELDS, toRelatedResult, toTrustFields } from "../results/notes.ts";
+import { echoTarget, LineRangeSchema, PLACE_FIELDS, QUERY_FIELDS, STRINGS } from "../target.ts";
 
 const RegionSchema = v.object({
   id: v.string(),
-  /** What the note is on. */
   level: v.picklist(["unit", "lines", "file", "directory"]),
   file: v.string(),
   ast_anchor: v.nullable(v.object({ type: v.string(), name: v.string(), signature: v.nullable(v.string()) })),
@@ -27,13 +23,11 @@ const RegionSchema = v.object({
   intent: v.string(),
   reasoning: v.nullable(v.string()),
   risk_notes: v.nullable(v.string()),
-  constraints: strings,
-  constraint_ids: strings,
-  rejected: strings,
-  tags: strings,
-  semantic_dependencies: v.array(
-    v.object({ id: v.string(), file: v.string(), anchor: v.string(), nature: v.string() }),
-  ),
+  constraints: STRINGS,
+  constraint_ids: STRINGS,
+  rejected: STRINGS,
+  tags: STRINGS,
+  semantic_dependencies: v.array(v.object({ id: v.string(), ...PLACE_FIELDS, nature: v.string() })),
   related_annotations: v.optional(v.array(RelationSchema)),
   related: v.array(RelatedSchema),
   corrections: v.optional(v.array(CorrectionSchema)),
@@ -56,23 +50,19 @@ export const ReadSchema = v.object({
   regions: v.array(RegionSchema),
   dependencies_on_this: v.array(DependentSchema),
   cross_cutting: v.array(
-    v.object({
-      description: v.string(),
-      regions: v.array(v.object({ file: v.string(), anchor: v.string() })),
-      commit: v.string(),
-    }),
+    v.object({ description: v.string(), regions: v.array(v.object(PLACE_FIELDS)), commit: v.string() }),
   ),
   commits: v.array(v.object({ ...CommitSchema.entries, lines: v.nullable(v.number()) })),
   stats: v.object({ commits_examined: v.number(), annotations_found: v.number(), regions_returned: v.number() }),
   /** What `--max-tokens` left out. */
-  trimmed: v.optional(strings),
+  trimmed: v.optional(STRINGS),
 });
 
 export type ReadResult = v.InferOutput<typeof ReadSchema>;
 export type RegionResult = v.InferOutput<typeof RegionSchema>;
 
 /** `parts` are the whole answer, and `regions` are those of its notes that are shown. */
-export function readResultOf(parts: readonly ScoredPart[], regions: RegionResult[], config: GitConfig): ReadResult {
+export function toReadResult(parts: readonly ScoredPart[], regions: RegionResult[], config: GitConfig): ReadResult {
   const { target } = parts[0] as ScoredPart;
   const commits = parts.flatMap(({ scope, lineBlame, changes }): { commit: Commit; lines: number | null }[] =>
     scope && scope.kind !== "directory"
@@ -87,11 +77,11 @@ export function readResultOf(parts: readonly ScoredPart[], regions: RegionResult
       commit,
     }));
   return {
-    ...queryFieldsOf(target),
+    ...echoTarget(target),
     regions,
-    dependencies_on_this: rankDependents(parts.flatMap(({ assumptions }) => assumptions)).map(dependentResultOf),
+    dependencies_on_this: rankDependents(parts.flatMap(({ assumptions }) => assumptions)).map(toDependentResult),
     cross_cutting: uniqueBy(concerns, (concern) => JSON.stringify([concern.description, concern.regions])),
-    commits: commits.map(({ commit, lines }) => ({ ...commitResultOf(commit, config), lines })),
+    commits: commits.map(({ commit, lines }) => ({ ...toCommitResult(commit, config), lines })),
     stats: {
       commits_examined: commits.length,
       annotations_found: new Set(parts.flatMap(({ notes }) => notes.map(({ commit }) => commit))).size,
@@ -101,7 +91,7 @@ export function readResultOf(parts: readonly ScoredPart[], regions: RegionResult
 }
 
 /** The note's region as it reads today: corrected, and under today's names and lines. */
-export function regionResultOf(
+export function toRegionResult(
   scored: ScoredNote,
   dependencies: RegionResult["semantic_dependencies"],
   related: readonly Related[],
@@ -124,14 +114,14 @@ export function regionResultOf(
     tags: region.tags ?? [],
     semantic_dependencies: dependencies,
     related_annotations: region.related_annotations ?? undefined,
-    related: related.map(relatedResultOf),
+    related: related.map(toRelatedResult),
     corrections: region.corrections ?? undefined,
     commit,
     timestamp: region.timestamp,
     author: region.author ?? null,
     context_level: region.context_level,
     provenance: region.provenance,
-    ...trustOf(scored),
+    ...toTrustFields(scored),
     confidence_factors: factors,
   };
 }

@@ -15,9 +15,9 @@ export const CommitSchema = v.object({
   pr: v.nullable(v.object({ number: v.number(), url: v.nullable(v.string()) })),
 });
 
-export type CommitResult = v.InferOutput<typeof CommitSchema>;
+type CommitResult = v.InferOutput<typeof CommitSchema>;
 
-export function commitResultOf({ id, timestamp, author, subject, body }: Commit, config: GitConfig): CommitResult {
+export function toCommitResult({ id, timestamp, author, subject, body }: Commit, config: GitConfig): CommitResult {
   return { commit: id, timestamp, author, subject, body, pr: findPullRequest(subject, config) };
 }
 

@@ -3,7 +3,7 @@ import { CONTEXT_LEVELS } from "../../notes/format.ts";
 import { type Block, item, paragraph } from "../../pipeline/render/document.ts";
 import type { Assumption } from "../../pipeline/score/index.ts";
 import type { Dependent } from "../../pipeline/score/rank.ts";
-import { idLabel, placeLabel, TRUST_FIELDS, trustLabel, trustOf } from "./notes.ts";
+import { idLabel, placeLabel, TRUST_FIELDS, toTrustFields, trustLabel } from "./notes.ts";
 
 const AssumptionSchema = v.object({
   id: v.string(),
@@ -25,22 +25,22 @@ export const DependentSchema = v.object({
   earlier: v.array(AssumptionSchema),
 });
 
-export type DependentResult = v.InferOutput<typeof DependentSchema>;
+type DependentResult = v.InferOutput<typeof DependentSchema>;
 
-export function dependentResultOf({ newest, earlier }: Dependent): DependentResult {
+export function toDependentResult({ newest, earlier }: Dependent): DependentResult {
   const { place, region } = newest.by;
   return {
     file: place.file,
     anchor: place.anchor,
     line: place.lines?.start ?? null,
-    ...assumptionResultOf(newest),
+    ...toAssumptionResult(newest),
     context_level: region.context_level,
-    ...trustOf(newest.by),
-    earlier: earlier.map(assumptionResultOf),
+    ...toTrustFields(newest.by),
+    earlier: earlier.map(toAssumptionResult),
   };
 }
 
-function assumptionResultOf({ by, claim, on }: Assumption): v.InferOutput<typeof AssumptionSchema> {
+function toAssumptionResult({ by, claim, on }: Assumption): v.InferOutput<typeof AssumptionSchema> {
   const { file, anchor } = on;
   return { id: claim.id, nature: claim.text, commit: by.commit, timestamp: by.region.timestamp, on: { file, anchor } };
 }
@@ -52,9 +52,8 @@ export function dependentView(
 ): Block {
   const assumptions = [dependent, ...dependent.earlier].map(({ nature, id, on }) => {
     const isQueried = on.file === queried.file && on.anchor === (queried.anchor ?? "");
-    const subject =
-      on.file === queried.file && on.anchor ? placeLabel(on.anchor, null) : placeLabel(on.file, on.anchor);
-    return paragraph(!isQueried && [subject, ": "], nature, idLabel(id));
+    const place = on.file === queried.file && on.anchor ? placeLabel(on.anchor, null) : placeLabel(on.file, on.anchor);
+    return paragraph(!isQueried && [place, ": "], nature, idLabel(id));
   });
   return item(placeLabel(dependent.file, dependent.anchor), trustLabel(dependent), assumptions);
 }

@@ -9,9 +9,7 @@ import { UNIT_TYPES } from "../../syntax/unit.ts";
 import { count } from "../parameters.ts";
 import { LineRangeSchema } from "../target.ts";
 
-/** The result fields and views that the call graph's commands share. */
-
-/** A common name has many namesakes, and few of them matter. */
+/** A common name has many possible callers, and few of them matter. */
 const POSSIBLE_BY_DEFAULT = 50;
 
 export const NODE_FIELDS = { id: v.string(), name: v.string(), type: v.picklist(UNIT_TYPES) };
@@ -36,7 +34,6 @@ export function listedNode({ id, name, type, lines }: GraphUnit): ListedNode {
   return { id, name, type, lines };
 }
 
-/** The first items, with a warning if that is not all. */
 export function capped<T>(items: readonly T[], cap: number, what: string, report: Reporter): T[] {
   const kept = takeFirst(items, cap);
   if (kept.length < items.length) {

@@ -1,9 +1,11 @@
 import * as v from "valibot";
+import { correctRegion } from "../../notes/corrections.ts";
+import type { Related } from "../../pipeline/fetch/related.ts";
 import { type Block, bad, blocks, code, dim, field, good, type Inline, warn } from "../../pipeline/render/document.ts";
 import { STATUSES, type Status } from "../../pipeline/score/confidence.ts";
 import type { ScoredNote } from "../../pipeline/score/index.ts";
+import { commitLabel } from "./commits.ts";
 
-/** How far a note can be trusted. */
 export const TRUST_FIELDS = {
   status: v.picklist(STATUSES),
   changed_since: v.nullable(v.boolean()),
@@ -14,7 +16,7 @@ export const TRUST_FIELDS = {
 
 type Trust = v.InferOutput<v.ObjectSchema<typeof TRUST_FIELDS, undefined>>;
 
-export function trustOf({ status, changedSince, confidence, reading }: ScoredNote): Trust {
+export function toTrustFields({ status, changedSince, confidence, reading }: ScoredNote): Trust {
   return { status, changed_since: changedSince, confidence, dispute: reading.dispute };
 }
 
@@ -63,4 +65,23 @@ export function proseFields({ dispute, reasoning, risk_notes, rejected, tags }: 
     rejected?.map((approach) => field("Rejected", approach)),
     tags?.length ? field("Tags", tags.join(", ")) : null,
   );
+}
+
+export const RelatedSchema = v.object({
+  commit: v.string(),
+  anchor: v.string(),
+  relationship: v.string(),
+  /** Null if that commit has no note on the anchor. */
+  intent: v.nullable(v.string()),
+  depth: v.number(),
+});
+
+type RelatedResult = v.InferOutput<typeof RelatedSchema>;
+
+export function toRelatedResult({ commit, anchor, relationship, depth, target }: Related): RelatedResult {
+  return { commit, anchor, relationship, intent: target ? correctRegion(target.region).intent : null, depth };
+}
+
+export function relatedField({ commit, anchor, relationship, intent }: Omit<RelatedResult, "depth">): Block {
+  return field("Related", commitLabel(commit), " ", code(anchor), `: ${relationship}`, intent && dim(` (${intent})`));
 }

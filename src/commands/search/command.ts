@@ -8,7 +8,6 @@ import { compareText, unique } from "../../support/collections.ts";
 import { timed } from "../../support/log.ts";
 import { mapConcurrently } from "../../support/streams.ts";
 import { dayOf, truncate } from "../../support/words.ts";
-import { openSnapshot } from "../../workspace/snapshot.ts";
 import { defineCommand } from "../command.ts";
 import { count, fraction, question, text, withDefault } from "../parameters.ts";
 import { openPorts } from "../query.ts";
@@ -48,7 +47,7 @@ export const command = defineCommand({
     const workspace = await context.workspace();
     const embedding = embeddingSource(env, workspace.settings, input.embed_model);
     // First, since it attaches the pending notes whose change has been committed.
-    const ports = await openPorts(workspace, await openSnapshot(workspace.repo));
+    const ports = await openPorts(workspace);
     const history = await openHistory(workspace);
     const collection = new Collection(history.folder, history, report);
     const vector = await embedQuestion(input.question, collection, embedding, "search", report);
@@ -62,11 +61,11 @@ export const command = defineCommand({
       .sort((a, b) => b.weight - a.weight || compareText(a.id, b.id));
     const described = mapConcurrently(ranked, 4, async ({ id, weight }) => ({
       weight,
-      result: await timed("describe", async () => describe(ports, await history.entryOf(id))),
+      result: await timed("describe", async () => describe(ports, await history.readEntry(id))),
     }));
 
     const results: Result[] = [];
-    // The best scores by how well the question was understood at all, and the others in proportion.
+    // The best result is scored by how well it matches the question, and the others relative to it.
     let scale: number | undefined;
     for await (const { weight, result } of described) {
       if (!result || results.some(({ text, file }) => text === result.text && file === result.file)) continue;

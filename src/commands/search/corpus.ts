@@ -22,14 +22,14 @@ export interface Entry {
 }
 
 /** The notes and commit messages that HEAD can reach, and the pending notes. */
-export interface History extends Corpus {
+interface History extends Corpus {
   /** Each worktree has its own, since each has its own HEAD. */
   readonly folder: string;
-  entryOf(id: string): Promise<Entry>;
+  readEntry(id: string): Promise<Entry>;
 }
 
-const STRETCH = /.{1,700}(?:\s|$)|.{700}/gsu;
-const MAX_STRETCHES = 4;
+const CHUNK = /.{1,700}(?:\s|$)|.{700}/gsu;
+const MAX_CHUNKS = 4;
 const TRAILER = /^([\w-]+-(by|to)|Change-Id|Cc): .*\n?/gim;
 
 const REGION_IDS = defineFact<[commit: string, blob: string], string[]>("search regions");
@@ -43,7 +43,7 @@ export async function openHistory(workspace: Workspace): Promise<History> {
   );
   // Ids come in runs of one note, and parsing it again for each would be quadratic.
   let latest: { blob: string; commit: string; note: Promise<Note | undefined> } | undefined;
-  const noteOf = (entry: NoteEntry): Promise<Note | undefined> => {
+  const readNote = (entry: NoteEntry): Promise<Note | undefined> => {
     if (entry.commit === PENDING) return Promise.resolve(pending.get(entry.blob));
     if (latest?.blob !== entry.blob || latest.commit !== entry.commit) {
       latest = { ...entry, note: readNoteBlob(repo, entry).then(({ note }) => note) };
@@ -52,14 +52,14 @@ export async function openHistory(workspace: Workspace): Promise<History> {
   };
   const regionIds = (entry: NoteEntry): Promise<string[]> =>
     cache.remember(REGION_IDS(entry.commit, entry.blob), async () =>
-      ((await noteOf(entry))?.regions ?? []).map(({ id }) => `${entry.commit} ${entry.blob} ${id}`),
+      ((await readNote(entry))?.regions ?? []).map(({ id }) => `${entry.commit} ${entry.blob} ${id}`),
     );
 
-  const entryOf = async (id: string): Promise<Entry> => {
+  const readEntry = async (id: string): Promise<Entry> => {
     const [commit = "", blob, ...words] = id.split(" ");
     const [message, note] = await Promise.all([
       commit === PENDING ? undefined : readCommit(repo, commit),
-      blob ? noteOf({ commit, blob }) : undefined,
+      blob ? readNote({ commit, blob }) : undefined,
     ]);
     return { commit, message, note, region: note?.regions.find((region) => region.id === words.join(" ")) };
   };
@@ -73,7 +73,7 @@ export async function openHistory(workspace: Workspace): Promise<History> {
       repo.shallow && Bun.file(join(repo.commonDir, "shallow")).lastModified,
       ...pending.keys(),
     ].join(" "),
-    entryOf,
+    readEntry,
     ids: lazy(async () => {
       const commits = head ? await repo.git.list(["rev-list", head, "--"], "\n") : [];
       const blobs = new Map((await Array.fromAsync(tree.entries())).map(({ commit, blob }) => [commit, blob]));
@@ -85,24 +85,22 @@ export async function openHistory(workspace: Workspace): Promise<History> {
       return unique([...regions, ...commits.map((commit) => `${commit} ${blobs.get(commit) ?? ""}`.trim())]);
     }),
     async read(id) {
-      const entry = await entryOf(id);
+      const entry = await readEntry(id);
       const { region } = entry;
-      if (!region) return documentOf(paragraphsOfCommit(entry), "");
+      if (!region) return toDocument(commitParagraphs(entry), "");
       const place = `${region.ast_anchor?.name ?? ""} ${region.file}`;
-      return documentOf(paragraphsOfRegion(region, correctRegion(region)), place);
+      return toDocument(regionParagraphs(region, correctRegion(region)), place);
     },
   };
 }
 
-/** Its subject first. */
-export function paragraphsOfCommit({ message, note }: Entry): string[] {
+export function commitParagraphs({ message, note }: Entry): string[] {
   const body = message?.body.replace(TRAILER, "").split("\n\n") ?? [];
   const concerns = note?.cross_cutting?.map(({ description }) => description) ?? [];
   return tidy([message?.subject, ...body, note?.summary, note?.task, ...concerns]);
 }
 
-/** Its intent first. Nothing that has been retired. */
-export function paragraphsOfRegion({ rejected }: Region, reading: CorrectedRegion): string[] {
+export function regionParagraphs({ rejected }: Region, reading: CorrectedRegion): string[] {
   if (reading.retired) return [];
   return tidy([
     reading.intent,
@@ -120,12 +118,12 @@ function tidy(paragraphs: readonly (string | null | undefined)[]): string[] {
   return unique(paragraphs.filter(isDefined).map((text) => text.trim())).filter(Boolean);
 }
 
-function documentOf(paragraphs: readonly string[], place: string): Document | undefined {
+function toDocument(paragraphs: readonly string[], place: string): Document | undefined {
   const [first] = paragraphs;
   if (first === undefined) return undefined;
-  // A long text is embedded in stretches, since a model reads only so much and one vector would blur it.
-  const stretches = paragraphs.join(" ").match(STRETCH) ?? [];
-  const summaries = stretches.slice(0, MAX_STRETCHES).map((text) => `${place} ${text}`.trim());
+  // A long text is embedded in chunks, since a model reads only so much and one vector would blur it.
+  const chunks = paragraphs.join(" ").match(CHUNK) ?? [];
+  const summaries = chunks.slice(0, MAX_CHUNKS).map((text) => `${place} ${text}`.trim());
   return { title: `${place} ${first}`, passages: paragraphs, summaries };
 }
 

@@ -3,7 +3,7 @@ import { readMentioned } from "../../pipeline/fetch/mentions.ts";
 import { selectRegions } from "../../pipeline/fetch/regions.ts";
 import { type Ports, scoreRegions } from "../../pipeline/index.ts";
 import { STATUSES } from "../../pipeline/score/confidence.ts";
-import { type Entry, paragraphsOfCommit, paragraphsOfRegion } from "./corpus.ts";
+import { commitParagraphs, type Entry, regionParagraphs } from "./corpus.ts";
 
 export const ResultSchema = v.object({
   kind: v.picklist(["note", "commit"]),
@@ -25,7 +25,7 @@ export async function describe(ports: Ports, entry: Entry): Promise<Omit<Result,
   const { commit, message, region } = entry;
   if (!region) {
     const status = (await ports.notes.isReverted(commit)) ? "reverted" : null;
-    const text = paragraphsOfCommit(entry).join("\n\n");
+    const text = commitParagraphs(entry).join("\n\n");
     return message && { kind: "commit", commit, timestamp: message.timestamp, file: null, anchor: null, text, status };
   }
   // A correction in another note can retire what this one says.
@@ -38,7 +38,7 @@ export async function describe(ports: Ports, entry: Entry): Promise<Omit<Result,
   const scored = (await scoreRegions(relevant, ports)).find((each) => each.region.id === region.id);
   if (!scored || scored.reading.retired) return undefined;
   const { place, reading, status } = scored;
-  const text = paragraphsOfRegion(region, reading).join("\n\n");
+  const text = regionParagraphs(region, reading).join("\n\n");
   return {
     kind: "note",
     commit: scored.commit,

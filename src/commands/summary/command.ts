@@ -1,9 +1,17 @@
+import { commitsBehind } from "../../pipeline/blame/shares.ts";
+import { type Ports, type Question, query } from "../../pipeline/index.ts";
+import type { ScoredPart } from "../../pipeline/score/index.ts";
+import { groupByPlace } from "../../pipeline/score/rank.ts";
+import { type Scope, unitsIn } from "../../source/scope.ts";
+import type { Reporter } from "../../support/reporter.ts";
+import { listSome, reportAll } from "../../support/warning.ts";
+import { counted } from "../../support/words.ts";
+import type { Unit } from "../../syntax/unit.ts";
 import { defineCommand } from "../command.ts";
 import { toggle } from "../parameters.ts";
 import { openTarget } from "../query.ts";
-import { LINES, queryFieldsOf, REV, TARGET } from "../target.ts";
-import { type SummaryResult, SummarySchema } from "./result.ts";
-import { summarize, type UnitCounts } from "./summarize.ts";
+import { echoTarget, LINES, REV, TARGET } from "../target.ts";
+import { annotatedUnit, plainUnit, type SummaryResult, SummarySchema, type SummaryUnit } from "./result.ts";
 import { summaryView } from "./view.ts";
 
 export const command = defineCommand({
@@ -11,7 +19,7 @@ export const command = defineCommand({
   examples: [
     ["summary src/client.ts", "Get to know a file"],
     ["summary src --format jsonl", "A whole tree, a line for each unit"],
-    ["summary . --stale", "The notes that need tending"],
+    ["summary . --stale", "The notes that may be out of date"],
   ],
   parameters: {
     ...TARGET,
@@ -30,7 +38,7 @@ export const command = defineCommand({
     const { ports, target } = await openTarget(context, input);
     const options = { all: input.all || context.format === "pretty", stale: input.stale, stream: false };
     const parts = await Array.fromAsync(summarize(target, options, ports, context.report));
-    return { ...queryFieldsOf(target), units: parts.flatMap(({ listed }) => listed), stats: sumStats(parts) };
+    return { ...echoTarget(target), units: parts.flatMap(({ listed }) => listed), stats: sumStats(parts) };
   },
 
   async *stream(input, context) {
@@ -40,7 +48,7 @@ export const command = defineCommand({
       counts.push(count);
       for (const unit of listed) yield { type: "unit", ...unit };
     }
-    yield { type: "stats", ...queryFieldsOf(target), stats: sumStats(counts) };
+    yield { type: "stats", ...echoTarget(target), stats: sumStats(counts) };
   },
 
   view: summaryView,
@@ -50,4 +58,76 @@ function sumStats(parts: readonly UnitCounts[]): SummaryResult["stats"] {
   const units = parts.reduce((sum, part) => sum + part.units, 0);
   const annotated = parts.reduce((sum, part) => sum + part.annotated, 0);
   return { ast_units_in_file: units, annotated_units: annotated, unannotated_units: units - annotated };
+}
+
+interface Options {
+  /** List the units with no note too. They are listed anyway when nothing in the target has a note. */
+  readonly all: boolean;
+  /** List only the notes that are not current. */
+  readonly stale: boolean;
+  readonly stream: boolean;
+}
+
+interface UnitCounts {
+  readonly units: number;
+  readonly annotated: number;
+}
+
+/** The summary of one file, or of the notes on one directory. */
+interface PathSummary extends UnitCounts {
+  readonly listed: readonly SummaryUnit[];
+}
+
+const FILES_NAMED = 5;
+
+/** Yields each file's summary as soon as it is known, in the order of their paths. */
+async function* summarize(
+  target: Scope,
+  { all, stale, stream }: Options,
+  ports: Ports,
+  report: Reporter,
+): AsyncGenerator<PathSummary> {
+  const question: Question = { roles: ["describes"], stream };
+  const listsPlain = !stale && (all || !(await hasOwnNote(query(target, { ...question, byFile: "paths" }, ports))));
+  const withoutGrammar: string[] = [];
+  using progress = report.progress("Summarising");
+  for await (const part of query(target, { ...question, byFile: "outlines", lineBlame: listsPlain }, ports)) {
+    reportAll(report, part.warnings);
+    const file = part.scope?.kind === "directory" ? undefined : part.scope;
+    if ((part.isListed || file) && !file?.file.language && part.notes.length === 0) withoutGrammar.push(part.path);
+    progress.advance();
+    yield summarizePart(part, file ? unitsIn(file) : [], { listsPlain, stale });
+  }
+  if (withoutGrammar.length > 0) {
+    const named = listSome(withoutGrammar, FILES_NAMED);
+    report.warn(`skipped ${counted(withoutGrammar.length, "file")} with no grammar: ${named}`);
+  }
+}
+
+/** Reads no further than the first such note. */
+async function hasOwnNote(parts: AsyncIterable<ScoredPart>): Promise<boolean> {
+  for await (const { notes } of parts) {
+    if (notes.some(({ place, relation }) => place.match !== "gone" && relation === "direct")) return true;
+  }
+  return false;
+}
+
+function summarizePart(
+  { path, notes, lineBlame }: ScoredPart,
+  units: readonly Unit[],
+  { listsPlain, stale }: { listsPlain: boolean; stale: boolean },
+): PathSummary {
+  const keyOf = (unit: Unit): string => `${unit.lines.start} ${unit.name}`;
+  const noted = new Set(notes.flatMap(({ place }) => (place.unit ? keyOf(place.unit) : [])));
+  const plain = units.filter((unit) => !noted.has(keyOf(unit)));
+  const listed = [
+    ...groupByPlace(notes)
+      .filter(({ leading, place }) => (stale ? leading.status !== "current" : place.match !== "gone"))
+      .map(annotatedUnit),
+    ...(listsPlain ? plain : []).map((unit) =>
+      plainUnit(path, unit, commitsBehind(lineBlame, [unit.lines])[0]?.commit),
+    ),
+  ];
+  listed.sort((a, b) => (a.lines?.start ?? 0) - (b.lines?.start ?? 0) || (b.lines?.end ?? 0) - (a.lines?.end ?? 0));
+  return { listed, units: units.length, annotated: units.length - plain.length };
 }

@@ -3,10 +3,8 @@ import type { Commit } from "../../git/commits.ts";
 import { STATUSES } from "../../pipeline/score/confidence.ts";
 import type { ActiveNotes } from "../../pipeline/score/rank.ts";
 import type { Unit } from "../../syntax/unit.ts";
-import { rangeLabel, TRUST_FIELDS, trustOf } from "../results/notes.ts";
-import { LineRangeSchema, QUERY_FIELDS } from "../target.ts";
-
-const strings = v.array(v.string());
+import { rangeLabel, TRUST_FIELDS, toTrustFields } from "../results/notes.ts";
+import { LineRangeSchema, QUERY_FIELDS, STRINGS } from "../target.ts";
 
 const UnitSchema = v.object({
   file: v.string(),
@@ -15,10 +13,10 @@ const UnitSchema = v.object({
   lines: v.nullable(LineRangeSchema),
   annotated: v.boolean(),
   intent: v.nullable(v.string()),
-  constraints: strings,
-  earlier_constraints: strings,
+  constraints: STRINGS,
+  earlier_constraints: STRINGS,
   /** Of `constraints` and then of `earlier_constraints`. */
-  constraint_ids: v.optional(strings),
+  constraint_ids: v.optional(STRINGS),
   risk_notes: v.nullable(v.string()),
   doc: v.nullable(v.string()),
   /** The note's time, or else the last commit's. */
@@ -49,7 +47,7 @@ export function annotatedUnit(group: ActiveNotes): SummaryUnit {
   const { reading, region, commit } = leading;
   return {
     file: place.file,
-    anchor: anchorOfPlace(group),
+    anchor: describeAnchor(group),
     lines: place.lines ?? null,
     annotated: true,
     intent: reading.intent,
@@ -61,7 +59,7 @@ export function annotatedUnit(group: ActiveNotes): SummaryUnit {
     last_modified: region.timestamp,
     id: region.id,
     commit,
-    ...trustOf(leading),
+    ...toTrustFields(leading),
   };
 }
 
@@ -91,7 +89,7 @@ export function plainUnit(
   };
 }
 
-function anchorOfPlace({ place, leading }: ActiveNotes): SummaryUnit["anchor"] {
+function describeAnchor({ place, leading }: ActiveNotes): SummaryUnit["anchor"] {
   const anchor = place.unit ?? (place.level === "unit" ? leading.region.ast_anchor : undefined);
   if (anchor) return { type: anchor.type, name: anchor.name, signature: anchor.signature ?? "" };
   return {

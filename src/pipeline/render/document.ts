@@ -2,7 +2,7 @@
 
 export type Style = "strong" | "dim" | "code" | "commit" | "good" | "warn" | "bad";
 
-export interface Span {
+interface Span {
   readonly text: string;
   readonly style: Style;
 }
@@ -34,7 +34,7 @@ export const good = styled("good");
 export const warn = styled("warn");
 export const bad = styled("bad");
 
-/** `aside` stands at the right margin where it fits. */
+/** `aside` is shown at the right margin where it fits. */
 export function heading(text: Inline, aside?: Inline): Block {
   return { kind: "heading", text, aside };
 }
@@ -73,7 +73,7 @@ export function joined(separator: Inline, ...parts: Inline[]): Inline {
   return parts.filter(Boolean).flatMap((part, index) => (index === 0 ? [part] : [separator, part]));
 }
 
-export function spansOf(inline: Inline): (string | Span)[] {
+export function flattenSpans(inline: Inline): (string | Span)[] {
   if (!inline) return [];
-  return typeof inline === "string" || "style" in inline ? [inline] : inline.flatMap(spansOf);
+  return typeof inline === "string" || "style" in inline ? [inline] : inline.flatMap(flattenSpans);
 }

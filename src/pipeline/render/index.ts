@@ -8,7 +8,7 @@ import { renderPretty, type Screen } from "./pretty.ts";
 /** A JSON value, the blocks of a view, or text that is printed as it is. */
 export type Printable = { readonly json: object } | { readonly view: readonly Block[] } | { readonly text: string };
 
-export interface RenderOptions {
+interface RenderOptions {
   readonly format: string;
   readonly screen: Screen;
   /** Indentation helps a person, but costs an agent tokens. */

@@ -1,4 +1,4 @@
-import { type Block, type Inline, spansOf } from "./document.ts";
+import { type Block, flattenSpans, type Inline } from "./document.ts";
 import { escapeControls } from "./escape.ts";
 
 export function renderMarkdown(document: readonly Block[]): string {
@@ -6,7 +6,7 @@ export function renderMarkdown(document: readonly Block[]): string {
   const lines = document.flatMap((block, index) => {
     const previous = document[index - 1];
     const gap = previous && !(isListed(previous) && isListed(block)) ? [""] : [];
-    return [...gap, ...linesOf(block, index === firstHeading ? "##" : "###")];
+    return [...gap, ...renderBlock(block, index === firstHeading ? "##" : "###")];
   });
   return lines.map((line) => `${line}\n`).join("");
 }
@@ -15,21 +15,21 @@ function isListed(block: Block): boolean {
   return block.kind === "item" || block.kind === "field" || block.kind === "rows";
 }
 
-function linesOf(block: Block, headingMark: string): string[] {
+function renderBlock(block: Block, headingMark: string): string[] {
   switch (block.kind) {
     case "heading":
-      return [`${headingMark} ${titled(block.text, block.aside)}`];
+      return [`${headingMark} ${renderTitle(block.text, block.aside)}`];
     case "paragraph":
       return [inline(block.text)];
     case "item": {
       const body = block.body.flatMap((child) => {
-        const lines = linesOf(child, "####");
+        const lines = renderBlock(child, "####");
         return child.kind === "paragraph" ? [`- ${lines.join("")}`] : lines;
       });
-      return [`- ${titled(block.title, block.aside)}`, ...body.map((line) => `  ${line}`)];
+      return [`- ${renderTitle(block.title, block.aside)}`, ...body.map((line) => `  ${line}`)];
     }
     case "field": {
-      const label = spansOf(block.label).map((span) => (typeof span === "string" ? span : span.text));
+      const label = flattenSpans(block.label).map((span) => (typeof span === "string" ? span : span.text));
       return [`- **${inline(label)}:** ${inline(block.text)}`];
     }
     case "rows":
@@ -41,14 +41,14 @@ function linesOf(block: Block, headingMark: string): string[] {
   }
 }
 
-function titled(title: Inline, aside: Inline): string {
+function renderTitle(title: Inline, aside: Inline): string {
   const remark = inline(aside);
   return remark === "" ? inline(title) : `${inline(title)} (${remark})`;
 }
 
 /** Always one line, so that no text can start a block of its own. */
 function inline(content: Inline): string {
-  const parts = spansOf(content).map((span) => {
+  const parts = flattenSpans(content).map((span) => {
     const { text, style } = typeof span === "string" ? { text: span, style: undefined } : span;
     const flat = escapeControls(text).replace(/\s+/g, " ");
     if (flat.trim() === "") return flat;

@@ -1,4 +1,4 @@
-import { type Block, type Inline, type Style, spansOf } from "./document.ts";
+import { type Block, flattenSpans, type Inline, type Style } from "./document.ts";
 import { escapeControls } from "./escape.ts";
 
 export interface Screen {
@@ -31,19 +31,19 @@ function layOut(document: readonly Block[], screen: Screen, topLevel: boolean): 
   const labelWidth = labels.reduce((widest, label) => Math.max(widest, Bun.stringWidth(label)), 0);
   return document.flatMap((block, index) => {
     const previous = document[index - 1];
-    const gap = topLevel && previous && isSetApart(previous, block) ? [""] : [];
-    return [...gap, ...linesOf(block, screen, labelWidth)];
+    const gap = topLevel && previous && needsBlankLine(previous, block) ? [""] : [];
+    return [...gap, ...renderBlock(block, screen, labelWidth)];
   });
 }
 
-function isSetApart(previous: Block, block: Block): boolean {
+function needsBlankLine(previous: Block, block: Block): boolean {
   if (block.kind === "heading") return true;
   if (previous.kind === "heading") return false;
   if (previous.kind === "item" && block.kind === "item") return previous.body.length + block.body.length > 0;
   return previous.kind !== "field" || block.kind !== "field";
 }
 
-function linesOf(block: Block, screen: Screen, labelWidth: number): string[] {
+function renderBlock(block: Block, screen: Screen, labelWidth: number): string[] {
   switch (block.kind) {
     case "heading":
       return titleLines(paint(block.text, screen, "strong"), paint(block.aside, screen, "dim"), screen.width);
@@ -118,7 +118,7 @@ function pad(text: string, width: number): string {
 }
 
 function paint(inline: Inline, { color }: Screen, plainStyle?: Style): string {
-  const painted = spansOf(inline).map((span) => {
+  const painted = flattenSpans(inline).map((span) => {
     const { text, style } = typeof span === "string" ? { text: span, style: plainStyle } : span;
     const safe = escapeControls(text).replaceAll("\t", "    ");
     return color && style ? safe.replace(/.+/g, (line) => `\x1b[${SGR[style][0]}m${line}\x1b[${SGR[style][1]}m`) : safe;

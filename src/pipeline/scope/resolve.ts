@@ -6,9 +6,9 @@ import { inputError, UltragitError } from "../../support/errors.ts";
 import { counted } from "../../support/words.ts";
 import { anchorOf, findUnits, unitAtLine } from "../../syntax/anchors.ts";
 import type { LineRange } from "../../syntax/unit.ts";
-import { findTarget, readingsOf, type TargetInput, type TargetReading, unknownFile } from "./target.ts";
+import { findTarget, type ParsedTarget, parseTarget, type TargetInput, unknownFile } from "./target.ts";
 
-const NAMES_OFFERED = 5;
+const NAMES_SUGGESTED = 5;
 
 /** The code that the user means, or an error that names what is close. */
 export async function resolveScope(input: TargetInput, code: CodeReader): Promise<Scope> {
@@ -26,13 +26,13 @@ export async function resolveScope(input: TargetInput, code: CodeReader): Promis
 
   const file = await code.readSource(target.path);
   if (!file) throw await unknownFile(location, snapshot, input);
-  return input.lines === undefined ? narrowed(file, target) : linesScope(file, parseLines(input.lines));
+  return input.lines === undefined ? narrowScope(file, target) : linesScope(file, parseLines(input.lines));
 }
 
 /** What the input may have meant, if `error` from {@link resolveScope} says that it does not exist. Otherwise none. */
-export function goneTargetsOf(error: unknown, input: TargetInput, { location }: CodeReader): GoneTarget[] {
+export function listGoneTargets(error: unknown, input: TargetInput, { location }: CodeReader): GoneTarget[] {
   if (!(error instanceof UltragitError && error.code.endsWith("_not_found"))) return [];
-  const readings = readingsOf(location, input).filter(({ line }) => line === undefined);
+  const readings = parseTarget(location, input).filter(({ line }) => line === undefined);
   return readings.map(({ path, anchor }) => ({ kind: "gone", path, anchor }));
 }
 
@@ -44,7 +44,7 @@ export function requireOneUnit(scope: Scope): void {
   throw inputError("ambiguous_anchor", message, "Name one of them in full.");
 }
 
-function narrowed(file: SourceFile, { anchor, line }: TargetReading): FileScope {
+function narrowScope(file: SourceFile, { anchor, line }: ParsedTarget): FileScope {
   if (line !== undefined) {
     const unit = unitAtLine(file.units, line);
     return unit ? unitScope(file, unit) : linesScope(file, { start: line, end: line });
@@ -70,11 +70,8 @@ function linesScope(file: SourceFile, { start, end }: LineRange): FileScope {
 }
 
 function unknownAnchor(file: SourceFile, anchor: string): UltragitError {
-  const names = closest(
-    anchor,
-    file.units.map(({ name }) => name),
-    NAMES_OFFERED,
-  );
+  const known = file.units.map(({ name }) => name);
+  const names = closest(anchor, known, NAMES_SUGGESTED);
   const cause = problemWith(file) ?? (file.language ? undefined : "ultragit has no grammar for it");
   const message = `${file.path} has no unit named "${anchor}"${cause ? ` (${cause})` : ""}`;
   const hint = names.length > 0 ? `The closest are: ${names.join(", ")}.` : "Name the whole file, or use --lines A:B.";

@@ -15,7 +15,7 @@ export interface TargetInput {
 }
 
 /** One way to read what was typed. */
-export interface TargetReading {
+export interface ParsedTarget {
   /** From the root, which is ".". */
   readonly path: string;
   readonly anchor?: string;
@@ -32,8 +32,8 @@ export async function findTarget(
   location: Location,
   snapshot: Snapshot,
   input: TargetInput,
-): Promise<(TargetReading & { kind: "file" | "directory" }) | undefined> {
-  for (const target of readingsOf(location, input)) {
+): Promise<(ParsedTarget & { kind: "file" | "directory" }) | undefined> {
+  for (const target of parseTarget(location, input)) {
     const kind = await snapshot.kindOf(target.path);
     if (kind) return { ...target, kind };
   }
@@ -41,7 +41,7 @@ export async function findTarget(
 }
 
 /** A path may itself hold a colon, so the whole text is tried first, and then each place at which it could split. */
-export function readingsOf(location: Location, { path: typed, anchor }: TargetInput): TargetReading[] {
+export function parseTarget(location: Location, { path: typed, anchor }: TargetInput): ParsedTarget[] {
   const splits = anchor === undefined ? [...typed.matchAll(/(?<!^|:)::?/g)] : [];
   const readings = [
     { path: typed, anchor },
@@ -54,13 +54,13 @@ export function readingsOf(location: Location, { path: typed, anchor }: TargetIn
   ];
   return readings.flatMap((reading) => {
     const wholeFile = "anchor" in reading && reading.anchor === MODULE;
-    return pathsFor(location, reading.path).map((path) => (wholeFile ? { path } : { ...reading, path }));
+    return resolvePaths(location, reading.path).map((path) => (wholeFile ? { path } : { ...reading, path }));
   });
 }
 
 export async function unknownFile(location: Location, snapshot: Snapshot, input: TargetInput): Promise<UltragitError> {
   const typed = input.anchor === undefined ? input.path.replace(/(?<=..)::?[^/\\]*$/, "") : input.path;
-  const [path] = pathsFor(location, typed);
+  const [path] = resolvePaths(location, typed);
   if (path === undefined) {
     return inputError("outside_repository", `"${typed}" is outside the repository`, "Name a path in its work tree.");
   }
@@ -72,7 +72,7 @@ export async function unknownFile(location: Location, snapshot: Snapshot, input:
 }
 
 /** From the current directory as git does, then from the root. What lies outside the work tree is left out. */
-function pathsFor({ root, prefix }: Location, typed: string): string[] {
+function resolvePaths({ root, prefix }: Location, typed: string): string[] {
   const slashed = (path: string): string => path.replaceAll(sep, "/");
   const candidates = isAbsolute(typed)
     ? [typed, withRealFolder(typed)].flatMap((path) => (root ? slashed(relative(root, path)) : []))
@@ -81,7 +81,7 @@ function pathsFor({ root, prefix }: Location, typed: string): string[] {
   return [...new Set(paths)].filter((path) => !/^\.\.(\/|$)|(^|\/)\.git(\/|$)|\0/.test(path));
 }
 
-/** The root is a real path, which the way to it as typed need not be. */
+/** Resolves symbolic links in the folder, since the root is a real path. */
 function withRealFolder(path: string): string {
   try {
     return join(realpathSync(dirname(path)), basename(path));

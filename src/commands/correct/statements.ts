@@ -1,7 +1,7 @@
 import type { Place } from "../../lineage/place.ts";
 import { relationTo } from "../../pipeline/filter/relation.ts";
 import type { Ports } from "../../pipeline/index.ts";
-import { goneTargetsOf, requireOneUnit } from "../../pipeline/scope/resolve.ts";
+import { listGoneTargets, requireOneUnit } from "../../pipeline/scope/resolve.ts";
 import type { TargetInput } from "../../pipeline/scope/target.ts";
 import type { ScoredNote } from "../../pipeline/score/index.ts";
 import { groupByPlace } from "../../pipeline/score/rank.ts";
@@ -14,70 +14,67 @@ import { findScope } from "../target.ts";
 
 export const KINDS = ["note", "constraint", "dependency"] as const;
 
-/** Something in force that can be corrected, and the region that states it. */
-export interface Subject {
+/** A note, constraint or dependency that can be corrected, and the region that states it. */
+export interface Statement {
   readonly id: string;
   readonly kind: (typeof KINDS)[number];
   readonly text: string;
   readonly scored: ScoredNote;
 }
 
-/** The regions that bear on a target, newest first. Its `own` are about it, and not about what is in or around it. */
+/** The notes that apply to a target, newest first. `own` excludes those on code inside or around it. */
 interface Found {
   readonly own: readonly ScoredNote[];
   readonly all: readonly ScoredNote[];
   readonly scope?: Scope;
 }
 
-const IDS_OFFERED = 8;
+const IDS_SHOWN = 8;
 const SHORTEST_ID = 4;
 
-/** What an id, or the start of one, means at a target; newest first. With no id, the target's newest note. */
-export async function subjectsOf(
+/** The statements with this id or id prefix, newest first. With no id, the newest note on the target. */
+export async function findStatements(
   workspace: Workspace,
   ports: Ports,
   target: TargetInput,
   id: string | undefined,
-): Promise<Subject[]> {
+): Promise<Statement[]> {
   const { own, all, scope } = await findNotes(workspace, ports, target);
   if (id === undefined) {
     const [group] = groupByPlace(own);
-    if (group) return subjectsIn(group.leading).slice(0, 1);
+    if (group) return listStatements(group.leading).slice(0, 1);
     const hint =
       all.length > 0
         ? "Name the unit that has the note; `ultragit summary` lists them."
         : "`ultragit annotate` writes one.";
-    throw inputError(
-      "no_note",
-      `${[target.path, target.anchor].filter(Boolean).join(" ")} has no note of its own`,
-      hint,
-    );
+    const name = [target.path, target.anchor].filter(Boolean).join(" ");
+    throw inputError("no_note", `${name} has no note of its own`, hint);
   }
-  const named = (regions: readonly ScoredNote[]): Subject[] =>
+  const named = (regions: readonly ScoredNote[]): Statement[] =>
     regions
-      .flatMap(subjectsIn)
+      .flatMap(listStatements)
       .filter((each) => each.id === id || (id.length >= SHORTEST_ID && each.id.startsWith(id)));
   // `deps` shows a dependency under the code that is depended on, so it can be corrected from there too.
   const dependents = async (): Promise<ScoredNote[]> =>
     scope ? (await ask(workspace, scope, { roles: ["depends"] }, ports)).assumptions.map(({ by }) => by) : [];
-  const nearest = [own, all].map(named).find((subjects) => subjects.length > 0);
-  const subjects = nearest ?? named(uniqueBy(await dependents(), ({ region }) => region.id));
-  const ids = unique(subjects.map((subject) => subject.id));
-  if (ids.length === 1) return subjects;
+  const nearest = [own, all].map(named).find((statements) => statements.length > 0);
+  const statements = nearest ?? named(uniqueBy(await dependents(), ({ region }) => region.id));
+  const ids = unique(statements.map((statement) => statement.id));
+  if (ids.length === 1) return statements;
   if (ids.length > 1) throw inputError("ambiguous_id", `"${id}" starts ${ids.join(" and ")}`, "Give the whole id.");
-  throw unknownId(id, all.flatMap(subjectsIn));
+  throw unknownId(id, all.flatMap(listStatements));
 }
 
-function subjectsIn(scored: ScoredNote): Subject[] {
+function listStatements(scored: ScoredNote): Statement[] {
   const { intent, constraints, dependencies } = scored.reading;
   return [
     { id: scored.region.id, kind: "note", text: intent, scored },
-    ...constraints.map(({ id, text }): Subject => ({ id, kind: "constraint", text, scored })),
-    ...dependencies.map(({ id, text }): Subject => ({ id, kind: "dependency", text, scored })),
+    ...constraints.map(({ id, text }): Statement => ({ id, kind: "constraint", text, scored })),
+    ...dependencies.map(({ id, text }): Statement => ({ id, kind: "dependency", text, scored })),
   ];
 }
 
-/** The notes of deleted code are the ones most in need of retiring, so a target that is gone is looked for too. */
+/** Also looks for a deleted target, whose notes most need retiring. */
 async function findNotes(workspace: Workspace, ports: Ports, input: TargetInput): Promise<Found> {
   const notesOn = async (target: Target): Promise<readonly ScoredNote[]> =>
     (await ask(workspace, target, { roles: ["describes"] }, ports)).notes;
@@ -85,7 +82,7 @@ async function findNotes(workspace: Workspace, ports: Ports, input: TargetInput)
   try {
     scope = await findScope(workspace, input, ports.code.snapshot);
   } catch (error) {
-    const gone = (await Promise.all(goneTargetsOf(error, input, ports.code).map(notesOn))).flat();
+    const gone = (await Promise.all(listGoneTargets(error, input, ports.code).map(notesOn))).flat();
     if (gone.length === 0) throw error;
     return { own: gone, all: gone };
   }
@@ -102,10 +99,10 @@ function isExactly(place: Place, scope: Scope): boolean {
   return place.unit?.name === name && place.unit.lines.start === lines.start;
 }
 
-function unknownId(id: string, known: readonly Subject[]): UltragitError {
-  const offered = uniqueBy(known, (subject) => subject.id)
-    .slice(0, IDS_OFFERED)
-    .map((subject) => `${subject.id} (${subject.kind}: ${subject.text.slice(0, 40)})`);
+function unknownId(id: string, known: readonly Statement[]): UltragitError {
+  const offered = uniqueBy(known, (statement) => statement.id)
+    .slice(0, IDS_SHOWN)
+    .map((statement) => `${statement.id} (${statement.kind}: ${statement.text.slice(0, 40)})`);
   const hint = offered.length > 0 ? `In force here: ${offered.join(", ")}.` : "No note is in force here.";
   return inputError("unknown_id", `nothing in force has the id "${id}"`, hint);
 }

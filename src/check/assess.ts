@@ -16,7 +16,7 @@ import { findPriors, type Prior } from "./prior.ts";
 /** A changed unit, or with an empty anchor the code of a file outside its units. */
 export interface ChangedCode extends UnitName {
   readonly type: UnitType | null;
-  /** On the new side; for a removed unit, where it was taken out. */
+  /** On the new side. For a removed unit, the line where it was. */
   readonly line: number;
   readonly change: UnitChange;
   /** Where it was, if that differs. */
@@ -25,7 +25,6 @@ export interface ChangedCode extends UnitName {
   readonly exported: boolean;
 }
 
-/** All that is known about one change. */
 export interface Assessment extends ChangeNotes, Impact {
   readonly subject: ChangedCode;
   readonly prior: readonly Prior[];
@@ -40,7 +39,6 @@ export interface Limits {
 const NO_IMPACT: Impact = { callers: [], stranded: [], possible: [], tests: [] };
 const TRACES_AT_ONCE = 4;
 
-/** Runs the stages over every changed unit, and over the changes that lie outside units. */
 export async function assess(
   workspace: Workspace,
   diff: Diff,
@@ -48,13 +46,13 @@ export async function assess(
   limits: Limits,
 ): Promise<Assessment[]> {
   const units = diff.units.filter((unit) => unit.change ?? isDisplaced(unit));
-  const [reaches, changeNotes, priors] = await Promise.all([
+  const [impacts, changeNotes, priors] = await Promise.all([
     timed("callers", () => findImpacts(workspace, diff, units, limits.max_results)),
     timed("notes", () => Promise.all(units.map((unit) => (unit.change ? notes.onUnit(unit) : NO_NOTES)))),
     timed("prior", () => findAllPriors(workspace, diff, units, limits.max_traced)),
   ]);
   const ofUnits = units.flatMap((unit, index): Assessment[] => {
-    const impact = reaches[index] ?? NO_IMPACT;
+    const impact = impacts[index] ?? NO_IMPACT;
     // A unit that only went along with its file or owner matters when a caller did not follow.
     if (!unit.change && impact.stranded.length === 0) return [];
     const prior = priors.get(unit) ?? [];
@@ -82,14 +80,8 @@ function describeSubject(diff: Diff, unitDiff: UnitDiff): ChangedCode {
 
 function assessFile(diff: Diff, file: FileDiff, changeNotes: ChangeNotes): Assessment {
   const change = !file.after ? "removed" : file.before ? "modified" : "added";
-  const subject = {
-    file: file.path,
-    anchor: "",
-    type: null,
-    line: diff.firstChangeIn(file),
-    change,
-    exported: false,
-  } as const;
+  const line = diff.firstChangeIn(file);
+  const subject: ChangedCode = { file: file.path, anchor: "", type: null, line, change, exported: false };
   return { subject, ...changeNotes, ...NO_IMPACT, prior: [] };
 }
 

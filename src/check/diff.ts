@@ -1,23 +1,24 @@
-import type { FileDiff } from "../lineage/files/diff.ts";
+import { isUnreadable } from "../git/unreadable.ts";
+import { COMMENT_LINES } from "../languages/patterns.ts";
+import { type FileDiff, readFileDiffs } from "../lineage/files/diff.ts";
+import { comparePaths } from "../lineage/files/renames.ts";
 import { followLines, lineOrigins } from "../lineage/lines/line-map.ts";
 import type { Place } from "../lineage/place.ts";
 import { diffUnits, type UnitDiff, unitNameAt } from "../lineage/units/diff.ts";
 import type { UnitName } from "../lineage/units/identity.ts";
-import type { SourceFile } from "../source/source-file.ts";
+import { problemWith, type SourceFile } from "../source/source-file.ts";
+import { compareText } from "../support/collections.ts";
+import { failure } from "../support/errors.ts";
 import { lazy, memoize } from "../support/lazy.ts";
 import { isWithin } from "../support/paths.ts";
+import type { OwnFingerprints } from "../syntax/own-code.ts";
 import type { LineRange } from "../syntax/unit.ts";
+import { defineFact } from "../workspace/cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { changesOutsideUnits, diffFiles, significantText } from "./files.ts";
 import type { Range } from "./range.ts";
 
 export type Side = "before" | "after";
 
-export async function openDiff(workspace: Workspace, range: Range): Promise<Diff> {
-  return new Diff(range, await diffFiles(workspace, range));
-}
-
-/** What a diff did, unit by unit. Layout and comments are nothing to it. */
 export class Diff {
   readonly units: readonly UnitDiff[];
 
@@ -53,7 +54,7 @@ export class Diff {
     return file !== undefined && changesOutsideUnits(file);
   }
 
-  /** The same for what a note is on. */
+  /** Whether the code that a note is on changed. */
   touchesPlace(side: Side, place: Place): boolean {
     const { level, lines, match } = place;
     if (level === "directory") return this.files.some((f) => isWithin(f.path, place.file) && this.changesCodeOf(f));
@@ -74,7 +75,7 @@ export class Diff {
     return file ? file.after && { file: file.after.path, anchor: place.anchor } : place;
   }
 
-  /** Where a line of the old side stands now, or what took its place. In a deleted file it stays as it was. */
+  /** Where a line of the old side is now, or what took its place. In a deleted file it stays as it was. */
   lineAfter(path: string, line: number): number {
     const file = this.#files("before").get(path);
     if (!file?.after) return line;
@@ -98,4 +99,55 @@ function keyOf({ file, anchor }: UnitName): string {
 function significantTextAt({ path, text }: SourceFile, { start, end }: LineRange): string {
   const lines = text.split("\n").slice(start - 1, end);
   return significantText(path, lines.join("\n"));
+}
+
+const OWN_FINGERPRINTS = defineFact<[language: string, blob: string], OwnFingerprints>("own fingerprints");
+
+export async function openDiff(workspace: Workspace, range: Range): Promise<Diff> {
+  const diffs: FileDiff[] = [];
+  try {
+    const changes = await comparePaths(workspace, range.before.commit, range.after);
+    using progress = workspace.report.progress("Reading the diff", changes.length);
+    for await (const diff of readFileDiffs(workspace, range, changes)) {
+      diffs.push(await withOwnFingerprints(workspace, diff));
+      const problem = [diff.after, diff.before].map((side) => side?.language && problemWith(side)).find(Boolean);
+      if (problem) workspace.report.warn(problem);
+      progress.advance();
+    }
+  } catch (error) {
+    if (!isUnreadable(error)) throw error;
+    const hint = "This clone is partial. Run `git diff` over the same range, which fetches what it needs.";
+    throw failure("content_missing", error.message, hint);
+  }
+  diffs.sort((a, b) => compareText(a.path, b.path));
+  return new Diff(range, diffs);
+}
+
+async function withOwnFingerprints(workspace: Workspace, diff: FileDiff): Promise<FileDiff> {
+  if (!diff.before || !diff.after || diff.before.blob === diff.after.blob) return diff;
+  const [before, after] = [await ownFingerprints(workspace, diff.before), await ownFingerprints(workspace, diff.after)];
+  return { ...diff, own: before && after && { before, after } };
+}
+
+async function ownFingerprints({ cache }: Workspace, file: SourceFile): Promise<OwnFingerprints | undefined> {
+  const { language, skipped, blob, text } = file;
+  if (!language || skipped) return undefined;
+  return cache.remember(OWN_FINGERPRINTS(language.id, blob), async () =>
+    (await import("../syntax/own-code.ts")).hashOwnCode(language, text),
+  );
+}
+
+/** Whether more than layout and comments changed outside the file's units. */
+export function changesOutsideUnits({ path, before, after, own }: FileDiff): boolean {
+  if (own) return own.before.module !== own.after.module;
+  if (!before || !after) return true;
+  if (before.skipped || after.skipped) return before.blob !== after.blob;
+  return significantText(path, before.text) !== significantText(path, after.text);
+}
+
+/** Text without blank lines, comment lines and spacing. Indentation stays, since with no grammar it may mean something. */
+function significantText(path: string, text: string): string {
+  const comment = COMMENT_LINES.find(([paths]) => paths.test(path))?.[1];
+  const lines = text.split("\n").filter((line) => /\S/.test(line) && !comment?.test(line));
+  return lines.map((line) => line.trimEnd().replace(/(?<=\S)\s+/g, " ")).join("\n");
 }

@@ -30,8 +30,8 @@ export function acknowledgedIn(commits: readonly Commit[]): string[] {
 }
 
 /**
- * A gate on notes must not pass merely because they, or the commits that carry them, were not fetched. Trailers come
- * with every clone, so they can fail it, but say nothing of the notes that a remote may have.
+ * A gate on notes must not pass merely because they, or their commits, were not fetched. Trailers come with every
+ * clone, so they can fail a gate, but do not show that the remote has no notes.
  */
 export async function requireNotes(workspace: Workspace, notes: NoteSource, isFailing: boolean): Promise<void> {
   const mayBeUnfetched = notes.version === undefined && unaskedRemote(workspace) !== undefined;

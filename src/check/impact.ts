@@ -15,15 +15,13 @@ import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Diff } from "./diff.ts";
 
-/** A use of a changed unit, where it stands on the new side. */
-export interface DiffCaller extends Caller {
+/** A use of a changed unit, with its position on the new side. */
+interface DiffCaller extends Caller {
   readonly touched: boolean;
 }
 
-/** The code that a change to one unit reaches. */
 export interface Impact {
   readonly callers: readonly DiffCaller[];
-  /** The untouched callers that count on a name or a signature which is no more. */
   readonly stranded: readonly DiffCaller[];
   /** By name alone, and only where the change would strand them. */
   readonly possible: readonly DiffCaller[];
@@ -31,11 +29,7 @@ export interface Impact {
   readonly tests: readonly DiffCaller[];
 }
 
-interface Uses {
-  readonly callers: readonly Caller[];
-  readonly possible: readonly Caller[];
-  readonly tests: readonly Caller[];
-}
+type Uses = Readonly<Record<"callers" | "possible" | "tests", readonly Caller[]>>;
 
 const NO_USES: Uses = { callers: [], possible: [], tests: [] };
 /** Further away, a test runs through the unit without being about it. */
@@ -45,7 +39,7 @@ export function isTest({ file, anchor }: UnitName): boolean {
   return TEST_FILE.test(file) || TEST_MODULE.test(anchor);
 }
 
-/** For each of the units. Who called a removed or renamed one is known only to the graph of the old side. */
+/** One impact for each unit. Only the graph of the old side knows who called a removed or renamed one. */
 export async function findImpacts(
   workspace: Workspace,
   diff: Diff,
@@ -79,7 +73,7 @@ export async function findImpacts(
     };
     const all = (list: keyof Uses): DiffCaller[] => Object.values(merged(list)).flat();
     const { kept, lost } = merged("callers");
-    // A caller whose name now leads elsewhere, through a new import or a base class, is not left with nothing.
+    // A caller is not stranded if the name now resolves elsewhere, through a new import or a base class.
     const oldName = bareName(unit.before?.unit.name ?? "");
     const unresolved = lost.filter(({ id }) => !resolved.has(`${oldName} ${id}`));
     const incompatible = kept.filter(
@@ -106,7 +100,6 @@ function fromOldSide(diff: Diff, caller: Caller): DiffCaller {
   return { ...caller, ...now, id: `${now.file}::${now.anchor}`, line, touched };
 }
 
-/** What is asked of one side's graph. */
 interface GraphQuestion {
   readonly sides: readonly (UnitSide | undefined)[];
   readonly enoughTests: number;
@@ -155,7 +148,7 @@ async function askGraph(graph: Graph, question: GraphQuestion): Promise<Omit<Gra
   return { uses, resolved: await findResolvedNames(graph, question) };
 }
 
-/** Goes outwards a step at a time, and stops once it has more than `enough`, unless that is 0. */
+/** Searches breadth first, and stops once it has more than `enough`, unless that is 0. */
 function findTests(units: readonly GraphNode[], usesOf: (place: GraphNode) => Use[], enough: number): Caller[] {
   const tests: Caller[] = [];
   const seen = new Set(units.map(({ id }) => id));

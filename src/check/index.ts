@@ -4,6 +4,7 @@
  * - A **range** is the two snapshots that are compared, and the commits between them.
  * - A **diff** is what changed in a range, unit by unit. Layout and comments are no change.
  * - An **assessment** is all that is known about one change: its notes, callers, tests, and earlier fixes and reverts.
+ * - Its **impact** is the callers and tests. A caller is **stranded** if it relies on a name or signature that is gone.
  * - A **rule**, one in each file of `rules/`, turns an assessment into **findings**.
  * - A **gate** is a kind of finding that `--fail-on` can fail on.
  */
@@ -24,7 +25,7 @@ import { findUntouchedDependents } from "./rules/dependents.ts";
 import { FINDING_KINDS, type RaisedFinding } from "./rules/finding.ts";
 import { findRepeatedMistakes } from "./rules/prior.ts";
 
-export interface JudgedChange extends Assessment {
+interface JudgedChange extends Assessment {
   readonly findings: readonly RaisedFinding[];
 }
 

@@ -9,10 +9,8 @@ import { type ActiveNotes, type Dependent, groupByPlace, rankDependents } from "
 import { type Scope, unitScope } from "../source/scope.ts";
 import type { Reporter } from "../support/reporter.ts";
 import { reportAll } from "../support/warning.ts";
-import type { Diff, Side } from "./diff.ts";
-import { changesOutsideUnits } from "./files.ts";
+import { changesOutsideUnits, type Diff, type Side } from "./diff.ts";
 
-/** What the notes say about one change. */
 export interface ChangeNotes {
   readonly active: readonly ActiveNotes[];
   /** The code that depends on it, where that is on the new side. */
@@ -21,17 +19,15 @@ export interface ChangeNotes {
 
 export const NO_NOTES: ChangeNotes = { active: [], dependents: [] };
 
-/** Runs the pipeline on changed code. It reads the notes of the new side, on whichever side still has the code. */
+/** Runs the pipeline on changed code, with the notes of the new side and whichever side still has the code. */
 export class DiffNotes {
-  readonly #diff: Diff;
-  readonly #ports: Readonly<Record<Side, Ports>>;
-  readonly #report: Reporter;
   readonly #newCommits: ReadonlySet<string>;
 
-  constructor(diff: Diff, ports: Readonly<Record<Side, Ports>>, report: Reporter) {
-    this.#diff = diff;
-    this.#ports = ports;
-    this.#report = report;
+  constructor(
+    private readonly diff: Diff,
+    private readonly ports: Readonly<Record<Side, Ports>>,
+    private readonly report: Reporter,
+  ) {
     this.#newCommits = new Set([PENDING, ...diff.range.commits.map(({ id }) => id)]);
   }
 
@@ -42,7 +38,7 @@ export class DiffNotes {
     const scope = unitScope(file, unit);
     return this.#ask(side, scope, (place) => {
       if (relationTo(scope, place) === "inherited") return true;
-      if (!place.unit) return this.#diff.touchesPlace(side, place);
+      if (!place.unit) return this.diff.touchesPlace(side, place);
       return place.unit.name === unit.name && place.unit.lines.start === unit.lines.start;
     });
   }
@@ -56,7 +52,7 @@ export class DiffNotes {
     const scope: Scope = { kind: "file", path: source.path, file: { ...source, units: [] } };
     return this.#ask(side, scope, (place) => {
       if (place.level === "unit") return false;
-      return place.level !== "lines" || (place.match !== "gone" && this.#diff.touchesPlace(side, place));
+      return place.level !== "lines" || (place.match !== "gone" && this.diff.touchesPlace(side, place));
     });
   }
 
@@ -66,12 +62,12 @@ export class DiffNotes {
   }
 
   async #ask(side: Side, scope: Scope, isAffected: (place: Place) => boolean): Promise<ChangeNotes> {
-    const answer = await queryWhole(scope, { roles: ["describes", "depends"] }, this.#ports[side]);
-    reportAll(this.#report, answer.warnings);
+    const answer = await queryWhole(scope, { roles: ["describes", "depends"] }, this.ports[side]);
+    reportAll(this.report, answer.warnings);
     const assumptions = answer.assumptions
       .filter(({ on }) => isAffected(on))
       .map(async (assumption) => {
-        const [by = assumption.by] = side === "after" ? [] : await scoreRegions([assumption.by], this.#ports.after);
+        const [by = assumption.by] = side === "after" ? [] : await scoreRegions([assumption.by], this.ports.after);
         return { ...assumption, by };
       });
     return {

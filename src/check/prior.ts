@@ -7,17 +7,17 @@ import type { Workspace } from "../workspace/workspace.ts";
 
 export const PRIOR_KINDS = ["revert", "fix"] as const;
 
-/** An earlier commit that had to undo or mend a unit. */
+/** An earlier commit that reverted or fixed a unit. */
 export interface Prior {
   readonly kind: (typeof PRIOR_KINDS)[number];
   readonly commit: Commit;
-  /** Whether the diff brings back the very code that this commit took away. */
+  /** Whether the diff brings back the exact code that this commit removed. */
   readonly repeated: boolean;
 }
 
 const REVERT = /^\W*(?:[\w/.()-]+: *)?(?:partially )?(?:revert(?:s|ed|ing)?|roll(?:s|ed)? ?back|back(?:s|ed)? out)\b/i;
 const FIX = /\b(?:(?:bug|hot)?fix(?:es|ed|ing)?|bug|regression)\b/i;
-/** What gets fixed without anything having been broken. */
+/** Fixes that do not imply a bug. */
 const COSMETIC = /^\W*(?:docs?|style|chore|ci|build)\b[^:\s]*:|\b(?:typos?|spelling|lint\w*|formatting|whitespace)\b/i;
 const CLOSES_ISSUE = /^fix(?:es|ed):? +(?:#\d|https?:|[0-9a-f]{7})/im;
 
@@ -28,10 +28,8 @@ export async function findPriors(workspace: Workspace, base: string, { before, a
   const steps = trace.filter(({ changes }) =>
     changes.some((kind) => ["introduced", "body", "signature"].includes(kind)),
   );
-  const commits = await readCommits(
-    workspace.repo,
-    steps.map(({ commit }) => commit),
-  );
+  const ids = steps.map(({ commit }) => commit);
+  const commits = await readCommits(workspace.repo, ids);
   const priors: Prior[] = [];
   for (const [index, step] of steps.entries()) {
     const commit = commits.get(step.commit);

@@ -6,12 +6,11 @@ import { failure, inputError, UltragitError } from "../support/errors.ts";
 import { commitSnapshot, indexSnapshot, openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
-/** The two sides of a diff. */
 export interface Range {
   /** Its commit is undefined when nothing came before. */
   readonly before: Snapshot;
   readonly after: Snapshot;
-  /** Those that lie between the sides, oldest first. */
+  /** Oldest first. */
   readonly commits: readonly Commit[];
 }
 
@@ -23,8 +22,8 @@ export async function uncommittedRange(workspace: Workspace, end: "worktree" | "
 }
 
 /**
- * `A...B` and `A..B` are what B did since it parted from A, `A^!` is one commit, and `A` alone is all that the
- * working tree did since it parted from A.
+ * `A...B` and `A..B` are what B did since it diverged from A, `A^!` is one commit, and `A` alone is all that the
+ * working tree did since it diverged from A.
  */
 export async function namedRange(workspace: Workspace, typed: string): Promise<Range> {
   const { repo } = workspace;
@@ -57,7 +56,7 @@ async function rangeFrom({ repo }: Workspace, base: string | undefined, after: S
   return { before: commitSnapshot(repo, base), after, commits };
 }
 
-/** In CI, a name that means nothing is seldom a typing error. It has not been fetched. */
+/** In CI, an unknown name has usually not been fetched, and is seldom a typing error. */
 async function resolveRangeEnd({ repo, config }: Workspace, name: string): Promise<string> {
   try {
     return await resolveCommit(repo, name);

@@ -20,7 +20,7 @@ import type { Difference, Work } from "./store/update.ts";
 const NO_WORK: Work = { parsed: 0, resolved: 0 };
 
 /**
- * Lends `use` an up-to-date graph. Only the work tree's is stored; another snapshot's is derived from it in memory.
+ * Calls `use` with an up-to-date graph. Only the work tree's is stored; another snapshot's is derived from it in memory.
  * `use` runs again if the cache proves damaged, so it should only read.
  */
 export async function withGraph<T>(
@@ -66,11 +66,12 @@ export async function withGraph<T>(
   return run(openInMemory(undefined), version);
 }
 
-/** Brings the database up to date, and leaves it in a transaction, so that no other writer shows through. */
+/** Brings the database up to date, and leaves it in a transaction, so that other writers' changes stay invisible. */
 async function refresh(db: Database, { report }: Workspace, snapshot: Snapshot): Promise<Work> {
   const stamps = await timed("list files", () => snapshot.stamps(mayAffectGraph));
   db.run("BEGIN");
-  if (hasCurrentLayout(db) && isEmpty(findDifference(db, stamps))) return NO_WORK;
+  const known = hasCurrentLayout(db) ? findDifference(db, stamps) : undefined;
+  if (known?.suspects.length === 0 && known.removed.length === 0) return NO_WORK;
   db.run("COMMIT");
 
   // Whoever holds the lock is doing the same work, so waiting is the quickest way.
@@ -96,11 +97,7 @@ function findDifference(db: Database, stamps: Difference["stamps"]): Difference 
   return { stamps, stored, suspects, removed: [...stored.values()].filter(({ path }) => !stamps.has(path)) };
 }
 
-function isEmpty({ suspects, removed }: Difference): boolean {
-  return suspects.length + removed.length === 0;
-}
-
-export interface GraphStatus {
+interface GraphStatus {
   readonly state: "missing" | "corrupt" | "behind" | "current";
   readonly files: number;
   readonly units: number;

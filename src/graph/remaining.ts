@@ -6,8 +6,8 @@ import type { Caller } from "./callers.ts";
 import type { Graph } from "./graph.ts";
 import { withGraph } from "./open.ts";
 
-/** A unit as it stood in the older version. */
-export interface RemovedUnit extends Pick<Unit, "name" | "nameLine"> {
+/** A unit as it was in the older version. */
+interface RemovedUnit extends Pick<Unit, "name" | "nameLine"> {
   readonly file: string;
 }
 
@@ -17,23 +17,18 @@ interface Spelling {
   readonly texts: ReadonlySet<string>;
 }
 
-/**
- * For each unit that was removed or renamed between two versions, the uses that were left behind: those that meant
- * it before, are still written the same way, and now lead nowhere.
- */
+/** The uses of removed or renamed units that are still written the same way, and no longer resolve. */
 export async function remainingCallers(
   workspace: Workspace,
   removed: readonly RemovedUnit[],
   versions: { readonly before: Snapshot; readonly after: Snapshot },
-): Promise<Caller[][]> {
+): Promise<Caller[]> {
   if (removed.length === 0) return [];
   const spell = (graph: Graph): Promise<Spelling[][]> => Promise.all(removed.map((unit) => findSpellings(graph, unit)));
   const spellings = await withGraph(workspace, spell, versions.before);
   const search = (graph: Graph): Promise<Caller[][]> =>
-    Promise.all(
-      spellings.map(async (ofUnit) => (await Promise.all(ofUnit.map((each) => findDanglingUses(graph, each)))).flat()),
-    );
-  return withGraph(workspace, search, versions.after);
+    Promise.all(spellings.flat().map((each) => findDanglingUses(graph, each)));
+  return (await withGraph(workspace, search, versions.after)).flat();
 }
 
 async function findSpellings(graph: Graph, removed: RemovedUnit): Promise<Spelling[]> {

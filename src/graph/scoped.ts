@@ -35,5 +35,5 @@ export async function callersOfDeleted(workspace: Workspace, after: Snapshot, go
   const before = commitSnapshot(workspace.repo, after.commit);
   const units = (await loadSourceFile(workspace, before, gone.path))?.units ?? [];
   const removed = (gone.anchor ? findUnits(units, gone.anchor) : units).map((unit) => ({ ...unit, file: gone.path }));
-  return { callers: (await remainingCallers(workspace, removed, { before, after })).flat(), possible: [] };
+  return { callers: await remainingCallers(workspace, removed, { before, after }), possible: [] };
 }

@@ -22,10 +22,8 @@ type Step = Omit<Change, "commit"> & { readonly commit: string };
 
 export async function findChanges(context: LineageContext, scope: Scope, newest: number): Promise<Change[]> {
   const steps = uniqueBy(await findSteps(context, scope, newest), ({ commit }) => commit);
-  const commits = await readCommits(
-    context.workspace.repo,
-    steps.map(({ commit }) => commit),
-  );
+  const ids = steps.map(({ commit }) => commit);
+  const commits = await readCommits(context.workspace.repo, ids);
   return steps.flatMap(({ commit: id, file, anchor, changes }) => {
     const commit = commits.get(id);
     return commit ? [{ commit, file, anchor, changes }] : [];
@@ -59,7 +57,6 @@ async function findSteps(
   return (await Promise.all(traces)).flat();
 }
 
-/** For a directory, a file or lines, `git log` has the history. */
 async function readLog({ repo, report }: Workspace, path: string, options: readonly string[]): Promise<Step[]> {
   const args = ["log", "-z", "--format=%x01%H", "--no-notes", ...options];
   const { status, stdout, stderr } = await repo.git.attempt(args);

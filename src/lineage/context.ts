@@ -14,7 +14,6 @@ export interface LineageContext {
   readonly paths: PathHistory;
   /** Undefined before the first commit. */
   readonly units: UnitHistory | undefined;
-  /** A file of the snapshot. */
   file(path: string): Promise<SourceFile | undefined>;
   /** The units that left one file for another since the snapshot's commit. */
   uncommittedMoves(): Promise<UnitMove[]>;

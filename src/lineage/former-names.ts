@@ -99,7 +99,7 @@ async function followArrivals(context: LineageContext, scope: Scope): Promise<Un
   return found;
 }
 
-/** The units that seem to have come with some lines: by their declaration, or by a good part of their code. */
+/** The units whose declaration, or a third of whose code, is among the lines that arrived. */
 function unitsHolding(file: SourceFile, units: readonly Unit[], arrived: ReadonlySet<string>): Unit[] {
   const lines = file.text.split("\n");
   const called = new Set([...arrived].flatMap((line) => DECLARED_NAME.exec(line)?.[1] ?? []));

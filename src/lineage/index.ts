@@ -1,5 +1,5 @@
 /**
- * The one answer to "where was this code before, and where is it now?". `files/` follows paths through renames, `units/`
+ * Answers "where was this code before, and where is it now?" `files/` follows paths through renames, `units/`
  * follows functions and classes through renames and moves, `lines/` blames lines, and `commits/` knows ancestry.
  *
  * - The **tip** is the commit whose history is followed: the snapshot's own, or HEAD for the work tree and the index.
@@ -23,9 +23,9 @@ import type { UnitName } from "./units/identity.ts";
 
 /** Read-only access to the history of one snapshot. No answer depends on what was asked before. */
 export interface Lineage {
-  /** The path of a file, and those that it may have had. */
+  /** The path of a file, and its possible earlier paths. */
   formerPaths(path: string): Promise<string[]>;
-  /** The paths, apart from those where the snapshot has a file and none was ever renamed away. */
+  /** Those of the paths that the snapshot has no file at, or that a file was renamed from. */
   unsettledAmong(paths: readonly string[]): Promise<string[]>;
   /** The names that the units in a scope have had. */
   formerNames(scope: Scope): Promise<UnitName[]>;

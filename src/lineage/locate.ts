@@ -11,10 +11,10 @@ import type { WalkMode } from "./units/identity.ts";
 import { matchUnits } from "./units/match.ts";
 import { isAsNamed, unitNamedBy } from "./units/references.ts";
 
-/** With fewer of its lines left, a unit that has the name may be a newcomer that took it over. */
+/** If a smaller share of its lines is left, another unit may have reused the name. */
 const SURELY_THE_SAME = 0.5;
 
-/** A unit is found by its name and its history, and never by the lines that it had, on which another may stand by now. */
+/** Finds a unit by its name and history, never by its old line numbers, where another unit may be now. */
 export async function locate(
   context: LineageContext,
   reference: Reference,
@@ -50,7 +50,7 @@ export async function locate(
   return (await locateByLines(context, { ...reference, lines }, file, depth)) ?? gone;
 }
 
-/** Only our own notes say enough to tell. Most edits keep the signature and most lines, and need no walk. */
+/** Only our own notes have a fingerprint to compare. Most edits keep the signature and most lines, and need no walk. */
 async function mayHaveReusedName(
   context: LineageContext,
   reference: Reference,
@@ -64,7 +64,7 @@ async function mayHaveReusedName(
   return (await context.units.shareKept({ ...reference, commit }, lines, code.join("\n"))) < SURELY_THE_SAME;
 }
 
-/** Whether a unit stands in for a deleted one. It does not if the two stood side by side, as in an `if` and its `else`. */
+/** Whether a unit replaces a deleted one. It does not if both existed at once, as in an `if` and its `else`. */
 async function mayBeRewrite({ workspace }: LineageContext, reference: Reference, unit: Unit): Promise<boolean> {
   if (!sameSignature(unit.signature, reference.signature ?? "")) return false;
   const then = await loadSourceFile(workspace, commitSnapshot(workspace.repo, reference.commit), reference.file);
@@ -87,7 +87,7 @@ async function followReference(
   return depth === "all" ? units.followForward(past, mode) : units.followIfRecent(past, mode);
 }
 
-/** A fate ends at the snapshot's commit. The working tree may have renamed or moved the file, or the unit, once more. */
+/** An outcome is as of the tip. The work tree may have renamed or moved the file or the unit again. */
 async function placeOutcome(context: LineageContext, outcome: Outcome): Promise<Place | undefined> {
   if (typeof outcome === "string") return undefined;
   const path = await context.paths.currentPath(outcome.file, context.snapshot.commit);
@@ -127,11 +127,8 @@ async function locateByLines(
   const fillsIt = owner?.lines.start === lines.start && owner.lines.end === lines.end;
   if (owner && lines.end <= owner.lines.end && (isCode || fillsIt)) {
     const { name, signature, fingerprint } = owner;
-    const place = await locate(
-      context,
-      { commit, file, anchor: name, signature, fingerprint, lines: owner.lines },
-      depth,
-    );
+    const ofOwner = { commit, file, anchor: name, signature, fingerprint, lines: owner.lines };
+    const place = await locate(context, ofOwner, depth);
     return place.unit && { ...place, match: "lines" };
   }
   const followed = followLines(then.text, now.text, lines);

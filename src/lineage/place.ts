@@ -1,12 +1,11 @@
 import type { LineRange, Unit } from "../syntax/unit.ts";
 import type { PastUnit } from "./units/history.ts";
 
-/** Names code as it was in a commit. With no commit, it names code that is not committed yet. */
+/** With no commit, it names code that is not committed yet. */
 export interface Reference extends Omit<PastUnit, "commit"> {
   readonly commit: string | undefined;
 }
 
-/** Where the code of a reference is today. */
 export interface Place {
   readonly level: "directory" | "file" | "lines" | "unit";
   /** Today's path, or the reference's if the file is gone. */
@@ -24,7 +23,6 @@ export interface Place {
 /** How far back a unit that lost its name is followed. `recent` suits the many lost names of a whole file. */
 export type SearchDepth = "all" | "recent";
 
-/** Equal for two places when they are the same. */
 export function placeKey({ file, anchor, level, lines }: Place): string {
   return `${file}\0${anchor}\0${level === "lines" ? `${lines?.start}:${lines?.end}` : ""}`;
 }

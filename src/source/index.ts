@@ -14,7 +14,7 @@ import { loadSourceFile, type SourceFile } from "./source-file.ts";
 /** Read-only access to the code of one snapshot. */
 export interface CodeReader {
   readonly snapshot: Snapshot;
-  /** Where the user stands, which decides what a typed path means. */
+  /** The user's directory, which decides what a typed path means. */
   readonly location: Pick<Repository, "root" | "prefix">;
   readSource(path: string): Promise<SourceFile | undefined>;
 }

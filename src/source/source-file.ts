@@ -47,17 +47,9 @@ export async function loadSourceFile(
   const language = languageOf(path, text);
   const file = { path, blob, text, lineCount: countLines(text), language };
   try {
-    return {
-      ...file,
-      skipped: undefined,
-      ...(language
-        ? await cachedOutline(workspace, language, {
-            blob,
-            text,
-            edited: snapshot.kind === "commit" ? undefined : path,
-          })
-        : NO_OUTLINE),
-    };
+    const edited = snapshot.kind === "commit" ? undefined : path;
+    const outline = language ? await cachedOutline(workspace, language, { blob, text, edited }) : NO_OUTLINE;
+    return { ...file, skipped: undefined, ...outline };
   } catch (error) {
     if (!(error instanceof UltragitError)) throw error;
     return { ...file, skipped: error.message, ...NO_OUTLINE };
@@ -69,9 +61,9 @@ export function cachedOutline(workspace: Workspace, language: Language, version:
   const { edited, blob, text } = version;
   return cache.remember(OUTLINE(language.id, blob), () =>
     timed(`parse ${blob}`, async () => {
-      const { parseOutline: outlineOf } = await import("../syntax/outline.ts");
-      if (edited === undefined || text.length < LARGE_TEXT) return outlineOf(language, text);
-      const outline = (await fromEarlierVersion(workspace, language, version)) ?? (await outlineOf(language, text));
+      const { parseOutline } = await import("../syntax/outline.ts");
+      if (edited === undefined || text.length < LARGE_TEXT) return parseOutline(language, text);
+      const outline = (await fromEarlierVersion(workspace, language, version)) ?? (await parseOutline(language, text));
       // Only a version that git holds can be read again.
       if (await repo.objects.idOf(blob)) cache.set(LAST_OUTLINED(edited), blob);
       return outline;

@@ -7,8 +7,7 @@ import { asUltragitError } from "../support/errors.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 /**
- * Does what no hook was there to do: it merges the notes that a plain `git fetch` brought, and carries notes through
- * rewrites that are still written down. It reaches no remote, and starts no process when nothing is left to do.
+ * Does the work of hooks that did not run. It contacts no remote, and starts no process when there is nothing to do.
  */
 export async function catchUp(workspace: Workspace): Promise<void> {
   const { repo, config, report } = workspace;

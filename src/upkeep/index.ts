@@ -13,7 +13,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { catchUp } from "./catch-up.ts";
 import { settlePending } from "./pending.ts";
 
-/** Brings the notes and their index up to date. Says if the index had to be built from scratch. */
+/** Brings the notes and their index up to date. Reports if the index had to be built from scratch. */
 export async function runUpkeep(workspace: Workspace): Promise<IndexRebuild | undefined> {
   await refreshNotes(workspace);
   return refreshIndex(workspace, await NoteTree.open(workspace.repo));

@@ -108,35 +108,33 @@ async function attach(
 
 /** The code of a pending note, under the name that the note gives it or else under the one that it has now. */
 class AnnotatedCode {
-  readonly pending: PendingNote;
-  readonly #workspace: Workspace;
   readonly #written: Region;
-  readonly #renamed: Region;
 
-  constructor(workspace: Workspace, pending: PendingNote, renamed: Region) {
-    this.pending = pending;
-    this.#workspace = workspace;
+  constructor(
+    private readonly workspace: Workspace,
+    readonly pending: PendingNote,
+    private readonly renamed: Region,
+  ) {
     this.#written = pending.note.regions[0] as Region;
-    this.#renamed = renamed;
   }
 
   async versionIn(snapshot: Snapshot): Promise<string | null> {
-    return readVersion(this.#workspace, snapshot, await this.#nameIn(snapshot));
+    return readVersion(this.workspace, snapshot, await this.#nameIn(snapshot));
   }
 
   readonly versionAt = (commit: string): Promise<string | null> =>
-    this.versionIn(commitSnapshot(this.#workspace.repo, commit));
+    this.versionIn(commitSnapshot(this.workspace.repo, commit));
 
   async regionAt(snapshot: Snapshot): Promise<Region> {
-    return renumberRegion(this.#workspace, snapshot, await this.#nameIn(snapshot), this.pending);
+    return renumberRegion(this.workspace, snapshot, await this.#nameIn(snapshot), this.pending);
   }
 
   /** Of the commits made since the note: the first with the code as it was annotated, and the user's first to change it. */
   async commitsAmong(tips: string): Promise<{ exact?: string; firstOwn?: string | undefined }> {
-    const { repo, config } = this.#workspace;
+    const { repo, config } = this.workspace;
     const { version: annotated, base_version, known_tips } = this.pending;
     const order = ["--reverse", "--topo-order", "--ignore-missing"];
-    const args = ["log", "--format=%H %ae", ...order, tips, "--stdin", "--", this.#written.file, this.#renamed.file];
+    const args = ["log", "--format=%H %ae", ...order, tips, "--stdin", "--", this.#written.file, this.renamed.file];
     const stdin = known_tips.map((tip) => `^${tip}\n`).join("");
     const { email } = getIdentity(repo.git.env, config);
     let firstOwn: string | undefined;
@@ -155,8 +153,8 @@ class AnnotatedCode {
 
   async #nameIn(snapshot: Snapshot): Promise<Region> {
     const isAsWritten =
-      this.#renamed === this.#written || (await readVersion(this.#workspace, snapshot, this.#written)) !== null;
-    return isAsWritten ? this.#written : this.#renamed;
+      this.renamed === this.#written || (await readVersion(this.workspace, snapshot, this.#written)) !== null;
+    return isAsWritten ? this.#written : this.renamed;
   }
 }
 
@@ -176,15 +174,13 @@ async function findCommitToAttach(
   if (exact || isRebasing(repo)) return exact;
   const now = await code.versionIn(working);
   if (now !== (await code.versionAt(working.commit))) return undefined;
-  const stashed = (await readReflog(repo, STASHES_SEARCHED, "refs/stash")).flatMap(({ commit }) => [
-    commit,
-    `${commit}^3`,
-  ]);
+  const stashes = await readReflog(repo, STASHES_SEARCHED, "refs/stash");
+  const stashed = stashes.flatMap(({ commit }) => [commit, `${commit}^3`]);
   if ((await Promise.all(stashed.map(code.versionAt))).includes(annotated)) return undefined;
   return firstOwn ?? (await code.commitsAmong("--branches")).exact;
 }
 
-/** The annotated code may then be in an autostash, and the commits so far are not the last word. */
+/** During a rebase the annotated code may be in an autostash, and more commits may follow. */
 function isRebasing({ gitDir }: Repository): boolean {
   return ["rebase-merge", "rebase-apply"].some((name) => existsSync(join(gitDir, name)));
 }

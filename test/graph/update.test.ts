@@ -226,7 +226,7 @@ test("of a removed unit's callers, those that were not mended remain", async () 
   using context = repo.context();
   const removed = [{ file: "lib.ts", name: "a", nameLine: 1 }];
   const workspace = await context.workspace();
-  const [callers] = await remainingCallers(workspace, removed, {
+  const callers = await remainingCallers(workspace, removed, {
     before: await openSnapshot(workspace.repo, commit),
     after: await openSnapshot(workspace.repo),
   });

@@ -6,7 +6,6 @@ import { describeChange, identityOf, type RaisedFinding, raiseFinding } from "./
 
 const CALLERS_NAMED = 3;
 
-/** Callers that the diff leaves untouched, though the name or signature that they rely on has changed. */
 export function findStrandedCallers({ subject, stranded }: Assessment): RaisedFinding[] {
   if (stranded.length === 0) return [];
   const names = unique(stranded.map(({ id }) => id));

@@ -2,7 +2,6 @@ import type { Assessment } from "../assess.ts";
 import type { Diff } from "../diff.ts";
 import { describeChange, identityOf, isInForce, type RaisedFinding, raiseFinding } from "./finding.ts";
 
-/** Code that depends on the change, by its notes, and that the diff leaves untouched. */
 export function findUntouchedDependents({ subject, dependents }: Assessment, diff: Diff): RaisedFinding[] {
   const assumptions = dependents.flatMap(({ newest, earlier }) => [newest, ...earlier]);
   return assumptions

@@ -4,7 +4,6 @@ import type { ScoredNote } from "../../pipeline/score/index.ts";
 import { contentId } from "../../support/json.ts";
 import type { ChangedCode } from "../assess.ts";
 
-/** The kinds of finding that `--fail-on` knows. */
 export const GATES = ["callers", "dependents", "constraints"] as const;
 
 /** The most dangerous first. */
@@ -47,7 +46,7 @@ export function describeChange({ file, anchor, change, previous }: ChangedCode):
   return `${previous.anchor} ${CHANGE_PHRASES.renamed} to ${anchor}`;
 }
 
-/** Without the line that tells namesakes apart, which any edit above would change. */
+/** Without the line that tells units of one name apart, which any edit above would change. */
 export function identityOf({ file, anchor }: UnitName): string {
   return `${file}::${anchor.replace(/@\d+$/, "")}`;
 }

@@ -1,12 +1,13 @@
+/** Facts about commits. A commit's **generation** is 1 for a root, and otherwise higher than that of every parent. */
+
 import { keepPresent, readCommit } from "../../git/commits.ts";
 import { gitFailure } from "../../git/git.ts";
 import type { Repository } from "../../git/repository.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
-/** The commits that one commit can reach. */
 export interface Ancestry {
-  /** 1 for a root, and otherwise above that of every parent. Undefined for a commit that is not reachable. */
+  /** Undefined for a commit that is not reachable. */
   generationOf(commit: string): number | undefined;
 }
 
@@ -30,7 +31,7 @@ const MATCHES = defineFact<[tip: string, filter: readonly string[]], string[]>("
 const LATEST_MATCHES = defineFact<[filter: readonly string[]], Matches | undefined>("latest matching commits");
 const IS_ANCESTOR = defineFact<[ancestor: string, commit: string], boolean | undefined>("is ancestor");
 
-/** Cached for the last tip asked about, and moved to another at a cost that follows the distance. */
+/** Cached for the last tip. Updating it for another tip reads only the commits between the two. */
 export function loadAncestry(workspace: Workspace, tip: string): Promise<Ancestry> {
   return workspace.cache.shared(ANCESTRY(tip), () => updateAncestry(workspace, tip));
 }
@@ -50,40 +51,31 @@ async function updateAncestry(workspace: Workspace, tip: string): Promise<Ancest
 
 /**
  * The reachable commits that pass a `git log` filter, in no particular order. It is cached like the ancestry, so
- * whether a commit passes must depend on that commit alone. With nothing cached, it goes on from `earlier`.
+ * whether a commit passes must depend on that commit alone. With nothing cached, it starts from `earlier`.
  */
 export function findMatchingCommits(
-  workspace: Workspace,
+  { repo, cache }: Workspace,
   tip: string,
   filter: readonly string[],
   earlier?: () => Promise<Matches | undefined>,
 ): Promise<string[]> {
-  return workspace.cache.shared(MATCHES(tip, filter), () => updateMatches(workspace, tip, filter, earlier));
-}
+  return cache.shared(MATCHES(tip, filter), async () => {
+    const key = LATEST_MATCHES(filter);
+    const cached = await cache.remember(key, async () => earlier?.());
+    if (cached?.tip === tip) return cached.commits;
 
-async function updateMatches(
-  { repo, cache }: Workspace,
-  tip: string,
-  filter: readonly string[],
-  earlier: (() => Promise<Matches | undefined>) | undefined,
-): Promise<string[]> {
-  const key = LATEST_MATCHES(filter);
-  const cached = await cache.remember(key, async () => earlier?.());
-  if (cached?.tip === tip) return cached.commits;
-
-  const base = cached && (await repo.objects.idOf(cached.tip)) ? cached : undefined;
-  const range = base ? `${base.tip}...${tip}` : tip;
-  const commits = new Set(base?.commits);
-  for (const line of await repo.git.list(
-    ["log", "--format=%m%H", "--no-patch", "--left-right", range, ...filter],
-    "\n",
-  )) {
-    if (line.startsWith("<")) commits.delete(line.slice(1));
-    else commits.add(line.slice(1));
-  }
-  const sorted = [...commits].sort();
-  cache.set(key, { tip, commits: sorted });
-  return sorted;
+    const base = cached && (await repo.objects.idOf(cached.tip)) ? cached : undefined;
+    const range = base ? `${base.tip}...${tip}` : tip;
+    const commits = new Set(base?.commits);
+    const args = ["log", "--format=%m%H", "--no-patch", "--left-right", range, ...filter];
+    for (const line of await repo.git.list(args, "\n")) {
+      if (line.startsWith("<")) commits.delete(line.slice(1));
+      else commits.add(line.slice(1));
+    }
+    const sorted = [...commits].sort();
+    cache.set(key, { tip, commits: sorted });
+    return sorted;
+  });
 }
 
 /** False if this clone lacks either commit. */

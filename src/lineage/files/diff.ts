@@ -14,7 +14,7 @@ export interface FileDiff {
   readonly path: string;
   readonly before: SourceFile | undefined;
   readonly after: SourceFile | undefined;
-  /** The fingerprints of each unit without its members, for a caller that needs to know which of them changed. */
+  /** The fingerprints of each unit without its members. */
   readonly own?: { readonly before: OwnFingerprints; readonly after: OwnFingerprints } | undefined;
 }
 

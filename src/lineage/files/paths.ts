@@ -13,36 +13,31 @@ const MANY_PATHS = 30;
 const FILES_SAMPLED = 9;
 
 /**
- * Translates between the paths that files had and the ones that they have in a snapshot. Where a partial clone lacks
- * the history, no rename is found; a query warns of that once, when it starts.
+ * Maps the paths that files had to those that they have in a snapshot. Where a partial clone lacks the history, no
+ * rename is found; a query warns of that when it starts.
  */
 export class PathHistory {
-  readonly #workspace: Workspace;
-  readonly #snapshot: Snapshot;
   #pathsAsked = 0;
 
-  readonly kindOf = memoize((path: string) => this.#snapshot.kindOf(path));
-  /** The blob at a path in the snapshot's commit. */
+  readonly kindOf = memoize((path: string) => this.snapshot.kindOf(path));
   readonly committedBlob = memoize(async (path: string): Promise<string | undefined> => {
-    const { commit } = this.#snapshot;
-    return commit && this.#workspace.repo.objects.idOf(`${commit}:${path}`);
+    const { commit } = this.snapshot;
+    return commit && this.workspace.repo.objects.idOf(`${commit}:${path}`);
   });
 
-  readonly #ancestry = lazy(() => loadAncestry(this.#workspace, this.#tip));
+  readonly #ancestry = lazy(() => loadAncestry(this.workspace, this.#tip));
   readonly uncommittedRenames = lazy(async (): Promise<Rename[]> => {
-    if (this.#snapshot.kind === "commit") return [];
-    return renamesAmong(
-      await unlessUnreadable(comparePaths(this.#workspace, this.#snapshot.commit, this.#snapshot), []),
-    );
+    if (this.snapshot.kind === "commit") return [];
+    return renamesAmong(await unlessUnreadable(comparePaths(this.workspace, this.snapshot.commit, this.snapshot), []));
   });
   /** The committed paths that the index lacks. Listing them is much cheaper than comparing the whole work tree. */
   readonly #stagedDeletions = lazy(async (): Promise<ReadonlySet<string>> => {
-    if (this.#snapshot.kind !== "worktree") return new Set();
+    if (this.snapshot.kind !== "worktree") return new Set();
     const args = ["diff-index", "--cached", "--no-renames", "--diff-filter=D", "--name-only", "-z", this.#tip, "--"];
-    return new Set(await this.#workspace.repo.git.list(args, "\0"));
+    return new Set(await this.workspace.repo.git.list(args, "\0"));
   });
   readonly #allRenames = lazy(async () =>
-    Map.groupBy(await unlessUnreadable(findAllRenames(this.#workspace, this.#tip), []), ({ from }) => from),
+    Map.groupBy(await unlessUnreadable(findAllRenames(this.workspace, this.#tip), []), ({ from }) => from),
   );
   readonly #renamesFrom = memoize(async (path: string): Promise<CommittedRename[]> => {
     if (++this.#pathsAsked > MANY_PATHS) {
@@ -50,17 +45,17 @@ export class PathHistory {
       // If the path is still in use, only its own history tells whether a merge discarded the rename.
       if (renames.length === 0 || !(await this.committedBlob(path))) return renames;
     }
-    return unlessUnreadable(findRenamesFrom(this.#workspace, this.#tip, path), []);
+    return unlessUnreadable(findRenamesFrom(this.workspace, this.#tip, path), []);
   });
 
-  constructor(workspace: Workspace, snapshot: Snapshot) {
-    this.#workspace = workspace;
-    this.#snapshot = snapshot;
-  }
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly snapshot: Snapshot,
+  ) {}
 
   /** A file's path in the snapshot's commit, which differs after a `mv`. Undefined if the file is new. */
   async committedPath(path: string): Promise<string | undefined> {
-    if (!this.#snapshot.commit) return undefined;
+    if (!this.snapshot.commit) return undefined;
     if ((await this.committedBlob(path)) && !(await this.#uncommittedRenameOf(path))) return path;
     return (await this.uncommittedRenames()).find(({ to }) => to === path)?.from;
   }
@@ -70,25 +65,24 @@ export class PathHistory {
     const path = await this.committedPath(file.path);
     if (path === undefined) return undefined;
     if ((await this.committedBlob(path)) === file.blob) return { ...file, path };
-    return loadSourceFile(this.#workspace, commitSnapshot(this.#workspace.repo, this.#tip), path);
+    return loadSourceFile(this.workspace, commitSnapshot(this.workspace.repo, this.#tip), path);
   }
 
   /** The path and those that the file may have had. A path can be reused, so check each with {@link currentPath}. */
   async formerPaths(path: string): Promise<string[]> {
-    if (!this.#snapshot.commit) return [path];
+    if (!this.snapshot.commit) return [path];
     const committed = (await this.committedPath(path)) ?? path;
-    const earlier = await unlessUnreadable(findEarlierPaths(this.#workspace, this.#tip, committed), []);
+    const earlier = await unlessUnreadable(findEarlierPaths(this.workspace, this.#tip, committed), []);
     return unique([path, committed, ...earlier]);
   }
 
-  /** The paths, apart from those where the snapshot has a file and none was ever renamed away. */
   async unsettledAmong(paths: readonly string[]): Promise<string[]> {
     this.#pathsAsked += paths.length > MANY_PATHS ? paths.length : 0;
-    const present = new Set(paths.length > 0 ? await this.#snapshot.filesUnder(".") : []);
+    const present = new Set(paths.length > 0 ? await this.snapshot.filesUnder(".") : []);
     const wasRenamed = async (path: string): Promise<boolean> =>
       (await this.#uncommittedRenameOf(path)) !== undefined || (await this.#renamesFrom(path)).length > 0;
     const unsettled = paths.map(async (path) =>
-      !present.has(path) || (this.#snapshot.commit && (await wasRenamed(path))) ? [path] : [],
+      !present.has(path) || (this.snapshot.commit && (await wasRenamed(path))) ? [path] : [],
     );
     return (await Promise.all(unsettled)).flat();
   }
@@ -97,7 +91,7 @@ export class PathHistory {
   async currentPath(path: string, commit: string | undefined): Promise<string | undefined> {
     const kind = await this.kindOf(path);
     if (kind === "directory" || (kind && !commit)) return path;
-    if (!this.#snapshot.commit) return kind && path;
+    if (!this.snapshot.commit) return kind && path;
     const since = commit ?? this.#tip;
     return (await this.#follow(path, since, true)) ?? this.#followDirectory(path, since);
   }
@@ -110,7 +104,6 @@ export class PathHistory {
     return (await this.#uncommittedRenameOf(path)) ?? ((await this.kindOf(path)) && path);
   }
 
-  /** The new path of a committed file that has been renamed since. */
   async #uncommittedRenameOf(path: string): Promise<string | undefined> {
     if (!(await this.committedBlob(path))) return undefined;
     if ((await this.kindOf(path)) && !(await this.#stagedDeletions()).has(path)) return undefined;
@@ -134,7 +127,7 @@ export class PathHistory {
 
   /** Git does not track directories, so a directory is taken to have gone where most of its files went. */
   async #followDirectory(path: string, commit: string): Promise<string | undefined> {
-    const then = commitSnapshot(this.#workspace.repo, commit);
+    const then = commitSnapshot(this.workspace.repo, commit);
     if ((await then.kindOf(path)) !== "directory") return undefined;
     const files = await unlessUnreadable(then.filesUnder(path), []);
     const sample = files.filter((_, index) => index % Math.ceil(files.length / FILES_SAMPLED) === 0);
@@ -148,6 +141,6 @@ export class PathHistory {
   }
 
   get #tip(): string {
-    return this.#snapshot.commit as string;
+    return this.snapshot.commit as string;
   }
 }

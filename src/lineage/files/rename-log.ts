@@ -1,5 +1,3 @@
-/** The renames in the history of a commit, which is called the tip. */
-
 import { unique } from "../../support/collections.ts";
 import { mapConcurrently } from "../../support/streams.ts";
 import { defineFact } from "../../workspace/cache.ts";
@@ -33,7 +31,6 @@ export function findEarlierPaths(workspace: Workspace, tip: string, path: string
   });
 }
 
-/** The renames that took a file away from this path. */
 export function findRenamesFrom(workspace: Workspace, tip: string, path: string): Promise<CommittedRename[]> {
   return workspace.cache.remember(RENAMES_FROM(tip, path), async () => {
     const revisions = await loadRevisions(workspace, tip, path);
@@ -61,8 +58,6 @@ async function findRenamesInAll(workspace: Workspace, commits: readonly string[]
 async function findRenamesIn(workspace: Workspace, commit: string): Promise<{ parent?: string; renames: Rename[] }> {
   const parent = await workspace.repo.objects.idOf(`${commit}^`);
   if (!parent) return { renames: [] };
-  return {
-    parent,
-    renames: renamesAmong(await comparePaths(workspace, parent, commitSnapshot(workspace.repo, commit))),
-  };
+  const changes = await comparePaths(workspace, parent, commitSnapshot(workspace.repo, commit));
+  return { parent, renames: renamesAmong(changes) };
 }

@@ -1,3 +1,8 @@
+/**
+ * Follows files. The **rename map** lists the paths that differ between a commit and a snapshot, with renamed files
+ * paired by git. A **revision** is a commit that changed one path.
+ */
+
 import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -15,9 +20,8 @@ const COMMIT_CHANGES = defineFact<[from: string, to: string], PathChange[]>("pat
 const comparisons = new WeakMap<Snapshot, (commit: string | undefined) => Promise<PathChange[]>>();
 
 /**
- * The rename map: every path that differs between a commit and a snapshot, with renamed files paired by git. Nothing
- * else in ultragit decides whether a file was renamed. For the work tree it includes the untracked files, and may
- * include files that were only touched.
+ * The rename map. Nothing else decides whether a file was renamed. For the work tree it includes the untracked files,
+ * and may include files that were only touched.
  */
 export function comparePaths(workspace: Workspace, commit: string | undefined, to: Snapshot): Promise<PathChange[]> {
   const { repo, cache } = workspace;

@@ -10,7 +10,7 @@ const REVISIONS = defineFact<[tip: string, path: string], Revisions>("revisions"
 const LATEST_REVISIONS = defineFact<[path: string], { tip: string; revisions: FileRevision[] }>("latest revisions");
 const PATHS_CHANGED = defineFact<[from: string, to: string], string[] | null>("paths changed along");
 
-/** The commits that changed one path, as a graph. */
+/** The revisions of one path, as a graph. */
 export class Revisions {
   /** Depth first from the newest, so that its line of first parents comes before any branch. */
   readonly #all: readonly FileRevision[];
@@ -29,7 +29,6 @@ export class Revisions {
     return this.#all[0];
   }
 
-  /** The revisions that made a file at the path. */
   get additions(): FileRevision[] {
     return this.#all.filter((revision) => revision.blob && !this.previousOf(revision).some(({ blob }) => blob));
   }
@@ -52,7 +51,6 @@ export class Revisions {
     return chain(start, ({ previous }) => this.#byCommit.get(previous[0] ?? ""));
   }
 
-  /** From a revision to the newest. */
   upFrom(start: FileRevision): FileRevision[] {
     return chain(start, ({ commit }) => this.#newer.get(commit));
   }

@@ -22,7 +22,7 @@ export const MIN_LINE_LENGTH = 5;
 
 const ARRIVALS = defineFact<[commit: string], Arrival[]>("arrivals");
 
-/** The arrivals in the newest `count` commits that changed these paths. Those in other files come too. */
+/** The arrivals, in any file, of the newest `count` commits that changed these paths. */
 export async function findArrivals(
   { repo, cache }: Workspace,
   tip: string,

@@ -5,7 +5,6 @@ export const CHANGE_KINDS = ["introduced", "body", "signature", "doc", "format",
 
 export type ChangeKind = (typeof CHANGE_KINDS)[number];
 
-/** One version of a unit, with its text. */
 export interface UnitText extends Pick<Unit, "name" | "signature" | "fingerprint"> {
   /** Its lines, without any docstring. */
   readonly code: string;
@@ -27,7 +26,7 @@ export function ownerName(name: string): string {
   return name.slice(0, Math.max(name.lastIndexOf("::"), 0));
 }
 
-/** What became different, in the order of {@link CHANGE_KINDS}. Empty if nothing did. */
+/** In the order of {@link CHANGE_KINDS}. Empty if nothing changed. */
 export function changesBetween(before: UnitText, after: UnitText, movedFile = false): ChangeKind[] {
   const kinds = new Set<ChangeKind>(before.code === after.code ? [] : codeChanges(before, after));
   if (stripFormatting(before.doc) !== stripFormatting(after.doc)) kinds.add("doc");
@@ -67,7 +66,7 @@ function squeeze(code: string): string {
   return code.replace(/[\s,;]+/g, "").replaceAll("'", '"');
 }
 
-/** What a text says, however it is wrapped and whatever marks it as a comment. */
+/** Drops layout, punctuation and comment markers. */
 function stripFormatting(text: string): string {
   return text.replace(/[\s*/#,;'"`(){}|\\]+/g, "");
 }

@@ -81,7 +81,7 @@ export async function findCounterpart(
   return best && versions.buildVersion(best.from, best.text, best.unit);
 }
 
-/** The unit of the whole file that a version, perhaps read from an excerpt, stands for. */
+/** Finds a version, which may have been read from an excerpt, in the outline of its whole file. */
 function findInOutline({ unit }: UnitVersion, { units, text }: Outlined): Unit | undefined {
   const lines = text.split("\n");
   const sameNamed = units.filter((candidate) => bareName(candidate.name) === bareName(unit.name));

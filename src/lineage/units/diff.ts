@@ -5,21 +5,21 @@ import { sameSignature } from "../../syntax/signature.ts";
 import type { Unit } from "../../syntax/unit.ts";
 import type { FileDiff } from "../files/diff.ts";
 import { ownerName } from "./changes.ts";
-import { type Matching, matchMovedUnits, matchUnits, type Outlined } from "./match.ts";
+import type { UnitName } from "./identity.ts";
+import { matchMovedUnits, matchUnits, type Outlined } from "./match.ts";
+import { unitsNamed } from "./references.ts";
 
 /** The most dangerous first. */
 export const UNIT_CHANGES = ["removed", "renamed", "signature", "modified", "added"] as const;
 
 export type UnitChange = (typeof UNIT_CHANGES)[number];
 
-/** A unit on one side of a diff. */
 export interface UnitSide {
   readonly diff: FileDiff;
   readonly file: SourceFile;
   readonly unit: Unit;
 }
 
-/** What became of one unit of a changed file. */
 export interface UnitDiff {
   readonly before: UnitSide | undefined;
   readonly after: UnitSide | undefined;
@@ -27,13 +27,9 @@ export interface UnitDiff {
   readonly latest: UnitSide;
   /** Undefined if only its layout, its comments, its members, or the name of its file or owner changed. */
   readonly change: UnitChange | undefined;
-  /** Whether it has to be called in another way. */
   readonly signatureChanged: boolean;
-  /** Whether other files could use it, and no longer can. */
   readonly unexported: boolean;
 }
-
-type Pair = readonly [before: UnitSide, after: UnitSide];
 
 const NOTHING: Outlined = { units: [], text: "" };
 
@@ -42,39 +38,33 @@ const MAX_FILE_PAIRS = 400;
 
 /** Every unit of the changed files, followed through renames and through moves between those files. */
 export function diffUnits(files: readonly FileDiff[]): UnitDiff[] {
-  const pairs: Pair[] = [];
+  const pairs: UnitMove[] = [];
   const removed = new Map<Unit, UnitSide>();
   const added = new Map<Unit, UnitSide>();
   for (const diff of files) {
     const { before, after } = diff;
     // The units of a file that could not be read are not known, which is not the same as gone.
     if (before?.skipped || after?.skipped) continue;
-    const matching: Matching = matchUnits(before ?? NOTHING, after ?? NOTHING);
+    const matching = matchUnits(before ?? NOTHING, after ?? NOTHING);
     if (before) for (const unit of matching.removed) removed.set(unit, { diff, file: before, unit });
     if (after) for (const unit of matching.added) added.set(unit, { diff, file: after, unit });
     for (const pair of matching.pairs) {
       if (!before || !after) continue;
-      pairs.push([
-        { diff, file: before, unit: pair.before },
-        { diff, file: after, unit: pair.after },
-      ]);
+      pairs.push({ before: { diff, file: before, unit: pair.before }, after: { diff, file: after, unit: pair.after } });
     }
   }
   const moves = takeMoves(removed, added);
-  const newUnits = new Map(pairs.map(([before, after]) => [before.unit, after.unit]));
-  const alone = (latest: UnitSide): UnitDiff => ({
-    ...{ before: undefined, after: undefined, latest, signatureChanged: false, unexported: false },
-    change: undefined,
-  });
+  const newUnits = new Map(pairs.map(({ before, after }) => [before.unit, after.unit]));
+  const alone = { before: undefined, after: undefined, signatureChanged: false, unexported: false };
   return [
     ...[...pairs, ...moves].map((pair) => comparePair(pair, newUnits)),
-    ...[...removed.values()].map((before): UnitDiff => ({ ...alone(before), before, change: "removed" })),
-    ...[...added.values()].map((after): UnitDiff => ({ ...alone(after), after, change: "added" })),
+    ...[...removed.values()].map((before): UnitDiff => ({ ...alone, latest: before, before, change: "removed" })),
+    ...[...added.values()].map((after): UnitDiff => ({ ...alone, latest: after, after, change: "added" })),
   ];
 }
 
 /** Takes out of both maps the units that left one file for another, the surest match first. */
-function takeMoves(removed: Map<Unit, UnitSide>, added: Map<Unit, UnitSide>): Pair[] {
+function takeMoves(removed: Map<Unit, UnitSide>, added: Map<Unit, UnitSide>): UnitMove[] {
   const byFile = (sides: Map<Unit, UnitSide>): (Outlined & { file: SourceFile; names: Set<string> })[] =>
     [...Map.groupBy(sides.values(), ({ file }) => file)].map(([file, group]) => {
       const units = group.map(({ unit }) => unit);
@@ -90,16 +80,16 @@ function takeMoves(removed: Map<Unit, UnitSide>, added: Map<Unit, UnitSide>): Pa
   );
   return matches
     .sort((a, b) => b.score - a.score)
-    .flatMap((match): Pair[] => {
+    .flatMap((match): UnitMove[] => {
       const [before, after] = [removed.get(match.before), added.get(match.after)];
       if (!before || !after) return [];
       removed.delete(match.before);
       added.delete(match.after);
-      return [[before, after]];
+      return [{ before, after }];
     });
 }
 
-function comparePair([before, after]: Pair, newUnits: ReadonlyMap<Unit, Unit>): UnitDiff {
+function comparePair({ before, after }: UnitMove, newUnits: ReadonlyMap<Unit, Unit>): UnitDiff {
   const [was, is] = [before.unit, after.unit];
   const isSame = was.fingerprint === is.fingerprint;
   const signatureChanged = !isSame && !sameSignature(callingPartOf(was), callingPartOf(is));
@@ -127,7 +117,7 @@ function callingPartOf({ name, signature }: Unit): string {
 function leftItsOwner({ file, unit: was }: UnitSide, is: Unit, newUnits: ReadonlyMap<Unit, Unit>): boolean {
   const [oldOwner, newOwner] = [ownerName(was.name), ownerName(is.name)];
   if (oldOwner === newOwner) return false;
-  const successors = (unitsByName(file).get(oldOwner) ?? []).flatMap((owner) => newUnits.get(owner) ?? []);
+  const successors = unitsNamed(file.units, oldOwner).flatMap((owner) => newUnits.get(owner) ?? []);
   return (
     oldOwner === "" || newOwner === "" || (successors.length > 0 && successors.every(({ name }) => name !== newOwner))
   );
@@ -139,15 +129,8 @@ export function isDisplaced({ before, after }: UnitDiff): boolean {
   return before.file.path !== after?.file.path || before.unit.name !== after.unit.name;
 }
 
-const UNITS_BY_NAME = new WeakMap<SourceFile, ReadonlyMap<string, Unit[]>>();
-
-/** Every unit of a changed file gets its anchor, and a generated file can have tens of thousands. */
-function unitsByName(file: SourceFile): ReadonlyMap<string, Unit[]> {
-  return UNITS_BY_NAME.getOrInsertComputed(file, () => Map.groupBy(file.units, ({ name }) => name));
-}
-
-export function unitNameAt({ file, unit }: UnitSide): { file: string; anchor: string } {
-  return { file: file.path, anchor: anchorOf(unit, unitsByName(file).get(unit.name) ?? []) };
+export function unitNameAt({ file, unit }: UnitSide): UnitName {
+  return { file: file.path, anchor: anchorOf(unit, unitsNamed(file.units, unit.name)) };
 }
 
 /** A unit on both sides of a change. */

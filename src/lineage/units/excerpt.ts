@@ -6,9 +6,9 @@
 
 import { CLOSING_LINE, CONTINUING_LINE, UNNESTED_LINE } from "../../languages/patterns.ts";
 
-export interface Excerpt {
+interface Excerpt {
   readonly text: string;
-  /** Where the declaration stands in `text`, counted from 1. */
+  /** The declaration's line in `text`, counted from 1. */
   readonly line: number;
 }
 
@@ -23,7 +23,6 @@ interface Line {
 const TAB_WIDTH = 4;
 const MAX_HEAD_LINES = 12;
 
-/** The offset of each line that equals `line`. */
 export function offsetsOfLine(text: string, line: string): number[] {
   const offsets: number[] = [];
   for (let at = text.indexOf(line); at >= 0 && line !== ""; at = text.indexOf(line, at + line.length)) {
@@ -45,7 +44,6 @@ export function linesNaming(text: string, word: string, model: string): string[]
   return lines;
 }
 
-/** The excerpt around the declaration whose line starts at `offset`. */
 export function excerptAround(text: string, offset: number): Excerpt {
   const declaration = lineAt(text, offset);
   const heads = headsAbove(text, declaration);
@@ -107,7 +105,6 @@ function paragraphEnd(text: string, declaration: Line): number {
   return lastCode.end;
 }
 
-/** The line that closes each enclosing block, innermost first. */
 function closersBelow(text: string, offset: number, innerIndent: number): string[] {
   const closers: string[] = [];
   let indent = innerIndent;

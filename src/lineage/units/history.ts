@@ -1,3 +1,11 @@
+/**
+ * Follows units through renames and moves.
+ *
+ * - A **version** is a unit in one blob. Its **counterpart** is the same unit in another commit.
+ * - An **outcome** is what a past unit has become at the tip. A **trace** lists the commits that changed a unit.
+ * - An **arrival** is code that a commit moved into a file from another.
+ */
+
 import { findBlob } from "../../git/trees.ts";
 import { isUnreadable } from "../../git/unreadable.ts";
 import type { SourceFile } from "../../source/source-file.ts";
@@ -22,7 +30,7 @@ export interface PastUnit extends UnitReference {
   readonly mayPostdateCommit?: boolean | undefined;
 }
 
-/** What became of a unit. It is `unknown` if its commit has no such unit, and `unfollowed` if we did not look. */
+/** `unknown` if its commit has no such unit, and `unfollowed` if we did not look. */
 export type Outcome = (UnitName & Pick<Unit, "signature" | "fingerprint">) | "deleted" | "unknown" | "unfollowed";
 
 /** How many of a file's newest commits count as recent. */
@@ -40,20 +48,18 @@ const ARRIVALS = defineFact<[tip: string, count: number, paths: readonly string[
 const OUTCOME = defineFact<[tip: string, pace: WalkMode, reference: string], Outcome>("followed unit");
 const SHARE_KEPT = defineFact<[commit: string, file: string, lines: LineRange, code: string], number>("share kept");
 
-/** Which units of the past are which units of one commit, the tip. Answers are cached for that tip. */
+/** Maps past units to the units of the tip. Answers are cached for that tip. */
 export class UnitHistory {
-  readonly #workspace: Workspace;
-  readonly #tip: string;
   readonly #follower: UnitFollower;
   readonly #answers = new Map<string, Promise<unknown>>();
-  readonly #ancestry = lazy(() => loadAncestry(this.#workspace, this.#tip));
+  readonly #ancestry = lazy(() => loadAncestry(this.workspace, this.tip));
 
   /** The newest version of a file that is no longer recent. */
   readonly #findCutoff = memoize(async (file: string): Promise<{ commit: string; words: Set<string> } | undefined> => {
-    const cutoff = await this.#remember(CUTOFF(this.#tip, file), null, async () => {
+    const cutoff = await this.#remember(CUTOFF(this.tip, file), null, async () => {
       const revisions = await this.#follower.loadRevisions(file);
       const line = revisions.newest ? revisions.downFrom(revisions.newest) : [];
-      // It moves in strides, so that most new commits leave the walks from it cached.
+      // It moves in steps, so that most new commits leave the walks from it cached.
       const { commit, blob } = line[RECENT_COMMITS + (line.length % CUTOFF_INTERVAL)] ?? {};
       if (!commit || !blob) return null;
       return { commit, words: unique((await this.#follower.versions.readText({ file, blob })).match(WORD) ?? []) };
@@ -61,9 +67,10 @@ export class UnitHistory {
     return cutoff ? { commit: cutoff.commit, words: new Set(cutoff.words) } : undefined;
   });
 
-  constructor(workspace: Workspace, tip: string) {
-    this.#workspace = workspace;
-    this.#tip = tip;
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly tip: string,
+  ) {
     this.#follower = new UnitFollower(workspace, tip);
   }
 
@@ -71,8 +78,8 @@ export class UnitHistory {
   findNames({ path, blob, text }: SourceFile, unit: Unit): Promise<UnitName[]> {
     const file = { file: path, blob };
     const which = `${unit.lines.start} ${unit.name} ${file.file}`;
-    return this.#remember(NAMES(this.#tip, which), [], async () => {
-      const start = await this.#workspace.cache.remember(VERSION_IN_BLOB(file.blob, which), () =>
+    return this.#remember(NAMES(this.tip, which), [], async () => {
+      const start = await this.workspace.cache.remember(VERSION_IN_BLOB(file.blob, which), () =>
         this.#follower.versions.buildVersion(file, text, unit),
       );
       const names = await Array.fromAsync(this.#follower.findNames(start));
@@ -80,16 +87,15 @@ export class UnitHistory {
     });
   }
 
-  /** What the newest `count` commits to these paths brought into them from other files. */
   findArrivals(paths: readonly string[], count: number): Promise<Arrival[]> {
-    return this.#remember(ARRIVALS(this.#tip, count, paths), [], async () => {
-      const arrivals = await findArrivals(this.#workspace, this.#tip, paths, count);
+    return this.#remember(ARRIVALS(this.tip, count, paths), [], async () => {
+      const arrivals = await findArrivals(this.workspace, this.tip, paths, count);
       return arrivals.filter(({ file }) => paths.some((path) => isWithin(file, path)));
     });
   }
 
   followForward(past: PastUnit, mode: WalkMode = "fast"): Promise<Outcome> {
-    return this.#remember(OUTCOME(this.#tip, mode, keyOf(past)), "unfollowed", async () => {
+    return this.#remember(OUTCOME(this.tip, mode, keyOf(past)), "unfollowed", async () => {
       const start = await this.#findStart(past);
       if (!start) return "unknown";
       const end = await this.#follower.followForward(start.version, start.commit, mode);
@@ -99,7 +105,7 @@ export class UnitHistory {
     });
   }
 
-  /** Like {@link followForward}, at a cost that stays small for all the lost names of an old file: it skips those lost long ago. */
+  /** Like {@link followForward}, but it skips names lost long ago, of which an old file has many. */
   async followIfRecent(past: PastUnit, mode: WalkMode): Promise<Outcome> {
     const cutoff = await this.#findCutoff(past.file);
     if (!cutoff) return this.followForward(past, mode);
@@ -124,7 +130,7 @@ export class UnitHistory {
   shareKept({ commit, file }: PastUnit, { start, end }: LineRange, code: string): Promise<number> {
     const key = SHARE_KEPT(commit, file, { start, end }, String(Bun.hash(code)));
     return this.#remember(key, 1, async () => {
-      const blob = await findBlob(this.#workspace.repo, commit, file);
+      const blob = await findBlob(this.workspace.repo, commit, file);
       const text = blob ? await this.#follower.versions.readText({ file, blob }) : "";
       // A unit of the same name has much the same first line.
       const lines = significantLines(text.split("\n", end).slice(start).join("\n"));
@@ -138,9 +144,9 @@ export class UnitHistory {
     if (version) return { commit: past.commit, version };
     const word = lastWordOf(past.anchor);
     if (!past.mayPostdateCommit || word === "") return undefined;
-    const range = [this.#tip, "--not", `${past.commit}^@`, "--", past.file];
+    const range = [this.tip, "--not", `${past.commit}^@`, "--", past.file];
     const args = ["log", "--format=%H %P", "--topo-order", "--reverse", "--no-textconv", `-S${word}`, ...range];
-    const stdout = await this.#workspace.repo.git.text(args);
+    const stdout = await this.workspace.repo.git.text(args);
     // With their parents, since the note's own commit may be the one that renamed it.
     for (const commit of stdout.match(/\w+/g)?.slice(0, LATER_COMMITS_TRIED) ?? []) {
       const later = await this.#findVersion({ ...past, commit });
@@ -149,9 +155,8 @@ export class UnitHistory {
     return undefined;
   }
 
-  /** The unit that a reference meant when it was written. */
   #findVersion(past: PastUnit): Promise<UnitVersion | null> {
-    const { repo, cache } = this.#workspace;
+    const { repo, cache } = this.workspace;
     const { versions } = this.#follower;
     return cache.remember(VERSION_IN_COMMIT(keyOf(past)), async () => {
       const blob = await findBlob(repo, past.commit, past.file);
@@ -164,20 +169,14 @@ export class UnitHistory {
   }
 
   #remember<T>(key: CacheKey<T>, otherwise: NoInfer<T>, compute: () => Promise<T>): Promise<T> {
-    const answer =
-      this.#answers.get(key) ?? this.#orElse(otherwise, () => this.#workspace.cache.remember(key, compute));
-    this.#answers.set(key, answer);
-    return answer as Promise<T>;
-  }
-
-  async #orElse<T>(otherwise: T, compute: () => Promise<T>): Promise<T> {
-    try {
-      return await compute();
-    } catch (error) {
-      if (!isUnreadable(error)) throw error;
-      this.#workspace.report.warn(`notes under earlier names may be missing: ${error.message}`);
-      return otherwise;
-    }
+    const { cache, report } = this.workspace;
+    const ask = (): Promise<T> =>
+      cache.remember(key, compute).catch((error: unknown) => {
+        if (!isUnreadable(error)) throw error;
+        report.warn(`notes under earlier names may be missing: ${error.message}`);
+        return otherwise;
+      });
+    return this.#answers.getOrInsertComputed(key, ask) as Promise<T>;
   }
 }
 
@@ -187,10 +186,6 @@ function keyOf({ commit, file, anchor, signature, fingerprint, lines, mayPostdat
 
 /** A word that the unit's declaration must hold, however the anchor is spelt. */
 function lastWordOf(anchor: string): string {
-  return (
-    anchor
-      .replace(/@\d+$|\([^()]*\)$/, "")
-      .match(WORD)
-      ?.at(-1) ?? ""
-  );
+  const name = anchor.replace(/@\d+$|\([^()]*\)$/, "");
+  return name.match(WORD)?.at(-1) ?? "";
 }

@@ -9,17 +9,17 @@ import { loadRevisions, type Revisions } from "../files/revisions.ts";
 import { type Edge, findCounterpart } from "./counterpart.ts";
 import { keyOfVersion, type UnitVersion, Versions } from "./versions.ts";
 
-/** A name that a unit has or had. */
+/** A unit by its file and anchor. An anchor that names no unit stands for the code outside all units. */
 export interface UnitName {
   readonly file: string;
   readonly anchor: string;
 }
 
-/** How far along a line of revisions a unit plainly stays in place. */
+/** Consecutive revisions in which a unit keeps its file, owner and name. */
 interface Run {
   readonly last: FileRevision;
   readonly version: UnitVersion;
-  /** Where it no longer does. Undefined at the end of the line. */
+  /** The revision that ends the run, if one does. */
   readonly next: FileRevision | undefined;
 }
 
@@ -32,20 +32,18 @@ const IN_PLACE = defineFact<[knownBlob: string, blob: string, version: string], 
 const COUNTERPART = defineFact<[commit: string, other: string, version: string], UnitVersion | null>("counterpart");
 
 /**
- * Follows units through renames and moves, in either direction, up to one commit. Unlike a trace it does not care what
- * else changed, so it leaps over the versions of a file and bisects where a leap fails. Only steps that depend on
- * nothing but their two ends are cached, so the cache cannot change an answer.
+ * Unlike a trace, this ignores changes to a unit's code, so it leaps over revisions and bisects where a leap fails.
+ * Only steps that depend on nothing but their two ends are cached, so the cache cannot change an answer.
  */
 export class UnitFollower {
   readonly versions: Versions;
   readonly loadRevisions: (file: string) => Promise<Revisions>;
-  readonly #workspace: Workspace;
-  readonly #tip: string;
   readonly #steps = new Map<string, Promise<UnitVersion | null>>();
 
-  constructor(workspace: Workspace, tip: string) {
-    this.#workspace = workspace;
-    this.#tip = tip;
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly tip: string,
+  ) {
     this.versions = new Versions(workspace);
     this.loadRevisions = memoize((file) => loadRevisions(workspace, tip, file));
   }
@@ -87,15 +85,12 @@ export class UnitFollower {
         index + (mode === "careful" && index < CAREFUL_STEPS ? 1 : lowestBit(age + index));
       const { last, version, next } = await this.#findRun(at.version, line, leap);
       if (!next) return version;
-      const successor = await this.#across(version, {
-        commit: await this.#parentWith(next, version, last),
-        other: next.commit,
-        isForward: true,
-      });
+      const parent = await this.#parentWith(next, version, last);
+      const successor = await this.#across(version, { commit: parent, other: next.commit, isForward: true });
       if (!successor) return undefined;
       at = { version: successor, commit: next.commit };
     }
-    return this.#across(at.version, { commit: at.commit, other: this.#tip, isForward: true });
+    return this.#across(at.version, { commit: at.commit, other: this.tip, isForward: true });
   }
 
   /** `line` starts with the revision that has `start`. `leap` gives the index to try after one that worked. */
@@ -110,7 +105,7 @@ export class UnitFollower {
     return { version, last: line[reached] as FileRevision, next: line[failed] };
   }
 
-  /** The unit before the oldest revision of a stretch. A merge may have it, in place, from any parent. */
+  /** The unit before the oldest revision of a run. A merge may have it from any parent. */
   async #before({ last, version }: Run, revisions: Revisions): Promise<UnitVersion | undefined> {
     for (const { blob } of revisions.previousOf(last)) {
       const found = await this.#inPlace(version, blob);
@@ -123,16 +118,16 @@ export class UnitFollower {
     return undefined;
   }
 
-  /** Comparing with the very parent leaves out what the commits between two revisions did to other files. */
+  /** Comparing with the direct parent leaves out what the commits between two revisions did to other files. */
   async #parentWith(child: FileRevision, { file, blob }: UnitVersion, otherwise: FileRevision): Promise<string> {
     for (const parent of await this.#readParents(child.commit)) {
-      if ((await findBlob(this.#workspace.repo, parent, file)) === blob) return parent;
+      if ((await findBlob(this.workspace.repo, parent, file)) === blob) return parent;
     }
     return otherwise.commit;
   }
 
   async #readParents(commit: string): Promise<readonly string[]> {
-    const { repo } = this.#workspace;
+    const { repo } = this.workspace;
     const parents = (await readCommit(repo, commit))?.parents ?? [];
     const present = await Promise.all(parents.map((parent) => repo.objects.idOf(parent)));
     if (present.includes(undefined)) throw new Unreadable("this clone is shallow");
@@ -151,14 +146,14 @@ export class UnitFollower {
 
   #across(version: UnitVersion, edge: Edge): Promise<UnitVersion | undefined> {
     const key = COUNTERPART(edge.commit, edge.other, keyOfVersion(version));
-    return this.#step(key, () => findCounterpart(this.#workspace, this.versions, version, edge));
+    return this.#step(key, () => findCounterpart(this.workspace, this.versions, version, edge));
   }
 
   async #step(
     key: CacheKey<UnitVersion | null>,
     find: () => Promise<UnitVersion | undefined>,
   ): Promise<UnitVersion | undefined> {
-    const step = this.#steps.get(key) ?? this.#workspace.cache.remember(key, async () => (await find()) ?? null);
+    const step = this.#steps.get(key) ?? this.workspace.cache.remember(key, async () => (await find()) ?? null);
     this.#steps.set(key, step);
     return (await step) ?? undefined;
   }

@@ -11,16 +11,15 @@ export interface Outlined {
   readonly text: string;
 }
 
-export interface UnitPair {
+interface UnitPair {
   readonly before: Unit;
   readonly after: Unit;
-  /** Empty if the unit is as it was. */
   readonly changes: readonly ChangeKind[];
   /** How sure the pairing is, to weigh it against another. From {@link CERTAIN} up, the name alone settles it. */
   readonly score: number;
 }
 
-export interface Matching {
+interface Matching {
   /** In the order of the new version. */
   readonly pairs: readonly UnitPair[];
   readonly added: readonly Unit[];
@@ -77,7 +76,6 @@ export function matchUnits(before: Outlined, after: Outlined): Matching {
   return { pairs, added: [...fresh.unpaired], removed: [...old.unpaired] };
 }
 
-/** Pairs the units that left one file with those that appeared in another. */
 export function matchMovedUnits(left: Outlined, appeared: Outlined): UnitPair[] {
   const [old, fresh] = [new Side(left, "elsewhere"), new Side(appeared, "elsewhere")];
   return likelyPairs(old, fresh).flatMap(({ was, is, score }) => {
@@ -151,7 +149,7 @@ function scorePair(old: Side, was: Unit, fresh: Side, is: Unit): number | undefi
   const stayed = sameFile && (oldOwner === newOwner || ownerRenamed);
   const needed = stayed ? NEEDED.renamed : NEEDED.renamedAndMoved;
   const byChance = BOILERPLATE_SIZE / Math.min(oldProfile.size, newProfile.size);
-  // The shorter the code, the closer it must be. Within one owner, the very same code is always enough.
+  // The shorter the code, the closer it must be. Within one owner, identical code is always enough.
   return alike >= needed + (1 - needed) * (stayed ? Math.min(byChance, 1) : 2 * byChance) ? alike : undefined;
 }
 

@@ -11,10 +11,10 @@ export interface UnitReference {
   readonly lines?: LineRange | null | undefined;
 }
 
-/** The one unit that a reference names. Among namesakes its code, signature and lines decide, in that order. */
+/** The unit that a reference names. Among several of that name, code, signature and lines decide, in that order. */
 export function unitNamedBy(units: readonly Unit[], reference: UnitReference): Unit | undefined {
   const { anchor, signature, fingerprint, lines } = reference;
-  const exact = indexOf(units).byName.get(anchor) ?? [];
+  const exact = unitsNamed(units, anchor);
   // Our own notes carry a fingerprint and the full name, so `run` never passes to `Job::run`.
   const candidates = exact.length > 0 || fingerprint ? exact : indexOf(units).loose(anchor);
   if (candidates.length <= 1) return candidates[0];
@@ -36,14 +36,16 @@ interface UnitIndex {
   loose(anchor: string): Unit[];
 }
 
-/** A file may have thousands of notes, so what is looked up in an outline is kept for as long as the outline is. */
+/** A file may have thousands of notes or units, so an index lives as long as its outline. */
 const indexes = new WeakMap<readonly Unit[], UnitIndex>();
 
 function indexOf(units: readonly Unit[]): UnitIndex {
-  const index = indexes.get(units) ?? {
+  return indexes.getOrInsertComputed(units, () => ({
     byName: Map.groupBy(units, ({ name }) => name),
     loose: memoize((anchor: string) => findUnits(units, anchor)),
-  };
-  indexes.set(units, index);
-  return index;
+  }));
+}
+
+export function unitsNamed(units: readonly Unit[], name: string): Unit[] {
+  return indexOf(units).byName.get(name) ?? [];
 }

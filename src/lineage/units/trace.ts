@@ -21,7 +21,7 @@ export interface TracedChange {
   readonly fingerprint: string;
 }
 
-export interface TraceStart {
+interface TraceStart {
   readonly commit: string;
   readonly file: string;
   /** A unit of `file` at `commit`. */
@@ -41,7 +41,7 @@ interface Trace {
   readonly whole: boolean;
 }
 
-/** A branch that is merged later may have forked before the newest change, so the trails of a few more are kept. */
+/** A branch that is merged later may have forked before the newest change, so the traces of a few more are kept. */
 const TRACES_KEPT = 4;
 
 const TRACE = defineFact<[commit: string, file: string, unit: string, line: number], TracedChange[]>("trace");
@@ -62,28 +62,24 @@ export async function traceUnit(workspace: Workspace, { commit, file, unit }: Tr
 
 /** Walks the commits that changed the unit's file. Like git at a merge, it follows only a parent that explains it all. */
 class Tracer implements Disposable {
-  readonly #workspace: Workspace;
-  readonly #name: string;
   readonly #versions: Versions;
   readonly #traces = new Map<string, Promise<Trace>>();
   readonly #logs = new DisposableStack();
 
-  constructor(workspace: Workspace, name: string) {
-    this.#workspace = workspace;
-    this.#name = name;
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly name: string,
+  ) {
     this.#versions = new Versions(workspace);
   }
 
   trace({ commit, file, unit }: TraceStart): Promise<Trace> {
     return this.#orCutShort([], async () => {
       const log = this.#openLog(commit, file);
-      const [revision, blob] = await Promise.all([log.newest(), findBlob(this.#workspace.repo, commit, file)]);
+      const [revision, blob] = await Promise.all([log.newest(), findBlob(this.workspace.repo, commit, file)]);
       if (!revision || !blob) return { steps: [], whole: true };
-      const version = await this.#versions.buildVersion(
-        { file, blob },
-        await this.#versions.readText({ file, blob }),
-        unit,
-      );
+      const text = await this.#versions.readText({ file, blob });
+      const version = await this.#versions.buildVersion({ file, blob }, text, unit);
       const trace = await this.#traceFrom(log, revision, version, 0);
       this.#keep(revision, version, trace);
       return trace;
@@ -97,13 +93,10 @@ class Tracer implements Disposable {
   /** `newer` counts the changes already passed. */
   #traceFrom(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trace> {
     const key = TRACE_STEPS(revision.commit, keyOfVersion(version));
-    let trace = this.#traces.get(key);
-    if (!trace) {
-      const steps = this.#workspace.cache.get(key);
-      trace = steps ? Promise.resolve({ steps, whole: true }) : this.#walk(log, revision, version, newer);
-      this.#traces.set(key, trace);
-    }
-    return trace;
+    return this.#traces.getOrInsertComputed(key, () => {
+      const steps = this.workspace.cache.get(key);
+      return steps ? Promise.resolve({ steps, whole: true }) : this.#walk(log, revision, version, newer);
+    });
   }
 
   #walk(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trace> {
@@ -120,16 +113,14 @@ class Tracer implements Disposable {
     });
   }
 
-  /** The trail from a commit at which no parent plainly has the unit as it is. */
+  /** The trace from a commit where no parent has the unit unchanged and in place. */
   async #explain(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trace> {
     const commit = await this.#readCommit(revision.commit);
     const found: { parent: string; older: UnitVersion }[] = [];
     for (const parent of commit.parents) {
       await this.#readCommit(parent);
-      const older = await findCounterpart(this.#workspace, this.#versions, version, {
-        commit: commit.id,
-        other: parent,
-      });
+      const edge = { commit: commit.id, other: parent };
+      const older = await findCounterpart(this.workspace, this.#versions, version, edge);
       if (older && changesIn(version, older).length === 0) {
         return this.#traceParent(log, revision, parent, older, newer);
       }
@@ -151,7 +142,7 @@ class Tracer implements Disposable {
     return { steps, whole: traces.every((trace) => trace.whole) };
   }
 
-  /** Goes on in the same log where it leads to this version of the file, and otherwise starts another at the parent. */
+  /** Continues in the same log if it leads to this version of the file, and otherwise starts another at the parent. */
   async #traceParent(
     log: FileLog,
     child: FileRevision,
@@ -169,7 +160,7 @@ class Tracer implements Disposable {
     return await this.#traceFrom(next, revision, older, newer);
   }
 
-  /** Where history cannot be read any further, the trail ends with the last commit reached, and no claim about it. */
+  /** Where history cannot be read any further, the trace ends with the last commit reached, and no claim about it. */
   async #orCutShort(
     reached: { revision: FileRevision; version: UnitVersion }[],
     walk: () => Promise<Trace>,
@@ -178,7 +169,7 @@ class Tracer implements Disposable {
       return await walk();
     } catch (error) {
       if (!isUnreadable(error)) throw error;
-      this.#workspace.report.warn(`The history of ${this.#name} is cut short: ${error.message}`);
+      this.workspace.report.warn(`The history of ${this.name} is cut short: ${error.message}`);
       const steps = reached.map(async ({ revision, version }) =>
         stepAfter([], await this.#readCommit(revision.commit), version, []),
       );
@@ -187,15 +178,15 @@ class Tracer implements Disposable {
   }
 
   #keep(revision: FileRevision, version: UnitVersion, { steps, whole }: Trace): void {
-    if (whole) this.#workspace.cache.set(TRACE_STEPS(revision.commit, keyOfVersion(version)), steps);
+    if (whole) this.workspace.cache.set(TRACE_STEPS(revision.commit, keyOfVersion(version)), steps);
   }
 
   #openLog(commit: string, file: string): FileLog {
-    return this.#logs.use(new FileLog(this.#workspace.repo, commit, file));
+    return this.#logs.use(new FileLog(this.workspace.repo, commit, file));
   }
 
   async #readCommit(id: string): Promise<Commit> {
-    const commit = await readCommit(this.#workspace.repo, id);
+    const commit = await readCommit(this.workspace.repo, id);
     if (!commit) throw new Unreadable("this clone is shallow (`git fetch --unshallow` brings the rest)");
     return commit;
   }

@@ -20,14 +20,13 @@ export interface FileVersion {
   readonly blob: string;
 }
 
-/** A unit as it stands in one blob. */
 export interface UnitVersion extends FileVersion {
   readonly unit: UnitText;
   /** Undefined where only a parse of the whole file finds the unit. */
   readonly locator: Locator | undefined;
 }
 
-/** How to find a unit in another version of its file, with an excerpt that was seen to give the right answer here. */
+/** Finds a unit in another version of its file through an excerpt. It is made only if the excerpt is right here. */
 interface Locator {
   /** The line of the name, how many lines read the same, and which of them it is. */
   readonly declaration: string;
@@ -46,14 +45,11 @@ const PLAINLY_ALIKE = 0.5;
 
 /** Finds a unit in the versions of a file, parsing as little as it can. */
 export class Versions {
-  readonly #workspace: Workspace;
   readonly #excerpts = new Map<string, Promise<Outline>>();
   readonly #held = new Map<string, Promise<GitObject | undefined>>();
   #typicalSize = 0;
 
-  constructor(workspace: Workspace) {
-    this.#workspace = workspace;
-  }
+  constructor(private readonly workspace: Workspace) {}
 
   /** A binary file reads as empty. */
   async readText({ file, blob }: FileVersion, leniency?: "skip if large"): Promise<string> {
@@ -78,11 +74,11 @@ export class Versions {
     const text = await this.readText(version);
     const language = languageOf(version.file, text);
     if (!language) return { text, units: [] };
-    const { units } = await cachedOutline(this.#workspace, language, { blob: version.blob, text });
+    const { units } = await cachedOutline(this.workspace, language, { blob: version.blob, text });
     return { text, units };
   }
 
-  /** The units that may differ from those of the `other` text, and the namesakes of `unit`. There may be more. */
+  /** The units that may differ from those of the `other` text, and those named like `unit`. There may be more. */
   async outlinedAgainst(version: FileVersion, other: string, unit?: UnitText): Promise<Outlined> {
     const text = await this.readText(version);
     return this.#outlinedInPart(
@@ -131,7 +127,7 @@ export class Versions {
     return { file, blob, unit: whole, locator };
   }
 
-  /** The unit in another blob of its file, if its owner and name plainly stayed. Undefined proves nothing. */
+  /** The unit in another blob of its file, if its owner and name clearly stayed the same. Undefined proves nothing. */
   async inPlace(known: UnitVersion, blob: string): Promise<UnitVersion | undefined> {
     const { file, unit } = known;
     if (blob === known.blob) return known;
@@ -163,7 +159,7 @@ export class Versions {
   }
 
   #read(blob: string): Promise<GitObject | undefined> {
-    const object = this.#held.get(blob) ?? this.#workspace.repo.objects.read(blob, MAX_SOURCE_BYTES);
+    const object = this.#held.get(blob) ?? this.workspace.repo.objects.read(blob, MAX_SOURCE_BYTES);
     this.#held.set(blob, object);
     const room = Math.min(MAX_HELD, 2 * Math.ceil(READ_AHEAD_BYTES / (this.#typicalSize + 1)));
     for (const oldest of this.#held.keys().take(Math.max(this.#held.size - room, 0))) this.#held.delete(oldest);
@@ -216,7 +212,7 @@ async function parse(language: Language, text: string): Promise<Outline> {
   return (await import("../../syntax/outline.ts")).parseOutline(language, text);
 }
 
-/** Equal for two versions of a unit when everything that follows from them is. */
+/** Covers all that a walk from this version depends on. */
 export function keyOfVersion({ file, unit, locator }: UnitVersion): string {
   return `${Bun.hash(JSON.stringify([unit.name, unit.code, unit.doc, locator]))} ${file}`;
 }

@@ -13,13 +13,11 @@ import { type Catalog, catalogOf, combined, type Mention, mentionsIn, PENDING, t
 import type { Note } from "../format.ts";
 import { withTrailers } from "../trailers.ts";
 import { NoteTree, unreadableNote } from "../tree.ts";
+import { revertsAt, trailerNotesAt } from "./messages.ts";
+import { findStranded } from "./orphans.ts";
 import { readPendingNote } from "./pending.ts";
-import { revertsAt } from "./reverts.ts";
 import { type LinearScan, StoredNotes } from "./stored.ts";
-import { findStranded } from "./stranded.ts";
-import { trailerNotesAt } from "./trailer-notes.ts";
 
-/** Finds and reads the notes that count for one snapshot. */
 export interface NoteSource extends Catalog {
   readonly isEmpty: boolean;
   /** The commit of the notes ref. */
@@ -31,7 +29,7 @@ export interface NoteSource extends Catalog {
   isReverted(commit: string): Promise<boolean>;
   /** The commits outside this history with notes on a scope, at these paths, that `repair` could bring back. */
   findStranded(role: Role, scope: Scope, paths: readonly string[]): Promise<string[]>;
-  /** How many notes have been read one by one for want of the index. Undefined if the index was used. */
+  /** How many notes have been read one by one without the index. Undefined if the index was used. */
   scanned(): number | undefined;
 }
 

@@ -1,15 +1,18 @@
+/** What commit messages say about notes: which commits are reverted, and which have notes in their trailers. */
+
 import { readCommits } from "../../git/commits.ts";
 import { readHead } from "../../git/repository.ts";
 import { findMatchingCommits } from "../../lineage/commits/ancestry.ts";
 import { revertedBy } from "../../lineage/commits/reverts.ts";
 import { contentId } from "../../support/json.ts";
+import { mapConcurrently } from "../../support/streams.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { type Catalog, catalogOf, type Mention, mentionsIn } from "../catalog.ts";
 import { type MessageSearch, storedMessageSearch } from "../index-shards.ts";
-import { parseTrailers, TRAILER_KEYS } from "../trailers.ts";
+import { parseTrailers, readTrailerNote, TRAILER_KEYS } from "../trailers.ts";
 
-/** The reachable commits whose messages bear on notes. */
-export interface RevertsAndTrailers {
+interface RevertsAndTrailers {
   readonly reverts: readonly { target: string; by: string }[];
   readonly withTrailers: readonly string[];
 }
@@ -29,7 +32,7 @@ export async function searchMessages(workspace: Workspace): Promise<MessageSearc
   return tip ? { tip, commits: await findMatchingCommits(workspace, tip, FILTER) } : undefined;
 }
 
-export async function findRevertsAndTrailers(workspace: Workspace, tip: string): Promise<RevertsAndTrailers> {
+async function findRevertsAndTrailers(workspace: Workspace, tip: string): Promise<RevertsAndTrailers> {
   const ids = await findMatchingCommits(workspace, tip, FILTER, async () =>
     workspace.repo.alteredHistory ? undefined : storedMessageSearch(workspace.repo),
   );
@@ -40,4 +43,37 @@ export async function findRevertsAndTrailers(workspace: Workspace, tip: string):
       withTrailers: commits.filter(({ body }) => parseTrailers(body).length > 0).map(({ id }) => id),
     };
   });
+}
+
+/** Tells whether a commit is reverted at `tip`. Reverting the revert restores it. */
+export async function revertsAt(workspace: Workspace, tip: string): Promise<(commit: string) => boolean> {
+  const claims = (await findRevertsAndTrailers(workspace, tip)).reverts;
+  const byPrefix = Map.groupBy(claims, ({ target }) => target.slice(0, 7));
+  const isReverted = (commit: string): boolean =>
+    (byPrefix.get(commit.slice(0, 7)) ?? []).some(
+      ({ target, by }) => commit.startsWith(target) && by !== commit && !isReverted(by),
+    );
+  return isReverted;
+}
+
+interface TrailerNotes {
+  readonly commits: ReadonlySet<string>;
+  readonly catalog: Catalog;
+}
+
+const COMMITS_AT_ONCE = 4;
+const TRAILER_MENTIONS = defineFact<[commits: string], Mention[]>("trailer mentions");
+
+/** Undefined if there are none. A warm call reads two cache entries. */
+export async function trailerNotesAt(workspace: Workspace, tip: string): Promise<TrailerNotes | undefined> {
+  const commits = (await findRevertsAndTrailers(workspace, tip)).withTrailers;
+  if (commits.length === 0) return undefined;
+  const mentions = await workspace.cache.remember(TRAILER_MENTIONS(contentId(commits, 16)), async () => {
+    const each = mapConcurrently(commits, COMMITS_AT_ONCE, async (commit) =>
+      mentionsIn(commit, { note: await readTrailerNote(workspace, commit) }),
+    );
+    return (await Array.fromAsync(each)).flat();
+  });
+  if (mentions.length === 0) return undefined;
+  return { commits: new Set(mentions.map(({ commit }) => commit)), catalog: catalogOf(mentions) };
 }

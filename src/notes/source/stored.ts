@@ -10,20 +10,22 @@ import type { NoteEntry, NoteTree } from "../tree.ts";
 export interface LinearScan {
   /** The number of annotated commits after which it stops. 0 means no limit. */
   readonly limit: number;
-  /** Whether to scan even if there is a sound index. */
+  /** Whether to scan even if there is a valid index. */
   readonly always: boolean;
 }
 
 /** The notes under the notes ref, found through the reverse index or else by reading them. */
 export class StoredNotes implements Catalog {
-  /** How many notes were read one by one. Undefined while the index answers. */
   scanned: number | undefined;
-  readonly #workspace: Workspace;
   readonly #index: () => Promise<Catalog | undefined>;
   readonly #fallback: () => Promise<Catalog>;
 
-  constructor(workspace: Workspace, tree: NoteTree, tip: string, linear: LinearScan | undefined) {
-    this.#workspace = workspace;
+  constructor(
+    private readonly workspace: Workspace,
+    tree: NoteTree,
+    tip: string,
+    linear: LinearScan | undefined,
+  ) {
     this.#index = lazy(async () => (linear?.always ? undefined : openIndex(workspace, tree)));
     this.#fallback = lazy(async () => {
       const entries = linear ? await listNewestNotes(workspace, tree, tip, linear.limit) : tree.entries();
@@ -41,14 +43,14 @@ export class StoredNotes implements Catalog {
     return this.#ask((catalog) => catalog.files(role));
   }
 
-  /** Damage to the index can come to light at any lookup. */
+  /** Any lookup may find that the index is damaged. */
   async #ask<T>(question: (catalog: Catalog) => Promise<T>): Promise<T> {
     try {
       const index = await this.#index();
       if (index) return await question(index);
     } catch (error) {
       unlessCorrupt(error);
-      const { repo, cache, report } = this.#workspace;
+      const { repo, cache, report } = this.workspace;
       cache.set(INDEX_IS_CORRUPT((await repo.objects.idOf(`${INDEX_REF}^{tree}`)) ?? ""), true);
       report.advise(CORRUPT_INDEX_ADVICE);
     }

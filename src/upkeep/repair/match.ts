@@ -10,7 +10,7 @@ import { isWithin } from "../../support/paths.ts";
 import { commitSnapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
-/** What a placement rests on, the firmest first. */
+/** How an orphan was matched to a commit, the most reliable first. */
 export const MATCH_METHODS = ["named", "authorship", "patch", "file", "unit", "branch"] as const;
 
 export interface Placement extends Rewrite {
@@ -128,15 +128,9 @@ function toPlacement(group: readonly Hit[]): Placement[] {
   if (!hit) return [];
   const { orphan, candidate, method } = hit;
   const regions = group.map(({ region }) => region?.id).filter(isDefined);
-  return [
-    {
-      from: orphan.note.commit,
-      to: candidate.commit,
-      operation: method === "authorship" ? "amend" : "squash",
-      regions: hit.region && regions.length < orphan.note.regions.length ? regions : undefined,
-      method,
-    },
-  ];
+  const operation = method === "authorship" ? "amend" : "squash";
+  const isPart = hit.region && regions.length < orphan.note.regions.length;
+  return [{ from: orphan.note.commit, to: candidate.commit, operation, regions: isPart ? regions : undefined, method }];
 }
 
 /** A commit that was there before the branch began cannot be what became of it. */

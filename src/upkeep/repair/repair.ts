@@ -22,6 +22,7 @@ export const DEFAULT_SCAN_LIMIT = 1000;
 /** Notes can arrive after their commit did, so a pull looks a little further back than what it brought. */
 const RECENT_COMMITS = 30;
 const REFLOG_ENTRIES = 500;
+const EMPTY_PLAN: RepairPlan = { placements: [], unplaced: [] };
 
 /** Matches every orphan against the newest commits. */
 export async function planRepair(workspace: Workspace, head: string, scanLimit: number): Promise<RepairPlan> {
@@ -40,12 +41,10 @@ export async function planRecentRepair(
 ): Promise<RepairPlan> {
   const { repo } = workspace;
   const tree = await NoteTree.open(repo);
-  if (!tree.tip) return { placements: [], unplaced: [] };
+  if (!tree.tip) return EMPTY_PLAN;
   const brought = Number((before && (await repo.git.line(["rev-list", "--count", `${before}..${head}`, "--"]))) ?? 0);
-  const candidates = await listCandidates(repo, [
-    `--max-count=${Math.min(brought + RECENT_COMMITS, DEFAULT_SCAN_LIMIT)}`,
-    head,
-  ]);
+  const count = Math.min(brought + RECENT_COMMITS, DEFAULT_SCAN_LIMIT);
+  const candidates = await listCandidates(repo, [`--max-count=${count}`, head]);
   const throughIndex = async (): Promise<string[] | undefined> => {
     const index = await openIndex(workspace, tree);
     const files = unique(candidates.flatMap(({ files }) => files));
@@ -91,7 +90,7 @@ async function plan(
   commits: readonly string[],
   candidates: () => Promise<Candidate[]>,
 ): Promise<RepairPlan> {
-  if (commits.length === 0) return { placements: [], unplaced: [] };
+  if (commits.length === 0) return EMPTY_PLAN;
   const { generationOf } = await loadAncestry(workspace, head);
   const orphans = await findOrphans(
     commits,
@@ -102,13 +101,9 @@ async function plan(
       return note;
     },
   );
-  if (orphans.length === 0) return { placements: [], unplaced: [] };
-  const found = await placeOrphans(
-    workspace,
-    orphans,
-    await candidates(),
-    await liveEvidence(workspace, head, orphans),
-  );
+  if (orphans.length === 0) return EMPTY_PLAN;
+  const newest = await candidates();
+  const found = await placeOrphans(workspace, orphans, newest, await liveEvidence(workspace, head, orphans));
 
   const bySource = Map.groupBy(found, ({ from }) => from);
   const isTaken = ({ note }: Orphan, id?: string): boolean =>
@@ -136,18 +131,13 @@ async function liveEvidence(
 ): Promise<Map<string, Evidence>> {
   const { repo } = workspace;
   const notes = orphans.map(({ note }) => note);
-  const present = await keepPresent(
-    repo,
-    notes.map(({ commit }) => commit),
-  );
+  const commits = notes.map(({ commit }) => commit);
+  const present = await keepPresent(repo, commits);
   if (present.length === 0) return new Map();
-  const [branches, reflog] = await Promise.all([branchTips(repo), readReflog(repo, REFLOG_ENTRIES)]);
+  const args = ["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"];
+  const [branches, reflog] = await Promise.all([repo.git.list(args, "\n"), readReflog(repo, REFLOG_ENTRIES)]);
   const ends = new Set([...present, ...branches, ...reflog.map(({ commit }) => commit)]);
   return (await Branches.between(workspace, head, [...ends])).evidenceFor(notes, (commit) => ends.has(commit));
-}
-
-function branchTips(repo: Repository): Promise<string[]> {
-  return repo.git.list(["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"], "\n");
 }
 
 async function annotatedCommits(tree: NoteTree): Promise<string[]> {

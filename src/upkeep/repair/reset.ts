@@ -7,7 +7,7 @@ import type { Placement } from "./match.ts";
 /** How many commits after a reset may be taking the place of those that it undid. */
 const COMMITS_AFTER_RESET = 10;
 
-/** `git reset` and new commits are a rewrite of which git tells no hook. The reflog has what was undone. */
+/** `git reset` and new commits are a rewrite for which git runs no hook. The reflog has what was undone. */
 export async function planAfterReset(workspace: Workspace): Promise<readonly Placement[]> {
   const { repo } = workspace;
   // The hook script starts us after every commit until this file holds ORIG_HEAD.

@@ -48,9 +48,10 @@ export interface ResultCommand<P extends Parameters = Parameters, Output extends
   /** Present if `mcp` serves the command. */
   readonly tool?: ToolDescription<keyof P & string>;
   run(input: InputOf<P>, context: Context): Promise<Output>;
-  /** For `pretty` and `markdown`. */
   view(output: Output, input: InputOf<P>): Block[];
-  /** For `jsonl`: the result in pieces, each as soon as it is known. */
+  /** For `jsonl`, if the output is only known as a whole. */
+  lines?(output: NoInfer<Output>): TaggedLine[];
+  /** For `jsonl`, if each line can be printed as soon as it is known. */
   stream?(input: InputOf<P>, context: Context): AsyncIterable<TaggedLine>;
   /** Further JSON formats, by name. What one returns is printed as it is. */
   readonly formats?: Readonly<Record<string, { write(output: Output, envelope: Envelope): object }>>;
@@ -69,7 +70,14 @@ export type Command = ResultCommand | TextCommand;
 export function defineCommand<P extends Parameters, Output extends object>(
   command: ResultCommand<P, Output>,
 ): ResultCommand<P, Output> {
-  return command;
+  const { run, lines } = command;
+  if (!lines) return command;
+  return {
+    ...command,
+    async *stream(input, context) {
+      yield* lines(await run(input, context));
+    },
+  };
 }
 
 export function defineTextCommand<P extends Parameters>(command: TextCommand<P>): TextCommand<P> {
@@ -117,19 +125,14 @@ export function buildResultSchema(name: string, command: ResultCommand): v.Gener
   });
 }
 
-/**
- * `jsonl` for a ranked result, which is only known as a whole: a line for each item of the tagged lists, and then
- * one with all the other fields.
- */
-export async function* toLines<Output extends object>(
-  result: Output | Promise<Output>,
-  tags: { readonly [Key in keyof Output]?: string },
-): AsyncGenerator<TaggedLine> {
-  const rest: [string, unknown][] = [];
-  for (const [key, value] of Object.entries(await result)) {
-    const type = tags[key as keyof Output];
-    if (type && Array.isArray(value)) yield* value.map((entry) => ({ type, ...entry }));
-    else rest.push([key, value]);
-  }
-  yield { type: "stats", ...Object.fromEntries(rest) };
+/** A line for each item of the tagged lists, and then one with all the other fields. */
+export function toLines<T extends object>(output: T, tags: { readonly [Key in keyof T]?: string }): TaggedLine[] {
+  const rest: Record<string, unknown> = {};
+  const items = Object.entries(output).flatMap(([key, value]) => {
+    const type = tags[key as keyof T];
+    if (type && Array.isArray(value)) return value.map((entry) => ({ type, ...entry }));
+    rest[key] = value;
+    return [];
+  });
+  return [...items, { type: "stats", ...rest }];
 }

@@ -4,41 +4,18 @@ import { callersIn, callersOfDeleted } from "../graph/scoped.ts";
 import type { Ports } from "../pipeline/index.ts";
 import { blocks, dim, heading, paragraph } from "../pipeline/render/document.ts";
 import { listGoneTargets } from "../pipeline/scope/resolve.ts";
+import type { TargetInput } from "../pipeline/scope/target.ts";
 import { type Dependent, rankDependents } from "../pipeline/score/rank.ts";
 import type { Target } from "../source/scope.ts";
 import { takeFirst } from "../support/collections.ts";
 import { counted } from "../support/words.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { defineCommand, toLines } from "./command.ts";
-import type { Context } from "./context.ts";
-import { count, type InputOf, negatedSwitch, withDefault } from "./parameters.ts";
+import { count, negatedSwitch, withDefault } from "./parameters.ts";
 import { ask, openPorts } from "./query.ts";
-import { DependentSchema, dependentView, toDependentResult } from "./results/dependents.ts";
 import { CallerSchema, callersView, cappedCallers } from "./results/graph.ts";
+import { DependentSchema, dependentView, toDependentResult } from "./results/notes.ts";
 import { echoTarget, findScope, LINES, QUERY_FIELDS, TARGET, targetHeading } from "./target.ts";
-
-const parameters = {
-  ...TARGET,
-  ...LINES,
-  max_results: withDefault(count("At most this many of each list; 0 for all"), 50),
-  callers: negatedSwitch("Leave out the callers, and so the call graph"),
-  index: negatedSwitch("Read the notes one by one, newest commit first"),
-  scan_limit: count("Stop such a scan after this many annotated commits; 0 for never (default: 500)"),
-};
-
-const output = v.object({
-  ...QUERY_FIELDS,
-  dependents: v.array(DependentSchema),
-  callers: v.optional(v.array(CallerSchema)),
-  possible: v.optional(v.array(CallerSchema)),
-  stats: v.object({
-    commits_scanned: v.number(),
-    dependencies_found: v.number(),
-    scan_method: v.picklist(["linear", "reverse_index"]),
-  }),
-});
-
-type Input = InputOf<typeof parameters>;
 
 export const command = defineCommand({
   summary: "Show what breaks if you change code: who assumes what about it, and who calls it",
@@ -46,15 +23,60 @@ export const command = defineCommand({
     ["deps src/session.rs max_sessions", "Before changing a constant"],
     ["deps src/session.rs", "For everything in a file"],
   ],
-  parameters,
+  parameters: {
+    ...TARGET,
+    ...LINES,
+    max_results: withDefault(count("At most this many of each list; 0 for all"), 50),
+    callers: negatedSwitch("Leave out the callers, and so the call graph"),
+    index: negatedSwitch("Read the notes one by one, newest commit first"),
+    scan_limit: count("Stop such a scan after this many annotated commits; 0 for never (default: 500)"),
+  },
   tool: {
     use: "Before changing behaviour or a value: who assumes what about it, and who calls it.",
     offers: { path: "", anchor: "", max_results: "" },
   },
-  output,
-  run,
-  stream: (input, context) =>
-    toLines(run(input, context), { dependents: "dependent", callers: "caller", possible: "possible" }),
+  output: v.object({
+    ...QUERY_FIELDS,
+    dependents: v.array(DependentSchema),
+    callers: v.optional(v.array(CallerSchema)),
+    possible: v.optional(v.array(CallerSchema)),
+    stats: v.object({
+      commits_scanned: v.number(),
+      dependencies_found: v.number(),
+      scan_method: v.picklist(["linear", "reverse_index"]),
+    }),
+  }),
+
+  async run(input, context) {
+    const workspace = await context.workspace();
+    const { settings, report } = workspace;
+    const linear = {
+      limit: input.scan_limit ?? settings.depsScanLimit,
+      always: !(input.index ?? settings.depsUseReverseIndex),
+    };
+    const ports = await openPorts(workspace, undefined, linear);
+    const { target, dependents } = await findDependents(workspace, input, ports);
+    const findCallers = (): Promise<Callers> =>
+      target.kind === "gone" ? callersOfDeleted(workspace, ports.code.snapshot, target) : callersIn(workspace, target);
+
+    const kept = takeFirst(dependents, input.max_results);
+    if (kept.length < dependents.length) {
+      report.warn(`${counted(dependents.length - kept.length, "more dependent")} not shown; --max-results 0 shows all`);
+    }
+    const scanned = ports.notes.scanned() ?? ports.rebuild?.notes;
+    return {
+      ...echoTarget(target),
+      dependents: kept.map(toDependentResult),
+      ...(input.callers !== false && cappedCallers(await findCallers(), input.max_results, report)),
+      stats: {
+        commits_scanned: scanned ?? new Set(dependents.map(({ newest }) => newest.by.commit)).size,
+        dependencies_found: dependents.length,
+        scan_method: scanned === undefined ? "reverse_index" : "linear",
+      },
+    };
+  },
+
+  lines: (output) => toLines(output, { dependents: "dependent", callers: "caller", possible: "possible" }),
   view: (result) =>
     blocks(
       targetHeading(result),
@@ -65,39 +87,10 @@ export const command = defineCommand({
     ),
 });
 
-async function run(input: Input, context: Context): Promise<v.InferOutput<typeof output>> {
-  const workspace = await context.workspace();
-  const { settings, report } = workspace;
-  const linear = {
-    limit: input.scan_limit ?? settings.depsScanLimit,
-    always: !(input.index ?? settings.depsUseReverseIndex),
-  };
-  const ports = await openPorts(workspace, undefined, linear);
-  const { target, dependents } = await findDependents(workspace, input, ports);
-  const findCallers = (): Promise<Callers> =>
-    target.kind === "gone" ? callersOfDeleted(workspace, ports.code.snapshot, target) : callersIn(workspace, target);
-
-  const kept = takeFirst(dependents, input.max_results);
-  if (kept.length < dependents.length) {
-    report.warn(`${counted(dependents.length - kept.length, "more dependent")} not shown; --max-results 0 shows all`);
-  }
-  const scanned = ports.notes.scanned() ?? ports.rebuild?.notes;
-  return {
-    ...echoTarget(target),
-    dependents: kept.map(toDependentResult),
-    ...(input.callers !== false && cappedCallers(await findCallers(), input.max_results, report)),
-    stats: {
-      commits_scanned: scanned ?? new Set(dependents.map(({ newest }) => newest.by.commit)).size,
-      dependencies_found: dependents.length,
-      scan_method: scanned === undefined ? "reverse_index" : "linear",
-    },
-  };
-}
-
 type Found = { target: Target; dependents: Dependent[] };
 
 /** Dependents matter most when code has just been deleted, so they are found even then. */
-async function findDependents(workspace: Workspace, input: Input, ports: Ports): Promise<Found> {
+async function findDependents(workspace: Workspace, input: TargetInput, ports: Ports): Promise<Found> {
   const search = async (target: Target): Promise<Found> => {
     const { assumptions } = await ask(workspace, target, { roles: ["depends"] }, ports);
     return { target, dependents: rankDependents(assumptions) };

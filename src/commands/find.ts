@@ -4,7 +4,7 @@ import { blocks, code, dim, heading, paragraph } from "../pipeline/render/docume
 import { counted } from "../support/words.ts";
 import { defineCommand } from "./command.ts";
 import { argument } from "./parameters.ts";
-import { capped, ListedNodeSchema, listedNode, MAX_RESULTS, nodeRows } from "./results/graph.ts";
+import { ListedNodeSchema, listNodes, MAX_RESULTS, nodeRows } from "./results/graph.ts";
 
 export const command = defineCommand({
   summary: "Find units by name",
@@ -17,9 +17,9 @@ export const command = defineCommand({
   parameters: { pattern: argument("PATTERN", "A name, with *, ?, [a-z] or {a,b}"), ...MAX_RESULTS },
   tool: { use: "Where a unit is defined.", offers: { pattern: "a name or glob" } },
   output: v.object({ nodes: v.array(ListedNodeSchema) }),
-  async run({ pattern, max_results = 0 }, context) {
+  async run({ pattern, max_results }, context) {
     const units = await withGraph(await context.workspace(), (graph) => graph.unitsNamed(compilePattern(pattern)));
-    return { nodes: capped(units, max_results, "units", context.report).map(listedNode) };
+    return { nodes: listNodes(units, max_results, context.report) };
   },
   view: ({ nodes }, { pattern }) =>
     blocks(

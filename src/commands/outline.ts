@@ -9,9 +9,8 @@ import { counted, estimateTokens } from "../support/words.ts";
 import { decodeSource } from "../syntax/text.ts";
 import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import { defineCommand, type Envelope, toResult } from "./command.ts";
-import type { Context } from "./context.ts";
-import { choice, type InputOf, withDefault } from "./parameters.ts";
-import { fileOfNode, NODE_FIELDS } from "./results/graph.ts";
+import { choice, withDefault } from "./parameters.ts";
+import { fileOfNode, NODE_FIELDS, nodeLines } from "./results/graph.ts";
 import { echoTarget, findScope, LineRangeSchema, QUERY_FIELDS, TARGET } from "./target.ts";
 
 const NodeSchema = v.object({
@@ -32,14 +31,6 @@ const OutputSchema = v.object({
 type Node = v.InferOutput<typeof NodeSchema>;
 type Output = v.InferOutput<typeof OutputSchema>;
 
-const parameters = {
-  ...TARGET,
-  level: withDefault(
-    choice(["skeleton", "summary", "full"], "summary adds signature, doc and lines; full adds the source"),
-    "skeleton",
-  ),
-};
-
 export const command = defineCommand({
   summary: "List the units of a file or directory, each with its callers",
   details:
@@ -49,17 +40,35 @@ export const command = defineCommand({
     ["outline src --format compact", "A whole directory, in the fewest tokens"],
     ["outline src/client.ts connect --level full", "One unit with its source"],
   ],
-  parameters,
+  parameters: {
+    ...TARGET,
+    level: withDefault(
+      choice(["skeleton", "summary", "full"], "summary adds signature, doc and lines; full adds the source"),
+      "skeleton",
+    ),
+  },
   tool: {
     use: "Cheaper than reading a file: its units, each with its callers.",
     offers: { path: "", anchor: "", level: "" },
   },
   output: OutputSchema,
-  run: outline,
-  async *stream(input, context) {
-    // The tag takes the place of the unit's own type.
-    for (const node of (await outline(input, context)).nodes) yield { ...node, type: "node", unit_type: node.type };
+
+  async run(input, context) {
+    const workspace = await context.workspace();
+    const snapshot = await openSnapshot(workspace.repo);
+    const scope = await findScope(workspace, input, snapshot);
+    const nodes = await withGraph(workspace, (graph) =>
+      graphUnitsIn(graph, scope).map((unit): Node => {
+        const { id, name, type, signature, doc, lines } = unit;
+        const skeleton = { id, name, type, dependents: findDependents(graph, unit) };
+        return input.level === "skeleton" ? skeleton : { ...skeleton, signature, doc, lines };
+      }),
+    );
+    if (input.level === "full") await addSources(nodes, snapshot);
+    return { ambiguous_anchor: echoTarget(scope).ambiguous_anchor, ...withCost(nodes) };
   },
+
+  lines: nodeLines,
   formats: { compact: { write: compact } },
   view({ nodes }, { level }) {
     if (nodes.length === 0) return [ui.paragraph(ui.dim("No units."))];
@@ -73,21 +82,6 @@ export const command = defineCommand({
     );
   },
 });
-
-async function outline(input: InputOf<typeof parameters>, context: Context): Promise<Output> {
-  const workspace = await context.workspace();
-  const snapshot = await openSnapshot(workspace.repo);
-  const scope = await findScope(workspace, input, snapshot);
-  const nodes = await withGraph(workspace, (graph) =>
-    graphUnitsIn(graph, scope).map((unit): Node => {
-      const { id, name, type, signature, doc, lines } = unit;
-      const skeleton = { id, name, type, dependents: findDependents(graph, unit) };
-      return input.level === "skeleton" ? skeleton : { ...skeleton, signature, doc, lines };
-    }),
-  );
-  if (input.level === "full") await addSources(nodes, snapshot);
-  return { ambiguous_anchor: echoTarget(scope).ambiguous_anchor, ...withCost(nodes) };
-}
 
 function withCost<T>(nodes: T[]): { nodes: T[]; cost_estimate_tokens: number } {
   return { nodes, cost_estimate_tokens: estimateTokens(JSON.stringify(nodes)) };
@@ -117,7 +111,9 @@ function compact({ nodes, ambiguous_anchor }: Output, envelope: Envelope): objec
     (node) => !isOverview || node.type !== "field" || node.dependents.length > 0,
   );
   const short = kept.map(({ id, name, type, dependents, ...rest }) => ({
-    ...{ i: id, n: name, t: type },
+    i: id,
+    n: name,
+    t: type,
     r: groupsTests ? unique(dependents.map((caller) => findTestFile(caller) ?? caller)) : dependents,
     ...rest,
   }));

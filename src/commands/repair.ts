@@ -27,7 +27,7 @@ const parameters = {
 };
 
 const GROUND_LABELS = {
-  named: "as you said",
+  named: "named with --from and --onto",
   authorship: "same author, date and subject",
   patch: "same change",
   file: "same change to the file",

@@ -26,7 +26,7 @@ export const GROUPS = {
 export const COMMANDS: Table = {
   read: { group: GROUPS.why, load: () => import("./read/command.ts") },
   deps: { group: GROUPS.why, load: () => import("./deps.ts") },
-  history: { group: GROUPS.why, load: () => import("./history/command.ts") },
+  history: { group: GROUPS.why, load: () => import("./history.ts") },
   summary: { group: GROUPS.why, load: () => import("./summary/command.ts") },
   check: { group: GROUPS.why, load: () => import("./check/command.ts") },
   show: { group: GROUPS.why, load: () => import("./show.ts") },
@@ -38,7 +38,7 @@ export const COMMANDS: Table = {
   find: { group: GROUPS.who, load: () => import("./find.ts") },
   unused: { group: GROUPS.who, load: () => import("./unused.ts") },
 
-  suggest: { group: GROUPS.how, load: () => import("./suggest/command.ts") },
+  suggest: { group: GROUPS.how, load: () => import("./suggest.ts") },
 
   annotate: { group: GROUPS.record, load: () => import("./annotate/command.ts") },
   correct: { group: GROUPS.record, load: () => import("./correct/command.ts") },

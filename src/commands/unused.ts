@@ -6,19 +6,10 @@ import { blocks, dim, heading, paragraph } from "../pipeline/render/document.ts"
 import type { Scope } from "../source/scope.ts";
 import { counted } from "../support/words.ts";
 import { defineCommand } from "./command.ts";
-import type { Context } from "./context.ts";
-import { type InputOf, optionalArgument, toggle } from "./parameters.ts";
+import { optionalArgument, toggle } from "./parameters.ts";
 import { ask, openPorts } from "./query.ts";
-import { capped, ListedNodeSchema, listedNode, MAX_RESULTS, nodeRows } from "./results/graph.ts";
+import { ListedNodeSchema, listNodes, MAX_RESULTS, nodeLines, nodeRows } from "./results/graph.ts";
 import { findScope } from "./target.ts";
-
-const parameters = {
-  path: optionalArgument("PATH", "A file or directory (default: the whole repository)"),
-  all: toggle("Also list exported units, entry points and overrides"),
-  ...MAX_RESULTS,
-};
-
-const output = v.object({ nodes: v.array(ListedNodeSchema) });
 
 export const command = defineCommand({
   summary: "List units that nothing uses",
@@ -29,14 +20,28 @@ export const command = defineCommand({
     ["unused", "In the whole repository"],
     ["unused src/auth --all", "Exported units too"],
   ],
-  parameters,
-  tool: { use: "Units that nothing uses.", offers: { path: "", all: "also exported ones" } },
-  output,
-  run,
-  async *stream(input, context) {
-    const { nodes } = await run(input, context);
-    for (const { type, ...node } of nodes) yield { ...node, type: "node", unit_type: type };
+  parameters: {
+    path: optionalArgument("PATH", "A file or directory (default: the whole repository)"),
+    all: toggle("Also list exported units, entry points and overrides"),
+    ...MAX_RESULTS,
   },
+  tool: { use: "Units that nothing uses.", offers: { path: "", all: "also exported ones" } },
+  output: v.object({ nodes: v.array(ListedNodeSchema) }),
+
+  async run({ path, all, max_results }, context) {
+    const workspace = await context.workspace();
+    const scope: Scope = path === undefined ? { kind: "directory", path: "." } : await findScope(workspace, { path });
+    const { assumptions } = await ask(context, scope, { roles: ["depends"] }, await openPorts(workspace));
+    const dependedOn = new Set(assumptions.map(({ on }) => `${on.file}::${on.anchor}`));
+    const unused = await withGraph(workspace, (graph) =>
+      graphUnitsIn(graph, scope).filter(
+        (unit) => !dependedOn.has(unit.id) && (all || !isReachableFromOutside(graph, unit)) && isUnused(graph, unit),
+      ),
+    );
+    return { nodes: listNodes(unused, max_results, context.report) };
+  },
+
+  lines: nodeLines,
   view: ({ nodes }, { all }) =>
     blocks(
       heading("Unused", counted(nodes.length, "unit")),
@@ -44,19 +49,3 @@ export const command = defineCommand({
       !all && paragraph(dim("--all adds exported units, entry points and overrides.")),
     ),
 });
-
-async function run(
-  { path, all, max_results = 0 }: InputOf<typeof parameters>,
-  context: Context,
-): Promise<v.InferOutput<typeof output>> {
-  const workspace = await context.workspace();
-  const scope: Scope = path === undefined ? { kind: "directory", path: "." } : await findScope(workspace, { path });
-  const { assumptions } = await ask(context, scope, { roles: ["depends"] }, await openPorts(workspace));
-  const dependedOn = new Set(assumptions.map(({ on }) => `${on.file}::${on.anchor}`));
-  const unused = await withGraph(workspace, (graph) =>
-    graphUnitsIn(graph, scope).filter(
-      (unit) => !dependedOn.has(unit.id) && (all || !isReachableFromOutside(graph, unit)) && isUnused(graph, unit),
-    ),
-  );
-  return { nodes: capped(unused, max_results, "units", context.report).map(listedNode) };
-}

@@ -6,7 +6,6 @@ import type { Git } from "./git.ts";
 import { ObjectReader } from "./objects.ts";
 import { findRepository, graftFiles, type Repository, replaceRefBase } from "./repository.ts";
 
-/** The repository and git config of a directory. */
 export interface Discovery {
   readonly repo: Repository | undefined;
   readonly config: GitConfig;

@@ -1,6 +1,5 @@
 import type { Repository } from "./repository.ts";
 
-/** A commit that changed a file. */
 export interface FileRevision {
   readonly commit: string;
   /** Undefined if the commit deleted the file. */

@@ -60,7 +60,6 @@ export class Git {
     );
   }
 
-  /** The output, or an error if git fails. */
   async text(args: readonly string[], options: GitOptions = {}): Promise<string> {
     const { status, stdout, stderr } = await this.attempt(args, options);
     if (status !== 0) throw gitFailure(args, stderr);

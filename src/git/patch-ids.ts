@@ -1,7 +1,6 @@
 import { PLAIN_DIFF } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
-/** The change from `base` to `commit`. */
 export interface CommitPair {
   readonly commit: string;
   readonly base: string;

@@ -24,7 +24,6 @@ export interface PathChange {
   readonly after: DiffEntry | undefined;
 }
 
-/** Runs a diff command and parses its raw output. */
 export async function rawDiff(
   { git }: Repository,
   [command = "", ...args]: readonly string[],

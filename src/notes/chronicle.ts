@@ -63,7 +63,6 @@ export function isKnowledgeStore(document: unknown): boolean {
   return isRecord(document) && document.schema === Knowledge.entries.schema.literal;
 }
 
-/** Facts about a document that come from git. */
 interface GitFacts {
   readonly commit: string;
   /** Dates the store of conventions, which has no time of its own. */

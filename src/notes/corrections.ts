@@ -48,11 +48,10 @@ export function correctRegion(region: Region, siblings: readonly Region[] = []):
     .flatMap((sibling) => sibling.corrections ?? [])
     .filter(({ target_value, timestamp }) => target_value && compareTimes(timestamp, region.timestamp) >= 0);
   const ofClaims = sortByTime([...own, ...later]);
-  const prose = (field: string, text: string | null | undefined): string | null =>
-    corrected(
-      text ?? null,
-      own.filter((correction) => correction.field === field),
-    );
+  const prose = (text: string | null | undefined, ...fields: string[]): string | null => {
+    const about = own.filter(({ field }) => fields.includes(field));
+    return corrected(text ?? null, about);
+  };
   const claim = (field: string, id: string, text: string, ...aliases: string[]): Claim[] => {
     const names = [id, text, ...aliases];
     const about = ofClaims.filter((c) => c.field === field && (!c.target_value || names.includes(c.target_value)));
@@ -62,18 +61,15 @@ export function correctRegion(region: Region, siblings: readonly Region[] = []):
 
   const verdict = own.findLast(({ correction_type }) => correction_type !== "remove");
   const confirmation = own.findLast(({ correction_type }) => correction_type === "confirm");
-  const intent = corrected(
-    region.intent,
-    own.filter(({ field }) => field === "region" || field === "intent"),
-  );
+  const intent = prose(region.intent, "region", "intent");
   return {
     retired: intent === null,
     dispute: verdict?.correction_type === "flag" ? verdict.reason : undefined,
     fingerprint: confirmation?.fingerprint ?? region.fingerprint ?? undefined,
     confirmedAt: confirmation?.timestamp ?? region.timestamp,
     intent: intent ?? region.intent,
-    reasoning: prose("reasoning", region.reasoning),
-    riskNotes: prose("risk_notes", region.risk_notes),
+    reasoning: prose(region.reasoning, "reasoning"),
+    riskNotes: prose(region.risk_notes, "risk_notes"),
     constraints: (region.constraints ?? []).flatMap(({ text }) => claim("constraints", constraintId(text), text)),
     dependencies: (region.semantic_dependencies ?? []).flatMap((dependency) => {
       const { file, anchor, nature } = dependency;

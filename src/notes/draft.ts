@@ -11,7 +11,6 @@ import { type NoteTree, readNoteBlob } from "./tree.ts";
 /** The folder of the notes tree for blobs that cannot be merged into a note. Git ignores it. */
 export const SET_ASIDE = "set-aside";
 
-/** A note's new text, an existing blob for it, or `null` to delete it. */
 type Content = FileEdit[1];
 
 /** Changes to a notes tree that are not stored yet. Reads see them. */
@@ -27,7 +26,6 @@ export class NotesDraft {
     readonly tree: NoteTree,
   ) {}
 
-  /** The commits whose note changes. */
   get changed(): string[] {
     return [...this.#contents.keys()];
   }
@@ -42,7 +40,6 @@ export class NotesDraft {
     return parsed;
   }
 
-  /** Overwrites the commit's note. */
   put(commit: string, content: Content): void {
     this.#contents.set(commit, content);
     this.#parsed.delete(commit);

@@ -80,7 +80,6 @@ export const StoredRegionSchema = v.looseObject({
 /** A commit that this note was carried to. With `regions`, only those were carried. */
 const SuccessorSchema = v.looseObject({ commit: v.string(), regions: v.nullish(strings) });
 
-/** The document stored for a commit. */
 export const NoteSchema = v.looseObject({
   $schema: v.literal(NOTE_SCHEMA),
   commit: v.string(),

@@ -28,7 +28,7 @@ export interface IndexHeader {
   readonly notes: number;
 }
 
-/** Of the commits that `tip` reaches, those whose messages bear on notes. Finding them means unpacking every commit. */
+/** Of the commits that `tip` reaches, those whose messages matter to notes. Finding them means unpacking every commit. */
 export interface MessageSearch {
   readonly tip: string;
   readonly commits: string[];
@@ -45,15 +45,13 @@ function isId(value: unknown): value is string {
 }
 
 export class StoredIndex implements Catalog {
-  readonly #repo: Repository;
   readonly #bucket: (name: string) => Promise<Shard[]>;
 
   private constructor(
-    repo: Repository,
+    private readonly repo: Repository,
     readonly tree: string,
     readonly header: IndexHeader,
   ) {
-    this.#repo = repo;
     this.#bucket = memoize(async (name) => {
       const entries = (await readTree(repo, `${tree}:${SHARDS}/${name}`)) ?? [];
       return Promise.all(entries.map(async ({ id }) => shardFrom(await readDocument(repo, id))));
@@ -65,9 +63,7 @@ export class StoredIndex implements Catalog {
     const [exists, tree] = await Promise.all([repo.objects.idOf(INDEX_REF), repo.objects.idOf(`${INDEX_REF}^{tree}`)]);
     if (!exists) return undefined;
     const { covers, notes } = (tree && (await readDocument(repo, `${tree}:${HEADER}`))) || {};
-    if (!tree || !isId(covers) || typeof notes !== "number") {
-      throw new CorruptIndex();
-    }
+    if (!tree || !isId(covers) || typeof notes !== "number") throw new CorruptIndex();
     return new StoredIndex(repo, tree, { covers, notes });
   }
 
@@ -78,13 +74,13 @@ export class StoredIndex implements Catalog {
   }
 
   async files(role: Role): Promise<string[]> {
-    const buckets = (await readTree(this.#repo, `${this.tree}:${SHARDS}`)) ?? [];
+    const buckets = (await readTree(this.repo, `${this.tree}:${SHARDS}`)) ?? [];
     const shards = await Promise.all(buckets.map(({ name }) => this.#bucket(name)));
     return filesAmong(shards.flat().flatMap(Object.keys), role);
   }
 
   async mentionsInShard(path: string): Promise<Mention[]> {
-    const document = await readDocument(this.#repo, `${this.tree}:${path}`);
+    const document = await readDocument(this.repo, `${this.tree}:${path}`);
     const shard = document ? shardFrom(document) : {};
     return Object.keys(shard).flatMap((key) => {
       const [role, file = ""] = key.split(/:(.*)/s);

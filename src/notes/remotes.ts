@@ -50,7 +50,6 @@ export function syncSetting(config: GitConfig, name: string): boolean | undefine
   return SWITCH.parse(config.get(`remote.${name}.ultragitsync`) ?? "");
 }
 
-/** The remote that the user typed, or the default one. */
 export function chooseRemote(config: GitConfig, cwd: string, typed: string | undefined): Remote {
   if (typed === undefined) {
     const remote = defaultRemote(config);

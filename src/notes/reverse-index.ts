@@ -9,7 +9,7 @@ import { type NoteEntry, NoteTree, readNotes } from "./tree.ts";
 /** Set by a reader that found damage in a shard, so that the next upkeep rebuilds the index. */
 export const INDEX_IS_CORRUPT = defineFact<[indexTree: string], true>("corrupt index");
 
-export type IndexState = "current" | "behind" | "missing" | "corrupt";
+type IndexState = "current" | "behind" | "missing" | "corrupt";
 
 /** What the notes have gained and lost since the index was written. */
 interface IndexDifference {
@@ -36,21 +36,18 @@ export async function openIndex(workspace: Workspace, notes: NoteTree): Promise<
 }
 
 /** Reads the whole index, so it finds any damage. */
-export async function indexStatus(
-  repo: Repository,
-): Promise<{ state: IndexState; notes: number; covers: string | null }> {
+export async function indexStatus(repo: Repository): Promise<{ state: IndexState; notes: number }> {
   const notes = await NoteTree.open(repo);
   const count = async (): Promise<number> => (await Array.fromAsync(notes.entries())).length;
   try {
     const stored = await openStored(repo);
-    if (!stored) return { state: notes.tip ? "missing" : "current", notes: await count(), covers: null };
+    if (!stored) return { state: notes.tip ? "missing" : "current", notes: await count() };
     await stored.files("describes");
-    const { covers } = stored.header;
-    if (covers === notes.tip) return { state: "current", notes: stored.header.notes, covers };
-    return { state: "behind", notes: await count(), covers };
+    if (stored.header.covers === notes.tip) return { state: "current", notes: stored.header.notes };
+    return { state: "behind", notes: await count() };
   } catch (error) {
     unlessCorrupt(error);
-    return { state: "corrupt", notes: await count(), covers: null };
+    return { state: "corrupt", notes: await count() };
   }
 }
 

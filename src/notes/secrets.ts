@@ -23,7 +23,6 @@ const SETTINGS: Readonly<Record<string, RegExp>> = {
     /(?:passw(?:or)?d|secret|token|(?:api|access|private)[_-]?key)["']? ?[:=] ?["']?([\w+/=!@#%^&*-]{16,200})/gi,
 };
 
-/** What kind of secret the text seems to hold. */
 export function findSecret(text: string): string | undefined {
   const shape = Object.entries(PATTERNS).find(([, pattern]) => pattern.test(text));
   const setting = Object.entries(SETTINGS).find(([, pattern]) =>

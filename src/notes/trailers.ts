@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import { type Commit, readCommit } from "../git/commits.ts";
-import { hashObject } from "../git/repository.ts";
 import { changedFiles } from "../git/tree-diff.ts";
 import { loadSourceFile } from "../source/source-file.ts";
 import { isDefined, unique } from "../support/collections.ts";
@@ -8,7 +7,7 @@ import { contentId } from "../support/json.ts";
 import { findUnits } from "../syntax/anchors.ts";
 import type { Unit } from "../syntax/unit.ts";
 import { defineFact } from "../workspace/cache.ts";
-import { commitSnapshot } from "../workspace/snapshot.ts";
+import { commitSnapshot, treeName } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { splitCodeRef } from "./dialects.ts";
 import { type Dependency, emptyNote, type Note, REGION_ID_LENGTH, type Region } from "./format.ts";
@@ -127,7 +126,7 @@ async function findChangedCode(
 ): Promise<ChangedCode[] | undefined> {
   const { repo } = workspace;
   if (parent && !(await repo.objects.idOf(parent))) return undefined;
-  const changes = await changedFiles(repo, parent ?? hashObject(repo, "tree", new Uint8Array()), id);
+  const changes = await changedFiles(repo, treeName(repo, parent), id);
   const files = changes.filter(({ after }) => after).map(({ path }) => path);
   if (changes.length > MAX_FILES) return [{ file: commonDirectory(files) }];
   const blobs = changes.flatMap(({ before, after }) => [before, after]).filter(isDefined);

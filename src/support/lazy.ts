@@ -3,7 +3,6 @@ export function lazy<T>(compute: () => T): () => T {
   return memoize<void, T>(compute);
 }
 
-/** Computes once for each key. */
 export function memoize<K, T>(compute: (key: K) => T): (key: K) => T {
   const results = new Map<K, T>();
   return (key) => {

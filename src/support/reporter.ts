@@ -3,7 +3,6 @@ export interface Progress {
   [Symbol.dispose](): void;
 }
 
-/** Receives a command's warnings and progress. */
 export interface Reporter {
   /** Something was skipped or cut, so the result is marked incomplete. */
   warn(message: string): void;

@@ -84,7 +84,6 @@ export type Settings = {
 interface SettingSources {
   readonly env: Environment;
   readonly config: GitConfig;
-  /** The work tree, which may hold the committed file. */
   readonly root: string | undefined;
 }
 

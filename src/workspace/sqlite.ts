@@ -46,7 +46,6 @@ export function isDatabaseDamage(error: unknown): boolean {
   return isDatabaseError(error) && /CORRUPT|NOTADB|CONSTRAINT|SQLITE_ERROR/.test(systemCodeOf(error) ?? "SQLITE_ERROR");
 }
 
-/** Deletes a damaged database, so that the next open starts a new one. */
 export function removeDatabase(path: string): void {
   for (const suffix of ["", "-wal", "-shm"]) removeIfPossible(path + suffix);
 }

@@ -11,8 +11,8 @@ import type { ScoredNote } from "../../pipeline/score/index.ts";
 import { isDefined, unique, uniqueBy } from "../../support/collections.ts";
 import { UNIT_TYPES } from "../../syntax/unit.ts";
 import { CommitSchema, toCommitResult } from "../results/commits.ts";
-import { DependentSchema, toDependentResult } from "../results/dependents.ts";
 import { CallerSchema } from "../results/graph.ts";
+import { DependentSchema, toDependentResult } from "../results/notes.ts";
 import { PLACE_FIELDS, STRINGS } from "../target.ts";
 
 const callers = v.array(v.object({ ...CallerSchema.entries, touched: v.boolean() }));
@@ -45,7 +45,6 @@ const FindingSchema = v.object({
   /** The same before and after the change is committed or rebased. */
   id: v.string(),
   kind: v.picklist(FINDING_KINDS),
-  /** The changed code. */
   ...PLACE_FIELDS,
   line: v.number(),
   text: v.string(),

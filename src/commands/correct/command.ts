@@ -1,9 +1,17 @@
 import * as v from "valibot";
 import { getIdentity } from "../../git/identity.ts";
-import type { Correction } from "../../notes/format.ts";
+import { PENDING } from "../../notes/catalog.ts";
+import { correctRegion } from "../../notes/corrections.ts";
+import { storable } from "../../notes/draft.ts";
+import type { Correction, Note, Region } from "../../notes/format.ts";
+import { mergeNotes } from "../../notes/merge.ts";
+import { dropPending, listPending, savePending } from "../../notes/pending.ts";
 import { refuseSecrets } from "../../notes/secrets.ts";
+import { addNotes } from "../../notes/store.ts";
 import { good, paragraph } from "../../pipeline/render/document.ts";
-import { inputError } from "../../support/errors.ts";
+import type { ScoredNote } from "../../pipeline/score/index.ts";
+import { failure, inputError } from "../../support/errors.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { defineCommand } from "../command.ts";
 import { type InputOf, text, toFlag } from "../parameters.ts";
 import { openPorts } from "../query.ts";
@@ -11,7 +19,6 @@ import { commitLabel } from "../results/commits.ts";
 import { idLabel, placeLabel } from "../results/notes.ts";
 import { ALLOW_SECRET, LINES, TARGET } from "../target.ts";
 import { findStatements, KINDS, type Statement } from "./statements.ts";
-import { storeCorrections } from "./store.ts";
 
 const parameters = {
   ...TARGET,
@@ -143,4 +150,30 @@ function buildCorrection(action: Action, { id, kind, scored: { place } }: Statem
 function timeAfter(statements: readonly Statement[], now: Date): string {
   const seen = statements.flatMap(({ scored: { region } }) => [region, ...(region.corrections ?? [])]);
   return new Date(Math.max(now.getTime(), ...seen.map(({ timestamp }) => Date.parse(timestamp) + 1))).toISOString();
+}
+
+interface Addition {
+  readonly scored: ScoredNote;
+  readonly correction: Correction;
+}
+
+/** A note that came from a commit's trailers is stored whole, since a message has no room for a correction. */
+async function storeCorrections(workspace: Workspace, additions: readonly Addition[]): Promise<void> {
+  const { repo, report } = workspace;
+  const withCorrection = (note: Note, region: Region, { correction }: Addition): Note =>
+    mergeNotes(note, { ...note, regions: [{ ...region, corrections: [correction] }] });
+
+  const stored = additions.filter(({ scored }) => scored.commit !== PENDING);
+  const notes = stored.map((addition) => withCorrection(addition.scored.note, addition.scored.region, addition));
+  if (notes.length > 0) await addNotes(workspace, notes, { message: "Correct a note" });
+
+  for (const addition of additions.filter(({ scored }) => scored.commit === PENDING)) {
+    const pending = listPending(repo, report).find(({ note }) => note.regions[0]?.id === addition.scored.region.id);
+    if (!pending) throw failure("notes_busy", "the pending note has just been attached", "Run the command again.");
+    const note = withCorrection(pending.note, pending.note.regions[0] as Region, addition);
+    storable(note);
+    // A retired pending note is deleted: no other clone has it, and its code may never be committed.
+    if (note.regions.every((region) => correctRegion(region).retired)) dropPending(repo, pending);
+    else savePending(repo, { ...pending, note });
+  }
 }

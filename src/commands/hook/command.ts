@@ -1,10 +1,44 @@
-import { leaveMessages } from "../../notes/hooks/background.ts";
+import { readHead } from "../../git/repository.ts";
+import { collectMessages, leaveMessages, runInBackground } from "../../notes/hooks/background.ts";
+import { repairHooks } from "../../notes/hooks/install.ts";
+import { listPending } from "../../notes/pending.ts";
+import { syncSetting } from "../../notes/remotes.ts";
+import { carryNotes } from "../../notes/rewrite/carry.ts";
+import { NOTES_REF } from "../../notes/tree.ts";
 import { escapeControls } from "../../pipeline/render/escape.ts";
 import { asUltragitError } from "../../support/errors.ts";
 import { Warnings } from "../../support/reporter.ts";
+import { catchUp } from "../../upkeep/catch-up.ts";
+import { planAfterReset } from "../../upkeep/repair/reset.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { defineTextCommand } from "../command.ts";
+import type { Context } from "../context.ts";
 import { argument, optionalArgument } from "../parameters.ts";
-import { EVENTS } from "./events.ts";
+
+interface Handler {
+  /** It has no terminal, so the next hook prints its messages. */
+  readonly inBackground?: true;
+  run(workspace: Workspace, context: Context, first?: string, second?: string): Promise<void>;
+}
+
+const EVENTS: Readonly<Record<string, Handler>> = {
+  "post-commit": { run: afterCommit },
+  "post-rewrite": { run: settle },
+  "post-checkout": { run: afterPull },
+  "post-merge": { run: afterPull },
+  "pre-push": { run: beforePush },
+  receive: {
+    inBackground: true,
+    run: async (workspace, _, head = "", before) => (await import("./remote.ts")).receive(workspace, head, before),
+  },
+  send: {
+    inBackground: true,
+    async run(workspace, _, remote = "", branches) {
+      await settle(workspace);
+      await (await import("./remote.ts")).send(workspace, remote, branches?.split(",") ?? []);
+    },
+  },
+};
 
 export const command = defineTextCommand({
   summary: "Do the work of a git hook; the hooks that init installs run this",
@@ -33,3 +67,54 @@ export const command = defineTextCommand({
     for (const message of report.messages) yield `ultragit: ${escapeControls(message)}\n`;
   },
 });
+
+async function settle(workspace: Workspace): Promise<void> {
+  await catchUp(workspace);
+  if (listPending(workspace.repo, workspace.report).length === 0) return;
+  await (await import("../../upkeep/pending.ts")).settlePending(workspace);
+}
+
+async function afterCommit(workspace: Workspace): Promise<void> {
+  repairHooks(workspace.repo);
+  await settle(workspace);
+  const placements = await planAfterReset(workspace);
+  await carryNotes(workspace, placements, { message: "Carry notes past a reset", skipIndex: true });
+}
+
+async function afterPull(workspace: Workspace, _: Context, before = "HEAD"): Promise<void> {
+  const head = await readHead(workspace.repo);
+  // Both are resolved now, since git goes on while the work is done.
+  if (head) await delegate(workspace, ["receive", head, (await workspace.repo.objects.idOf(before)) ?? head]);
+}
+
+/** Git gives a line for each ref: the local name and commit, then the remote's. */
+async function beforePush(workspace: Workspace, context: Context, remote = ""): Promise<void> {
+  const input = Buffer.concat(await Array.fromAsync(context.stdin())).toString();
+  const updates = input.split("\n").map((line) => line.split(" ").slice(-3));
+  // Moving the ref first would make git's own push of it fail.
+  const pushesNotes = updates.some(([, ref]) => ref === NOTES_REF);
+  if (pushesNotes || syncSetting(workspace.config, remote) === false || (await isDryRun())) return;
+  const branches = updates.flatMap(([id = "", ref]) => (ref?.startsWith("refs/heads/") && /[^0]/.test(id) ? [id] : []));
+  await delegate(workspace, ["send", remote, ...(branches.length > 0 ? [branches.slice(0, MAX_BRANCHES).join()] : [])]);
+}
+
+const MAX_BRANCHES = 100;
+
+/** Git runs the hook for `push --dry-run` too and does not say so, but its command line does. */
+async function isDryRun(): Promise<boolean> {
+  if (!Bun.which("ps")) return false;
+  const listing = await Bun.spawn(["ps", "-A", "-ww", "-o", "pid=,ppid=,args="], { stderr: "ignore" }).stdout.text();
+  const processes = new Map([...listing.matchAll(/^ *(\d+) +(\d+) +(.*)$/gm)].map(([, id, ...rest]) => [id, rest]));
+  for (let id: string | undefined = String(process.ppid); processes.has(id); ) {
+    const [parent, command = ""]: string[] = processes.get(id) ?? [];
+    if (/^(\S*\/)?git .*\bpush\b/.test(command)) return / (--dry-run|-[a-z]*n[a-z]*)( |$)/.test(command);
+    processes.delete(id);
+    id = parent;
+  }
+  return false;
+}
+
+async function delegate(workspace: Workspace, args: readonly string[]): Promise<void> {
+  await runInBackground(workspace, args);
+  for (const message of collectMessages(workspace.repo)) workspace.report.advise(message);
+}

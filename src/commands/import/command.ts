@@ -11,8 +11,7 @@ import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { optionalArgument, text, toggle } from "../parameters.ts";
 import { ALLOW_SECRET } from "../target.ts";
-import { notesFromLines } from "./from-lines.ts";
-import { notesFromRef } from "./from-ref.ts";
+import { notesFromLines, notesFromRef } from "./sources.ts";
 
 export const command = defineCommand({
   summary: "Add notes from an export, or convert git-chronicle's",

@@ -10,11 +10,12 @@ export const IndexStatusSchema = v.object({
   detail: v.string(),
 });
 
-export type IndexStatus = v.InferOutput<typeof IndexStatusSchema>;
+type IndexStatus = v.InferOutput<typeof IndexStatusSchema>;
+export type IndexCondition = Omit<IndexStatus, "name">;
 
 interface Index {
   build(context: Context): Promise<void>;
-  status(context: Context): Promise<Omit<IndexStatus, "name">>;
+  status(context: Context): Promise<IndexCondition>;
 }
 
 /** Each loads its code only when it is used. */

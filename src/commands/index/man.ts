@@ -4,7 +4,7 @@ import { collectionFolder, openManIndex } from "../../suggest/man/collections.ts
 import { Manual } from "../../suggest/man/manual.ts";
 import { UltragitError } from "../../support/errors.ts";
 import type { Context } from "../context.ts";
-import type { IndexStatus } from "./indexes.ts";
+import type { IndexCondition } from "./indexes.ts";
 
 export async function buildManIndex({ env, report, settings }: Context): Promise<void> {
   const embedding = embeddingSource(env, await settings());
@@ -14,7 +14,7 @@ export async function buildManIndex({ env, report, settings }: Context): Promise
   await embedAll(main, embedding, report);
 }
 
-export async function manIndexStatus({ env }: Context): Promise<Omit<IndexStatus, "name">> {
+export async function manIndexStatus({ env }: Context): Promise<IndexCondition> {
   try {
     const manual = await Manual.open(env);
     const states = (["main", "bulk"] as const).map((part) => readState(collectionFolder(manual, env, part)));

@@ -3,7 +3,7 @@ import { describeStates, readState } from "../../retrieval/state.ts";
 import { embedAll, embeddingSource } from "../../retrieval/vectors.ts";
 import type { Context } from "../context.ts";
 import { openHistory } from "../search/corpus.ts";
-import type { IndexStatus } from "./indexes.ts";
+import type { IndexCondition } from "./indexes.ts";
 
 export async function buildSearchIndex(context: Context): Promise<void> {
   const workspace = await context.workspace();
@@ -14,7 +14,7 @@ export async function buildSearchIndex(context: Context): Promise<void> {
   await embedAll(collection, embedding, context.report);
 }
 
-export async function searchIndexStatus(context: Context): Promise<Omit<IndexStatus, "name">> {
+export async function searchIndexStatus(context: Context): Promise<IndexCondition> {
   const { folder, version } = await openHistory(await context.workspace());
   return describeStates([readState(folder)], version, "note or commit", "notes and commits");
 }

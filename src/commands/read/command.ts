@@ -79,7 +79,7 @@ export const command: ResultCommand<typeof parameters, ReadResult> = defineComma
 
   async *stream(input, context): AsyncGenerator<TaggedLine> {
     // To keep only the best notes, all must be known first.
-    if (input.max_regions > 0 || input.max_tokens) return yield* toLines(command.run(input, context), LINE_TYPES);
+    if (input.max_regions > 0 || input.max_tokens) return yield* toLines(await command.run(input, context), LINE_TYPES);
     const { ports, target } = await openTarget(context, input);
     const workspace = await context.workspace();
     const criteria = await parseCriteria(input, workspace);

@@ -9,8 +9,14 @@ import { rankDependents } from "../../pipeline/score/rank.ts";
 import { rangesOf } from "../../source/scope.ts";
 import { uniqueBy } from "../../support/collections.ts";
 import { CommitSchema, toCommitResult } from "../results/commits.ts";
-import { DependentSchema, toDependentResult } from "../results/dependents.ts";
-import { RelatedSchema, TRUST_FIELDS, toRelatedResult, toTrustFields } from "../results/notes.ts";
+import {
+  DependentSchema,
+  RelatedSchema,
+  TRUST_FIELDS,
+  toDependentResult,
+  toRelatedResult,
+  toTrustFields,
+} from "../results/notes.ts";
 import { echoTarget, LineRangeSchema, PLACE_FIELDS, QUERY_FIELDS, STRINGS } from "../target.ts";
 
 const RegionSchema = v.object({

@@ -1,9 +1,9 @@
 import * as ui from "../../pipeline/render/document.ts";
 import { counted, dayOf } from "../../support/words.ts";
 import { bodyView, commitLabel, commitTitle } from "../results/commits.ts";
-import { dependentView } from "../results/dependents.ts";
 import {
   constraintFields,
+  dependentView,
   idLabel,
   placeLabel,
   proseFields,

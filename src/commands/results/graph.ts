@@ -6,6 +6,7 @@ import { takeFirst } from "../../support/collections.ts";
 import type { Reporter } from "../../support/reporter.ts";
 import { counted } from "../../support/words.ts";
 import { UNIT_TYPES } from "../../syntax/unit.ts";
+import type { TaggedLine } from "../command.ts";
 import { count } from "../parameters.ts";
 import { LineRangeSchema } from "../target.ts";
 
@@ -30,11 +31,11 @@ export const CallerSchema = v.object({
 
 export const MAX_RESULTS = { max_results: count("Keep at most this many; 0 keeps all") };
 
-export function listedNode({ id, name, type, lines }: GraphUnit): ListedNode {
-  return { id, name, type, lines };
+export function listNodes(units: readonly GraphUnit[], cap: number | undefined, report: Reporter): ListedNode[] {
+  return capped(units, cap ?? 0, "units", report).map(({ id, name, type, lines }) => ({ id, name, type, lines }));
 }
 
-export function capped<T>(items: readonly T[], cap: number, what: string, report: Reporter): T[] {
+function capped<T>(items: readonly T[], cap: number, what: string, report: Reporter): T[] {
   const kept = takeFirst(items, cap);
   if (kept.length < items.length) {
     report.warn(`only ${kept.length} of ${items.length} ${what} are listed; --max-results 0 lists all`);
@@ -45,6 +46,11 @@ export function capped<T>(items: readonly T[], cap: number, what: string, report
 /** An id is the file, then the name, then `@LINE` if the name is not unique. */
 export function fileOfNode({ id, name }: Pick<ListedNode, "id" | "name">): string {
   return id.slice(0, id.lastIndexOf(`::${name}`));
+}
+
+/** The line's tag takes the place of the unit's own type. */
+export function nodeLines({ nodes }: { nodes: readonly { type: string }[] }): TaggedLine[] {
+  return nodes.map((node) => ({ ...node, type: "node", unit_type: node.type }));
 }
 
 export function nodeRows(nodes: readonly ListedNode[]): Block {

@@ -1,9 +1,23 @@
 import * as v from "valibot";
 import { correctRegion } from "../../notes/corrections.ts";
+import { CONTEXT_LEVELS } from "../../notes/format.ts";
 import type { Related } from "../../pipeline/fetch/related.ts";
-import { type Block, bad, blocks, code, dim, field, good, type Inline, warn } from "../../pipeline/render/document.ts";
+import {
+  type Block,
+  bad,
+  blocks,
+  code,
+  dim,
+  field,
+  good,
+  type Inline,
+  item,
+  paragraph,
+  warn,
+} from "../../pipeline/render/document.ts";
 import { STATUSES, type Status } from "../../pipeline/score/confidence.ts";
-import type { ScoredNote } from "../../pipeline/score/index.ts";
+import type { Assumption, ScoredNote } from "../../pipeline/score/index.ts";
+import type { Dependent } from "../../pipeline/score/rank.ts";
 import { commitLabel } from "./commits.ts";
 
 export const TRUST_FIELDS = {
@@ -84,4 +98,56 @@ export function toRelatedResult({ commit, anchor, relationship, depth, target }:
 
 export function relatedField({ commit, anchor, relationship, intent }: Omit<RelatedResult, "depth">): Block {
   return field("Related", commitLabel(commit), " ", code(anchor), `: ${relationship}`, intent && dim(` (${intent})`));
+}
+
+const AssumptionSchema = v.object({
+  id: v.string(),
+  nature: v.string(),
+  commit: v.string(),
+  timestamp: v.string(),
+  on: v.object({ file: v.string(), anchor: v.string() }),
+});
+
+export const DependentSchema = v.object({
+  file: v.string(),
+  /** Empty when a whole file is the dependent. */
+  anchor: v.string(),
+  line: v.nullable(v.number()),
+  ...AssumptionSchema.entries,
+  context_level: v.picklist(CONTEXT_LEVELS),
+  ...TRUST_FIELDS,
+  earlier: v.array(AssumptionSchema),
+});
+
+type DependentResult = v.InferOutput<typeof DependentSchema>;
+
+export function toDependentResult({ newest, earlier }: Dependent): DependentResult {
+  const { place, region } = newest.by;
+  return {
+    file: place.file,
+    anchor: place.anchor,
+    line: place.lines?.start ?? null,
+    ...toAssumptionResult(newest),
+    context_level: region.context_level,
+    ...toTrustFields(newest.by),
+    earlier: earlier.map(toAssumptionResult),
+  };
+}
+
+function toAssumptionResult({ by, claim, on }: Assumption): v.InferOutput<typeof AssumptionSchema> {
+  const { file, anchor } = on;
+  return { id: claim.id, nature: claim.text, commit: by.commit, timestamp: by.region.timestamp, on: { file, anchor } };
+}
+
+/** What an assumption is about is named only where it is not the queried unit itself. */
+export function dependentView(
+  dependent: DependentResult,
+  queried: { file: string; anchor?: string | undefined },
+): Block {
+  const assumptions = [dependent, ...dependent.earlier].map(({ nature, id, on }) => {
+    const isQueried = on.file === queried.file && on.anchor === (queried.anchor ?? "");
+    const place = on.file === queried.file && on.anchor ? placeLabel(on.anchor, null) : placeLabel(on.file, on.anchor);
+    return paragraph(!isQueried && [place, ": "], nature, idLabel(id));
+  });
+  return item(placeLabel(dependent.file, dependent.anchor), trustLabel(dependent), assumptions);
 }

@@ -1,5 +1,9 @@
 import * as v from "valibot";
+import { readMentioned } from "../../pipeline/fetch/mentions.ts";
+import { selectRegions } from "../../pipeline/fetch/regions.ts";
+import { type Ports, scoreRegions } from "../../pipeline/index.ts";
 import { type Block, dim, item, joined, paragraph, strong } from "../../pipeline/render/document.ts";
+import { STATUSES } from "../../pipeline/score/confidence.ts";
 import { Collection } from "../../retrieval/collection.ts";
 import { closeness, combiner, coverage, roundScore, type Weights } from "../../retrieval/ranking.ts";
 import { toTerms } from "../../retrieval/terms.ts";
@@ -13,8 +17,7 @@ import { count, fraction, question, text, withDefault } from "../parameters.ts";
 import { openPorts } from "../query.ts";
 import { commitLabel } from "../results/commits.ts";
 import { placeLabel, STATUS_LABELS } from "../results/notes.ts";
-import { isRegion, openHistory } from "./corpus.ts";
-import { describe, type Result, ResultSchema } from "./result.ts";
+import { commitParagraphs, type Entry, isRegion, openHistory, regionParagraphs } from "./corpus.ts";
 
 /** People ask in their own words, so meaning counts for twice as much as all the keywords together. */
 const WEIGHTS: Weights = { title: 1, body: 3, passage: 1, similarity: 10 };
@@ -22,6 +25,21 @@ const WEIGHTS: Weights = { title: 1, body: 3, passage: 1, similarity: 10 };
 const NOTE_FACTOR = 1.25;
 const PARAGRAPHS_SHOWN = 4;
 const LONGEST_PARAGRAPH = 400;
+
+const ResultSchema = v.object({
+  kind: v.picklist(["note", "commit"]),
+  commit: v.string(),
+  timestamp: v.string(),
+  /** Today's names. Null for a commit message. */
+  file: v.nullable(v.string()),
+  anchor: v.nullable(v.string()),
+  text: v.string(),
+  /** Null for a commit message, unless the commit was reverted. */
+  status: v.nullable(v.picklist(STATUSES)),
+  score: v.number(),
+});
+
+type Result = v.InferOutput<typeof ResultSchema>;
 
 export const command = defineCommand({
   summary: "Find the notes and commits that answer a question",
@@ -89,4 +107,34 @@ function viewResult({ commit, timestamp, file, anchor, text, status, score }: Re
     joined("  ", status && STATUS_LABELS[status], commitLabel(commit), dim(dayOf(timestamp)), dim(score.toFixed(2))),
     (file === null ? rest : [first, ...rest]).slice(0, PARAGRAPHS_SHOWN).map((each) => paragraph(each)),
   );
+}
+
+/** An entry as it stands today. Undefined for a note that is no longer in force. */
+async function describe(ports: Ports, entry: Entry): Promise<Omit<Result, "score"> | undefined> {
+  const { commit, message, region } = entry;
+  if (!region) {
+    const status = (await ports.notes.isReverted(commit)) ? "reverted" : null;
+    const text = commitParagraphs(entry).join("\n\n");
+    return message && { kind: "commit", commit, timestamp: message.timestamp, file: null, anchor: null, text, status };
+  }
+  // A correction in another note can retire what this one says.
+  const notes = await readMentioned(await ports.notes.mentions("describes", region.file), ports.notes);
+  const relevant = await selectRegions(
+    notes,
+    ({ id, file, corrections }) => id === region.id || (file === region.file && !!corrections?.length),
+    ports,
+  );
+  const scored = (await scoreRegions(relevant, ports)).find((each) => each.region.id === region.id);
+  if (!scored || scored.reading.retired) return undefined;
+  const { place, reading, status } = scored;
+  const text = regionParagraphs(region, reading).join("\n\n");
+  return {
+    kind: "note",
+    commit: scored.commit,
+    timestamp: region.timestamp,
+    file: place.file,
+    anchor: place.anchor || null,
+    text,
+    status,
+  };
 }

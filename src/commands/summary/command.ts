@@ -1,18 +1,19 @@
 import { commitsBehind } from "../../pipeline/blame/shares.ts";
 import { type Ports, type Question, query } from "../../pipeline/index.ts";
+import * as ui from "../../pipeline/render/document.ts";
 import type { ScoredPart } from "../../pipeline/score/index.ts";
 import { groupByPlace } from "../../pipeline/score/rank.ts";
 import { type Scope, unitsIn } from "../../source/scope.ts";
 import type { Reporter } from "../../support/reporter.ts";
 import { listSome, reportAll } from "../../support/warning.ts";
-import { counted } from "../../support/words.ts";
+import { counted, dayOf, shortCommit } from "../../support/words.ts";
 import type { Unit } from "../../syntax/unit.ts";
 import { defineCommand } from "../command.ts";
 import { toggle } from "../parameters.ts";
 import { openTarget } from "../query.ts";
-import { echoTarget, LINES, REV, TARGET } from "../target.ts";
+import { constraintFields, idLabel, proseFields, trustLabel } from "../results/notes.ts";
+import { echoTarget, LINES, REV, TARGET, targetHeading } from "../target.ts";
 import { annotatedUnit, plainUnit, type SummaryResult, SummarySchema, type SummaryUnit } from "./result.ts";
-import { summaryView } from "./view.ts";
 
 export const command = defineCommand({
   summary: "List each unit of a file or directory with its intent and constraints",
@@ -130,4 +131,39 @@ function summarizePart(
   ];
   listed.sort((a, b) => (a.lines?.start ?? 0) - (b.lines?.start ?? 0) || (b.lines?.end ?? 0) - (a.lines?.end ?? 0));
   return { listed, units: units.length, annotated: units.length - plain.length };
+}
+
+function summaryView(result: SummaryResult, { stale }: { stale: boolean }): ui.Block[] {
+  const { units, stats } = result;
+  const files = [...Map.groupBy(units, ({ file }) => file)].map(([file, members]) => [
+    ui.heading(members[0]?.anchor.type === "directory" ? `${file}/` : file),
+    members.map((unit) => unitView(unit, stale)),
+  ]);
+  return ui.blocks(
+    units.length === 0 && [targetHeading(result), stale && ui.paragraph("Every note is current.")],
+    files,
+    ui.paragraph(ui.dim(`${counted(stats.ast_units_in_file, "unit")}, ${stats.annotated_units} with a note.`)),
+  );
+}
+
+function unitView(unit: SummaryUnit, withId: boolean): ui.Block {
+  const { status, confidence, intent, doc, last_commit } = unit;
+  if (status === null || intent === null) {
+    const lastChange = last_commit
+      ? `${dayOf(last_commit.timestamp)} ${shortCommit(last_commit.commit)}`
+      : "uncommitted";
+    return ui.item(unitTitle(unit), lastChange, doc && ui.paragraph(doc));
+  }
+  return ui.item(
+    unitTitle(unit),
+    trustLabel({ status, confidence }),
+    ui.paragraph(ui.strong(intent), withId && idLabel(unit.id)),
+    constraintFields([...unit.constraints, ...unit.earlier_constraints], unit.constraint_ids),
+    proseFields(unit),
+  );
+}
+
+function unitTitle({ anchor: { type, name }, lines }: SummaryUnit): ui.Inline {
+  if (type === "file" || type === "directory") return ui.dim(`The whole ${type}`);
+  return [ui.code(name), type !== "lines" && ui.dim(` ${type}${lines ? `, line ${lines.start}` : ""}`)];
 }

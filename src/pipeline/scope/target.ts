@@ -5,7 +5,6 @@ import { closest } from "../../support/closest.ts";
 import { inputError, type UltragitError } from "../../support/errors.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 
-/** A target as it was typed. */
 export interface TargetInput {
   /** `PATH`, `PATH::ANCHOR` or `PATH:LINE`. */
   readonly path: string;
@@ -14,7 +13,6 @@ export interface TargetInput {
   readonly lines?: string | undefined;
 }
 
-/** One way to read what was typed. */
 export interface ParsedTarget {
   /** From the root, which is ".". */
   readonly path: string;

@@ -1,20 +1,20 @@
 import * as v from "valibot";
-import { isOllamaError, toWarning } from "../../retrieval/ollama.ts";
-import { embeddingSource } from "../../retrieval/vectors.ts";
-import { review, type Suggestion, SuggestionSchema } from "../../suggest/check/review.ts";
-import { readScript } from "../../suggest/check/script.ts";
-import { DirectorySchema, scanDirectory } from "../../suggest/directory.ts";
-import { propose } from "../../suggest/generate.ts";
-import { Manual } from "../../suggest/man/manual.ts";
-import type { Match } from "../../suggest/matching.ts";
-import { retrieve } from "../../suggest/retrieve.ts";
-import { failure, inputError } from "../../support/errors.ts";
-import { timed } from "../../support/log.ts";
-import type { Reporter } from "../../support/reporter.ts";
-import { truncate } from "../../support/words.ts";
-import { defineCommand } from "../command.ts";
-import { count, fraction, negatedSwitch, question, text, toggle, withDefault } from "../parameters.ts";
-import { viewSuggest } from "./view.ts";
+import * as ui from "../pipeline/render/document.ts";
+import { isOllamaError, toWarning } from "../retrieval/ollama.ts";
+import { embeddingSource } from "../retrieval/vectors.ts";
+import { review, type Suggestion, SuggestionSchema } from "../suggest/check/review.ts";
+import { readScript } from "../suggest/check/script.ts";
+import { DirectorySchema, scanDirectory } from "../suggest/directory.ts";
+import { propose } from "../suggest/generate.ts";
+import { Manual } from "../suggest/man/manual.ts";
+import type { Match } from "../suggest/matching.ts";
+import { retrieve } from "../suggest/retrieve.ts";
+import { failure, inputError } from "../support/errors.ts";
+import { timed } from "../support/log.ts";
+import type { Reporter } from "../support/reporter.ts";
+import { truncate } from "../support/words.ts";
+import { defineCommand } from "./command.ts";
+import { count, fraction, negatedSwitch, question, text, toggle, withDefault } from "./parameters.ts";
 
 const OPTIONS_SHOWN = 4;
 const LONGEST_OPTION = 300;
@@ -35,7 +35,7 @@ const OutputSchema = v.object({
   suggestions: v.array(SuggestionSchema),
 });
 
-export type SuggestOutput = v.InferOutput<typeof OutputSchema>;
+type SuggestOutput = v.InferOutput<typeof OutputSchema>;
 
 export const command = defineCommand({
   summary: "Turn a question into a command for this machine",
@@ -111,4 +111,36 @@ function reportRisks({ risk_level, risk_reason, warnings }: Suggestion, report: 
   if (risk_level === "destructive")
     report.advise(`this command is destructive${risk_reason ? `: ${risk_reason}` : ""}`);
   for (const warning of warnings) report.advise(warning);
+}
+
+const RISK_STYLES = { safe: ui.good, moderate: ui.warn, destructive: ui.bad } as const;
+const COLUMN_WIDTHS = { flags: 32, text: 160 };
+
+function viewSuggest({ suggestions, matches }: SuggestOutput): ui.Block[] {
+  if (suggestions.length === 0) return [ui.heading("Tools that match"), ...matches.map(viewMatch)];
+  const pages = matches.map(({ tool_name, section }) => `${tool_name}(${section})`);
+  return [...suggestions.map(viewSuggestion), ui.paragraph(ui.dim(`Man pages consulted: ${pages.join(", ")}`))];
+}
+
+function viewSuggestion({ command, title, explanation, risk_level, risk_reason, warnings }: Suggestion): ui.Block {
+  return ui.item(
+    ui.strong(title),
+    RISK_STYLES[risk_level](risk_level),
+    ui.verbatim(command),
+    explanation && ui.paragraph(explanation),
+    risk_level === "destructive" && risk_reason && ui.field(ui.bad("risk"), risk_reason),
+    warnings.map((warning) => ui.field(ui.warn("warning"), warning)),
+  );
+}
+
+function viewMatch({ tool_name, section, description, score, options }: SuggestOutput["matches"][number]): ui.Block {
+  const cells = options.map(({ flags, text }) => [
+    ui.code(truncate(flags, COLUMN_WIDTHS.flags)),
+    truncate(text, COLUMN_WIDTHS.text),
+  ]);
+  return ui.item(
+    [ui.strong(tool_name), ui.dim(`(${section}) `), description],
+    ui.dim(score.toFixed(2)),
+    cells.length > 0 && ui.rows(cells),
+  );
 }

@@ -19,6 +19,8 @@ import type { Range } from "./range.ts";
 
 export type Side = "before" | "after";
 
+const OWN_FINGERPRINTS = defineFact<[language: string, blob: string], OwnFingerprints>("own fingerprints");
+
 export class Diff {
   readonly units: readonly UnitDiff[];
 
@@ -100,8 +102,6 @@ function significantTextAt({ path, text }: SourceFile, { start, end }: LineRange
   const lines = text.split("\n").slice(start - 1, end);
   return significantText(path, lines.join("\n"));
 }
-
-const OWN_FINGERPRINTS = defineFact<[language: string, blob: string], OwnFingerprints>("own fingerprints");
 
 export async function openDiff(workspace: Workspace, range: Range): Promise<Diff> {
   const diffs: FileDiff[] = [];

@@ -5,7 +5,6 @@ export interface Caller {
   readonly id: string;
   readonly file: string;
   readonly anchor: string;
-  /** The line of the call. */
   readonly line: number;
   readonly depth: number;
   readonly kind: "call" | "reference";
@@ -80,7 +79,6 @@ function possibleUses(graph: Graph, unit: GraphNode): Use[] {
   ];
 }
 
-/** Whether there is no certain or possible use outside the unit itself. */
 export function isUnused(graph: Graph, unit: GraphUnit): boolean {
   if (graph.isUsedByOtherFile(unit)) return false;
   const isOutside = ({ from }: Use): boolean => !isWithin(graph, from, unit);

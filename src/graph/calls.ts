@@ -5,7 +5,6 @@ import type { Resolution } from "./resolve/resolve.ts";
 
 interface Callee {
   readonly id: string;
-  /** The line of the call. */
   readonly line: number;
   readonly depth: number;
   /** The caller's id, from depth 2 on. */
@@ -51,10 +50,8 @@ export async function findCalls(graph: Graph, origins: readonly Origin[], limit:
           .map(({ path, unit }) => ({ unit: graph.unitAt(path, unit), line: site.line })),
       );
       if (depth === 1) for (const each of calls) direct.push(each);
-      for (const { unit, line } of uniqueBy(
-        callees.sort((a, b) => a.line - b.line),
-        ({ unit }) => unit.id,
-      )) {
+      callees.sort((a, b) => a.line - b.line);
+      for (const { unit, line } of uniqueBy(callees, ({ unit }) => unit.id)) {
         resolved.push({ id: unit.id, line, depth, ...(depth > 1 && { from: origin.id }) });
         successors.get(origin.id)?.push(unit.id);
         if (successors.has(unit.id)) continue;

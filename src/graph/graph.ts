@@ -58,13 +58,11 @@ const USE_COLUMNS = "path, u.unit, units.name || suffix AS anchor, line, kind";
 const USE_ORDER = "ORDER BY path, line, u.unit, kind";
 const PROBLEMS_PER_WARNING = 20;
 
-/** The stored graph of one version of the code. */
 export class Graph {
   readonly #facts = lazy(async () => new (await import("./store/stored-facts.ts")).StoredFacts(this.db));
 
   constructor(
     private readonly db: Database,
-    /** The work done to update the graph. */
     readonly work: Work,
   ) {}
 
@@ -73,7 +71,6 @@ export class Graph {
     this.#units(`${UNITS} WHERE path = ? ORDER BY unit`, path),
   );
 
-  /** Finds a unit of a file's outline in the graph. */
   unit(path: string, { name, nameLine }: Pick<Unit, "name" | "nameLine">): GraphUnit | undefined {
     return this.fileUnits(path).find((unit) => unit.name === name && unit.nameLine === nameLine);
   }
@@ -91,7 +88,6 @@ export class Graph {
     return this.#units(`${UNITS} WHERE name IN (SELECT value FROM json_each(?)) ORDER BY path, unit`, wanted);
   }
 
-  /** The stored reverse edges of a unit. */
   usesOf({ file, index }: GraphNode): Use[] {
     const sql = `SELECT ${USE_COLUMNS} FROM edges u ${USERS} WHERE targetFile = ${FILE_ID} AND targetUnit = ?2`;
     return this.#uses(`${sql} ${USE_ORDER}`, file, index);

@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import * as fc from "fast-check";
-import { remainingCallers } from "../../src/graph/remaining.ts";
+import { remainingCallers } from "../../src/graph/scoped.ts";
 import { openSnapshot } from "../../src/workspace/snapshot.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { inGraph } from "./support.ts";

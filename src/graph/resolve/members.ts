@@ -89,8 +89,7 @@ export class Members {
   }
 
   #ofOwner(owner: Owner, key: string): Values | undefined {
-    const found = this.#found.get(owner) ?? new Map<string, Values | undefined>();
-    this.#found.set(owner, found);
+    const found = this.#found.getOrInsertComputed(owner, () => new Map());
     if (!found.has(key)) {
       // A package may import its own submodule by the name that it then binds.
       const submodule = this.evaluator.submodule(owner, key);

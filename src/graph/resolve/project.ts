@@ -45,12 +45,10 @@ export class Project implements FactSource {
 
   locate(dialect: Dialect, specifier: string, from: string): Location {
     const key = `${from}\0${specifier}`;
-    let found = this.locations.get(key);
-    if (!found) {
+    const found = this.locations.getOrInsertComputed(key, () => {
       const probe = new Project(this.source);
-      found = { location: dialect.locate?.(specifier, from, probe) ?? "unknown", reads: probe.reads };
-      this.locations.set(key, found);
-    }
+      return { location: dialect.locate?.(specifier, from, probe) ?? "unknown", reads: probe.reads };
+    });
     for (const read of found.reads) this.reads.add(read);
     return found.location;
   }

@@ -6,7 +6,7 @@ import { BUILD_ID } from "../../support/build.ts";
 import { isDatabaseDamage, openDatabase, retryWhileBusy } from "../../workspace/sqlite.ts";
 import { repositoryCacheDir } from "../../workspace/workspace.ts";
 
-/** The `kind` of an edge or of an unresolved use (the `open` table). An `override` leads from a member to the one that it overrides. */
+/** The `kind` column of `edges` and `open`. An `override` leads from a member to the one that it overrides. */
 export const KIND = { call: 0, reference: 1, possible: 2, override: 3 } as const;
 
 /** An edge is keyed by its target, so that the callers of a unit are stored together. */
@@ -49,7 +49,6 @@ export function hasCurrentLayout(db: Database): boolean {
   return db.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version === LAYOUT;
 }
 
-/** Empties the database, whatever it held. */
 export function createLayout(db: Database): void {
   const old = db.query<{ name: string }, []>("SELECT name FROM sqlite_schema WHERE type = 'table'").all();
   for (const { name } of old) db.run(`DROP TABLE "${name.replaceAll('"', '""')}"`);

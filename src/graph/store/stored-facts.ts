@@ -46,7 +46,6 @@ export class StoredFacts implements FactSource {
       .map(({ path }) => path),
   );
 
-  /** What the sites of a file lead to, and what was read to learn it. */
   resolve(path: string): { resolutions: Resolution[]; reads: ReadonlySet<number> } {
     if (this.#cachedBytes > MAX_CACHED_BYTES) {
       this.#cached.clear();

@@ -1,4 +1,5 @@
 import type { Database } from "bun:sqlite";
+import { unique } from "../../support/collections.ts";
 import { systemCodeOf } from "../../support/errors.ts";
 import { timed } from "../../support/log.ts";
 import type { Reporter } from "../../support/reporter.ts";
@@ -21,7 +22,6 @@ export interface Difference {
   readonly removed: readonly FileRow[];
 }
 
-/** How much an update had to do. */
 export interface Work {
   readonly parsed: number;
   readonly resolved: number;
@@ -60,7 +60,7 @@ export async function update(
       ),
     );
   }
-  const stale = [...new Set([...writer.written, ...readersOf(db, writer.outdated)])].sort();
+  const stale = unique([...writer.written, ...readersOf(db, writer.outdated)]).sort();
   await timed("resolve calls", () => resolveAgain(db, stale, report));
   return { parsed: writer.written.length, resolved: stale.length };
 }

@@ -20,7 +20,7 @@ export interface FileDiff {
 
 const READ_AHEAD = 16;
 
-/** Reads both sides of each change. Throws {@link Unreadable} if this clone lacks one. */
+/** Throws {@link Unreadable} if this clone lacks a side. */
 export async function* readFileDiffs(
   workspace: Workspace,
   sides: { readonly before: Snapshot; readonly after: Snapshot },

@@ -41,7 +41,6 @@ export class Revisions {
     return previous.flatMap((commit) => this.#byCommit.get(commit) ?? []);
   }
 
-  /** The newest revision with this content. */
   withBlob(blob: string): FileRevision | undefined {
     return this.#all.find((revision) => revision.blob === blob);
   }

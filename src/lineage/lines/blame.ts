@@ -23,6 +23,15 @@ export interface RankedCommit extends Commit {
   readonly rank: number;
 }
 
+/** Indexed by line number. Lines that were never asked for are holes. */
+type Writers = (string | undefined)[];
+
+type StoredRun = [commit: string, start: number, count: number];
+
+/** Blame of a commit never changes, so it is cached by commit id. */
+const BLAME = defineFact<[tip: string, path: string], StoredRun[]>("blame");
+const LAST_BLAMED = defineFact<[path: string], string>("last blamed commit");
+
 /**
  * Blames the `committed` version of a file at `tip`, and maps the result onto the file's present lines. Only the lines
  * in `ranges` are sure to be known.
@@ -61,15 +70,6 @@ async function rankCommits(
   );
   return new Map(oldestFirst.map((commit, rank) => [commit.id, { ...commit, rank }]));
 }
-
-/** Indexed by line number. Lines that were never asked for are holes. */
-type Writers = (string | undefined)[];
-
-type StoredRun = [commit: string, start: number, count: number];
-
-/** Blame of a commit never changes, so it is cached by commit id. */
-const BLAME = defineFact<[tip: string, path: string], StoredRun[]>("blame");
-const LAST_BLAMED = defineFact<[path: string], string>("last blamed commit");
 
 /**
  * Blames at least the `wanted` lines. What is known at an earlier tip carries over through a blame of the commits

@@ -111,7 +111,6 @@ function sourcesFor({ file }: FileVersion, changes: readonly PathChange[]): Sour
     .sort((a, b) => b.nearness - a.nearness);
 }
 
-/** The few sources whose text has the most of the unit's lines, or its name. */
 async function promisingSources(versions: Versions, { unit }: UnitVersion, sources: Source[]): Promise<Source[]> {
   const lines = [...significantLines(unit.code)];
   const name = bareName(unit.name);

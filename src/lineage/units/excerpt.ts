@@ -126,7 +126,7 @@ function lineAt(text: string, start: number): Line {
   return { start, end, indent, text: text.slice(at, end) };
 }
 
-/** The nearest line above that is not blank. */
+/** Skips blank lines, as does {@link lineBelow}. */
 function lineAbove(text: string, from: Line): Line | undefined {
   for (let start = from.start; start > 1; ) {
     const line = lineAt(text, text.lastIndexOf("\n", start - 2) + 1);
@@ -136,7 +136,6 @@ function lineAbove(text: string, from: Line): Line | undefined {
   return undefined;
 }
 
-/** The nearest line below that is not blank. */
 function lineBelow(text: string, from: Pick<Line, "end">): Line | undefined {
   for (let end = from.end; end + 1 < text.length; ) {
     const line = lineAt(text, end + 1);

@@ -40,12 +40,12 @@ const LATER_COMMITS_TRIED = 16;
 const CUTOFF_INTERVAL = 16;
 const WORD = /[\p{L}\p{N}_$]+/gu;
 
-const CUTOFF = defineFact<[tip: string, file: string], { commit: string; words: string[] } | null>("horizon");
+const CUTOFF = defineFact<[tip: string, file: string], { commit: string; words: string[] } | null>("cutoff");
 const NAMES = defineFact<[tip: string, unit: string], UnitName[]>("unit names");
 const VERSION_IN_BLOB = defineFact<[blob: string, unit: string], UnitVersion>("version in blob");
 const VERSION_IN_COMMIT = defineFact<[reference: string], UnitVersion | null>("version in commit");
 const ARRIVALS = defineFact<[tip: string, count: number, paths: readonly string[]], Arrival[]>("recent arrivals");
-const OUTCOME = defineFact<[tip: string, pace: WalkMode, reference: string], Outcome>("followed unit");
+const OUTCOME = defineFact<[tip: string, mode: WalkMode, reference: string], Outcome>("followed unit");
 const SHARE_KEPT = defineFact<[commit: string, file: string, lines: LineRange, code: string], number>("share kept");
 
 /** Maps past units to the units of the tip. Answers are cached for that tip. */

@@ -69,7 +69,6 @@ export class UnitFollower {
     }
   }
 
-  /** What a unit of `commit` has become at the tip. Undefined if it was deleted. */
   async followForward(start: UnitVersion, commit: string, mode: WalkMode): Promise<UnitVersion | undefined> {
     const passed = new Set<string>();
     let at: { version: UnitVersion; commit: string } = { version: start, commit };

@@ -111,7 +111,6 @@ class Side {
   }
 }
 
-/** Every plausible pair among the unpaired units, the best first. */
 function likelyPairs(old: Side, fresh: Side): { was: Unit; is: Unit; score: number }[] {
   const crowded = old.unpaired.size * fresh.unpaired.size > MAX_COMPARISONS;
   const groupOf = (unit: Unit): string => (crowded ? bareName(unit.name) : "");

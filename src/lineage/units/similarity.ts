@@ -34,7 +34,6 @@ export function significantLines(text: string, minLength = 10): Set<string> {
   return new Set(lines.filter((line) => line.length >= minLength));
 }
 
-/** The share of `lines` that `others` holds too. */
 export function shareIn(lines: ReadonlySet<string>, others: ReadonlySet<string>): number {
   return lines.intersection(others).size / (lines.size || 1);
 }

@@ -45,7 +45,7 @@ interface Trace {
 const TRACES_KEPT = 4;
 
 const TRACE = defineFact<[commit: string, file: string, unit: string, line: number], TracedChange[]>("trace");
-const TRACE_STEPS = defineFact<[commit: string, version: string], readonly Step[]>("trail");
+const TRACE_STEPS = defineFact<[commit: string, version: string], readonly Step[]>("trace steps");
 
 /** The commits that changed a unit, oldest first, back to the one that introduced it. */
 export async function traceUnit(workspace: Workspace, { commit, file, unit }: TraceStart): Promise<TracedChange[]> {

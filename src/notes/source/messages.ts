@@ -26,6 +26,14 @@ const FILTER = [
 
 const NOTED_MESSAGES = defineFact<[commits: string], RevertsAndTrailers>("reverts and trailers");
 
+interface TrailerNotes {
+  readonly commits: ReadonlySet<string>;
+  readonly catalog: Catalog;
+}
+
+const COMMITS_AT_ONCE = 4;
+const TRAILER_MENTIONS = defineFact<[commits: string], Mention[]>("trailer mentions");
+
 /** For the reverse index to keep. A search of a shallow or grafted history would be wrong once that changes. */
 export async function searchMessages(workspace: Workspace): Promise<MessageSearch | undefined> {
   const tip = workspace.repo.alteredHistory ? undefined : await readHead(workspace.repo);
@@ -55,14 +63,6 @@ export async function revertsAt(workspace: Workspace, tip: string): Promise<(com
     );
   return isReverted;
 }
-
-interface TrailerNotes {
-  readonly commits: ReadonlySet<string>;
-  readonly catalog: Catalog;
-}
-
-const COMMITS_AT_ONCE = 4;
-const TRAILER_MENTIONS = defineFact<[commits: string], Mention[]>("trailer mentions");
 
 /** Undefined if there are none. A warm call reads two cache entries. */
 export async function trailerNotesAt(workspace: Workspace, tip: string): Promise<TrailerNotes | undefined> {

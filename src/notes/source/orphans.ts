@@ -22,6 +22,10 @@ export interface Orphan {
   readonly regions: readonly Region[];
 }
 
+type Stranded = [commit: string, places: { file: string; fingerprint: string }[]];
+
+const STRANDED = defineFact<[tip: string, notes: string | undefined, commits: string], Stranded[]>("stranded notes");
+
 export async function findOrphans(
   commits: Iterable<string>,
   isReachable: (commit: string) => boolean,
@@ -63,10 +67,6 @@ export function isSuperseded({ note }: Orphan): boolean {
 function relativesOf(note: Note | undefined): string[] {
   return [...(note?.carried_to ?? []).map(({ commit }) => commit), ...(note?.provenance.derived_from ?? [])];
 }
-
-type Stranded = [commit: string, places: { file: string; fingerprint: string }[]];
-
-const STRANDED = defineFact<[tip: string, notes: string | undefined, commits: string], Stranded[]>("stranded notes");
 
 /** Of these mentions, all outside the history of the snapshot, the commits whose notes the scope is missing. */
 export async function findStranded(

@@ -1,4 +1,4 @@
-import { isUnreadable } from "../git/unreadable.ts";
+import { isUnreadable, Unreadable } from "../git/unreadable.ts";
 import { COMMENT_LINES } from "../languages/patterns.ts";
 import { type FileDiff, readFileDiffs } from "../lineage/files/diff.ts";
 import { comparePaths } from "../lineage/files/renames.ts";
@@ -105,10 +105,13 @@ function significantTextAt({ path, text }: SourceFile, { start, end }: LineRange
 
 export async function openDiff(workspace: Workspace, range: Range): Promise<Diff> {
   const diffs: FileDiff[] = [];
+  const refuse = (path: string): never => {
+    throw new Unreadable(`this clone lacks a version of ${path}`);
+  };
   try {
     const changes = await comparePaths(workspace, range.before.commit, range.after);
     using progress = workspace.report.progress("Reading the diff", changes.length);
-    for await (const diff of readFileDiffs(workspace, range, changes)) {
+    for await (const diff of readFileDiffs(workspace, range, changes, refuse)) {
       diffs.push(await withOwnFingerprints(workspace, diff));
       const problem = [diff.after, diff.before].map((side) => side?.language && problemWith(side)).find(Boolean);
       if (problem) workspace.report.warn(problem);

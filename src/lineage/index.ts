@@ -26,7 +26,7 @@ export interface Lineage {
   /** The path of a file, and its possible earlier paths. */
   formerPaths(path: string): Promise<string[]>;
   /** Those of the paths that the snapshot has no file at, or that a file was renamed from. */
-  unsettledAmong(paths: readonly string[]): Promise<string[]>;
+  unsettledAmong(paths: readonly string[], directory: string): Promise<string[]>;
   /** The names that the units in a scope have had. */
   formerNames(scope: Scope): Promise<UnitName[]>;
   /** The paths from which code has lately moved to files in a directory. */
@@ -44,7 +44,7 @@ export function openLineage(workspace: Workspace, snapshot: Snapshot): Lineage {
   const { paths } = context;
   return {
     formerPaths: (path) => paths.formerPaths(path),
-    unsettledAmong: (candidates) => paths.unsettledAmong(candidates),
+    unsettledAmong: (candidates, directory) => paths.unsettledAmong(candidates, directory),
     formerNames: (scope) => findFormerNames(context, scope),
     sourcesOfMoves: (directory) => findSourcesOfMoves(context, directory),
     locate: (reference, depth) => locate(context, reference, depth),

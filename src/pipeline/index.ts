@@ -1,9 +1,10 @@
 /**
  * The query pipeline behind `read`, `deps`, `history`, `summary` and `check`.
  *
- * Each **stage** is a function from an async iterable to an async iterable. What flows through is a **part**: a file or
- * a directory of the target, to which each stage adds its fields and its warnings. Stages read through **ports**, which
- * are read-only; filter, score and render get none and do no I/O.
+ * Each **stage** is a function from an async iterable to an async iterable. What flows through is a **part**: the whole
+ * target, or one file of a directory. Each stage adds its fields and its warnings to the part. Stages read through
+ * **ports**, which are read-only; filter, score and render get none and do no I/O. docs/architecture.md defines the other
+ * terms, and follows one `read` from start to end.
  *
  * A command asks its question with {@link query}, ranks the parts and shapes them as its result. The front end passes
  * that result to the last stage, {@link render}.
@@ -32,7 +33,7 @@ export interface Ports {
 export type Question = ScopeOptions & BlameOptions & FetchOptions;
 
 export function query(target: Target, question: Question, ports: Ports): AsyncIterable<ScoredPart> {
-  const parts = scope([target], question, ports); //   Which code is meant?
+  const parts = scope([target], question, ports); //   Which files does the target cover?
   const blamed = blame(parts, question, ports); //     Which commits made it, and under which names?
   const fetched = fetch(blamed, question, ports); //   Which notes mention those names?
   const relevant = filter(fetched); //                 Which of them are about this code today?

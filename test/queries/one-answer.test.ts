@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { chmodSync, existsSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname } from "node:path";
 import { Sandbox } from "../support/sandbox.ts";
 import { annotate, BASE, longFunction, notesIn, place, STATES, settle } from "./places.ts";
@@ -241,4 +241,99 @@ exec "${Bun.which("git")}" "$@"
     const expected = { status: 1, stdout: "", quotesGit: true, nextIsRight: true };
     expect(outcomes).toEqual(Object.fromEntries(asked.map((question) => [question, expected])));
   });
+});
+
+describe("the answer does not depend on how many other files have notes", () => {
+  const YAML = "pool:\n  size: 4\n  timeout: 30\n";
+  const histories = {
+    "a rename made in a merge": (repo) => {
+      repo.git("checkout", "-qb", "side");
+      repo.commit("Side", { "side.txt": "side\n" });
+      repo.git("checkout", "-q", "main");
+      repo.git("merge", "-q", "--no-ff", "--no-commit", "side");
+      repo.git("mv", "lib/a.yaml", "src/z.yaml");
+      repo.commit("Merge");
+      return ["src/z.yaml"];
+    },
+    "a rename that a merge discarded": (repo) => {
+      repo.git("checkout", "-qb", "side");
+      repo.git("mv", "lib/a.yaml", "src/z.yaml");
+      repo.commit("Rename");
+      repo.git("checkout", "-q", "main");
+      repo.git("merge", "-q", "-s", "ours", "side");
+      repo.commit("Delete", { "lib/a.yaml": null });
+      repo.commit("Add another", { "src/z.yaml": "other: true\n" });
+      return [];
+    },
+  };
+
+  test.each(Object.keys(histories))("%s", (name) => {
+    const others = Array.from({ length: 35 }, (_, n) => `other/${n}.txt`);
+    const repo = Sandbox.repo({
+      "lib/a.yaml": YAML,
+      "src/keep.txt": "keep\n",
+      ...Object.fromEntries(others.map((f) => [f, f])),
+    });
+    repo.json("annotate", "lib/a.yaml", "--intent", "note");
+    const expected = histories[name](repo);
+    const files = () => repo.json("read", "src").regions.map(({ file }) => file);
+    expect(files()).toEqual(expected);
+    repo.run(["annotate", "--stdin"], {
+      stdin: JSON.stringify({ regions: others.map((file) => ({ file, intent: file })) }),
+    });
+    expect(repo.json("read", "other", "--max-regions", "0").regions).toHaveLength(35);
+    dropCaches(repo);
+    expect(files()).toEqual(expected);
+  });
+});
+
+describe("a note is followed through uncommitted changes", () => {
+  function annotated() {
+    const repo = Sandbox.repo({ ...BASE, "src/a.ts": longFunction("total") });
+    annotate(repo, "note", "src/a.ts", "total");
+    return repo;
+  }
+
+  test("when the file is renamed twice and its first path is used again", () => {
+    const repo = annotated();
+    repo.git("mv", "src/a.ts", "src/b.ts");
+    move(repo, "src/b.ts", "src/c.ts");
+    repo.write({ "src/a.ts": longFunction("other") });
+    expectNoteAt(repo, "src/c.ts", "total", [["src/a.ts"]]);
+  });
+
+  test("when it is pending, and a similar file takes the old path", () => {
+    const repo = Sandbox.repo({ ...BASE, "src/a.ts": longFunction("total") });
+    repo.write({ "src/a.ts": longFunction("total", "total", 1) });
+    annotate(repo, "note", "src/a.ts", "total");
+    repo.git("mv", "src/a.ts", "src/b.ts");
+    repo.write({ "src/a.ts": longFunction("total", "total", 2) });
+    expectNoteAt(repo, "src/b.ts", "total", [["src/a.ts"]]);
+  });
+
+  test("when another changed file has a name that is not UTF-8, and there is no temporary folder", () => {
+    const repo = annotated();
+    const odd = Buffer.concat([Buffer.from(repo.path("src/caf")), Buffer.from([0xe9]), Buffer.from(".ts")]);
+    writeFileSync(odd, "export const one = 1;\n");
+    repo.commit("Add an odd name");
+    rmSync(odd);
+    repo.write({ "src/a.ts": "export const left = 1;\n", "src/b.ts": longFunction("total") });
+    repo.env.TMPDIR = repo.path("missing");
+    expect(repo.json("read", "src/b.ts", "total").regions).toMatchObject([{ file: "src/b.ts", status: "current" }]);
+  });
+});
+
+test("a note on a file does not pass to a directory that takes its path", () => {
+  const repo = Sandbox.repo({ "src/tool": "size = 4\ntimeout = 30\n" });
+  repo.json("annotate", "src/tool", "--intent", "note");
+  repo.write({ "src/tool": null });
+  repo.commit("Make a folder", { "src/tool/main": "size = 4\ntimeout = 30\n", "src/tool/other.txt": "other\n" });
+  expect(repo.json("read", "src").regions).toMatchObject([{ level: "file", file: "src/tool/main" }]);
+  expect(repo.json("read", "src/tool/other.txt").regions).toEqual([]);
+});
+
+test("summary of some lines dates a unit by all of its lines", () => {
+  const repo = Sandbox.repo({ "a.py": "def f():\n    a = 1\n    return a\n" });
+  const last = repo.commit("Edit the end", { "a.py": "def f():\n    a = 1\n    return a + 1\n" });
+  expect(repo.json("summary", "a.py", "--lines", "1:2").units).toMatchObject([{ last_commit: { commit: last } }]);
 });

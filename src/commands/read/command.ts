@@ -100,7 +100,7 @@ export const command: ResultCommand<typeof parameters, ReadResult> = defineComma
 });
 
 function questionAbout({ kind }: Scope): Question {
-  const commits = kind === "directory" ? { changes: DIRECTORY_COMMITS } : { lineBlame: true };
+  const commits = kind === "directory" ? { changes: DIRECTORY_COMMITS } : ({ lineBlame: "scope" } as const);
   return { roles: ["describes", "depends"], concerns: true, ...commits };
 }
 

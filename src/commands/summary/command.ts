@@ -92,7 +92,11 @@ async function* summarize(
   const listsPlain = !stale && (all || !(await hasOwnNote(query(target, { ...question, byFile: "paths" }, ports))));
   const withoutGrammar: string[] = [];
   using progress = report.progress("Summarising");
-  for await (const part of query(target, { ...question, byFile: "outlines", lineBlame: listsPlain }, ports)) {
+  for await (const part of query(
+    target,
+    { ...question, byFile: "outlines", lineBlame: listsPlain ? "units" : undefined },
+    ports,
+  )) {
     reportAll(report, part.warnings);
     const file = part.scope?.kind === "directory" ? undefined : part.scope;
     if ((part.isListed || file) && !file?.file.language && part.notes.length === 0) withoutGrammar.push(part.path);

@@ -1,5 +1,5 @@
 import type { DiffEntry, PathChange } from "../../git/tree-diff.ts";
-import { Unreadable, unlessUnreadable } from "../../git/unreadable.ts";
+import { unlessUnreadable } from "../../git/unreadable.ts";
 import { mayBeSource } from "../../languages/index.ts";
 import { loadSourceFile, type SourceFile } from "../../source/source-file.ts";
 import { mapConcurrently } from "../../support/streams.ts";
@@ -20,16 +20,17 @@ export interface FileDiff {
 
 const READ_AHEAD = 16;
 
-/** Throws {@link Unreadable} if this clone lacks a side. */
+/** `onMissing` hears of each side that cannot be read, which then counts as absent. */
 export async function* readFileDiffs(
   workspace: Workspace,
   sides: { readonly before: Snapshot; readonly after: Snapshot },
   changes: readonly PathChange[],
+  onMissing: (path: string) => void,
 ): AsyncGenerator<FileDiff> {
   const read = async (snapshot: Snapshot, entry: DiffEntry | undefined): Promise<SourceFile | undefined> => {
     const file = entry?.isFile ? await loadSourceFile(workspace, snapshot, entry.path) : undefined;
-    if (file || !entry?.isFile || snapshot.kind === "worktree") return file;
-    throw new Unreadable(`this clone lacks a version of ${entry.path}`);
+    if (!file && entry?.isFile && snapshot.kind !== "worktree") onMissing(entry.path);
+    return file;
   };
   const pairs = mapConcurrently(changes, READ_AHEAD, ({ before, after }) =>
     Promise.all([read(sides.before, before), read(sides.after, after)]),
@@ -53,5 +54,7 @@ export async function readChangedSources(
   if (changes.length > atMost) return [];
   const sources = changes.filter((change) => Object.values(change).some((entry) => entry && mayBeSource(entry.path)));
   const sides = { before: commitSnapshot(workspace.repo, commit), after };
-  return unlessUnreadable(Array.fromAsync(readFileDiffs(workspace, sides, sources)), []);
+  const warn = (path: string): void =>
+    workspace.report.warn(`${path} cannot be read, so code that left it is not followed`);
+  return Array.fromAsync(readFileDiffs(workspace, sides, sources, warn));
 }

@@ -2,14 +2,17 @@ import { unlessUnreadable } from "../../git/unreadable.ts";
 import { loadSourceFile, type SourceFile } from "../../source/source-file.ts";
 import { unique } from "../../support/collections.ts";
 import { lazy, memoize } from "../../support/lazy.ts";
+import { isWithin } from "../../support/paths.ts";
+import { mapConcurrently } from "../../support/streams.ts";
 import { commitSnapshot, type Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { loadAncestry } from "../commits/ancestry.ts";
 import { type CommittedRename, findAllRenames, findEarlierPaths, findRenamesFrom } from "./rename-log.ts";
 import { comparePaths, type Rename, renamesAmong } from "./renames.ts";
 
-/** Past this many paths, all renames are read at once. That changes the speed and not the answers. */
+/** Past this many paths, one walk of all history tells which of them need a walk of their own. */
 const MANY_PATHS = 30;
+const WALKS_AT_ONCE = 8;
 const FILES_SAMPLED = 9;
 
 /**
@@ -40,11 +43,7 @@ export class PathHistory {
     Map.groupBy(await unlessUnreadable(findAllRenames(this.workspace, this.#tip), []), ({ from }) => from),
   );
   readonly #renamesFrom = memoize(async (path: string): Promise<CommittedRename[]> => {
-    if (++this.#pathsAsked > MANY_PATHS) {
-      const renames = (await this.#allRenames()).get(path) ?? [];
-      // If the path is still in use, only its own history tells whether a merge discarded the rename.
-      if (renames.length === 0 || !(await this.committedBlob(path))) return renames;
-    }
+    if (++this.#pathsAsked > MANY_PATHS && !(await this.#allRenames()).has(path)) return [];
     return unlessUnreadable(findRenamesFrom(this.workspace, this.#tip, path), []);
   });
 
@@ -76,21 +75,37 @@ export class PathHistory {
     return unique([path, committed, ...earlier]);
   }
 
-  async unsettledAmong(paths: readonly string[]): Promise<string[]> {
-    this.#pathsAsked += paths.length > MANY_PATHS ? paths.length : 0;
+  async unsettledAmong(paths: readonly string[], directory: string): Promise<string[]> {
     const present = new Set(paths.length > 0 ? await this.snapshot.filesUnder(".") : []);
-    const wasRenamed = async (path: string): Promise<boolean> =>
-      (await this.#uncommittedRenameOf(path)) !== undefined || (await this.#renamesFrom(path)).length > 0;
-    const unsettled = paths.map(async (path) =>
-      !present.has(path) || (this.snapshot.commit && (await wasRenamed(path))) ? [path] : [],
-    );
-    return (await Promise.all(unsettled)).flat();
+    if (!this.snapshot.commit) return paths.filter((path) => !present.has(path));
+    const isMany = paths.length > MANY_PATHS;
+    if (isMany) this.#pathsAsked = Infinity;
+    const checked = mapConcurrently(paths, WALKS_AT_ONCE, async (path) => {
+      if (isMany && (await this.#wentElsewhere(path, directory))) return [];
+      const renames = await this.#renamesFrom(path);
+      return renames.length > 0 || !present.has(path) || (await this.#uncommittedRenameOf(path)) ? [path] : [];
+    });
+    return (await Array.fromAsync(checked)).flat();
+  }
+
+  /** Whether a path was renamed, and no chain of renames can lead from it into the directory. */
+  async #wentElsewhere(path: string, directory: string): Promise<boolean> {
+    const renames = await this.#allRenames();
+    const reached = new Set([path]);
+    for (const each of reached) {
+      if (isWithin((await this.#uncommittedRenameOf(each)) ?? each, directory) || isWithin(each, directory))
+        return false;
+      for (const { to } of renames.get(each) ?? []) reached.add(to);
+    }
+    return reached.size > 1;
   }
 
   /** Where the file or directory that was at `path` in `commit` is now. Undefined if it is gone. */
   async currentPath(path: string, commit: string | undefined): Promise<string | undefined> {
     const kind = await this.kindOf(path);
-    if (kind === "directory" || (kind && !commit)) return path;
+    if (kind && !commit) return path;
+    if (kind === "directory" && (await commitSnapshot(this.workspace.repo, commit).kindOf(path)) !== "file")
+      return path;
     if (!this.snapshot.commit) return kind && path;
     const since = commit ?? this.#tip;
     return (await this.#follow(path, since, true)) ?? this.#followDirectory(path, since);
@@ -101,12 +116,12 @@ export class PathHistory {
       const found = await this.#follow(to, commit, false);
       if (found) return found;
     }
-    return (await this.#uncommittedRenameOf(path)) ?? ((await this.kindOf(path)) && path);
+    return (await this.#uncommittedRenameOf(path)) ?? ((await this.kindOf(path)) === "file" ? path : undefined);
   }
 
   async #uncommittedRenameOf(path: string): Promise<string | undefined> {
     if (!(await this.committedBlob(path))) return undefined;
-    if ((await this.kindOf(path)) && !(await this.#stagedDeletions()).has(path)) return undefined;
+    if ((await this.kindOf(path)) === "file" && !(await this.#stagedDeletions()).has(path)) return undefined;
     return (await this.uncommittedRenames()).find(({ from }) => from === path)?.to;
   }
 

@@ -1,3 +1,4 @@
+import { unlessUnreadable } from "../../git/unreadable.ts";
 import { unique } from "../../support/collections.ts";
 import { mapConcurrently } from "../../support/streams.ts";
 import { defineFact } from "../../workspace/cache.ts";
@@ -11,7 +12,7 @@ export interface CommittedRename extends Rename {
   readonly commit: string;
 }
 
-const DELETING = ["--full-history", "--no-merges", "--no-renames", "--diff-filter=D"];
+const DELETING = ["--full-history", "--diff-merges=first-parent", "--no-patch", "--no-renames", "--diff-filter=D"];
 const COMMITS_AT_ONCE = 4;
 
 const EARLIER_PATHS = defineFact<[tip: string, path: string], string[]>("earlier paths");
@@ -42,7 +43,7 @@ export function findRenamesFrom(workspace: Workspace, tip: string, path: string)
   });
 }
 
-/** Every rename. One walk of all history costs less than one walk for each of many paths. */
+/** Every rename, those that a merge discarded included. */
 export async function findAllRenames(workspace: Workspace, tip: string): Promise<CommittedRename[]> {
   return findRenamesInAll(workspace, await findMatchingCommits(workspace, tip, DELETING));
 }
@@ -58,6 +59,6 @@ async function findRenamesInAll(workspace: Workspace, commits: readonly string[]
 async function findRenamesIn(workspace: Workspace, commit: string): Promise<{ parent?: string; renames: Rename[] }> {
   const parent = await workspace.repo.objects.idOf(`${commit}^`);
   if (!parent) return { renames: [] };
-  const changes = await comparePaths(workspace, parent, commitSnapshot(workspace.repo, commit));
+  const changes = await unlessUnreadable(comparePaths(workspace, parent, commitSnapshot(workspace.repo, commit)), []);
   return { parent, renames: renamesAmong(changes) };
 }

@@ -3,7 +3,8 @@
  * paired by git. A **revision** is a commit that changed one path.
  */
 
-import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, existsSync, rmSync } from "node:fs";
+import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { hashObject, type Repository } from "../../git/repository.ts";
@@ -56,9 +57,10 @@ async function compareWithWorkTree(repo: Repository, from: string): Promise<Path
   ]);
   // Git lists a nested repository as a path that ends in a slash.
   const untracked = new Set(others.filter((path) => !path.endsWith("/")));
+  const hasDeletion = untracked.size > 0 && tracked.some(({ after }) => !after);
   // After `git mv a b` a new file at `a` is another file, which git would take for the old one if it were added.
-  const renamedAway = new Set(renamesAmong(tracked).map((rename) => rename.from));
-  const candidates = tracked.some(({ after }) => !after) ? [...untracked.difference(renamedAway)] : [];
+  const staged = hasDeletion ? renamesAmong(await rawDiff(repo, [...diff, "--cached"])) : [];
+  const candidates = hasDeletion ? [...untracked.difference(new Set(staged.map((rename) => rename.from)))] : [];
   const changes = candidates.length > 0 ? await diffAsIfAdded(repo, diff, candidates) : tracked;
   const added = [...untracked.difference(new Set(candidates))];
   return [...changes, ...added.map((path) => ({ before: undefined, after: { path, blob: "", isFile: true } }))];
@@ -66,7 +68,7 @@ async function compareWithWorkTree(repo: Repository, from: string): Promise<Path
 
 /** Git pairs only files that its index lists, so it gets a scratch index that lists these too. No object is written. */
 async function diffAsIfAdded(repo: Repository, diff: string[], paths: readonly string[]): Promise<PathChange[]> {
-  const folder = mkdtempSync(join(tmpdir(), "ultragit-index-"));
+  const folder = await mkdtemp(join(repo.gitDir, "ultragit-index-")).catch(() => mkdtemp(join(tmpdir(), "ultragit-")));
   try {
     const env = { GIT_INDEX_FILE: join(folder, "index") };
     const index = resolve(repo.git.cwd, repo.git.env.GIT_INDEX_FILE ?? join(repo.gitDir, "index"));

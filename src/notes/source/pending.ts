@@ -5,6 +5,7 @@ import { followLines } from "../../lineage/lines/line-map.ts";
 import { pairUnits } from "../../lineage/units/diff.ts";
 import { unitNamedBy } from "../../lineage/units/references.ts";
 import { loadSourceFile, type SourceFile } from "../../source/source-file.ts";
+import { contentId } from "../../support/json.ts";
 import type { Unit } from "../../syntax/unit.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -37,10 +38,16 @@ export function findRegionUnit({ units }: SourceFile, { ast_anchor, fingerprint,
 export async function followRegion(workspace: Workspace, working: Snapshot, pending: PendingNote): Promise<Region> {
   const { head, text } = pending;
   const region = pending.note.regions[0] as Region;
-  const here = await loadSourceFile(workspace, working, region.file);
-  if (here && (here.skipped || !region.ast_anchor || findRegionUnit(here, region))) return region;
   const base = head && (await workspace.repo.objects.idOf(`${head}^{commit}`));
-  const file = here ? region.file : await new PathHistory(workspace, working).currentPath(region.file, base);
+  const here = await loadSourceFile(workspace, working, region.file);
+  const renamed = await new PathHistory(workspace, working).currentPath(region.file, base);
+  const there = renamed === region.file || !renamed ? undefined : await loadSourceFile(workspace, working, renamed);
+  // If a new file has taken the path of a renamed one, the note may have been written on either.
+  const hasAnnotatedCode = (source: SourceFile | undefined): boolean =>
+    !!source &&
+    (region.ast_anchor ? findRegionUnit(source, region)?.fingerprint : contentId(source.text, 16)) === pending.version;
+  const file = hasAnnotatedCode(here) && !hasAnnotatedCode(there) ? region.file : renamed;
+  if (file === region.file && here && (here.skipped || findRegionUnit(here, region))) return region;
   if (!region.ast_anchor || text === undefined) return { ...region, file: file ?? region.file };
 
   const bytes = Buffer.from(text);

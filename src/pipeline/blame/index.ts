@@ -3,14 +3,14 @@
 import { availableParallelism } from "node:os";
 import type { Change } from "../../lineage/changes.ts";
 import type { LineBlame } from "../../lineage/lines/blame.ts";
-import { rangesOf } from "../../source/scope.ts";
+import { rangesOf, unitsIn } from "../../source/scope.ts";
 import { mapConcurrently, type Source } from "../../support/streams.ts";
 import type { Part } from "../scope/index.ts";
 import { createNameFinder, type NameOptions, type NamePorts, type Names } from "./names.ts";
 
 export interface BlameOptions extends NameOptions {
-  /** Asks for the commit that last wrote each line of a file. */
-  readonly lineBlame?: boolean;
+  /** Asks for the commit that last wrote each line: of the scope itself, or of all the units that it touches. */
+  readonly lineBlame?: "scope" | "units" | undefined;
   /** Asks for at least this many of the newest commits that changed the target. 0 means all. */
   readonly changes?: number;
 }
@@ -31,8 +31,7 @@ export function blame(parts: Source<Part>, options: BlameOptions, ports: NamePor
   return mapConcurrently(parts, PARTS_AT_ONCE, async (part) => {
     const { scope, isListed } = part;
     const file = options.lineBlame && scope?.kind !== "directory" ? scope : undefined;
-    // The files of a directory are blamed for their units, so one that has none costs nothing.
-    const ranges = file && isListed ? file.file.units.map(({ lines }) => lines) : file && rangesOf(file);
+    const ranges = file && (options.lineBlame === "units" ? unitsIn(file).map(({ lines }) => lines) : rangesOf(file));
     const [names, lineBlame, changes] = await Promise.all([
       findNames(part),
       file && ranges?.length ? lineage.blame(file.file, ranges) : [],

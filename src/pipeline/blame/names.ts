@@ -61,7 +61,7 @@ async function findDirectoryNames(
   const noted = unique((await Promise.all(roles.map((role) => notes.files(role)))).flat());
   const inside = new Set(noted.filter((path) => isWithin(path, directory.path)));
   const [unsettled, units, sources] = await Promise.all([
-    lineage.unsettledAmong(stream ? noted : noted.filter((path) => !inside.has(path))),
+    lineage.unsettledAmong(noted, directory.path),
     lineage.formerNames(directory),
     stream && inside.size > 0 ? lineage.sourcesOfMoves(directory.path) : [],
   ]);

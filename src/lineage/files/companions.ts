@@ -1,0 +1,72 @@
+import { type CommitFiles, logChangedFiles } from "../../git/path-log.ts";
+import { compareText, uniqueBy } from "../../support/collections.ts";
+import { defineFact } from "../../workspace/cache.ts";
+import { commitSnapshot } from "../../workspace/snapshot.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+
+/** A file that changed in `together` of the last `of` commits that changed the file `because`. */
+export interface Companion {
+  readonly file: string;
+  readonly because: string;
+  readonly together: number;
+  readonly of: number;
+}
+
+const RECENT_CHANGES = 15;
+const MIN_TOGETHER = 5;
+const MIN_SHARE = 0.85;
+/** A commit that changes more files is a sweep, which says nothing about any two of them. */
+const MAX_FILES = 30;
+/** Bounds the search when one of the files changes often and another seldom. */
+const MAX_COMMITS = 1000;
+
+/** For each path, the files of each of its recent commits, newest first. */
+const RECENT = defineFact<[tip: string, paths: readonly string[]], string[][][]>("recent changes");
+
+/** The files of `tip` that nearly always change with one of `paths`, and are not among them. The surest come first. */
+export async function findCompanions(
+  workspace: Workspace,
+  tip: string,
+  paths: readonly string[],
+): Promise<Companion[]> {
+  const snapshot = commitSnapshot(workspace.repo, tip);
+  const keepExisting = async <T>(items: readonly T[], pathOf: (item: T) => string): Promise<T[]> => {
+    const kinds = await Promise.all(items.map((item) => snapshot.kindOf(pathOf(item))));
+    return items.filter((_, index) => kinds[index] === "file");
+  };
+  const files = await keepExisting(paths.toSorted(compareText), (path) => path);
+  if (files.length === 0) return [];
+  const recent = await workspace.cache.remember(RECENT(tip, files), () =>
+    takeRecent(logChangedFiles(workspace.repo, tip, files, MAX_COMMITS), files),
+  );
+  const given = new Set(paths);
+  const companions = files
+    .flatMap((because, index) => countCompanions(because, recent[index] ?? []))
+    .filter(({ file }) => !given.has(file))
+    .sort((a, b) => b.together / b.of - a.together / a.of || b.together - a.together || compareText(a.file, b.file));
+  return keepExisting(
+    uniqueBy(companions, ({ file }) => file),
+    ({ file }) => file,
+  );
+}
+
+/** Stops reading once each file has enough commits, or has reached the one that added it. */
+async function takeRecent(log: AsyncIterable<CommitFiles>, paths: readonly string[]): Promise<string[][][]> {
+  const recent = new Map(paths.map((path): [string, string[][]] => [path, []]));
+  const wanted = new Set(paths);
+  for await (const { files, added } of log) {
+    for (const path of files.filter((file) => wanted.has(file))) {
+      const commits = recent.get(path) ?? [];
+      if (files.length <= MAX_FILES) commits.push(files);
+      if (commits.length === RECENT_CHANGES || added.includes(path)) wanted.delete(path);
+    }
+    if (wanted.size === 0) break;
+  }
+  return [...recent.values()];
+}
+
+function countCompanions(because: string, commits: readonly string[][]): Companion[] {
+  return [...Map.groupBy(commits.flat(), (file) => file)]
+    .map(([file, { length }]) => ({ file, because, together: length, of: commits.length }))
+    .filter(({ together, of }) => together >= MIN_TOGETHER && together / of >= MIN_SHARE);
+}

@@ -3,6 +3,8 @@ export interface ValueKind<T> {
   /** Completes "It must be …". */
   readonly expects: string;
   parse(text: string): T | undefined;
+  /** For a kind that a settings file can give as a list. */
+  parseList?(items: readonly unknown[]): T | undefined;
 }
 
 export const COUNT: ValueKind<number> = {
@@ -27,4 +29,15 @@ export const SWITCH: ValueKind<boolean> = {
 export const TEXT: ValueKind<string> = {
   expects: "some text",
   parse: (text) => text.trim() || undefined,
+};
+
+/** A leading `!` would match every other path, which is never what was meant. */
+function parseGlobs(items: readonly unknown[]): readonly string[] | undefined {
+  return items.every((item): item is string => typeof item === "string" && /^[^!]/.test(item)) ? items : undefined;
+}
+
+export const GLOBS: ValueKind<readonly string[]> = {
+  expects: 'a list of globs, none of which starts with "!"',
+  parse: (text) => parseGlobs(text.match(/\S+/g) ?? []),
+  parseList: parseGlobs,
 };

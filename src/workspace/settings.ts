@@ -7,7 +7,7 @@ import { decodeText } from "../support/decode.ts";
 import type { Environment } from "../support/environment.ts";
 import { inputError, messageOf, systemCodeOf } from "../support/errors.ts";
 import type { Reporter } from "../support/reporter.ts";
-import { COUNT, SWITCH, TEXT, type ValueKind } from "../support/values.ts";
+import { COUNT, GLOBS, SWITCH, TEXT, type ValueKind } from "../support/values.ts";
 
 export const CONFIG_FILE = ".ultragit-config.toml";
 
@@ -22,6 +22,13 @@ export interface Setting<T> {
 
 /** Each is `ultragit.NAME` in git config. */
 export const SETTINGS = {
+  exclude: {
+    help: "Globs for generated or vendored code, as in `.gitignore`. Outside the committed file, spaces separate them",
+    kind: GLOBS,
+    fallback: [],
+    env: "ULTRAGIT_EXCLUDE",
+    toml: "ultragit.exclude",
+  },
   depsScanLimit: {
     help: "Annotated commits that a linear `deps` scan reads",
     kind: COUNT,
@@ -98,7 +105,8 @@ export function loadSettings({ env, config, root }: SettingSources, report: Repo
     ];
     const [source, raw] = sources.find(([, value]) => value !== undefined) ?? [];
     if (raw === undefined) return setting.fallback;
-    const value = setting.kind.parse(typeof raw === "string" ? raw : JSON.stringify(raw));
+    const { parse, parseList } = setting.kind;
+    const value = Array.isArray(raw) ? parseList?.(raw) : parse(typeof raw === "string" ? raw : JSON.stringify(raw));
     if (value !== undefined) return value;
     throw inputError("bad_setting", `${source} is ${JSON.stringify(raw)}`, `Set it to ${setting.kind.expects}.`);
   };

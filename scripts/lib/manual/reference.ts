@@ -36,7 +36,7 @@ export function settingsPage(): string {
   const rows = SETTING_LIST.map(([name, { help, fallback, env }]) => [
     code(`ultragit.${name}`),
     code(env),
-    fallback === undefined || fallback === "" ? "" : code(String(fallback)),
+    fallback === undefined || String(fallback) === "" ? "" : code(String(fallback)),
     prose(help),
   ]);
   return page(

@@ -3,11 +3,9 @@
  * paired by git. A **revision** is a commit that changed one path.
  */
 
-import { cpSync, existsSync, rmSync } from "node:fs";
-import { mkdtemp } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { hashObject, type Repository } from "../../git/repository.ts";
+import { withScratchIndex } from "../../git/scratch-index.ts";
 import { type PathChange, rawDiff } from "../../git/tree-diff.ts";
 import { memoize } from "../../support/lazy.ts";
 import { defineFact } from "../../workspace/cache.ts";
@@ -67,18 +65,9 @@ async function compareWithWorkTree(repo: Repository, from: string): Promise<Path
 }
 
 /** Git pairs only files that its index lists, so it gets a scratch index that lists these too. No object is written. */
-async function diffAsIfAdded(repo: Repository, diff: string[], paths: readonly string[]): Promise<PathChange[]> {
-  const folder = await mkdtemp(join(repo.gitDir, "ultragit-index-")).catch(() => mkdtemp(join(tmpdir(), "ultragit-")));
-  try {
-    const env = { GIT_INDEX_FILE: join(folder, "index") };
-    const index = resolve(repo.git.cwd, repo.git.env.GIT_INDEX_FILE ?? join(repo.gitDir, "index"));
-    // Git goes by the index's time to tell which files may have changed just after it was written.
-    if (existsSync(index)) cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true, dereference: true });
-    const placeholder = hashObject(repo, "blob", new Uint8Array());
-    const stdin = paths.map((path) => `100644 ${placeholder}\t${path}\0`).join("");
-    await repo.git.text(["update-index", "--no-split-index", "-z", "--index-info"], { env, stdin });
-    return await rawDiff(repo, diff, { env });
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+function diffAsIfAdded(repo: Repository, diff: string[], paths: readonly string[]): Promise<PathChange[]> {
+  const copyOf = resolve(repo.git.cwd, repo.git.env.GIT_INDEX_FILE ?? join(repo.gitDir, "index"));
+  const blob = hashObject(repo, "blob", new Uint8Array());
+  const added = paths.map((path) => ({ path, blob }));
+  return withScratchIndex(repo, { copyOf, added }, (options) => rawDiff(repo, diff, options));
 }

@@ -26,6 +26,7 @@ export async function resolveScope(input: TargetInput, code: CodeReader): Promis
 
   const file = await code.readSource(target.path);
   if (!file) throw await unknownFile(location, snapshot, input);
+  if (input.exactLine && target.line !== undefined) return linesScope(file, { start: target.line, end: target.line });
   return input.lines === undefined ? narrowScope(file, target) : linesScope(file, parseLines(input.lines));
 }
 

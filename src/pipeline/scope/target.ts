@@ -11,6 +11,8 @@ export interface TargetInput {
   readonly anchor?: string | undefined;
   /** `A:B`. */
   readonly lines?: string | undefined;
+  /** Makes `PATH:LINE` mean that line, and not the unit around it. */
+  readonly exactLine?: boolean;
 }
 
 export interface ParsedTarget {

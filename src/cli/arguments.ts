@@ -15,7 +15,7 @@ export function validateInput(name: string, parameters: Parameters, line: Comman
     if (!typed.every((value) => value !== undefined)) throw usageError(name, `${label} needs a value`);
     if (parameter.required && typed.length === 0) throw usageError(name, `${label} is missing`);
     // As in git, the last of a repeated flag wins.
-    const text = parameter.position === "words" && typed.length > 0 ? typed.join(" ") : typed.at(-1);
+    const text = parameter.position && typed.length > 0 ? joinWords(parameter, typed) : typed.at(-1);
     const result = v.safeParse(parameter.schema, parameter.kind === "list" ? typed : convert(parameter, text));
     if (result.success) return [key, result.output];
     const [{ message, path }] = result.issues;
@@ -23,6 +23,11 @@ export function validateInput(name: string, parameters: Parameters, line: Comman
   });
   if (line.extraArguments.length > 0) throw usageError(name, `unexpected argument "${line.extraArguments[0]}"`);
   return Object.fromEntries(entries);
+}
+
+/** Free text, or the two ends of a range. */
+function joinWords({ position }: Parameter, words: readonly string[]): string {
+  return words.join(position === "words" ? " " : "..");
 }
 
 /** Text that cannot be converted stays text, for the schema to reject. */
@@ -34,12 +39,15 @@ function convert({ kind }: Parameter, text: string | undefined): unknown {
 function badFlagError(name: string, word: string, parameters: Parameters): UltragitError {
   const [flag = ""] = word.split("=");
   const flags = Object.entries(parameters).filter(([, { position }]) => !position);
-  if (flag === "--help" || flags.some(([key, { kind }]) => kind === "switch" && flag === toFlag(`no_${key}`))) {
+  if (
+    ["--help", "--no-pager"].includes(flag) ||
+    flags.some(([key, { kind }]) => kind === "switch" && flag === toFlag(`no_${key}`))
+  ) {
     return usageError(name, `${flag} takes no value`);
   }
   const meant = parameters.format?.choices?.includes(flag.slice(2))
     ? `--format ${flag.slice(2)}`
-    : didYouMean(flag, [...flags.map(([key, parameter]) => displayFlag(key, parameter)), "--help"]);
+    : didYouMean(flag, [...flags.map(([key, parameter]) => displayFlag(key, parameter)), "--help", "--no-pager"]);
   const hint = meant
     ? `Did you mean ${meant}?`
     : `See \`ultragit ${name} --help\`. Put -- before an argument that starts with a dash.`;

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { cac } from "cac";
 import { type Command, listFormats } from "../commands/command.ts";
-import { choice, type Parameters, toFlag } from "../commands/parameters.ts";
+import { choice, type Parameter, type Parameters, toFlag } from "../commands/parameters.ts";
 import type { Table } from "../commands/table.ts";
 import { inputError } from "../support/errors.ts";
 import { shield, unshield } from "./shield.ts";
@@ -11,6 +11,7 @@ import { shield, unshield } from "./shield.ts";
 export interface CommandLine {
   readonly cwd: string;
   readonly wantsHelp: boolean;
+  readonly allowsPager: boolean;
   /** The values typed for each parameter, by key. Undefined stands for a flag whose value is missing. */
   readonly values: Readonly<Record<string, readonly (string | undefined)[]>>;
   readonly extraArguments: readonly string[];
@@ -38,7 +39,7 @@ export async function dispatch<T>(argv: readonly string[], cwd: string, table: T
   const parameters = command ? allParameters(command) : {};
 
   // Arguments and values are declared optional, because `validateInput` explains a mistake better than cac does.
-  cli.option("-C [dir]", "").option("-h, --help", "").option("--bad-flag [word]", "");
+  cli.option("-C [dir]", "").option("-h, --help", "").option("--no-pager", "").option("--bad-flag [word]", "");
   const optionNames = new Map<string, string | undefined>();
   for (const [key, { position, help }] of Object.entries(parameters)) {
     if (!position) optionNames.set(key, matched.option(`${toFlag(key)} [value]`, help).options.at(-1)?.name);
@@ -46,15 +47,14 @@ export async function dispatch<T>(argv: readonly string[], cwd: string, table: T
 
   matched.action((args: string[], options: Record<string, unknown>) => {
     const remaining = unshield(args).concat(options["--"] as string[]) as string[];
-    const values = Object.entries(parameters).map(([key, { position }]) => [
+    const values = Object.entries(parameters).map(([key, parameter]) => [
       key,
-      position
-        ? remaining.splice(0, position === "one" ? 1 : Infinity)
-        : unshield(options[optionNames.get(key) ?? key]),
+      parameter.position ? remaining.splice(0, countWords(parameter)) : unshield(options[optionNames.get(key) ?? key]),
     ]);
     const line = {
       cwd: unshield(options.C).reduce(changeDirectory, cwd),
       wantsHelp: Boolean(options.help),
+      allowsPager: ![options.pager].flat().includes(false),
       values: Object.fromEntries(values),
       extraArguments: remaining,
       badFlags: unshield(options.badFlag),
@@ -66,13 +66,19 @@ export async function dispatch<T>(argv: readonly string[], cwd: string, table: T
   return cli.runMatchedCommand();
 }
 
+/** How many words an argument may take. As in git, a range may be written as its two ends. */
+function countWords({ position, placeholder }: Parameter): number {
+  if (position === "words") return Number.POSITIVE_INFINITY;
+  return placeholder === "RANGE" ? 2 : 1;
+}
+
 /** Sets apart the flags that may precede a command, and joins a two-word name, which cac could not match otherwise. */
 function splitAtCommand(argv: readonly string[], table: Table): { leading: string[]; words: string[] } {
   const leading: string[] = [];
   const words = [...argv];
   for (let [word] = words; word !== undefined; [word] = words) {
     if (word === "-C" || word === "--format") leading.push(...words.splice(0, 2));
-    else if (word.startsWith("--format=")) leading.push(...words.splice(0, 1));
+    else if (word.startsWith("--format=") || word === "--no-pager") leading.push(...words.splice(0, 1));
     else if (["--help", "-h", "help"].includes(word)) leading.push(...words.splice(0, 1).fill("--help"));
     else break;
   }

@@ -1,13 +1,14 @@
 import { type Command, makeEnvelope, schemaName, toResult } from "../commands/command.ts";
 import type { Context } from "../commands/context.ts";
 import type { InputOf, Parameters } from "../commands/parameters.ts";
-import { type Block, field, warn } from "../pipeline/render/document.ts";
-import { type Printable, render } from "../pipeline/render/index.ts";
+import { type Block, dim, field, omission, warn } from "../pipeline/render/document.ts";
+import { type Printable, render, VIEW_FORMATS } from "../pipeline/render/index.ts";
 import { renderPretty } from "../pipeline/render/pretty.ts";
+import { isRecord } from "../support/collections.ts";
 import { timed } from "../support/log.ts";
 import type { Warnings } from "../support/reporter.ts";
 import type { Source } from "../support/streams.ts";
-import type { Terminal } from "./terminal.ts";
+import type { OutputStream, Terminal } from "./terminal.ts";
 
 export interface Execution {
   readonly name: string;
@@ -15,21 +16,22 @@ export interface Execution {
   readonly context: Context;
   readonly warnings: Warnings;
   readonly terminal: Terminal;
+  readonly allowsPager: boolean;
 }
 
 /** Runs a command and prints its result. Returns the exit status. */
 export async function execute(command: Command, execution: Execution): Promise<number> {
   const { name, input, context, warnings, terminal } = execution;
   const { format } = context;
+  const { out } = terminal;
+  const isForPerson = format === "pretty" && out.isTerminal;
   const print = async (pieces: Source<Printable>): Promise<void> => {
-    const options = { format, screen: terminal.out, indentJson: terminal.out.isTerminal };
-    for await (const text of render(pieces, options)) terminal.out.write(text);
+    for await (const text of render(pieces, { format, screen: out, indentJson: out.isTerminal })) out.write(text);
   };
-  const printWarnings = (): void =>
-    printMessages(
-      warnings.messages.map((message) => field(warn("warning:"), message)),
-      terminal,
-    );
+  const printWarnings = (): void => {
+    const tips = isForPerson ? [...warnings.tips].map((tip) => field(dim("hint:"), tip)) : [];
+    printMessages([...warnings.messages.map((message) => field(warn("warning:"), message)), ...tips], terminal);
+  };
 
   if ("write" in command || (format === "jsonl" && command.stream)) {
     await print(streamResult(command, execution));
@@ -38,14 +40,37 @@ export async function execute(command: Command, execution: Execution): Promise<n
   }
   const output = await timed(name, () => command.run(input, context));
   const text = command.bare?.(output, input);
-  if (text !== undefined || format === "pretty" || format === "markdown") {
-    await print([text === undefined ? { view: command.view(output, input) } : { text }]);
+  if (text !== undefined) {
+    await print([{ text }]);
+    printWarnings();
+  } else if (format === "text") {
+    // A model is often given stdout alone, so the warnings go there.
+    const view = [...(command.text ?? command.view)(output, input), ...warningsView(warnings)];
+    await print([{ view, subject: findQueriedFile(output) }]);
+  } else if (isForPerson && execution.allowsPager) {
+    await printPaged(renderPretty(command.view(output, input), out), context, out);
+    printWarnings();
+  } else if (VIEW_FORMATS.includes(format)) {
+    await print([{ view: command.view(output, input) }]);
     printWarnings();
   } else {
     const envelope = makeEnvelope(name, warnings);
     await print([{ json: command.formats?.[format]?.write(output, envelope) ?? toResult(output, envelope) }]);
   }
   return command.exitStatus?.(output, input) ?? 0;
+}
+
+function warningsView({ messages, omissions }: Warnings): Block[] {
+  return messages.map((message) => (omissions.has(message) ? omission(message) : field("Warning", message)));
+}
+
+function findQueriedFile(output: object): string | undefined {
+  return "query" in output && isRecord(output.query) ? String(output.query.file) : undefined;
+}
+
+async function printPaged(text: string, { cwd, env }: Context, out: OutputStream): Promise<void> {
+  const isLong = text.split("\n").length > out.height;
+  if (!isLong || !(await (await import("./pager.ts")).showInPager(text, cwd, env))) out.write(text);
 }
 
 async function* streamResult(command: Command, execution: Execution): AsyncGenerator<Printable> {

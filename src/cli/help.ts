@@ -1,5 +1,5 @@
 import type { Command } from "../commands/command.ts";
-import { displayFlag } from "../commands/parameters.ts";
+import { ALIASES, displayFlag } from "../commands/parameters.ts";
 import { GROUPS, listedCommands, type Table } from "../commands/table.ts";
 import { blocks, code, dim, heading, item, paragraph, rows, strong, verbatim } from "../pipeline/render/document.ts";
 import { renderPretty, type Screen } from "../pipeline/render/pretty.ts";
@@ -26,6 +26,7 @@ export async function overviewHelp(table: Table, screen: Screen): Promise<string
     rows([
       [code("ultragit [-C DIR] COMMAND …"), "Run it, as if started in DIR"],
       [code("ultragit COMMAND --help"), "Its examples and flags"],
+      [code("ultragit --no-pager COMMAND …"), "Print long output without git's pager"],
       [code("ultragit --version"), ""],
     ]),
   );
@@ -59,6 +60,6 @@ export function formatUsage(name: string, command: Command): string {
 export function describeParameters(command: Command): [syntax: string, help: string][] {
   return Object.entries(allParameters(command)).map(([key, parameter]) => [
     `${parameter.position ? "" : displayFlag(key, parameter)} ${parameter.placeholder ?? ""}`.trim(),
-    parameter.help,
+    ALIASES[key] && !parameter.position ? `${parameter.help}. Also ${ALIASES[key]}` : parameter.help,
   ]);
 }

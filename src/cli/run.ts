@@ -3,6 +3,7 @@
 import { toErrorResult } from "../commands/command.ts";
 import { openContext } from "../commands/context.ts";
 import { bad, dim, field } from "../pipeline/render/document.ts";
+import { VIEW_FORMATS } from "../pipeline/render/index.ts";
 import { VERSION_LINE } from "../support/build.ts";
 import type { Environment } from "../support/environment.ts";
 import { asUltragitError } from "../support/errors.ts";
@@ -29,10 +30,10 @@ export async function runCli(argv: readonly string[], env: Environment): Promise
         const { format: chosen, ...input } = validateInput(name, allParameters(command), line);
         const format = String(chosen ?? defaultFormat);
         const warnings = new Warnings(terminal.progress);
-        const { cwd } = line;
+        const { cwd, allowsPager } = line;
         const { interactive, stdin } = terminal;
         using context = openContext({ cwd, env, report: warnings, format, interactive, stdin, now: () => new Date() });
-        return await execute(command, { name, input, context, warnings, terminal });
+        return await execute(command, { name, input, context, warnings, terminal, allowsPager });
       },
       async noCommand(words, { wantsHelp }) {
         if (["--version", "-V", "version"].includes(words[0] ?? "")) return print(`${VERSION_LINE}\n`);
@@ -50,7 +51,7 @@ function printError(thrown: unknown, format: string, terminal: Terminal): number
   const error = asUltragitError(thrown);
   const { kind, message, hint, cause } = error;
   for (const each of new Set([thrown, cause])) if (each instanceof Error) debug(each.stack ?? each.message);
-  if (format === "pretty" || format === "markdown") {
+  if (VIEW_FORMATS.includes(format)) {
     printMessages([field(bad("error:"), message), field(dim("hint:"), hint)], terminal);
   } else {
     terminal.err.write(`${JSON.stringify(toErrorResult(error))}\n`);

@@ -8,6 +8,8 @@ import type { Progress } from "../support/reporter.ts";
 
 export interface OutputStream extends Screen {
   readonly isTerminal: boolean;
+  /** Infinite where it is not known. */
+  readonly height: number;
   write(text: string): void;
 }
 
@@ -36,10 +38,13 @@ export function systemTerminal(env: Environment): Terminal {
   };
   const open = (fd: 1 | 2): OutputStream => {
     const isTerminal = isatty(fd);
-    const columns = isTerminal ? (fd === 1 ? process.stdout : process.stderr).columns : Number(env.COLUMNS);
+    const { columns, rows } = isTerminal
+      ? process[fd === 1 ? "stdout" : "stderr"]
+      : { columns: Number(env.COLUMNS), rows: 0 };
     return {
       isTerminal,
       width: Math.min(columns || DEFAULT_WIDTH, MAX_WIDTH),
+      height: rows || Number.POSITIVE_INFINITY,
       color: isTerminal && !env.NO_COLOR && env.TERM !== "dumb",
       write(text) {
         clearProgress();

@@ -8,6 +8,7 @@
 
 import * as v from "valibot";
 import type { Block } from "../pipeline/render/document.ts";
+import { VIEW_FORMATS } from "../pipeline/render/index.ts";
 import type { UltragitError } from "../support/errors.ts";
 import type { Warnings } from "../support/reporter.ts";
 import type { Context } from "./context.ts";
@@ -49,6 +50,8 @@ export interface ResultCommand<P extends Parameters = Parameters, Output extends
   readonly tool?: ToolDescription<keyof P & string>;
   run(input: InputOf<P>, context: Context): Promise<Output>;
   view(output: Output, input: InputOf<P>): Block[];
+  /** For `text`, where `view` would waste tokens or put the most important last. */
+  text?(output: NoInfer<Output>, input: InputOf<P>): Block[];
   /** For `jsonl`, if the output is only known as a whole. */
   lines?(output: NoInfer<Output>): TaggedLine[];
   /** For `jsonl`, if each line can be printed as soon as it is known. */
@@ -86,7 +89,7 @@ export function defineTextCommand<P extends Parameters>(command: TextCommand<P>)
 
 export function listFormats(command: Command): string[] {
   if ("write" in command) return [];
-  return ["json", "pretty", "markdown", ...(command.stream ? ["jsonl"] : []), ...Object.keys(command.formats ?? {})];
+  return ["json", ...VIEW_FORMATS, ...(command.stream ? ["jsonl"] : []), ...Object.keys(command.formats ?? {})];
 }
 
 export interface Envelope {

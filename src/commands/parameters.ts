@@ -83,6 +83,9 @@ export function withDefault<T extends string | number>(parameter: Parameter<T | 
   return { ...parameter, schema, help: `${parameter.help} (default: ${value})` };
 }
 
+/** Git's spelling of a flag, by key. It works in every command that has the flag. */
+export const ALIASES: Readonly<Record<string, string>> = { limit: "-n", lines: "-L", patch: "-p", staged: "--cached" };
+
 export function toFlag(key: string): string {
   return `--${key.replaceAll("_", "-")}`;
 }

@@ -43,7 +43,7 @@ export async function openPorts(workspace: Workspace, given?: Snapshot, linear?:
   const [notes, now] = await Promise.all([openNotes(workspace, snapshot, linear), commitTime(repo, snapshot.commit)]);
   const remote = notes.version ? undefined : unaskedRemote(workspace);
   if (remote) {
-    report.advise(
+    report.tip(
       `git clone brings no notes; if ${remote.name} has any, \`ultragit init\` or \`ultragit sync --fetch-only\` fetches them`,
     );
   }

@@ -8,6 +8,8 @@ export interface Reporter {
   warn(message: string): void;
   /** A warning that leaves the result complete. */
   advise(message: string): void;
+  /** Advice about set-up, which only a person at a terminal is shown. */
+  tip(message: string): void;
   /** Shown only on a terminal, and only for slow work. Declare it with `using`. */
   progress(label: string, total?: number): Progress;
 }
@@ -17,12 +19,14 @@ const NO_PROGRESS: Progress = { advance() {}, [Symbol.dispose]() {} };
 /** Collects each distinct warning for the result. */
 export class Warnings implements Reporter {
   readonly #messages = new Set<string>();
-  #complete = true;
+  /** Those of the messages that make the result incomplete. */
+  readonly omissions = new Set<string>();
+  readonly tips = new Set<string>();
 
   constructor(readonly progress: Reporter["progress"] = () => NO_PROGRESS) {}
 
   warn(message: string): void {
-    this.#complete = false;
+    this.omissions.add(message);
     this.#messages.add(message);
   }
 
@@ -30,11 +34,15 @@ export class Warnings implements Reporter {
     this.#messages.add(message);
   }
 
+  tip(message: string): void {
+    this.tips.add(message);
+  }
+
   get messages(): string[] {
     return [...this.#messages];
   }
 
   get complete(): boolean {
-    return this.#complete;
+    return this.omissions.size === 0;
   }
 }

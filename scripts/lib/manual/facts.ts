@@ -5,6 +5,7 @@ export const SETTING_LIST = Object.entries<Setting<unknown>>(SETTINGS);
 
 export const COMMON_FLAGS = [
   ["-C DIR", "Run as if started in DIR, as git does"],
+  ["--no-pager", "Print long `pretty` output without git's pager. It may come before or after the command"],
   ["-h, --help", "Show a command's examples and flags"],
   ["-V, --version", "Show the version"],
   ["--", "Treat everything after it as arguments, even if it starts with a dash"],

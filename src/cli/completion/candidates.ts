@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { type Context, openContext } from "../../commands/context.ts";
-import { displayFlag, type Parameter, text } from "../../commands/parameters.ts";
+import { ALIASES, displayFlag, type Parameter, text } from "../../commands/parameters.ts";
 import { listedCommands } from "../../commands/table.ts";
-import { uniqueBy } from "../../support/collections.ts";
+import { isDefined, uniqueBy } from "../../support/collections.ts";
 import { allParameters, type CommandLine, dispatch } from "../dispatch.ts";
 import { CLI_COMMANDS } from "../table.ts";
 import type { TypedLine } from "./line.ts";
@@ -12,8 +12,10 @@ import { type Candidate, completeValues, withPrefix } from "./values.ts";
 const CURSOR = "\0";
 const DIRECTORY = text("DIR", "Run it as if started in DIR");
 const HELP = { word: "--help", description: "Show examples and flags" };
+const NO_PAGER = { word: "--no-pager", description: "Print long output without git's pager" };
 const LEADING_FLAGS = [
   HELP,
+  NO_PAGER,
   { word: "--version", description: "Show the version" },
   { word: "-C", description: DIRECTORY.help },
 ];
@@ -51,7 +53,10 @@ function findCandidates(args: string[], current: string, outer: Context): Promis
       const parameters = Object.entries(allParameters(command));
       if (/^-[^=]*$/.test(current) && !args.includes("--")) {
         const flags = parameters.filter(([, { position }]) => !position);
-        return [...flags.map(([key, each]) => ({ word: displayFlag(key, each), description: each.help })), HELP];
+        const spellings = flags.flatMap(([key, each]) =>
+          [displayFlag(key, each), ALIASES[key]].filter(isDefined).map((word) => ({ word, description: each.help })),
+        );
+        return [...spellings, HELP, NO_PAGER];
       }
       for (const [key, parameter] of parameters) {
         const typed = line.values[key]?.at(-1);

@@ -17,7 +17,8 @@ export type Block =
   | { readonly kind: "item"; readonly title: Inline; readonly aside: Inline; readonly body: readonly Block[] }
   | { readonly kind: "field"; readonly label: Inline; readonly text: Inline }
   | { readonly kind: "rows"; readonly rows: readonly (readonly Inline[])[] }
-  | { readonly kind: "verbatim"; readonly text: string };
+  | { readonly kind: "verbatim"; readonly text: string }
+  | { readonly kind: "omission"; readonly text: Inline };
 
 type Blocks = Block | Absent | "" | readonly Blocks[];
 
@@ -61,6 +62,11 @@ export function rows(cells: readonly (readonly Inline[])[]): Block {
 /** Source code or a command: never wrapped. */
 export function verbatim(text: string): Block {
   return { kind: "verbatim", text };
+}
+
+/** Says what a view leaves out. The `text` format moves it to its last line. */
+export function omission(...text: Inline[]): Block {
+  return { kind: "omission", text };
 }
 
 /** Flattens, and drops what a condition left out. */

@@ -20,6 +20,7 @@ function renderBlock(block: Block, headingMark: string): string[] {
     case "heading":
       return [`${headingMark} ${renderTitle(block.text, block.aside)}`];
     case "paragraph":
+    case "omission":
       return [inline(block.text)];
     case "item": {
       const body = block.body.flatMap((child) => {

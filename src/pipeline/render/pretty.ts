@@ -49,6 +49,8 @@ function renderBlock(block: Block, screen: Screen, labelWidth: number): string[]
       return titleLines(paint(block.text, screen, "strong"), paint(block.aside, screen, "dim"), screen.width);
     case "paragraph":
       return wrap(paint(block.text, screen), screen.width);
+    case "omission":
+      return wrap(paint(block.text, screen, "dim"), screen.width);
     case "item": {
       const body = layOut(block.body, { ...screen, width: screen.width - INDENT.length }, false);
       const title = titleLines(paint(block.title, screen), paint(block.aside, screen, "dim"), screen.width);

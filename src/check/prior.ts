@@ -1,6 +1,6 @@
 import { type Commit, readCommits } from "../git/commits.ts";
 import { isAncestor } from "../lineage/commits/ancestry.ts";
-import { revertedBy } from "../lineage/commits/reverts.ts";
+import { classifyMessage } from "../lineage/commits/kind.ts";
 import type { UnitDiff } from "../lineage/units/diff.ts";
 import { type TracedChange, traceUnit } from "../lineage/units/trace.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -15,12 +15,6 @@ export interface Prior {
   readonly repeated: boolean;
 }
 
-const REVERT = /^\W*(?:[\w/.()-]+: *)?(?:partially )?(?:revert(?:s|ed|ing)?|roll(?:s|ed)? ?back|back(?:s|ed)? out)\b/i;
-const FIX = /\b(?:(?:bug|hot)?fix(?:es|ed|ing)?|bug|regression)\b/i;
-/** Fixes that do not imply a bug. */
-const COSMETIC = /^\W*(?:docs?|style|chore|ci|build)\b[^:\s]*:|\b(?:typos?|spelling|lint\w*|formatting|whitespace)\b/i;
-const CLOSES_ISSUE = /^fix(?:es|ed):? +(?:#\d|https?:|[0-9a-f]{7})/im;
-
 /** Newest first, from the history up to `base`. */
 export async function findPriors(workspace: Workspace, base: string, { before, after }: UnitDiff): Promise<Prior[]> {
   if (!before) return [];
@@ -34,20 +28,13 @@ export async function findPriors(workspace: Workspace, base: string, { before, a
   for (const [index, step] of steps.entries()) {
     const commit = commits.get(step.commit);
     if (!commit) continue;
-    const isRevert = saysRevert(commit) || (await restoresOlderCode(workspace, step, steps.slice(0, index)));
-    if (!isRevert && !saysFix(commit)) continue;
+    const kind = classifyMessage(commit);
+    const isRevert = kind === "revert" || (await restoresOlderCode(workspace, step, steps.slice(0, index)));
+    if (!isRevert && kind !== "fix") continue;
     const repeated = after !== undefined && steps[index - 1]?.fingerprint === after.unit.fingerprint;
     priors.unshift({ kind: isRevert ? "revert" : "fix", commit, repeated });
   }
   return priors;
-}
-
-function saysRevert(commit: Commit): boolean {
-  return REVERT.test(commit.subject) || revertedBy(commit).length > 0;
-}
-
-function saysFix({ subject, body }: Commit): boolean {
-  return !COSMETIC.test(subject) && (FIX.test(subject) || CLOSES_ISSUE.test(body));
 }
 
 /** The same change made on two branches also repeats a fingerprint, but neither commit descends from the other. */

@@ -8,7 +8,7 @@
  */
 
 import { type Commit, readCommits } from "../git/commits.ts";
-import type { Scope } from "../source/scope.ts";
+import { type FileScope, rangesOf, type Scope } from "../source/scope.ts";
 import type { SourceFile } from "../source/source-file.ts";
 import type { LineRange } from "../syntax/unit.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
@@ -19,6 +19,7 @@ import { findFormerNames, findSourcesOfMoves } from "./former-names.ts";
 import { blameLines, type LineBlame } from "./lines/blame.ts";
 import { locate } from "./locate.ts";
 import type { Place, Reference, SearchDepth } from "./place.ts";
+import { type Explanation, explain, statementAt } from "./statements/index.ts";
 import type { UnitName } from "./units/identity.ts";
 
 /** Read-only access to the history of one snapshot. No answer depends on what was asked before. */
@@ -35,6 +36,10 @@ export interface Lineage {
   blame(file: SourceFile, ranges: readonly LineRange[]): Promise<LineBlame>;
   /** The commits that changed a scope, oldest first. At least the `newest` ones are returned, or all if that is 0. */
   changes(scope: Scope, newest: number): Promise<Change[]>;
+  /** The lines of the statement at a line, such as the whole loop that starts there. */
+  statementAt(file: SourceFile, line: number): Promise<LineRange>;
+  /** Where the statements or units of a scope came from, and the best `limit` reasons for them, or all if that is 0. */
+  explain(scope: FileScope, limit: number): Promise<Explanation>;
   /** Reads commits by id, which may be abbreviated. Those that this clone lacks are left out. */
   commits(ids: readonly string[]): Promise<Map<string, Commit>>;
 }
@@ -54,6 +59,10 @@ export function openLineage(workspace: Workspace, snapshot: Snapshot): Lineage {
       return blameLines(workspace, snapshot.commit, { committed, file }, ranges);
     },
     changes: (scope, newest) => findChanges(context, scope, newest),
+    statementAt,
+    async explain(scope, limit) {
+      return explain(scope, await this.blame(scope.file, rangesOf(scope)), limit);
+    },
     commits: (ids) => readCommits(workspace.repo, ids),
   };
 }

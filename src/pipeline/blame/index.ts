@@ -3,6 +3,7 @@
 import { availableParallelism } from "node:os";
 import type { Change } from "../../lineage/changes.ts";
 import type { LineBlame } from "../../lineage/lines/blame.ts";
+import type { Explanation } from "../../lineage/statements/index.ts";
 import { rangesOf, unitsIn } from "../../source/scope.ts";
 import { mapConcurrently, type Source } from "../../support/streams.ts";
 import type { Part } from "../scope/index.ts";
@@ -13,6 +14,8 @@ export interface BlameOptions extends NameOptions {
   readonly lineBlame?: "scope" | "units" | undefined;
   /** Asks for at least this many of the newest commits that changed the target. 0 means all. */
   readonly changes?: number;
+  /** Asks for the origin of lines or units, and this many of the commits that explain them. 0 means all. */
+  readonly reasons?: number | undefined;
 }
 
 export interface BlamedPart extends Part {
@@ -20,6 +23,8 @@ export interface BlamedPart extends Part {
   readonly lineBlame: LineBlame;
   /** Oldest first. */
   readonly changes: readonly Change[];
+  /** Set if `reasons` were asked for, and the part is lines or units. */
+  readonly explanation?: Explanation | undefined;
 }
 
 /** Each file waits for one `git blame`, so a few more than the cores keeps them all busy. */
@@ -32,11 +37,13 @@ export function blame(parts: Source<Part>, options: BlameOptions, ports: NamePor
     const { scope, isListed } = part;
     const file = options.lineBlame && scope?.kind !== "directory" ? scope : undefined;
     const ranges = file && (options.lineBlame === "units" ? unitsIn(file).map(({ lines }) => lines) : rangesOf(file));
-    const [names, lineBlame, changes] = await Promise.all([
+    const isCode = scope?.kind === "lines" || scope?.kind === "units";
+    const [names, lineBlame, changes, explanation] = await Promise.all([
       findNames(part),
       file && ranges?.length ? lineage.blame(file.file, ranges) : [],
       scope && !isListed && options.changes !== undefined ? lineage.changes(scope, options.changes) : [],
+      isCode && options.reasons !== undefined ? lineage.explain(scope, options.reasons) : undefined,
     ]);
-    return { ...part, names, lineBlame, changes };
+    return { ...part, names, lineBlame, changes, explanation };
   });
 }

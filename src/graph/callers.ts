@@ -32,7 +32,7 @@ export function findCallers(graph: Graph, units: readonly GraphNode[], options: 
       .filter(({ from }) => !ignore(from))
       .map(({ from: { id, file, anchor }, line, kind }) => ({
         ...{ id, file, anchor, line, depth },
-        kind: kind === "reference" ? kind : "call",
+        kind: kind === "reference" || kind === "mention" ? "reference" : "call",
         ...((depth > 1 || units.length > 1) && { target: target.id }),
       }));
 
@@ -49,10 +49,14 @@ export function findCallers(graph: Graph, units: readonly GraphNode[], options: 
     frontier = next;
   }
   const lineKey = ({ id, line }: Caller): string => `${line} ${id}`;
-  const certain = new Set(callers.filter(({ depth, kind }) => depth === 1 && kind === "call").map(lineKey));
+  const direct = callers.filter(({ depth }) => depth === 1);
+  const [used, called] = [direct, direct.filter(({ kind }) => kind === "call")].map(
+    (each) => new Set(each.map(lineKey)),
+  );
+  const isCertain = (entry: Caller): boolean => (entry.kind === "call" ? called : used)?.has(lineKey(entry)) === true;
   const uncertain = units.flatMap((unit) => entries(possibleUses(graph, unit), unit, 1));
   const callsFirst = uncertain.sort((a, b) => Number(a.kind !== "call") - Number(b.kind !== "call"));
-  return { callers, possible: uniqueBy(callsFirst, lineKey).filter((entry) => !certain.has(lineKey(entry))) };
+  return { callers, possible: uniqueBy(callsFirst, lineKey).filter((entry) => !isCertain(entry)) };
 }
 
 /** The ids of the certain callers. */
@@ -72,7 +76,7 @@ function possibleUses(graph: Graph, unit: GraphNode): Use[] {
     for (const base of graph.overriddenBy(member)) overridden.set(base.id, base);
   const throughBases = [...overridden.values()].slice(1).flatMap((base) => graph.usesOf(base));
   return [
-    ...graph.usesOf(unit).filter(({ kind }) => kind === "possible"),
+    ...graph.usesOf(unit).filter(({ kind }) => kind === "possible" || kind === "mention"),
     // An override that calls its base means the base.
     ...throughBases.filter(({ from, kind }) => kind !== "override" && !overridden.has(from.id)),
     ...graph.openUses(unit),

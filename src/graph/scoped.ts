@@ -77,10 +77,12 @@ async function findSpellings(graph: Graph, removed: RemovedUnit): Promise<Spelli
 }
 
 async function findDanglingUses(graph: Graph, { file, texts }: Spelling): Promise<Caller[]> {
-  const callers = (await graph.resolveSites(file)).flatMap(({ site: { kind, text, unit, line }, targets, foreign }) => {
-    if (kind === "override" || !texts.has(text) || targets.length > 0 || foreign) return [];
-    const { id, anchor } = graph.nodeAt(file, unit);
-    return { id, file, anchor, line, depth: 1, kind };
-  });
+  const callers = (await graph.resolveSites(file)).flatMap(
+    ({ site: { kind, text, unit, line }, targets, foreign, open }) => {
+      if (kind === "override" || !texts.has(text) || targets.length > 0 || (foreign && open.length === 0)) return [];
+      const { id, anchor } = graph.nodeAt(file, unit);
+      return { id, file, anchor, line, depth: 1, kind };
+    },
+  );
   return uniqueBy(callers, ({ id, line }) => `${line} ${id}`);
 }

@@ -80,6 +80,7 @@ describe("names that are not ours", () => {
   test("a method of a built-in or of a dependency is no edge, not even a possible one", async () => {
     const edges = await edgesOf({
       "ours.ts": "export function record() {}\nexport class Store { get() {} trim() {} }\nexport function fetch() {}",
+      "package.json": '{ "dependencies": { "zod": "4" } }',
       "use.ts": `import { z } from "zod";
         const map = new Map();
         function use(text: string, other: Map<string, number>) { map.get(1); other.get(""); z.record(); text.trim(); fetch("") }`,

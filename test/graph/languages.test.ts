@@ -32,6 +32,7 @@ test("a dependency's macro is not ours of the same name", async () => {
   const code = "macro_rules! debug { () => {} }\nfn own() { debug!() }";
   const edges = await callsIn({
     "a.rs": code,
+    "Cargo.toml": '[dependencies]\nlog = "0.4"',
     "b.rs": "fn f() { log::debug!() }",
     "c.rs": "use log::debug;\nfn g() { debug!() }",
   });

@@ -216,6 +216,7 @@ test("of a removed unit's callers, those that were not mended remain", async () 
     "lib.ts": "export function a() {}\nfunction own() { a() }\n",
     "mended.ts": LIB["use.ts"],
     "moved.ts": LIB["use.ts"],
+    "package.json": '{ "dependencies": { "dependency": "1" } }',
   });
   const commit = repo.git("rev-parse", "HEAD");
   repo.write({

@@ -17,6 +17,7 @@ import {
   later,
   MISSING_VALUE,
   type Owner,
+  UNDECLARED_VALUE,
   unmarked,
   type Value,
   type Values,
@@ -111,6 +112,8 @@ export class Evaluator {
         return term.of.length === 1 && term.of[0] ? now(term.of[0]) : distinct(term.of.flatMap(now));
       case "first":
         return this.#first(term.of, frame);
+      case "orElse":
+        return now(term.of).includes(MISSING_VALUE) ? now(term.otherwise) : now(term.of);
       case "declared":
         return [{ kind: "named", path: frame.path, unit: term.unit }, ...unmarked(now(term.value))];
       case "module":
@@ -133,6 +136,10 @@ export class Evaluator {
         return across(now(term.of), unwrapPromise);
       case "like":
         return uncertain(now(term.of), false);
+      case "maybe":
+        return possibleMarks(now(term.of));
+      case "anyMember":
+        return possibleMarks(this.members.withPrefix(now(term.of), term.prefix));
       case "except": {
         const excluded = now(term.type).flatMap((type) => (isOwner(type) ? type.shape : []));
         const isExcluded = (value: Value): boolean =>
@@ -183,6 +190,7 @@ export class Evaluator {
   #module(specifier: string, from: string): Values {
     const location = this.project.locate(this.dialect, specifier, from);
     if (location === "external") return [{ kind: "external", name: specifier, externalDepth: MODULE_DEPTH }];
+    if (location === "undeclared") return [UNDECLARED_VALUE];
     if (location === "unknown") return ANYTHING;
     if ("prefix" in location) return [{ kind: "package", prefix: location.prefix }];
     const root = this.project.facts(location.path)?.root;
@@ -200,6 +208,10 @@ function seenAs(type: Values, values: Values): Values {
 function isLiteral(value: Value): boolean {
   if (value.kind === "function") return value.term.unit !== undefined;
   return value.kind === "instance" && value.shape.kind === "object" && !value.shape.abstract;
+}
+
+function possibleMarks(values: Values): Values {
+  return values.flatMap((value): Value | [] => (value.kind === "named" ? { ...value, uncertain: true } : []));
 }
 
 /** Makes functions uncertain, and drops marks unless `keepMarks` is set. */

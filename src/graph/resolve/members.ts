@@ -1,5 +1,5 @@
 import { itemsOf } from "../../syntax/facts/library.ts";
-import { type Either, nameOfKey, typeKey } from "../../syntax/facts/terms.ts";
+import { CONSTRUCTOR, type Either, nameOfKey, typeKey } from "../../syntax/facts/terms.ts";
 import {
   ANYTHING,
   distinct,
@@ -76,8 +76,18 @@ export class Members {
       case "alias":
         return this.of(this.evaluator.calls.instantiate([value]), key);
       default:
-        return [open(key), UNKNOWN_VALUE];
+        return [open(key), value.kind === "unknown" ? value : UNKNOWN_VALUE];
     }
+  }
+
+  /** The values of all members whose names have the prefix, apart from those that only an interface declares. */
+  withPrefix(receivers: Values, prefix: string): Values {
+    return receivers.filter(isOwner).flatMap((receiver) => {
+      const holders = this.ancestors(receiver).filter(({ shape }) => !shape.abstract);
+      const keys = new Set(holders.flatMap((holder) => [...memberTable(holder).keys()]));
+      const wanted = [...keys].filter((key) => key !== CONSTRUCTOR && key.startsWith(prefix) && key === nameOfKey(key));
+      return wanted.flatMap((key) => this.find(receiver, key) ?? []);
+    });
   }
 
   foreignBases(owner: Owner): Values {

@@ -1,5 +1,13 @@
 import type { Dialect, Facts, Site } from "../../syntax/facts/index.ts";
-import { type Closure, isKnown, isMark, isOwner, unmarked, type Values } from "../../syntax/facts/values.ts";
+import {
+  type Closure,
+  isKnown,
+  isMark,
+  isOwner,
+  UNDECLARED_VALUE,
+  unmarked,
+  type Values,
+} from "../../syntax/facts/values.ts";
 import { accepts } from "./calls.ts";
 import { Evaluator } from "./evaluator.ts";
 import type { Project } from "./project.ts";
@@ -15,7 +23,7 @@ export interface Resolution {
   readonly targets: readonly Target[];
   /** Unresolved names. For an override, its own name if a supertype is external. */
   readonly open: readonly string[];
-  /** It leads into a dependency or the language itself. A name that nothing binds does not count. */
+  /** It leads into the language itself or a dependency, even an undeclared one. A name that nothing binds does not count. */
   readonly foreign: boolean;
 }
 
@@ -53,11 +61,13 @@ function resolveValues(
   const open: string[] = [];
   let foreign = false;
   for (const value of values) {
-    if (value.kind === "named" && !isCall) targets.push({ path: value.path, unit: value.unit, certain: true });
+    if (value.kind === "named" && !isCall)
+      targets.push({ path: value.path, unit: value.unit, certain: !value.uncertain });
     if (value.kind === "class" && isCall)
       targets.push(...calledUnits(evaluator, evaluator.calls.constructors(value), given));
     if (value.kind === "open" && (isCall || !value.dispatched)) open.push(value.name);
     foreign ||= value.kind === "method" || (value.kind === "external" && value.name.includes("."));
+    foreign ||= value === UNDECLARED_VALUE;
   }
   return { targets, open, foreign };
 }
@@ -69,7 +79,7 @@ function calledUnits(evaluator: Evaluator, values: Values, given: readonly Value
     term.unit === mark.unit && frame.path === mark.path;
   const units = functions.filter(({ term }) => term.unit !== undefined);
   const chosen = given && units.length > 1 ? overloadsFor(evaluator, units, given) : units;
-  const isNamed = (callee: Closure): boolean => marks.some((mark) => isUnitOf(callee, mark));
+  const isNamed = (callee: Closure): boolean => marks.some((mark) => !mark.uncertain && isUnitOf(callee, mark));
   // A function that is not named directly is certain only if the value can be nothing else.
   const isOnly = (callee: Closure): boolean =>
     units.length === 1 &&
@@ -81,7 +91,7 @@ function calledUnits(evaluator: Evaluator, values: Values, given: readonly Value
     certain: !callee.uncertain && !isAmbiguous && (isNamed(callee) || isOnly(callee)),
   }));
   const others = marks.filter((mark) => !units.some((callee) => isUnitOf(callee, mark)));
-  return [...called, ...others.map(({ path, unit }) => ({ path, unit, certain: true }))];
+  return [...called, ...others.map(({ path, unit, uncertain }) => ({ path, unit, certain: !uncertain }))];
 }
 
 /** The overloads that can take the arguments, and of those the ones that match the most types exactly. */

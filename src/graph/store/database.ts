@@ -6,8 +6,11 @@ import { BUILD_ID } from "../../support/build.ts";
 import { isDatabaseDamage, openDatabase, retryWhileBusy } from "../../workspace/sqlite.ts";
 import { repositoryCacheDir } from "../../workspace/workspace.ts";
 
-/** The `kind` column of `edges` and `open`. An `override` leads from a member to the one that it overrides. */
-export const KIND = { call: 0, reference: 1, possible: 2, override: 3 } as const;
+/**
+ * The `kind` column of `edges` and `open`. `possible` is an uncertain call, and `mention` an uncertain reference.
+ * An `override` leads from a member to the one that it overrides.
+ */
+export const KIND = { call: 0, reference: 1, possible: 2, override: 3, mention: 4 } as const;
 
 /** An edge is keyed by its target, so that the callers of a unit are stored together. */
 const TABLES = {

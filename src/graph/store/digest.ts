@@ -39,7 +39,8 @@ async function digest({ path, bytes }: Job): Promise<Digest> {
   const source = languageOf(path, text);
   const language = source ?? manifestLanguage(path);
   if (!language) return {};
-  if (text === undefined) return { problem: bytes ? "it is binary" : "it is larger than 8 MiB" };
+  if (text === undefined)
+    return source === undefined ? {} : { problem: bytes ? "it is binary" : "it is larger than 8 MiB" };
   const { dialect } = await language.loadCalls();
   if (!source) return digestManifest(path, dialect, text);
   if (isMinified(text)) return { problem: "it is minified" };
@@ -59,8 +60,10 @@ function isMinified(text: string): boolean {
 
 function digestManifest(path: string, dialect: Dialect, text: string): Digest {
   try {
-    const { key, manifest } = dialect.readManifest?.(text, posix.basename(path)) ?? {};
-    return packed({ root: shape("object"), published: new Map(key ? [[key, either()]] : []), sites: [], manifest });
+    const manifest = dialect.readManifest?.(text, posix.basename(path));
+    if (!manifest) return {};
+    const published = new Map(manifest.keys?.map((key) => [key, either()]));
+    return packed({ root: shape("object"), published, sites: [], manifest: manifest.settings });
   } catch (error) {
     return { problem: messageOf(error) };
   }

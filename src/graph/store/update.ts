@@ -150,8 +150,8 @@ function storeEdges(db: Database, file: number, resolutions: readonly Resolution
       site.kind !== "reference" || referenced.size < referenced.add(`${site.unit} ${target}`).size;
     for (const { path, unit, certain } of targets) {
       const targetFile = files.get(path)?.id ?? -1;
-      const kind = certain ? KIND[site.kind] : KIND.possible;
-      if (isNew(`${targetFile} ${unit}`)) insertEdge.run(targetFile, unit, kind, file, site.unit, site.line);
+      const kind = certain ? KIND[site.kind] : site.kind === "call" ? KIND.possible : KIND.mention;
+      if (isNew(`${targetFile} ${unit} ${kind}`)) insertEdge.run(targetFile, unit, kind, file, site.unit, site.line);
     }
     for (const name of open) if (isNew(name)) insertOpen.run(name, KIND[site.kind], file, site.unit, site.line);
   }

@@ -1,13 +1,27 @@
 import { posix } from "node:path";
-import type { Callable, Dialect, Extraction, FactSource, Location, Rule, Shape, SyntaxNode, Term } from "../dialect.ts";
-import { block, byWord, finalValue, firstOperand, packageKey, recipe, skip, t, variable, Walker } from "../dialect.ts";
+import { memoize } from "../../support/lazy.ts";
+import type { Callable, Dialect, Extraction, Rule, Shape, SyntaxNode, Term } from "../dialect.ts";
+import { block, byWord, finalValue, firstOperand, recipe, skip, t, variable, Walker } from "../dialect.ts";
+import { importNamed, locate, nameKey, packagePrefix, readManifest } from "./imports.ts";
 
 const ENTRY = /^(?:init$|_$|Test|Benchmark|Example|Fuzz)/;
+/** Comments that hand a function to the linker or to C, or say that it is unused on purpose. */
+const KEPT_BY_COMMENT =
+  /^\/\/\s*(?:go:(?:linkname|wasmexport)|export |nolint\b(?!:)|nolint:.*\b(?:unused|deadcode)|lint:ignore U1000)/;
+const PREDECLARED = new Set(
+  `any append bool byte cap clear close comparable complex complex128 complex64 copy delete error float32 float64 imag int
+  int16 int32 int64 int8 len make max min new panic print println real recover rune string uint uint16 uint32 uint64
+  uint8 uintptr _`.split(/\s+/),
+);
 
 class GoWalker extends Walker {
   /** By the name of the type that they belong to. */
   readonly methods = new Map<string, Shape>();
   readonly dotImports: Term[] = [];
+  /** The imports that give their package no name. */
+  readonly plainImports: string[] = [];
+  /** The names before a dot. */
+  readonly qualifiers = new Set<string>();
 
   constructor(
     file: Extraction,
@@ -39,10 +53,6 @@ class GoWalker extends Walker {
   methodsKey(type: string): string {
     return `${this.prefix}methods ${type}`;
   }
-}
-
-function packagePrefix(folder: string): string {
-  return `package ${folder} `;
 }
 
 function typeParameters(walker: GoWalker, node: SyntaxNode): Term[] {
@@ -128,9 +138,44 @@ function typeSpec(walker: GoWalker, node: SyntaxNode): undefined {
 
 function importSpec(walker: GoWalker, node: SyntaxNode): undefined {
   const path = node.field("path")?.text.slice(1, -1) ?? "";
-  const name = node.name?.text ?? posix.basename(path.replace(/[/.]v\d+$/, "")).replace(/^go-|-go$/, "");
+  const name = node.name?.text;
   if (name === ".") walker.dotImports.push(t.moduleOf(path));
-  else walker.file.write(name, t.moduleOf(path));
+  else if (name) walker.file.write(name, t.moduleOf(path));
+  else walker.plainImports.push(path);
+}
+
+/**
+ * What a name means if the file does not declare it. A package is usually named after its folder. Every import must be
+ * used, so one whose folder's name never stands before a dot has another name, which only its own files tell.
+ */
+function packageScope({ prefix, dotImports, plainImports, qualifiers }: GoWalker): (name: string) => Term {
+  const misnamed = plainImports.filter((path) => {
+    const folder = posix.basename(path);
+    return !qualifiers.has(folder) || /^v\d+$/.test(folder);
+  });
+  return memoize((name: string) => {
+    const byFolder = plainImports.find((path) => posix.basename(path) === name && !misnamed.includes(path));
+    const imported = byFolder ?? (qualifiers.has(name) && misnamed.length > 0 && importNamed(name, misnamed));
+    return t.first(
+      t.published(prefix + name),
+      ...dotImports.map((module) => t.member(module, name)),
+      ...(imported ? [t.moduleOf(imported)] : []),
+      PREDECLARED.has(name) ? t.external(name) : t.unbound(name),
+    );
+  });
+}
+
+function selector(walker: GoWalker, node: SyntaxNode): Term {
+  const operand = node.field("operand");
+  if (operand?.type === "identifier") walker.qualifiers.add(operand.text);
+  return walker.file.member(walker.visit(operand), node.field("field"));
+}
+
+function comment({ file }: GoWalker, node: SyntaxNode): undefined {
+  if (!KEPT_BY_COMMENT.test(node.text)) return;
+  const isTrailing = node.previous !== undefined && !node.source.slice(node.previous.end, node.start).includes("\n");
+  const subject = isTrailing ? node.previous : node.parent?.operands.find(({ start }) => start > node.start);
+  if (subject) file.markEntriesWithin(subject);
 }
 
 function invocation(walker: GoWalker, node: SyntaxNode): Term | undefined {
@@ -191,7 +236,8 @@ const RULES = byWord<Rule<GoWalker>>({
   "block if_statement for_statement expression_switch_statement expression_case default_case communication_case": block,
   type_switch_statement: (walker, node) => walker.inBlock(() => typeSwitch(walker, node)),
   identifier: variable,
-  selector_expression: (walker, node) => walker.file.member(walker.field(node, "operand"), node.field("field")),
+  selector_expression: selector,
+  comment,
   call_expression(walker, node) {
     // `t.Run("title", …)` is a unit.
     walker.file.markEntry(node.items("arguments")[0]);
@@ -209,8 +255,11 @@ const RULES = byWord<Rule<GoWalker>>({
   type_assertion_expression: (walker, node) => walker.operands(node)[1],
   "interpreted_string_literal raw_string_literal int_literal": () => t.PRIMITIVE,
   type_identifier: (walker, node) => t.instance(walker.file.name(node)),
-  qualified_type: (walker, node) =>
-    t.instance(walker.file.member(walker.file.lookUp(node.fieldText("package"), node.start), node.name)),
+  qualified_type({ file, qualifiers }, node) {
+    const qualifier = node.fieldText("package");
+    qualifiers.add(qualifier);
+    return t.instance(file.member(file.lookUp(qualifier, node.start), node.name));
+  },
   generic_type(walker, node) {
     const type = walker.field(node, "type");
     return type.op === "instance" ? t.instance(type.of, walker.visitAll(node.items("type_arguments"))) : type;
@@ -221,18 +270,6 @@ const RULES = byWord<Rule<GoWalker>>({
   "struct_type interface_type": (walker, node) => addMembers(walker, t.shape("object"), node),
 });
 
-/** By the longest module path, among the repository's `go.mod` files, that the import starts with. */
-function locate(specifier: string, _: string, files: FactSource): Location {
-  for (let module = specifier; module !== "." && module !== "/"; module = posix.dirname(module)) {
-    const [manifest] = files.publishers(packageKey("go", module));
-    if (manifest)
-      return { prefix: packagePrefix(posix.join(posix.dirname(manifest), `.${specifier.slice(module.length)}`)) };
-  }
-  // A standard import has no dot in its first segment. Any other may be local if there is no `go.mod`.
-  const isStandard = !/^[^/]*\./.test(specifier);
-  return isStandard || files.has("go.mod") ? "external" : "unknown";
-}
-
 export const dialect: Dialect = {
   family: "go",
   hoisted: false,
@@ -242,19 +279,16 @@ export const dialect: Dialect = {
     functions: byWord({ append: recipe.same }),
   },
   locate,
-  readManifest: (text) => ({ key: packageKey("go", /^module\s+"?([^\s"]+)/m.exec(text)?.[1] ?? "") }),
+  readManifest,
   extract(root, file) {
-    const isTestPackage = root.child("package_clause")?.text.endsWith("_test");
+    const packageName = root.child("package_clause")?.operands[0]?.text ?? "";
+    const isTestPackage = packageName.endsWith("_test");
     const walker = new GoWalker(file, packagePrefix(posix.dirname(file.path) + (isTestPackage ? "_test" : "")));
     walker.visitParts(root);
     for (const [name, binding] of file.fileScope.bindings)
       if (binding.defined) file.publish(walker.prefix + name, finalValue(binding));
     for (const [type, block] of walker.methods) file.publish(walker.methodsKey(type), block);
-    file.fileScope.fallback = (name) =>
-      t.first(
-        t.published(walker.prefix + name),
-        ...walker.dotImports.map((module) => t.member(module, name)),
-        t.external(name),
-      );
+    for (const key of ["", nameKey(packageName)]) file.publish(walker.prefix + key, t.NOTHING);
+    file.fileScope.fallback = packageScope(walker);
   },
 };

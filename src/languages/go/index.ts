@@ -58,7 +58,7 @@ export const go: Language = {
   wasm,
   extensions: ["go"],
   loadCalls: () => import("./calls.ts"),
-  manifests: /^go\.mod$/,
+  manifests: /^go\.(?:mod|work)$/,
   words: { import: "import|package" },
   comments: { directive: /^(?:\/\/go:|\W*nolint)/ },
   rules: {

@@ -47,7 +47,7 @@ export const javascript: Language = {
   filenames: ["Jakefile"],
   interpreters: ["node", "nodejs"],
   loadCalls: () => import("./calls/index.ts"),
-  manifests: /^(?:package|[tj]sconfig.*)\.json$/,
+  manifests: /(?<!-lock)\.jsonc?$/,
   words: { import: "import|require", visibility: "export" },
   comments: {
     directive: /^(?:\/\/\/ <reference|\W*(?:eslint-|biome-ignore|prettier-ignore|deno-lint|@ts-|tslint:|istanbul ))/,

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { type FactSource, foldersAbove, type Location, packageKey } from "../dialect.ts";
+import { isProvided } from "./dependencies.ts";
 
 export const PACKAGE_FILE = /(?:^|\/)__init__\.pyi?$/;
 
@@ -37,5 +38,6 @@ export function locate(specifier: string, from: string, files: FactSource): Loca
   const folderKeys = roots.map((root) => packageKey("folder", posix.join(root, ...names)));
   const namespace = folderKeys.find((key) => files.publishers(key).length > 0);
   if (namespace) return { prefix: `${namespace} ` };
-  return namesakes.some(({ path }) => path !== from) ? "unknown" : "external";
+  if (namesakes.some(({ path }) => path !== from)) return "unknown";
+  return isProvided(names[0] ?? "", files) ? "external" : "undeclared";
 }

@@ -82,6 +82,7 @@ export const python: Language = {
   filenames: ["SConstruct", "SConscript"],
   interpreters: ["python", "pypy"],
   loadCalls: () => import("./calls/index.ts"),
+  manifests: /^(?:pyproject\.toml|Pipfile|setup\.cfg|.*requirements.*\.(?:txt|in))$/,
   words: { import: "import|from", clause: "else|try|finally|except" },
   comments: {
     directive: /^\W*(?:noqa|pylint:|type: )/,

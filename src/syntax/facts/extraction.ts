@@ -146,6 +146,14 @@ export class Extraction {
     return target;
   }
 
+  /** A use of a unit by the code around it. */
+  useFromOutside(name: SyntaxNode): void {
+    const unit = this.unitAt(name);
+    if (unit === undefined) return;
+    const [target, outer] = [this.declared(name, UNKNOWN), this.declarations[unit]?.unit.parent ?? MODULE_UNIT];
+    this.#sites.push({ kind: "reference", target, text: name.text, line: this.lineOf(name.start), unit: outer });
+  }
+
   /** Walks without recording any use. */
   withoutUses<T>(walk: () => T): T {
     const count = this.#sites.length;

@@ -60,10 +60,19 @@ export interface FactSource {
 }
 
 /**
- * Where an import leads: to a file, to the files that publish keys with a prefix, out of the repository, or to
- * something that may be ours but cannot be found.
+ * Where an import leads: to a file, or to the files that publish keys with a prefix. It is `external` only if the
+ * platform provides it or the project declares that dependency. Anything else may be ours: it is `undeclared` if it
+ * names a package that nothing here provides, and otherwise `unknown`.
  */
-export type Location = { readonly path: string } | { readonly prefix: string } | "external" | "unknown";
+export type Location = { readonly path: string } | { readonly prefix: string } | "external" | "undeclared" | "unknown";
+
+/** What a file such as `package.json` says about imports. */
+export interface Manifest {
+  /** What it publishes, such as the key that names its package. */
+  readonly keys?: readonly string[];
+  /** What `locate` needs. */
+  readonly settings?: unknown;
+}
 
 /** What the call graph knows of a language beyond its units. */
 export interface Dialect {
@@ -76,6 +85,6 @@ export interface Dialect {
   locate?(specifier: string, from: string, files: FactSource): Location;
   /** The specifier by which a file would import a module that lies below it. */
   submodule?(path: string, name: string): string | undefined;
-  /** The key that names a manifest's package, and the settings that `locate` needs. Throws on bad syntax. */
-  readManifest?(text: string, filename: string): { key?: string; manifest?: unknown };
+  /** Undefined if the file configures nothing after all. Throws on bad syntax. */
+  readManifest?(text: string, filename: string): Manifest | undefined;
 }

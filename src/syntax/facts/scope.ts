@@ -69,7 +69,7 @@ export function lookUp(start: Scope, key: string, offset: number, hoisted: boole
     const value = binding && valueAt(binding, offset, hoisted, scope.body === start.body);
     if (value) {
       candidates.push(binding.extras.length > 0 ? either(value, ...binding.extras) : value);
-      isVariable = !binding.defined;
+      isVariable = !binding.defined && binding.extras.length === 0;
       break;
     }
     const fallback = scope.fallback?.(key);

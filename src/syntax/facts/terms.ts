@@ -11,6 +11,8 @@ export type Term =
   | Either
   /** The first of these that is found. */
   | { readonly op: "first"; readonly of: readonly Term[] }
+  /** `otherwise` counts only if `of` was looked for and is not there, and not if it is unknown. */
+  | { readonly op: "orElse"; readonly of: Term; readonly otherwise: Term }
   /** Naming this term is a use of the unit. */
   | { readonly op: "declared"; readonly unit: number; readonly value: Term }
   | { readonly op: "module"; readonly specifier: string }
@@ -25,6 +27,10 @@ export type Term =
   | { readonly op: "iterated" | "awaited"; readonly of: Term }
   /** Has the type of `of`, but may be another function. */
   | { readonly op: "like"; readonly of: Term }
+  /** May be a use of the units that `of` names, and has no value. */
+  | { readonly op: "maybe"; readonly of: Term }
+  /** May be a use of any member whose name has the prefix, as in `handlers[name]()`. It has no value. */
+  | { readonly op: "anyMember"; readonly of: Term; readonly prefix: string }
   /** Those values of `of` that are not of the type. */
   | { readonly op: "except"; readonly of: Term; readonly type: Term }
   /** A value seen as a type. A function or an object literal stays itself; anything else is just of that type. */
@@ -126,6 +132,10 @@ export function first(...of: Term[]): Term {
   return { op: "first", of };
 }
 
+export function orElse(of: Term, otherwise: Term): Term {
+  return { op: "orElse", of, otherwise };
+}
+
 export function external(name: string): Term {
   return { op: "external", name };
 }
@@ -173,6 +183,19 @@ export function awaited(of: Term): Term {
 
 export function like(of: Term): Term {
   return { op: "like", of };
+}
+
+export function maybe(of: Term): Term {
+  return { op: "maybe", of };
+}
+
+export function anyMember(of: Term, prefix = ""): Term {
+  return { op: "anyMember", of, prefix };
+}
+
+/** A name that nothing is known to bind. It may mean any unit of that name. */
+export function unbound(name: string): Term {
+  return member(UNKNOWN, name);
 }
 
 export function typed(type: Term, value: Term): Term {

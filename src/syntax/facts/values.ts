@@ -31,7 +31,7 @@ export type Value =
   | Owner;
 
 export type Mark =
-  | { readonly kind: "named"; readonly path: string; readonly unit: number }
+  | { readonly kind: "named"; readonly path: string; readonly unit: number; readonly uncertain?: true }
   /** Any unit of this name may be meant. If `dispatched`, only by implementing an interface's method. */
   | { readonly kind: "open"; readonly name: string; readonly dispatched: boolean };
 
@@ -61,6 +61,8 @@ export interface Owner {
 }
 
 export const UNKNOWN_VALUE: Value = { kind: "unknown" };
+/** Unknown, but imported from what looks like a dependency. */
+export const UNDECLARED_VALUE: Value = { kind: "unknown" };
 export const MISSING_VALUE: Value = { kind: "missing" };
 export const ANYTHING: Values = [UNKNOWN_VALUE];
 export const A_PRIMITIVE: Values = [{ kind: "primitive" }];
@@ -103,7 +105,8 @@ export function distinct(values: Values): Values {
 
 function isSame(a: Value, b: Value): boolean {
   if (a === b) return true;
-  if (a.kind === "named") return b.kind === "named" && a.unit === b.unit && a.path === b.path;
+  if (a.kind === "named")
+    return b.kind === "named" && a.unit === b.unit && a.path === b.path && a.uncertain === b.uncertain;
   if (a.kind === "function") return b.kind === "function" && a.term === b.term;
   if (a.kind === "open" || a.kind === "external") return b.kind === a.kind && a.name === b.name;
   return isOwner(a) && b.kind === a.kind && a.shape === b.shape;

@@ -1,8 +1,8 @@
-import { firstOperand, operatorOf, type Rules, type SyntaxNode, type Term, t, variable } from "../../dialect.ts";
+import { firstOperand, operatorOf, type Rules, type SyntaxNode, type Term, t } from "../../dialect.ts";
 import { narrowByTest } from "../../narrowing.ts";
 import { unwrapped } from "../units.ts";
 import { addMember } from "./functions.ts";
-import { required } from "./modules.ts";
+import { loadModule } from "./modules.ts";
 import { type ScriptWalker, unquoted } from "./walker.ts";
 
 /** Records a call of what the node names, and returns the callee. */
@@ -17,15 +17,39 @@ function walkCallee(walker: ScriptWalker, written: SyntaxNode): Term {
   return callee;
 }
 
+function isPlainString(node: SyntaxNode): boolean {
+  return node.type === "string" || (node.type === "template_string" && !node.child("template_substitution"));
+}
+
+function identifier({ file, namespaces }: ScriptWalker, node: SyntaxNode): Term {
+  const value = file.name(node);
+  // Code that is handed a whole module may use any of its exports.
+  const isHandedOver = (): boolean =>
+    node.role !== "object" && node.role !== "module" && node.parent?.name?.type !== "object_pattern";
+  if (namespaces.size > 0 && namespaces.has(node.text) && isHandedOver()) file.use(t.anyMember(value), node);
+  return value;
+}
+
+function subscript(walker: ScriptWalker, node: SyntaxNode): Term {
+  const [of, index] = [walker.field(node, "object"), node.field("index")];
+  if (index && isPlainString(index)) return walker.file.member(of, index, unquoted(index));
+  walker.visit(index);
+  if (index?.type === "number") return t.element(of, Number(index.text));
+  // A function is picked by a computed name, as in `handlers[kind]()` or `this["on" + kind]()`.
+  const mayBeCalled =
+    node.role === "function" || node.role === "value" || walker.namespaces.has(node.fieldText("object"));
+  if (index && mayBeCalled) walker.file.use(t.anyMember(of, /^["'`](\w*)/.exec(index.text)?.[1]), index);
+  return t.element(of);
+}
+
 function invocation(walker: ScriptWalker, node: SyntaxNode): Term {
   const written = node.field("function") ?? node.field("constructor");
   const list = node.field("arguments");
   const given = list?.type === "arguments" ? list.operands : list ? [list] : [];
   const [source] = given;
   if (!written) return t.UNKNOWN;
-  if (source?.type === "string" && written.type === "import")
-    return t.container("promise", t.moduleOf(unquoted(source)));
-  if (source?.type === "string" && written.type === "identifier" && written.text === "require") return required(source);
+  const isLoad = written.type === "import" || (written.type === "identifier" && written.text === "require");
+  if (isLoad && source && isPlainString(source)) return loadModule(walker, node, source);
   // A test is a unit that its title names.
   if (source?.type.endsWith("string")) walker.file.markEntry(source);
   // The grammar reads `await f<T>()` as a call of `await f`.
@@ -48,7 +72,7 @@ function objectLiteral(walker: ScriptWalker, node: SyntaxNode, expected: Term | 
       if (unwrapped(value).type !== "arrow_function") walker.receivers.set(unwrapped(value), receiver);
       t.put(owner.members, key, walker.file.declared(name, walker.visit(value, expected && t.member(expected, key))));
     } else if (part.type === "shorthand_property_identifier") {
-      t.put(owner.members, part.text, walker.file.name(part));
+      t.put(owner.members, part.text, identifier(walker, part));
     } else if (part.type === "spread_element") {
       owner.bases.unshift(walker.visit(part.operands[0]));
     } else {
@@ -91,7 +115,7 @@ function markup(walker: ScriptWalker, node: SyntaxNode): undefined {
 }
 
 export const EXPRESSION_RULES: Rules<ScriptWalker> = {
-  identifier: variable,
+  identifier,
   this: (walker) => walker.body.self,
   super: ({ body }) => body.owner && t.superOf(body.owner),
   "string number true false regex": () => t.PRIMITIVE,
@@ -102,12 +126,7 @@ export const EXPRESSION_RULES: Rules<ScriptWalker> = {
     const value = walker.file.member(walker.field(node, "object"), node.field("property"));
     return walker.file.narrowed(node) ?? value;
   },
-  subscript_expression(walker, node) {
-    const [of, index] = [walker.field(node, "object"), node.field("index")];
-    if (index?.type === "string") return walker.file.member(of, index, unquoted(index));
-    walker.visit(index);
-    return t.element(of, index?.type === "number" ? Number(index.text) : undefined);
-  },
+  subscript_expression: subscript,
   "call_expression new_expression": invocation,
   decorator(walker, { operands: [value] }) {
     return value && value.type !== "call_expression" ? walkCallee(walker, value) : walker.visit(value);

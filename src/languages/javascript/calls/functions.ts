@@ -161,9 +161,10 @@ function walkClass(walker: ScriptWalker, node: SyntaxNode): Term {
     const settled = new Set([...owner.members.keys()]);
     for (const each of members) if (!isSettled(each)) settled.delete((each.name ?? each.field("property"))?.text ?? "");
     for (const [key, assigned] of receiver.assigned ?? []) {
-      if (settled.has(key)) continue;
       // What a base class declares keeps its declared type.
-      t.put(owner.members, key, owner.members.has(key) ? assigned : t.first(t.member(t.superOf(owner), key), assigned));
+      const value = owner.members.has(key) ? assigned : t.first(t.member(t.superOf(owner), key), assigned);
+      if (!settled.has(key)) t.put(owner.members, key, value);
+      if (assigned.op === "declared") t.put(owner.members, key, t.maybe(assigned));
     }
   });
   return value;

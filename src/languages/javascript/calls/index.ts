@@ -1,8 +1,11 @@
-import { byWord, type Dialect, finalValue, recipe, t } from "../../dialect.ts";
-import { locate, readManifest } from "../imports.ts";
+import { memoize } from "../../../support/lazy.ts";
+import { byWord, type Dialect, finalValue, recipe, type Term, t } from "../../dialect.ts";
+import { locate } from "../imports.ts";
+import { readManifest } from "../manifests.ts";
 import { EXPRESSION_RULES } from "./expressions.ts";
 import { FUNCTION_RULES } from "./functions.ts";
-import { MODULE_RULES } from "./modules.ts";
+import { PLATFORM_GLOBALS } from "./globals.ts";
+import { defaultKey, MODULE_RULES } from "./modules.ts";
 import { TYPE_RULES } from "./types.ts";
 import { VARIABLE_RULES } from "./variables.ts";
 import { ScriptWalker } from "./walker.ts";
@@ -62,10 +65,15 @@ export const dialect: Dialect = {
     // Scripts share globals only within one page, so such calls are never certain.
     if (isScript)
       for (const [key, binding] of file.fileScope.bindings) file.publish(globalKey(key), finalValue(binding));
-    const isAmbient = (key: string): boolean => key !== t.nameOfKey(key) || isScript;
-    file.fileScope.fallback = (key) => {
-      const builtIn = t.external(t.nameOfKey(key));
-      return isAmbient(key) ? t.first(t.like(t.published(globalKey(key))), builtIn) : builtIn;
-    };
+    const defaultExport = file.root.members.get("default");
+    if (defaultExport) file.publish(defaultKey(file.path), defaultExport);
+    file.fileScope.fallback = memoize((key: string): Term => {
+      const isType = key !== t.nameOfKey(key);
+      const isBuiltIn = isType || PLATFORM_GLOBALS.has(key);
+      // Any other name may be a global of ours, or be imported automatically by a framework.
+      const otherwise = isBuiltIn ? t.external(t.nameOfKey(key)) : t.unbound(key);
+      const global = t.published(globalKey(key));
+      return isType || isScript ? t.first(t.either(t.like(global), t.maybe(global)), otherwise) : otherwise;
+    });
   },
 };

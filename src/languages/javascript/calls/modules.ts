@@ -4,9 +4,33 @@ import { type ScriptWalker, unquoted } from "./walker.ts";
 /** The key of what a CommonJS module assigns to `module.exports`. */
 const WHOLE = "(exports)";
 
-export function required(source: SyntaxNode): Term {
+function required(source: SyntaxNode): Term {
   const module = t.moduleOf(unquoted(source));
   return t.first(t.member(module, WHOLE), module);
+}
+
+/** The key under which a default export is published, for imports that tell no more than the file's name. */
+export function defaultKey(path: string): string {
+  return `default ${/([^/.]*)(?:\/index)?(?:\.[^/]*)?$/.exec(path)?.[1]}`;
+}
+
+/** If the module cannot be found, its file's name and the local name are the best guesses at what is meant. */
+function defaultImport(source: SyntaxNode, localName: string): Term {
+  const module = t.moduleOf(unquoted(source));
+  const guesses = t.either(t.maybe(t.published(defaultKey(unquoted(source)))), t.member(module, localName));
+  return t.first(t.member(module, "default"), required(source), guesses);
+}
+
+/** `import("./page")` or `require("./page")`. Code that is handed the module may use any export, but most often the default. */
+export function loadModule({ file }: ScriptWalker, call: SyntaxNode, source: SyntaxNode): Term {
+  const isRequire = call.fieldText("function") === "require";
+  const module = isRequire ? required(source) : t.moduleOf(unquoted(source));
+  const holder = (call.within("await_expression") ?? call).parent?.type ?? "";
+  if (/^(?:arrow_function|return_statement|arguments|array|pair)$/.test(holder)) {
+    file.use(isRequire ? module : defaultImport(source, "default"), source);
+    file.use(t.anyMember(module), source);
+  }
+  return isRequire ? module : t.container("promise", module);
 }
 
 export function exportWhole(walker: ScriptWalker, value: Term): void {
@@ -44,9 +68,9 @@ function importStatement(walker: ScriptWalker, node: SyntaxNode): undefined {
       forSpecifiers(walker, part, (name, local) => walker.define(local, t.member(module, name)));
     } else if (part.type === "namespace_import") {
       walker.define(part.operands[0]?.text ?? "", module);
+      walker.namespaces.add(part.operands[0]?.text ?? "");
     } else if (part.type === "identifier") {
-      // If the module cannot be found, the local name is the best guess at what its default export is called.
-      walker.define(part.text, t.first(t.member(module, "default"), required(source), t.member(module, part.text)));
+      walker.define(part.text, defaultImport(source, part.text));
       walker.define(t.typeKey(part.text), t.first(t.member(module, t.typeKey("default")), t.member(module, "default")));
     }
   }

@@ -11,6 +11,9 @@ function declarator(walker: ScriptWalker, node: SyntaxNode): undefined {
   const initial = initializer ? walker.visit(initializer, type) : t.NOTHING;
   const isOwnFunction = file.unitAt(node.name) !== undefined && initial.op === "function";
   const value = type && (keyword === "const" || isOwnFunction) ? t.typed(type, initial) : (type ?? initial);
+  // In `const timer = setInterval(() => clearInterval(timer))`, the callback is not a recursive call.
+  const mayRunCallback = initializer?.type === "call_expression" && file.unitAt(node.name) !== undefined;
+  if (mayRunCallback && node.name && mentions(initializer, node.name.text)) file.useFromOutside(node.name);
 
   const scope = keyword === "var" ? file.scope.body : file.scope;
   walker.destructure(node.name, value, (name, part) => {
@@ -22,8 +25,15 @@ function declarator(walker: ScriptWalker, node: SyntaxNode): undefined {
   });
 }
 
+function mentions(node: SyntaxNode, name: string): boolean {
+  return node.type === "identifier" ? node.text === name : node.children.some((child) => mentions(child, name));
+}
+
 function reassign(walker: ScriptWalker, node: SyntaxNode, name: SyntaxNode, value: Term): void {
   const binding = walker.file.scope.find(name.text);
+  if (walker.file.unitAt(name) === undefined) walker.file.name(name);
+  else if (binding) binding.extras.push(t.maybe(walker.file.declared(name, t.NOTHING)));
+  else walker.file.markEntry(name);
   if (!binding || binding.type) return;
   const block = node.type === "assignment_expression" && node.within("expression_statement")?.within("statement_block");
   const held = binding.defined ? t.like(value) : value;
@@ -61,15 +71,15 @@ function assignment(walker: ScriptWalker, node: SyntaxNode): Term {
     walker.receivers.set(unwrapped(source), { self: owner ? self : file.root, owner, assigned: undefined });
   }
   // A function assigned to another object, as in `socket.onopen = …`, is called by that object.
-  if (holder !== "this" && !prototype) file.markEntry(target);
-  // Defining a unit is not a use of it.
-  const expected =
-    file.unitAt(target) === undefined ? walker.visit(target) : file.withoutUses(() => walker.visit(target));
+  if (!prototype) file.markEntry(target);
+  // Defining a unit is not a use of it, and defining a method is not a use of its class.
+  const object = prototype ? file.withoutUses(() => walker.field(target, "object")) : walker.field(target, "object");
+  const isDefinition = file.unitAt(target) !== undefined;
+  const expected = isDefinition ? t.member(object, key) : file.member(object, target.field("property"));
   const value = file.declared(target, walker.visit(source, owner || isExport ? undefined : expected));
   if (isExport) t.put(file.root.members, key, value);
   else if (holder === "module" && key === "exports") exportWhole(walker, value);
-  else if (holder === "this")
-    walker.body.assigned?.push([key, file.unitAt(target) === undefined ? t.like(value) : value]);
+  else if (holder === "this") walker.body.assigned?.push([key, isDefinition ? value : t.like(value)]);
   else if (owner && key === "prototype") owner.bases.push(value);
   else if (owner?.statics) t.put(prototype ? owner.members : owner.statics, key, value);
   return value;

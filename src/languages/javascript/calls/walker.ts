@@ -24,6 +24,8 @@ export class ScriptWalker extends Walker {
   readonly receivers = new Map<SyntaxNode, Receiver>();
   /** The members that assignments give to a name, as in `Queue.prototype.push = …`. */
   readonly expandos = new Map<string, Shape>();
+  /** The names that `import * as` binds. */
+  readonly namespaces = new Set<string>();
 
   inBody<T>(changes: Partial<Body>, walk: () => T): T {
     return this.with("body", { ...this.body, ...changes }, walk);

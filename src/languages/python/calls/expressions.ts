@@ -44,6 +44,12 @@ function invocation(walker: PythonWalker, node: SyntaxNode): Term {
     return t.alias({ op: "variable", bound: bound ? walker.type(bound) : t.UNKNOWN });
   }
   const values = given.map((value, index) => walker.visit(value, t.parameter(callee, index)));
+  // A member is picked by a computed name, as in `getattr(self, f"on_{kind}")`.
+  if (written.text === "getattr" && values[0] && second) {
+    const [, prefix = "", closed] = /^f?["'](\w*)(["']$)?/.exec(second.text) ?? [];
+    if (closed) return walker.file.member(values[0], second, prefix);
+    walker.file.use(t.anyMember(values[0], prefix), second);
+  }
   return t.call(callee, values);
 }
 

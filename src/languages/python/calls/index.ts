@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { byWord, type Dialect, packageKey, recipe, t } from "../../dialect.ts";
+import { readManifest } from "../dependencies.ts";
 import { locate, PACKAGE_FILE } from "../imports.ts";
 import { DEFINITION_RULES } from "./definitions.ts";
 import { EXPRESSION_RULES } from "./expressions.ts";
@@ -45,6 +46,7 @@ export const dialect: Dialect = {
   hoisted: true,
   library,
   locate,
+  readManifest,
   submodule: (path, name) => (PACKAGE_FILE.test(path) ? `.${name}` : undefined),
   extract(root, file) {
     new PythonWalker(file, RULES).visitParts(root);

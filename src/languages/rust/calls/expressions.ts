@@ -56,8 +56,12 @@ function tokens(walker: RustWalker, tree: SyntaxNode): undefined {
 
 function structLiteral(walker: RustWalker, node: SyntaxNode): Term {
   const value = t.instance(walker.path(node.name));
-  // Setting a field does not count as a use, so only the values are walked.
-  for (const part of node.items("body")) walker.visit(part.field("value") ?? part);
+  for (const part of node.items("body")) {
+    const name =
+      part.field("field") ?? (part.type === "shorthand_field_initializer" ? part.child("identifier") : undefined);
+    walker.file.member(value, name, t.fieldKey(name?.text ?? ""));
+    walker.visit(part.field("value") ?? part);
+  }
   return value;
 }
 
@@ -83,7 +87,7 @@ export const EXPRESSION_RULES: Rules<RustWalker> = {
     const name = written?.name ?? written;
     if (written && name) {
       const named = walker.file.withoutUses(() => walker.path(written, macroKey));
-      walker.file.call(t.first(named, t.published(macroKey(name.text))), name, `${written.text}!`);
+      walker.file.call(t.orElse(named, t.published(macroKey(name.text))), name, `${written.text}!`);
     }
     walker.visit(node.child("token_tree"));
     if (name?.text === "vec") return t.container("list", t.UNKNOWN);

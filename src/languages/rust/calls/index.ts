@@ -1,10 +1,18 @@
+import { memoize } from "../../../support/lazy.ts";
 import { byWord, type Dialect, recipe, t } from "../../dialect.ts";
-import { locate, readManifest } from "../imports.ts";
+import { readManifest } from "../crates.ts";
+import { locate } from "../imports.ts";
 import { EXPRESSION_RULES } from "./expressions.ts";
 import { ITEM_RULES, macroKey } from "./items.ts";
 import { RustWalker } from "./walker.ts";
 
 const RULES = byWord(EXPRESSION_RULES, ITEM_RULES);
+
+const PRELUDE = new Set(
+  `AsMut AsRef Box Clone Copy Default DoubleEndedIterator Drop Eq Err ExactSizeIterator Extend Fn FnMut FnOnce From
+  FromIterator Future Into IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd Result Send Sized Some String
+  Sync ToOwned ToString TryFrom TryInto Unpin Vec drop size_of`.split(/\s+/),
+);
 
 const optional = recipe.wrapped("option", recipe.item);
 
@@ -45,11 +53,13 @@ export const dialect: Dialect = {
     new RustWalker(file, RULES).visitParts(root);
     file.fileScope.exportTo(file.root);
     const globs = file.fileScope.fallback;
-    file.fileScope.fallback = (key) => {
+    file.fileScope.fallback = memoize((key: string) => {
       const name = t.nameOfKey(key);
       if (key === macroKey(name)) return t.first(t.published(key), t.external(name));
       const isCrate = key === t.typeKey(name) && /^[a-z]/.test(name);
-      return t.first(globs?.(key) ?? t.NOTHING, isCrate ? t.moduleOf(name) : t.external(name));
-    };
+      // A macro or `include!` may have brought any other name.
+      const otherwise = PRELUDE.has(name) ? t.external(name) : t.unbound(name);
+      return t.first(globs?.(key) ?? t.NOTHING, isCrate ? t.moduleOf(name) : otherwise);
+    });
   },
 };

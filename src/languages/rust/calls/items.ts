@@ -1,5 +1,7 @@
+import { posix } from "node:path";
 import type { Callable, Rules, Shape, SyntaxNode, Term, Variable } from "../../dialect.ts";
 import { skip, t } from "../../dialect.ts";
+import { parentKey, siblingKey } from "../imports.ts";
 import { attributesAbove } from "../index.ts";
 import type { Module, RustWalker } from "./walker.ts";
 
@@ -144,10 +146,24 @@ function modulePath(module: Module): string {
   return module.parent ? `${modulePath(module.parent)}${module.name}/` : "";
 }
 
+/** `mod name;`, whose file `#[path]` may name, perhaps for some platforms only. */
+function moduleInFile({ file, module }: RustWalker, node: SyntaxNode): Term {
+  const name = modulePath(module) + node.fieldText("name");
+  const attributes = attributesAbove(node).filter((text) => text.startsWith("#"));
+  const base = module.parent ? file.path.replace(/(?:\/(?:mod|lib|main))?\.rs$/, "") : posix.dirname(file.path);
+  const paths = attributes
+    .flatMap((text) => /\bpath\s*=\s*"([^"]+)"/.exec(text)?.[1] ?? [])
+    .map((path) => posix.join(base, modulePath(module), path));
+  for (const path of paths) file.publish(parentKey(path), t.NOTHING);
+  file.publish(siblingKey(posix.join(file.path, "..", name)), t.NOTHING);
+  const usual = attributes.some((text) => /^#\[\s*path\b/.test(text)) ? [] : [`mod ${name}`];
+  return t.either(...[...paths.map((path) => `path ${path}`), ...usual].map(t.moduleOf));
+}
+
 function moduleItem(walker: RustWalker, node: SyntaxNode): undefined {
   const parent = walker.module;
   const name = node.fieldText("name");
-  if (!node.field("body")) return declare(walker, node, t.moduleOf(`mod ${modulePath(parent)}${name}`), t.typeKey);
+  if (!node.field("body")) return declare(walker, node, moduleInFile(walker, node), t.typeKey);
   const inner = t.shape("object");
   walker.module = { shape: inner, name, parent };
   walker.file.inScope("function", () => {
@@ -184,7 +200,7 @@ function use(walker: RustWalker, node: SyntaxNode | undefined, base: Term | unde
     // `use parse::parse` must not hide the module that it starts from.
     const hidesSource = name === (base ? baseName : path?.text.split("::")[0]) && node.type !== "self";
     for (const keyOf of hidesSource ? [valueKey] : [valueKey, t.typeKey]) file.define(keyOf(name), follow(path, keyOf));
-    file.define(macroKey(name), t.first(follow(path, macroKey), t.published(macroKey(name))));
+    file.define(macroKey(name), t.orElse(follow(path, macroKey), t.published(macroKey(name))));
   }
 }
 

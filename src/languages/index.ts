@@ -4,6 +4,7 @@
  */
 
 import { posix } from "node:path";
+import { astro } from "./astro/index.ts";
 import { bash } from "./bash/index.ts";
 import { c } from "./c/index.ts";
 import { cpp } from "./cpp/index.ts";
@@ -16,7 +17,9 @@ import { php } from "./php/index.ts";
 import { python } from "./python/index.ts";
 import { ruby } from "./ruby/index.ts";
 import { rust } from "./rust/index.ts";
+import { svelte } from "./svelte/index.ts";
 import { tsx, typescript } from "./typescript/index.ts";
+import { vue, vueWithJsx } from "./vue/index.ts";
 
 export type { Language };
 
@@ -24,6 +27,10 @@ export const LANGUAGES: readonly Language[] = [
   typescript,
   tsx,
   javascript,
+  vue,
+  vueWithJsx,
+  svelte,
+  astro,
   python,
   rust,
   go,

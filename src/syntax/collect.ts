@@ -37,7 +37,7 @@ const FILE: Level = {
 };
 
 /** Applies a language's rules to every node, and qualifies each name by its owners. */
-export function collectDeclarations(grammar: Grammar, tree: SyntaxTree): Qualified[] {
+export function collectDeclarations(grammar: Grammar, tree: SyntaxTree, text: string): Qualified[] {
   const rules = new Map(Object.entries(grammar.rules));
   const owners = new Map(Object.entries(grammar.owners ?? {}));
   const functions = new Set(grammar.functions);
@@ -51,7 +51,7 @@ export function collectDeclarations(grammar: Grammar, tree: SyntaxTree): Qualifi
     if (outer.depth >= MAX_NESTING || (outer.local && grammar.opaque)) continue;
 
     let level = outer;
-    const found = rules.get(node.type)?.(node, outer);
+    const found = rules.get(node.type)?.(node, outer, text);
     if (found) {
       const units = [found]
         .flat()

@@ -13,6 +13,8 @@ export interface Declared {
   readonly last?: SyntaxNode;
   /** Units declared within the node are not its members. */
   readonly ownsNothing?: boolean;
+  /** Set if the signature is not the code up to the body. */
+  readonly signature?: string;
   /** Where the signature ends. */
   readonly body?: SyntaxNode;
   readonly docstring?: SyntaxNode;
@@ -32,7 +34,8 @@ export interface Enclosing {
   readonly local: boolean;
 }
 
-export type UnitRule = (node: SyntaxNode, scope: Enclosing) => Declared | readonly Declared[] | undefined;
+/** `text` is the file as written, where a node's own text is what was parsed. */
+export type UnitRule = (node: SyntaxNode, scope: Enclosing, text: string) => Declared | readonly Declared[] | undefined;
 
 /** What stands for a node in a fingerprint: one token, or other nodes and tokens. Undefined leaves the node as it is. */
 export type Canonical = string | readonly (SyntaxNode | string)[] | undefined;
@@ -55,6 +58,8 @@ export interface Grammar {
   readonly canonical?: Readonly<Record<string, (node: SyntaxNode) => Canonical>>;
   /** Semicolons only separate statements, so a line break does as well. */
   readonly optionalSemicolons?: boolean;
+  /** For code within markup: the code alone, at the same offsets. A part of such a file cannot be parsed by itself. */
+  readonly extractCode?: (text: string) => string;
   /** Blanks out what the grammar cannot parse, keeping every offset. */
   readonly hide?: (text: string) => string;
   readonly comments?: {

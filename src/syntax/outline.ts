@@ -24,7 +24,7 @@ export function parseOutline(grammar: Grammar, text: string): Promise<Outline> {
   return withTree(grammar, text, (root, { text: parsed, faults }) => {
     const tree = copyTree(root, parsed, grammar.opaque);
     const lineOf = lineIndex(text);
-    const found = collectDeclarations(grammar, tree);
+    const found = collectDeclarations(grammar, tree, text);
     const describe = describer(grammar, tree, found, lineOf);
     const fingerprint = fingerprinter(grammar, tree, text, faults);
     const errors = grammar.repair?.realErrors?.(tree.errors, text) ?? tree.errors;
@@ -38,7 +38,7 @@ export function parseOutline(grammar: Grammar, text: string): Promise<Outline> {
 
 /** The units of the outline, in the same order, without the cost of their fingerprints. */
 export function findDeclarations(grammar: Grammar, tree: SyntaxTree, text: string): Declaration[] {
-  const found = collectDeclarations(grammar, tree);
+  const found = collectDeclarations(grammar, tree, text);
   const describe = describer(grammar, tree, found, lineIndex(text));
   return found.map((unit) => ({
     unit: describe(unit),
@@ -61,7 +61,7 @@ function describer(
     return {
       name: unit.name,
       type: unit.type,
-      signature: formatSignature(unit, grammar),
+      signature: unit.signature ?? formatSignature(unit, grammar),
       lines: { start: lineOf(unit.first.start), end: lineOf(lastOffset(unit.last)) },
       nameLine: lineOf(unit.nameNode.start),
       doc: (doc ?? (unit.prototype && findDoc(unit.prototype, tree.comments, grammar)))?.sentence || null,

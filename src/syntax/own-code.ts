@@ -15,7 +15,7 @@ export interface OwnFingerprints {
 export function hashOwnCode(grammar: Grammar, text: string): Promise<OwnFingerprints> {
   return withTree(grammar, text, (root, { text: parsed, faults }) => {
     const tree = copyTree(root, parsed, grammar.opaque);
-    const found = collectDeclarations(grammar, tree);
+    const found = collectDeclarations(grammar, tree, text);
     const levels = Map.groupBy(found, depthOf);
     const omittingLevel = Array.from({ length: levels.size + 1 }, (_, depth) =>
       fingerprinter(grammar, tree, text, faults, levels.get(depth)),

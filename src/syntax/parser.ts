@@ -15,7 +15,9 @@ const BUDGET_MS_PER_CHARACTER = 0.004;
  * No node may outlive the call. Throws `parse_timeout` rather than hang.
  */
 export async function withTree<T>(grammar: Grammar, text: string, use: (root: Node, parsed: Repair) => T): Promise<T> {
-  const [tree, parsed] = bestTree(grammar, await loadParser(grammar.wasm), grammar.hide?.(text) ?? text);
+  const parser = await loadParser(grammar.wasm);
+  const code = grammar.extractCode?.(text) ?? text;
+  const [tree, parsed] = bestTree(grammar, parser, grammar.hide?.(code) ?? code);
   try {
     return use(tree.rootNode, parsed);
   } finally {

@@ -24,6 +24,7 @@ export async function reoutline(
   text: string,
   earlier: { readonly text: string; readonly outline: Outline },
 ): Promise<Outline | undefined> {
+  if (grammar.extractCode) return undefined;
   const [before, after] = cutBoth(earlier.text, text);
   const texts = ({ skipped }: Cut): string[] => skipped.map((each) => each.text);
   const isWorthIt = before.parsed.length + after.parsed.length < text.length / 2;

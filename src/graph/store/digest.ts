@@ -74,7 +74,7 @@ function digestSource(path: string, language: Language, dialect: Dialect, text: 
     const tree = copyTree(root, parsed.text);
     const declarations = findDeclarations(language, tree, text);
 
-    const file = new Extraction(path, declarations, lineIndex(text));
+    const file = new Extraction(path, text, declarations, lineIndex(text));
     if (tree.nodes[0]) dialect.extract(tree.nodes[0], file);
     const byName = Map.groupBy(
       declarations.map(({ unit }) => unit),

@@ -60,9 +60,9 @@ function extended(found: Declared, scope: Enclosing): Declared {
 }
 
 function extending(rule: UnitRule): UnitRule {
-  return (node, scope) => {
+  return (node, scope, text) => {
     if (node.within("friend_declaration") && node.type === "declaration") return undefined;
-    return [rule(node, scope) ?? []].flat().map((found) => extended(found, scope));
+    return [rule(node, scope, text) ?? []].flat().map((found) => extended(found, scope));
   };
 }
 

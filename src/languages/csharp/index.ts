@@ -52,7 +52,7 @@ export const csharp: Language = {
   words: { import: "using", visibility: "public|protected|private|internal" },
   rules: {
     class_declaration: member("class"),
-    record_declaration: (node, scope) => member(node.child("struct") ? "struct" : "class")(node, scope),
+    record_declaration: (node, ...rest) => member(node.child("struct") ? "struct" : "class")(node, ...rest),
     struct_declaration: member("struct"),
     interface_declaration: member("interface"),
     enum_declaration: member("enum"),

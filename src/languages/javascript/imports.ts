@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { FactSource, Location } from "../dialect.ts";
+import { applyFrameworkAliases } from "./frameworks.ts";
 import {
   findLocalPackage,
   hasPlatformScheme,
@@ -10,7 +11,7 @@ import {
 } from "./packages.ts";
 import { applyPaths, applyRootDirs, listSources } from "./tsconfig.ts";
 
-const SUFFIXES = [".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts"];
+const SUFFIXES = [".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue"];
 const EXTENSION = /(?:\.d)?\.[cm]?[jt]sx?$/;
 const RELATIVE = /^\.\.?(?:\/|$)/;
 const ASSET = /\.(?:json|css|scss|less|svg|png|jpg|html|wasm|txt|md)$/;
@@ -31,7 +32,8 @@ export function locate(written: string, from: string, files: FactSource): Locati
     const main = listPackageFiles({ manifest: posix.join(path, "package.json"), subpath: "" }, files);
     return toLocation([path]) ?? toLocation(main) ?? toLocation(applyRootDirs(path, from, files)) ?? otherwise;
   }
-  const configured = toLocation(applyPaths(specifier, from, files));
+  const configured =
+    toLocation(applyPaths(specifier, from, files)) ?? toLocation(applyFrameworkAliases(specifier, from, files));
   if (configured) return configured;
   const mappings = listMappings(specifier, from, files);
   const mapped = toLocation(mappings.values().flatMap(({ folder, target }) => listSources(folder, target, files)));
@@ -58,7 +60,7 @@ function firstSource(targets: Iterable<string>, files: FactSource): string | und
 function sourceAt(target: string, files: FactSource): string | undefined {
   const path = target.replace(/\/$/, "");
   const stem = path.replace(EXTENSION, "");
-  if (/\.[cm]?tsx?$/.test(path) && files.has(path)) return path;
+  if (/\.(?:[cm]?tsx?|vue|svelte|astro)$/.test(path) && files.has(path)) return path;
   const typed = path.replace(/\.([cm]?)js(x?)$/, ".$1ts$2");
   const exact = stem === path ? [] : [typed, path];
   const candidates = [

@@ -103,7 +103,7 @@ export class Versions {
     needed: (paragraph: string) => boolean,
   ): Promise<Outlined> {
     const language = languageOf(version.file, text);
-    if (language && text.length > WORTH_REDUCING) {
+    if (language && !language.extractCode && text.length > WORTH_REDUCING) {
       const reduced = withoutShared(text, other, needed);
       const outline = reduced.length < text.length / 2 ? await parse(language, reduced) : undefined;
       if (outline?.errorLines.length === 0) return { text, units: outline.units };
@@ -173,7 +173,7 @@ export class Versions {
     name: string,
   ): Promise<{ unit: UnitText; errors: number } | undefined> {
     const language = languageOf(file, text);
-    if (!language || offset === undefined) return undefined;
+    if (!language || language.extractCode || offset === undefined) return undefined;
     const excerpt = excerptAround(text, offset);
     // Most versions of a file leave the excerpt as it was, and cost no parse.
     const key = `${language.id} ${Bun.hash(excerpt.text)}`;

@@ -49,6 +49,8 @@ export class Extraction {
 
   constructor(
     readonly path: string,
+    /** As written. A node's own text is what was parsed. */
+    readonly text: string,
     readonly declarations: readonly Declaration[],
     private readonly lineOf: LineOf,
   ) {
@@ -130,7 +132,7 @@ export class Extraction {
   }
 
   /** A use of a name. */
-  name(node: SyntaxNode, key = node.text): Term {
+  name(node: SourceText, key = node.text): Term {
     const link = either();
     this.#pending.push({ link, scope: this.scope, key, offset: node.start, site: this.#add(link, node) });
     return link;

@@ -1,5 +1,15 @@
 import { memoize } from "../../../support/lazy.ts";
-import { byWord, type Dialect, finalValue, recipe, type Term, t } from "../../dialect.ts";
+import {
+  byWord,
+  type Dialect,
+  type Extraction,
+  finalValue,
+  type Rule,
+  recipe,
+  type SyntaxNode,
+  type Term,
+  t,
+} from "../../dialect.ts";
 import { locate } from "../imports.ts";
 import { readManifest } from "../manifests.ts";
 import { EXPRESSION_RULES } from "./expressions.ts";
@@ -10,7 +20,13 @@ import { TYPE_RULES } from "./types.ts";
 import { VARIABLE_RULES } from "./variables.ts";
 import { ScriptWalker } from "./walker.ts";
 
-const RULES = byWord(EXPRESSION_RULES, FUNCTION_RULES, MODULE_RULES, TYPE_RULES, VARIABLE_RULES);
+export const RULES: ReadonlyMap<string, Rule<ScriptWalker>> = byWord(
+  EXPRESSION_RULES,
+  FUNCTION_RULES,
+  MODULE_RULES,
+  TYPE_RULES,
+  VARIABLE_RULES,
+);
 
 const library: recipe.Library = {
   types: byWord({
@@ -52,15 +68,18 @@ function globalKey(key: string): string {
   return `global ${key}`;
 }
 
-export const dialect: Dialect = {
+/** A language that embeds scripts passes its own `walk`. */
+export const dialect: Dialect & { extract(root: SyntaxNode, file: Extraction, walk: () => void): void } = {
   family: "javascript",
   hoisted: true,
   library,
   locate,
   readManifest,
-  extract(root, file) {
-    new ScriptWalker(file, RULES).visitParts(root);
-    const isModule = root.child("import_statement") ?? root.child("export_statement");
+  extract(root: SyntaxNode, file: Extraction, walk?: () => void) {
+    if (walk) walk();
+    else new ScriptWalker(file, RULES).visitParts(root);
+    const isModule =
+      root.child("import_statement") ?? root.child("export_statement") ?? file.root.members.get("default");
     const isScript = !isModule && !/\b(?:require\(|exports\b)/.test(root.source);
     // Scripts share globals only within one page, so such calls are never certain.
     if (isScript)

@@ -8,7 +8,7 @@
  */
 
 import { type Commit, readCommits } from "../git/commits.ts";
-import { type FileScope, rangesOf, type Scope } from "../source/scope.ts";
+import type { FileScope, Scope } from "../source/scope.ts";
 import type { SourceFile } from "../source/source-file.ts";
 import type { LineRange } from "../syntax/unit.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
@@ -19,7 +19,8 @@ import { findFormerNames, findSourcesOfMoves } from "./former-names.ts";
 import { blameLines, type LineBlame } from "./lines/blame.ts";
 import { locate } from "./locate.ts";
 import type { Place, Reference, SearchDepth } from "./place.ts";
-import { type Explanation, explain, statementAt } from "./statements/index.ts";
+import { statementAt } from "./statements/follow.ts";
+import { type Explanation, explain } from "./statements/index.ts";
 import type { UnitName } from "./units/identity.ts";
 
 /** Read-only access to the history of one snapshot. No answer depends on what was asked before. */
@@ -60,9 +61,7 @@ export function openLineage(workspace: Workspace, snapshot: Snapshot): Lineage {
     },
     changes: (scope, newest) => findChanges(context, scope, newest),
     statementAt,
-    async explain(scope, limit) {
-      return explain(scope, await this.blame(scope.file, rangesOf(scope)), limit);
-    },
+    explain: (scope, limit) => explain(context, scope, limit),
     commits: (ids) => readCommits(workspace.repo, ids),
   };
 }

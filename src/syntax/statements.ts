@@ -6,25 +6,24 @@
 import type { Node } from "web-tree-sitter";
 import type { Grammar } from "./grammar.ts";
 import { countWhile, lineIndex, type OffsetRange } from "./lines.ts";
+import { blanked, isComplete, splitParagraphs } from "./paragraphs.ts";
+import { readTokens, type Stretch, type Token } from "./tokens.ts";
 import type { LineRange } from "./unit.ts";
 
-/** A word or an operator. Brackets, separators and quotes are layout, and are tokens only within a string. */
-export interface Token {
-  readonly text: string;
-  readonly offset: number;
-  readonly line: number;
-  /** `type` is an annotation or a modifier, which does not change what the code does. */
-  readonly role: "code" | "string" | "type" | "comment";
-}
-
 export interface Statement extends OffsetRange {
-  /** The grammar's name for it, or `line`. */
-  readonly type: string;
+  /** An `entry` of a list is a statement only because of where the lines break. */
+  readonly kind: "code" | "entry" | "comment" | "line";
   readonly lines: LineRange;
   readonly parent: Statement | undefined;
   readonly children: Statement[];
-  /** The outermost function that holds it or that it is. */
-  readonly owner: OffsetRange | undefined;
+  /** The outermost function that holds it. */
+  readonly owner: Owner | undefined;
+  /** The name of the function that it declares, if no other function holds it. */
+  declares?: string;
+}
+
+export interface Owner extends OffsetRange {
+  readonly name: string;
 }
 
 export interface ParsedCode {
@@ -34,35 +33,33 @@ export interface ParsedCode {
   readonly tokens: readonly Token[];
 }
 
-interface Stretch extends OffsetRange {
-  readonly role: Token["role"] | "skipped";
-}
-
 interface Frame {
   readonly type: string;
   readonly statement: Statement | undefined;
-  readonly owner: OffsetRange | undefined;
+  readonly owner: Owner | undefined;
 }
 
-/** Node types are named much alike in all grammars. */
+type LineFilter = (lines: LineRange) => boolean;
+
+// Node types are named much alike in all grammars.
 const BLOCK =
-  /(?:^|_)(?:block|body|statements|(?:statement|declaration|variant|enumerator|spec)_list)$|^(?:compound_statement|body_statement|then|do|do_group|preproc_(?:if|ifdef|else|elif)|ERROR)$/;
+  /^(?:(?!catch|finally)\w+_)?(?:block|body|statements|(?:statement|declaration|variant|enumerator|spec)_list)$|^(?:compound_statement|body_statement|then|do|do_group|ERROR)$/;
+const CONDITIONAL_SECTION = /^preproc_(?:if|ifdef|else|elif)$/;
 const STATEMENT =
-  /_statement$|^(?:catch|finally|else|elif|else_if|except|case)_(?:clause|block)$|^(?:elsif|rescue|ensure|when|if_expression|match_arm|switch_(?:case|default|section|rule|block_statement_group)|(?:expression|type|default|communication)_case)$/;
+  /_statement$|^(?:catch|finally|else|elif|else_if|except|case)_(?:clause|block)$|^(?:elsif|rescue|ensure|when|if_expression|match_arm|(?:lexical|local_variable|short_var)_declaration|(?:const|var)_spec|switch_(?:case|default|section|rule|block_statement_group)|(?:expression|type|default|communication)_case)$/;
 const LIST =
-  /^(?:object|object_type|array|list|set|dictionary|hash|literal_value|(?:array|field)_initializer(?:_list)?|initializer_list|array_(?:creation_)?expression|named_imports|export_clause)$/;
+  /^(?:object|object_type|array|list|set|tuple|dictionary|hash|literal_value|(?:array|field)_initializer(?:_list)?|initializer_list|array_(?:creation_)?expression|named_imports|export_clause)$/;
 const TYPE =
-  /^(?:type|type_(?:annotation|arguments|parameters|predicate_annotation)|\w*modifiers?|marker_annotation|lifetime|type_qualifier|storage_class_specifier)$/;
+  /^(?:type|type_(?:annotation|arguments|parameters|predicate_annotation|qualifier)|\w*modifiers?|lifetime|storage_class_specifier)$/;
 /** Where a type is the point of the code. */
 const DECLARES_TYPE = /^(?:property_signature|method_signature|type_alias\w*|index_signature)$/;
 const STRING = /^(?:(?:\w+_)?string(?:_literal)?|char(?:acter)?_literal|rune_literal|regex|heredoc_body)$/;
 const COMMENT = /^(?:\w+_)?comment$/;
+const OPERATION = /^(?:binary|unary|boolean|not|comparison)(?:_expression|_operator)?$/;
+/** Loosest first. An operator that is not listed binds between the comparisons and `+`. */
+const PRECEDENCE = ["|| or ??", "&& and", "|", "^", "&", "== != === !==", "< > <= >=", "", "+ -", "* / %"];
 
-const CODE_TOKEN = /[\p{L}\p{N}_$]+|->|=>|::|[<>=!]=+|&&|\|\||\+\+|--|[-+*/%<>=!&|^?~@#]/gu;
-const WORD_TOKEN = /[\p{L}\p{N}_$]+/gu;
-const STRING_TOKEN = /[\p{L}\p{N}_]+|[^\s'"`\\]|(?<=['"`]) +| +(?=['"`])/gu;
-const TEXT_TOKEN = /[\p{L}\p{N}_$]+|[^\s'"`,;]/gu;
-const PATTERNS = { code: CODE_TOKEN, type: WORD_TOKEN, comment: WORD_TOKEN, string: STRING_TOKEN };
+const WORTH_REDUCING = 8000;
 
 /** Functions and top-level statements that touch none of the `wanted` lines are left out, which saves most of the time. */
 export async function parseStatements(
@@ -70,11 +67,11 @@ export async function parseStatements(
   text: string,
   wanted: readonly LineRange[],
 ): Promise<ParsedCode> {
-  const isWanted = (lines: LineRange): boolean =>
-    wanted.some(({ start, end }) => start <= lines.end && lines.start <= end);
+  const isWanted: LineFilter = (lines) => wanted.some(({ start, end }) => start <= lines.end && lines.start <= end);
   if (!grammar) return splitLines(text, isWanted);
   const { withTree } = await import("./parser.ts");
-  return withTree(grammar, text, (root) => readTree(grammar, root, text, isWanted));
+  const reduced = text.length > WORTH_REDUCING ? keepParagraphs(text, isWanted) : text;
+  return withTree(grammar, reduced, (root) => readTree(grammar, root, { text, reduced }, isWanted));
 }
 
 export function tokensIn({ tokens }: ParsedCode, { start, end }: OffsetRange): Token[] {
@@ -84,57 +81,78 @@ export function tokensIn({ tokens }: ParsedCode, { start, end }: OffsetRange): T
   );
 }
 
-export function isComment({ type }: Statement): boolean {
-  return COMMENT.test(type);
-}
-
 /** The largest statement that starts on a line, or else the smallest that holds it. */
 export function findStatementAt({ statements }: ParsedCode, line: number): Statement | undefined {
   const around = statements.filter(({ lines }) => lines.start <= line && line <= lines.end);
   return around.find(({ lines }) => lines.start === line) ?? around.at(-1);
 }
 
-function readTree(grammar: Grammar, root: Node, text: string, isWanted: (lines: LineRange) => boolean): ParsedCode {
+/** Blanks the top-level paragraphs that are not wanted, keeping every offset. */
+function keepParagraphs(text: string, isWanted: LineFilter): string {
+  let start = 1;
+  const paragraphs = splitParagraphs(text).map((paragraph, index) => {
+    const lines = { start, end: start + blanked(paragraph).length - 1 };
+    start = lines.end + 1;
+    const stays = index === 0 || isWanted({ ...lines, end: start }) || !isComplete(paragraph);
+    return stays ? paragraph : `${" ".repeat(paragraph.length - 1)}\n`;
+  });
+  return paragraphs.join("");
+}
+
+function readTree(
+  grammar: Grammar,
+  root: Node,
+  { text, reduced }: { text: string; reduced: string },
+  isWanted: LineFilter,
+): ParsedCode {
   const lineOf = lineIndex(text);
-  const startsLine = (offset: number): boolean =>
-    text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset).trim() === "";
+  const startsLine = (offset: number): boolean => !/\S/.test(text.slice(text.lastIndexOf("\n", offset) + 1, offset));
   const statements: Statement[] = [];
   const stretches: Stretch[] = [];
   const frames: Frame[] = [{ type: "block", statement: undefined, owner: undefined }];
   const cursor = root.walk();
 
+  function classify(type: string, start: number, outer: Frame): Statement["kind"] | undefined {
+    if (COMMENT.test(type)) return startsLine(start) ? "comment" : undefined;
+    if (BLOCK.test(type)) return undefined;
+    if (BLOCK.test(outer.type) || STATEMENT.test(type)) return "code";
+    if (CONDITIONAL_SECTION.test(outer.type)) return startsLine(start) ? "code" : undefined;
+    return LIST.test(outer.type) && startsLine(start) ? "entry" : undefined;
+  }
+
   /** Returns a frame if the node's children are to be read. */
   function visit(outer: Frame): Frame | undefined {
     const { nodeType: type, startIndex: start } = cursor;
     let end = cursor.endIndex;
-    while (end > start && /\s/.test(text[end - 1] ?? "")) end--;
+    while (end > start && text.charCodeAt(end - 1) <= 32) end--;
     const lines = { start: lineOf(start), end: lineOf(end - 1) };
-    const isFunction = grammar.functions.includes(type);
-    const isProse =
-      COMMENT.test(type) ||
-      (type === "string" &&
-        outer.type === "expression_statement" &&
-        /^\w?("""|''')/.test(text.slice(start, start + 4)));
+    const isFunction = !outer.owner && grammar.functions.includes(type);
+    const isDocstring = BLOCK.test(outer.type) && /^\w?("""|''')/.test(text.slice(start, start + 4));
+    const isProse = COMMENT.test(type) || isDocstring;
     if (!outer.owner && (isFunction || isProse || frames.length === 1) && !isWanted(lines)) {
       stretches.push({ start, end, role: "skipped" });
       return undefined;
     }
-    const owner = outer.owner ?? (isFunction ? { start, end } : undefined);
-    const isStatement = COMMENT.test(type)
-      ? startsLine(start)
-      : (!BLOCK.test(type) || type.startsWith("preproc") || STATEMENT.test(type) !== type.endsWith("_statement")) &&
-        (BLOCK.test(outer.type) || STATEMENT.test(type) || (LIST.test(outer.type) && startsLine(start)));
-    let { statement } = outer;
-    if (isStatement && end > start) {
-      statement = { type, start, end, lines, parent: statement, children: [], owner };
+
+    let { statement, owner } = outer;
+    const kind = isDocstring ? "comment" : classify(type, start, outer);
+    if (kind && end > start && (statement?.start !== start || statement.end > end + 1)) {
+      statement = { kind, start, end, lines, parent: statement, children: [], owner };
       statement.parent?.children.push(statement);
       statements.push(statement);
     }
-    const isType =
-      (TYPE.test(type) && !DECLARES_TYPE.test(statement?.type ?? "")) ||
-      (/^(?:as|satisfies)_expression$/.test(outer.type) && /type/.test(type));
-    const role = isProse ? "comment" : isType ? "type" : STRING.test(type) ? "string" : undefined;
+    if (isFunction) {
+      owner = { start, end, name: nameFunction(cursor.currentNode) };
+      if (statement && owner.name !== "") statement.declares ??= owner.name;
+    }
+
+    const isType = TYPE.test(type) || (/^(?:as|satisfies)_expression$/.test(outer.type) && type.includes("type"));
+    const isAnnotation = isType && !DECLARES_TYPE.test(outer.type);
+    const role = isProse ? "comment" : isAnnotation ? "type" : STRING.test(type) ? "string" : undefined;
     if (role) stretches.push({ start, end, role });
+    else if (text[start] === "(" && isMeaningfulBracket(type, outer.type, () => cursor.currentNode)) {
+      stretches.push({ start, end: start + 1, role: "bracket" });
+    }
     return role ? undefined : { type, statement, owner };
   }
 
@@ -142,47 +160,50 @@ function readTree(grammar: Grammar, root: Node, text: string, isWanted: (lines: 
     for (let more = cursor.gotoFirstChild(); more; ) {
       const frame = cursor.nodeIsNamed ? visit(frames.at(-1) as Frame) : undefined;
       if (frame && cursor.gotoFirstChild()) frames.push(frame);
-      else
-        while (more && !cursor.gotoNextSibling())
-          more = frames.pop() !== undefined && frames.length > 0 && cursor.gotoParent();
+      else {
+        while (more && !cursor.gotoNextSibling()) {
+          frames.pop();
+          more = frames.length > 0 && cursor.gotoParent();
+        }
+      }
     }
   } finally {
     cursor.delete();
   }
-
-  const tokens: Token[] = [];
-  const read = ({ start, end, role }: Stretch): void => {
-    if (role === "skipped") return;
-    for (const { 0: word, index } of text.slice(start, end).matchAll(PATTERNS[role])) {
-      const offset = start + index;
-      const isModifier = role === "code" && /^(?:const|let|var|final|export|mut|as|->)$/.test(word);
-      if (word !== "::") tokens.push({ text: word, offset, line: lineOf(offset), role: isModifier ? "type" : role });
-    }
-  };
-  let at = 0;
-  for (const stretch of [...stretches, { start: text.length, end: text.length, role: "skipped" } as const]) {
-    read({ start: at, end: stretch.start, role: "code" });
-    read(stretch);
-    at = stretch.end;
-  }
-  return { text, statements, tokens };
+  return { text, statements, tokens: readTokens(reduced, stretches, lineOf) };
 }
 
-function splitLines(text: string, isWanted: (lines: LineRange) => boolean): ParsedCode {
+/** Empty for an anonymous function that is not assigned to a name. */
+function nameFunction(node: Node): string {
+  let declarator = node.childForFieldName("declarator");
+  for (let inner = declarator; inner; inner = inner.childForFieldName("declarator")) declarator = inner;
+  return (node.childForFieldName("name") ?? declarator ?? node.parent?.childForFieldName("name"))?.text ?? "";
+}
+
+/** Whether a parenthesis makes a call or overrides precedence. A formatter adds and removes the others. */
+function isMeaningfulBracket(type: string, outerType: string, getNode: () => Node): boolean {
+  if (type === "arguments" || type === "argument_list") return true;
+  if (type !== "parenthesized_expression" || !OPERATION.test(outerType)) return false;
+  const rate = (node: Node | null): number => {
+    if (!node || !OPERATION.test(node.type) || node.childCount < 3) return PRECEDENCE.length;
+    const level = PRECEDENCE.findIndex((operators) => operators.split(" ").includes(node.child(1)?.type ?? ""));
+    return level < 0 ? PRECEDENCE.indexOf("") : level;
+  };
+  const node = getNode();
+  return rate(node.firstNamedChild) < rate(node.parent);
+}
+
+function splitLines(text: string, isWanted: LineFilter): ParsedCode {
   const statements: Statement[] = [];
-  const tokens: Token[] = [];
+  const stretches: Stretch[] = [];
   let offset = 0;
   for (const [index, content] of text.split("\n").entries()) {
-    const line = index + 1;
-    const lines = { start: line, end: line };
-    if (content.trim() !== "" && isWanted(lines)) {
-      const [start, end] = [offset + content.search(/\S/), offset + content.trimEnd().length];
-      statements.push({ type: "line", start, end, lines, parent: undefined, children: [], owner: undefined });
-      for (const word of content.matchAll(TEXT_TOKEN)) {
-        tokens.push({ text: word[0], offset: offset + word.index, line, role: "code" });
-      }
-    }
+    const lines = { start: index + 1, end: index + 1 };
+    const [start, end] = [offset + content.search(/\S|$/), offset + content.trimEnd().length];
+    const isRead = start < end && isWanted(lines);
+    if (isRead) statements.push({ kind: "line", start, end, lines, parent: undefined, children: [], owner: undefined });
+    stretches.push({ start: offset, end: offset + content.length, role: isRead ? "text" : "skipped" });
     offset += content.length + 1;
   }
-  return { text, statements, tokens };
+  return { text, statements, tokens: readTokens(text, stretches, lineIndex(text)) };
 }

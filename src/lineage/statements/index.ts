@@ -1,14 +1,23 @@
-/** Follows statements back through history, and ranks the commits that explain them. */
+/**
+ * Follows statements back through history, and ranks the commits that explain them.
+ *
+ * - A **track** is a statement that is being followed, in some version of its file.
+ * - A **claim** ties a token of a track to one of today's tokens: it is that token, or was replaced by it.
+ * - An **edit** is what one commit did to a track. It holds the claims of the tokens that the commit wrote.
+ * - The **origin** is the commit that first wrote a statement. A **reason** is a commit that explains today's code.
+ *
+ * `walk.ts` skips the revisions that left a track alone. At each other one, `match.ts` finds the statement in the parent
+ * and `step.ts` compares the two token by token.
+ */
 
-import type { Commit } from "../../git/commits.ts";
-import { type FileScope, rangesOf } from "../../source/scope.ts";
-import type { SourceFile } from "../../source/source-file.ts";
-import { isDefined, takeFirst, unique } from "../../support/collections.ts";
-import { findStatementAt, parseStatements } from "../../syntax/statements.ts";
-import type { LineRange } from "../../syntax/unit.ts";
-import { excerptMessage } from "../commits/excerpt.ts";
-import { classifyMessage, type MessageKind } from "../commits/kind.ts";
-import type { LineBlame } from "../lines/blame.ts";
+import { type Commit, readCommits } from "../../git/commits.ts";
+import { type FileScope, rangesOf, unitsIn } from "../../source/scope.ts";
+import { bareName } from "../../syntax/anchors.ts";
+import type { LineageContext } from "../context.ts";
+import { followStatements, parseLines, selectStatements } from "./follow.ts";
+import { type Reason, rankReasons } from "./reasons.ts";
+
+export type { Reason };
 
 export interface Explanation {
   /** The commit that first wrote the code, and where. Absent if the code is uncommitted or its history is cut short. */
@@ -17,33 +26,33 @@ export interface Explanation {
   readonly reasons: readonly Reason[];
 }
 
-export interface Reason {
-  readonly commit: Commit;
-  readonly kind: "origin" | MessageKind;
-  /** Empty if the body of the message adds nothing to its subject. */
-  readonly excerpt: string;
-  /** From the first to the last of today's lines that the commit wrote. */
-  readonly lines?: LineRange | undefined;
-  /** The test files that the commit changed, by today's paths. */
-  readonly tests: readonly string[];
-}
+export async function explain(context: LineageContext, scope: FileScope, limit: number): Promise<Explanation> {
+  const { repo, report } = context.workspace;
+  const asked = rangesOf(scope);
+  const code = await parseLines(scope.file, asked);
+  const statements = asked.flatMap((range) => selectStatements(code, range));
+  const focus = scope.kind === "lines" && scope.lines.start === scope.lines.end ? scope.lines.start : undefined;
+  const ranges = focus ? statements.map(({ lines }) => lines) : asked;
+  const { edits, tokens, cut } = await followStatements(
+    context,
+    scope.file,
+    { code, statements, ranges },
+    { goal: "origin" },
+  );
+  if (cut) report.warn(`the origin of this code is not known, and older reasons may be missing: ${cut}`);
 
-/** The lines of the statement at a line, or that line alone if there is none. */
-export async function statementAt(file: SourceFile, line: number): Promise<LineRange> {
-  const lines = { start: line, end: line };
-  const code = await parseStatements(file.skipped ? undefined : file.language, file.text, [lines]);
-  return findStatementAt(code, line)?.lines ?? lines;
-}
-
-export function explain(scope: FileScope, blame: LineBlame, limit: number): Explanation {
-  const ranges = rangesOf(scope);
-  const writers = ranges.flatMap(({ start, end }) => blame.slice(start - 1, end)).filter(isDefined);
-  const commits = unique(writers).sort((a, b) => a.rank - b.rank);
-  const words = ranges.flatMap(({ start, end }) => scope.file.text.split("\n").slice(start - 1, end));
-  const reasons = commits.map((commit, index): Reason => {
-    const kind = index === 0 ? "origin" : classifyMessage(commit);
-    return { commit, kind, excerpt: excerptMessage(commit, words), tests: [] };
-  });
-  const origin = commits[0] && { commit: commits[0], file: scope.path, line: ranges[0]?.start ?? 1 };
-  return { origin, reasons: takeFirst(reasons, limit) };
+  const commits = await readCommits(
+    repo,
+    edits.map(({ commit }) => commit),
+  );
+  const first = cut ? undefined : edits.findLast(({ isOrigin }) => isOrigin);
+  const commit = first && commits.get(first.commit);
+  const names = unitsIn(scope)
+    .slice(-1)
+    .map(({ name }) => bareName(name));
+  const evidence = { path: scope.path, tokens, edits, commits, origin: commit?.id, focus, names };
+  return {
+    origin: commit && { commit, file: first.file, line: first.line },
+    reasons: await rankReasons(context, evidence, limit),
+  };
 }

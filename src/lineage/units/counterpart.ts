@@ -99,16 +99,19 @@ async function compareEdge(workspace: Workspace, { commit, other, isForward }: E
 
 /** The source files that the commit changed or deleted, those with the most similar path first. */
 function sourcesFor({ file }: FileVersion, changes: readonly PathChange[]): Source[] {
-  const segments = new Set(file.split("/"));
-  const nearness = (path: string): number =>
-    (basename(path) === basename(file) ? 100 : 0) + path.split("/").filter((part) => segments.has(part)).length;
   return changes
     .flatMap(({ before, after }) =>
       before?.isFile && after?.path !== file && before.blob !== after?.blob && mayBeSource(before.path)
-        ? [{ file: before.path, blob: before.blob, ours: after?.blob, nearness: nearness(before.path) }]
+        ? [{ file: before.path, blob: before.blob, ours: after?.blob, nearness: rateNearness(file, before.path) }]
         : [],
     )
     .sort((a, b) => b.nearness - a.nearness);
+}
+
+/** Higher for a path with the same file name, or with more of the same folders. */
+export function rateNearness(file: string, path: string): number {
+  const segments = new Set(file.split("/"));
+  return (basename(path) === basename(file) ? 100 : 0) + path.split("/").filter((part) => segments.has(part)).length;
 }
 
 async function promisingSources(versions: Versions, { unit }: UnitVersion, sources: Source[]): Promise<Source[]> {

@@ -1,0 +1,93 @@
+import { languageOf } from "../../languages/index.ts";
+import type { OffsetRange } from "../../syntax/lines.ts";
+import { lineIndex } from "../../syntax/lines.ts";
+import { type ParsedCode, parseStatements, type Statement } from "../../syntax/statements.ts";
+import type { LineRange } from "../../syntax/unit.ts";
+import type { FileVersion } from "../units/versions.ts";
+import { align, findGaps } from "./align.ts";
+
+export interface FileText extends FileVersion {
+  readonly text: string;
+}
+
+export type ParsedFile = FileText & ParsedCode;
+
+/** Two versions of a file, parsed where they differ. A version that does not exist has an empty text. */
+export interface FileChange {
+  readonly newer: ParsedFile;
+  readonly older: ParsedFile;
+  /** For each line of the newer version, from 0, its index in the older one, or -1. Indentation is ignored. */
+  readonly origins: readonly number[];
+}
+
+/** The `followed` ranges of the newer version are parsed too, and so is what stood in their place. */
+export async function compareFiles(
+  newer: FileText,
+  older: FileText,
+  followed: readonly OffsetRange[],
+): Promise<FileChange> {
+  const [lines = [], oldLines = []] = [newer, older].map(({ text }) => text.split("\n").map((line) => line.trim()));
+  const origins = align(lines, oldLines);
+  const gaps = findGaps(origins, oldLines.length);
+  const lineOf = lineIndex(newer.text);
+  const ranges = followed.map(({ start, end }) => ({ start: lineOf(start), end: lineOf(end - 1) }));
+  // An empty side of a gap still touches the line before it.
+  const toLines = ({ start, end }: OffsetRange): LineRange => ({ start: Math.min(start + 1, end), end });
+  const wanted = [...ranges, ...gaps.map((gap) => toLines(gap.newer))];
+  const oldWanted = [...ranges.map((range) => findPlace(origins, range)), ...gaps.map((gap) => toLines(gap.older))];
+  return { newer: await parse(newer, wanted), older: await parse(older, oldWanted), origins };
+}
+
+/** The older lines that stood where these lines stand: those between the nearest unchanged lines around them. */
+export function findPlace(origins: readonly number[], { start, end }: LineRange): LineRange {
+  let [above, below] = [start - 2, end];
+  while (above >= 0 && origins[above] === -1) above--;
+  while (origins[below] === -1) below++;
+  return { start: (origins[above] ?? -1) + 2, end: origins[below] ?? Number.MAX_SAFE_INTEGER };
+}
+
+/** The statement at a range. The same text may parse differently in another version, and is then taken as it is. */
+export function findStatement(file: ParsedCode, { start, end }: OffsetRange): Statement {
+  const found = file.statements.find((statement) => statement.start === start && statement.end === end);
+  if (found) return found;
+  const lineOf = lineIndex(file.text);
+  const lines = { start: lineOf(start), end: lineOf(end - 1) };
+  const parent = file.statements.findLast((statement) => statement.start <= start && end <= statement.end);
+  const children = parent?.children.filter((child) => start <= child.start && child.end <= end) ?? [];
+  return { kind: "entry", start, end, lines, parent, children, owner: parent?.owner };
+}
+
+async function parse(version: FileText, wanted: readonly LineRange[]): Promise<ParsedFile> {
+  const { file, text } = version;
+  return { ...version, ...(await parseStatements(text === "" ? undefined : languageOf(file, text), text, wanted)) };
+}
+
+const MAX_CONTEXT_STEPS = 4;
+
+/** Where a range is in another version of its text, if it and the lines around it plainly did not change. It needs no parse. */
+export function findUnchanged(text: string, other: string, range: OffsetRange): number | undefined {
+  let { start, end } = range;
+  for (let step = 0; step < MAX_CONTEXT_STEPS; step++) {
+    ({ start, end } = widen(text, { start, end }));
+    const passage = text.slice(start, end);
+    if (step === 0) {
+      if (other.startsWith(text.slice(0, end)) && (end < text.length || other === text)) return range.start;
+      if (start > 0 && other.endsWith(text.slice(start))) return range.start + other.length - text.length;
+    }
+    const found = other.indexOf(passage);
+    if (found < 0 || (end === text.length && !other.endsWith(passage))) return undefined;
+    const isUnique = text.indexOf(passage) === start && !text.includes(passage, start + 1);
+    if (isUnique && !other.includes(passage, found + 1)) return found + range.start - start;
+  }
+  return undefined;
+}
+
+/** Adds the nearest line that is not blank on each side. The line below shows that a block ends where it did. */
+function widen(text: string, { start, end }: OffsetRange): OffsetRange {
+  let above = text.lastIndexOf("\n", start);
+  while (above > 0 && text.charCodeAt(above) <= 32) above--;
+  const below = /[^\n]*\s*[^\n]*\n?/y;
+  below.lastIndex = end;
+  below.test(text);
+  return { start: above <= 0 ? 0 : text.lastIndexOf("\n", above) + 1, end: below.lastIndex };
+}

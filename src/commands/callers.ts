@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { callersIn } from "../graph/scoped.ts";
+import { requireCallersIn } from "../graph/scoped.ts";
 import { defineCommand, toLines } from "./command.ts";
 import { count, withDefault } from "./parameters.ts";
 import { CallerSchema, callersView, cappedCallers, MAX_RESULTS } from "./results/graph.ts";
@@ -8,8 +8,9 @@ import { echoTarget, findScope, QUERY_FIELDS, TARGET, targetHeading } from "./ta
 export const command = defineCommand({
   summary: "List who calls or refers to a unit",
   details:
-    "Callers are certain. A call that has the unit's name but an unknown receiver, or that goes through a method " +
-    "which the unit overrides, is listed apart as possible. For a file or a directory, the callers outside it.",
+    "Callers are certain. A use that has the unit's name but cannot be resolved, stands in a string or in a file " +
+    "that is not parsed, or goes through a method which the unit overrides, is listed apart as possible. " +
+    "For a file or a directory, the callers outside it.",
   examples: [
     ["callers src/client.ts connect", "What breaks if connect changes"],
     ["callers src/client.ts::Client::connect --depth 3", "Their callers too"],
@@ -25,7 +26,7 @@ export const command = defineCommand({
   async run(input, context) {
     const workspace = await context.workspace();
     const scope = await findScope(workspace, input);
-    const found = await callersIn(workspace, scope, input.depth);
+    const found = await requireCallersIn(workspace, scope, input.depth);
     return { ...echoTarget(scope), ...cappedCallers(found, input.max_results, context.report) };
   },
 

@@ -9,7 +9,7 @@ import { inputError } from "../support/errors.ts";
 import { counted, estimateTokens } from "../support/words.ts";
 import { defineCommand } from "./command.ts";
 import { count, withDefault } from "./parameters.ts";
-import { echoTarget, findScope, QUERY_FIELDS, TARGET } from "./target.ts";
+import { echoTarget, findScope, PLACE_FIELDS, QUERY_FIELDS, TARGET } from "./target.ts";
 
 export const command = defineCommand({
   summary: "List what a unit calls",
@@ -25,7 +25,9 @@ export const command = defineCommand({
     ambiguous_anchor: QUERY_FIELDS.ambiguous_anchor,
     calls: v.array(v.string()),
     count: v.number(),
-    resolved: v.array(v.object({ id: v.string(), line: v.number(), depth: v.number(), from: v.optional(v.string()) })),
+    resolved: v.array(
+      v.object({ id: v.string(), ...PLACE_FIELDS, line: v.number(), depth: v.number(), from: v.optional(v.string()) }),
+    ),
     unresolved: v.array(v.string()),
     cycles: v.array(v.array(v.string())),
     cost_estimate_tokens: v.number(),
@@ -63,6 +65,7 @@ export const command = defineCommand({
 
 function findOrigins(graph: Graph, scope: FileScope): Origin[] {
   if (scope.kind === "units") return graphUnitsNamedBy(graph, scope).map((unit) => unitOrigin(graph, unit));
+  graph.skipped.paths.add(scope.path);
   const covers: Origin["covers"] = ({ line }) =>
     rangesOf(scope).some((range) => overlap(range, { start: line, end: line }));
   return [{ id: scope.path, file: scope.path, covers }];

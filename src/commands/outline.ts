@@ -10,7 +10,7 @@ import { decodeSource } from "../syntax/text.ts";
 import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import { defineCommand, type Envelope, toResult } from "./command.ts";
 import { choice, withDefault } from "./parameters.ts";
-import { fileOfNode, NODE_FIELDS, nodeLines } from "./results/graph.ts";
+import { NODE_FIELDS, nodeLines, toNodeFields } from "./results/graph.ts";
 import { echoTarget, findScope, LineRangeSchema, QUERY_FIELDS, TARGET } from "./target.ts";
 
 const NodeSchema = v.object({
@@ -59,8 +59,8 @@ export const command = defineCommand({
     const scope = await findScope(workspace, input, snapshot);
     const nodes = await withGraph(workspace, (graph) =>
       graphUnitsIn(graph, scope).map((unit): Node => {
-        const { id, name, type, signature, doc, lines } = unit;
-        const skeleton = { id, name, type, dependents: findDependents(graph, unit) };
+        const { signature, doc, lines } = unit;
+        const skeleton = { ...toNodeFields(unit), dependents: findDependents(graph, unit) };
         return input.level === "skeleton" ? skeleton : { ...skeleton, signature, doc, lines };
       }),
     );
@@ -73,7 +73,7 @@ export const command = defineCommand({
   view({ nodes }, { level }) {
     if (nodes.length === 0) return [ui.paragraph(ui.dim("No units."))];
     return ui.blocks(
-      [...Map.groupBy(nodes, fileOfNode)].map(([file, own]) => [
+      [...Map.groupBy(nodes, ({ file }) => file)].map(([file, own]) => [
         ui.heading(ui.code(file), counted(own.length, "unit")),
         level === "skeleton"
           ? ui.rows(own.map((node) => [ui.dim(node.type), ui.code(node.name), callersLabel(node)]))
@@ -88,7 +88,7 @@ function withCost<T>(nodes: T[]): { nodes: T[]; cost_estimate_tokens: number } {
 }
 
 async function addSources(nodes: readonly Node[], snapshot: Snapshot): Promise<void> {
-  for (const [file, own] of Map.groupBy(nodes, fileOfNode)) {
+  for (const [file, own] of Map.groupBy(nodes, ({ file }) => file)) {
     const bytes = (await snapshot.read(file))?.bytes;
     const text = (bytes && decodeSource(bytes))?.split("\n") ?? [];
     for (const node of own) node.source = text.slice((node.lines?.start ?? 1) - 1, node.lines?.end).join("\n");
@@ -106,16 +106,16 @@ function compact({ nodes, ambiguous_anchor }: Output, envelope: Envelope): objec
   };
   const others = nodes.filter(({ id }) => !findTestFile(id));
   const groupsTests = others.length > 0;
-  const isOverview = new Set(nodes.map(fileOfNode)).size > 1;
+  const isOverview = new Set(nodes.map(({ file }) => file)).size > 1;
   const kept = (groupsTests ? others : nodes).filter(
     (node) => !isOverview || node.type !== "field" || node.dependents.length > 0,
   );
-  const short = kept.map(({ id, name, type, dependents, ...rest }) => ({
+  const short = kept.map(({ id, name, type, dependents, signature, doc, lines, source }) => ({
     i: id,
     n: name,
     t: type,
     r: groupsTests ? unique(dependents.map((caller) => findTestFile(caller) ?? caller)) : dependents,
-    ...rest,
+    ...(lines && { signature, doc, lines, source }),
   }));
   const tests = groupsTests ? unique(nodes.flatMap(({ id }) => findTestFile(id) ?? [])) : [];
   const output = { ambiguous_anchor, ...withCost(short), ...(tests.length > 0 && { tests }) };

@@ -1,7 +1,5 @@
 import * as v from "valibot";
-import { isReachableFromOutside, isUnused } from "../graph/callers.ts";
-import { withGraph } from "../graph/open.ts";
-import { graphUnitsIn } from "../graph/scoped.ts";
+import { findUnused } from "../graph/unused.ts";
 import { blocks, dim, heading, paragraph } from "../pipeline/render/document.ts";
 import type { Scope } from "../source/scope.ts";
 import { counted } from "../support/words.ts";
@@ -14,7 +12,8 @@ import { findScope } from "./target.ts";
 export const command = defineCommand({
   summary: "List units that nothing uses",
   details:
-    "A unit is unused if it has no caller, possible caller, reference or declared dependent. " +
+    "A unit is unused if it has no caller, possible caller, reference or declared dependent, and no string, attribute or template has its name. " +
+    "Generated and vendored code is left out. " +
     "A name that is put together at run time cannot be seen, so read the code before deleting it.",
   examples: [
     ["unused", "In the whole repository"],
@@ -33,11 +32,7 @@ export const command = defineCommand({
     const scope: Scope = path === undefined ? { kind: "directory", path: "." } : await findScope(workspace, { path });
     const { assumptions } = await ask(context, scope, { roles: ["depends"] }, await openPorts(workspace));
     const dependedOn = new Set(assumptions.map(({ on }) => `${on.file}::${on.anchor}`));
-    const unused = await withGraph(workspace, (graph) =>
-      graphUnitsIn(graph, scope).filter(
-        (unit) => !dependedOn.has(unit.id) && (all || !isReachableFromOutside(graph, unit)) && isUnused(graph, unit),
-      ),
-    );
+    const unused = (await findUnused(workspace, scope, all === true)).filter(({ id }) => !dependedOn.has(id));
     return { nodes: listNodes(unused, max_results, context.report) };
   },
 

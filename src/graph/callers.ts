@@ -1,5 +1,7 @@
 import { unique, uniqueBy } from "../support/collections.ts";
-import type { Graph, GraphNode, GraphUnit, Use } from "./graph.ts";
+import { MODULE_UNIT } from "../syntax/facts/index.ts";
+import type { Graph, GraphNode, Use } from "./graph.ts";
+import { isCompound, type Mention } from "./mentions.ts";
 
 export interface Caller {
   readonly id: string;
@@ -14,7 +16,7 @@ export interface Caller {
 
 export interface Callers {
   readonly callers: Caller[];
-  /** Direct uses that may mean the unit: by its name on an unknown receiver, or through what it overrides. */
+  /** Direct uses that may mean the unit: by an unresolved name, through what it overrides, or by a mention. */
   readonly possible: Caller[];
 }
 
@@ -54,7 +56,11 @@ export function findCallers(graph: Graph, units: readonly GraphNode[], options: 
     (each) => new Set(each.map(lineKey)),
   );
   const isCertain = (entry: Caller): boolean => (entry.kind === "call" ? called : used)?.has(lineKey(entry)) === true;
-  const uncertain = units.flatMap((unit) => entries(possibleUses(graph, unit), unit, 1));
+  const uncertain = units.flatMap((unit) => {
+    const uses = possibleUses(graph, unit);
+    const hasUses = uses.length > 0 || certainUses(graph, unit).some(({ from }) => !isWithin(graph, from, unit));
+    return entries([...uses, ...findMentions(graph, unit, hasUses)], unit, 1);
+  });
   const callsFirst = uncertain.sort((a, b) => Number(a.kind !== "call") - Number(b.kind !== "call"));
   return { callers, possible: uniqueBy(callsFirst, lineKey).filter((entry) => !isCertain(entry)) };
 }
@@ -70,7 +76,7 @@ export function certainUses(graph: Graph, unit: GraphNode): Use[] {
   return uniqueBy(uses, ({ from, line }) => `${line} ${from.id}`);
 }
 
-function possibleUses(graph: Graph, unit: GraphNode): Use[] {
+export function possibleUses(graph: Graph, unit: GraphNode): Use[] {
   const overridden = new Map<string, GraphNode>([[unit.id, unit]]);
   for (const member of overridden.values())
     for (const base of graph.overriddenBy(member)) overridden.set(base.id, base);
@@ -83,16 +89,26 @@ function possibleUses(graph: Graph, unit: GraphNode): Use[] {
   ];
 }
 
-export function isUnused(graph: Graph, unit: GraphUnit): boolean {
-  if (graph.isUsedByOtherFile(unit)) return false;
-  const isOutside = ({ from }: Use): boolean => !isWithin(graph, from, unit);
-  return !certainUses(graph, unit).some(isOutside) && !possibleUses(graph, unit).some(isOutside);
-}
-
-/** Whether code that we cannot see may call the unit. */
-export function isReachableFromOutside(graph: Graph, unit: GraphUnit): boolean {
-  const isOpen = unit.exported || unit.entry || unit.type === "module";
-  return isOpen || graph.overriddenBy(unit).length > 0 || graph.mayOverrideForeign(unit);
+/**
+ * The places that may name a unit where the resolver cannot see it. Code that we did not parse always counts. In other
+ * text a plain word such as `open` mostly means something else, so it counts only for a unit that has no other use.
+ */
+export function findMentions(graph: Graph, node: GraphNode, hasOtherUses: boolean): Use[] {
+  if (node.index === MODULE_UNIT) return [];
+  const unit = graph.unitAt(node.file, node.index);
+  const owner = unit.parent === null ? undefined : graph.unitAt(unit.file, unit.parent);
+  const isMember = unit.type === "method" || unit.type === "field";
+  const isLocal = !isMember && (owner?.type === "function" || owner?.type === "method");
+  const counts = ({ word, kind, file }: Mention): boolean => {
+    if (isLocal && file !== unit.file) return false;
+    if (kind === "code" || kind === "files" || isCompound(word)) return true;
+    return !hasOtherUses && (kind === "skipped" || file === unit.file || unit.exported || isMember);
+  };
+  return graph
+    .mentionsOf(unit)
+    .filter(counts)
+    .map(({ file, unit: index, line }): Use => ({ from: graph.nodeAt(file, index), line, kind: "mention" }))
+    .filter(({ from }) => !isWithin(graph, from, unit));
 }
 
 /** Whether `node` is the unit, or is nested in it. */

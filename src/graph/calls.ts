@@ -5,6 +5,9 @@ import type { Resolution } from "./resolve/resolve.ts";
 
 interface Callee {
   readonly id: string;
+  readonly file: string;
+  readonly anchor: string;
+  /** The line of the call, in the caller's file. */
   readonly line: number;
   readonly depth: number;
   /** The caller's id, from depth 2 on. */
@@ -44,6 +47,10 @@ export async function findCalls(graph: Graph, origins: readonly Origin[], limit:
       const calls = (await graph.resolveSites(origin.file)).filter(
         ({ site }) => site.kind === "call" && origin.covers(site),
       );
+      for (const name of calls.flatMap(({ open }) => open)) {
+        graph.noteName(name);
+        graph.skipped.unresolved.add(origin.file);
+      }
       const callees = calls.flatMap(({ site, targets }) =>
         targets
           .filter(({ certain }) => certain)
@@ -52,7 +59,8 @@ export async function findCalls(graph: Graph, origins: readonly Origin[], limit:
       if (depth === 1) for (const each of calls) direct.push(each);
       callees.sort((a, b) => a.line - b.line);
       for (const { unit, line } of uniqueBy(callees, ({ unit }) => unit.id)) {
-        resolved.push({ id: unit.id, line, depth, ...(depth > 1 && { from: origin.id }) });
+        const { id, file, anchor } = unit;
+        resolved.push({ id, file, anchor, line, depth, ...(depth > 1 && { from: origin.id }) });
         successors.get(origin.id)?.push(unit.id);
         if (successors.has(unit.id)) continue;
         successors.set(unit.id, []);

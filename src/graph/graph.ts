@@ -1,14 +1,17 @@
 /**
  * The call graph. `store/` keeps each file's facts in SQLite, and `resolve/` turns their sites into *edges*, from a use
  * to the unit used. An edge is *certain* or *possible*. An *open* site is one of which only the name is known.
+ * What cannot be resolved at all is searched for names: see `mentions.ts` and `skipped.ts`.
  */
 
 import type { Database } from "bun:sqlite";
 import { lazy, memoize } from "../support/lazy.ts";
-import { counted } from "../support/words.ts";
+import { bareName } from "../syntax/anchors.ts";
 import { MODULE_UNIT, type UnitFacts } from "../syntax/facts/index.ts";
 import type { Unit } from "../syntax/unit.ts";
+import { type Mention, Mentions, wordIn } from "./mentions.ts";
 import type { Resolution } from "./resolve/resolve.ts";
+import type { SkippedFiles } from "./skipped.ts";
 import { DamagedGraph, KIND } from "./store/database.ts";
 import type { Work } from "./store/update.ts";
 
@@ -51,19 +54,21 @@ interface UseRow {
 const MODULE_ANCHOR = "<module>";
 const KINDS = Object.keys(KIND) as (keyof typeof KIND)[];
 const FILE_ID = "(SELECT id FROM files WHERE path = ?1)";
+const BELOW = "?1 = '.' OR path = ?1 OR substr(path, 1, length(?1) + 1) = ?1 || '/'";
 const UNITS = "SELECT path, units.* FROM units JOIN files ON id = file";
 /** Joins to a table of uses with the alias `u`. */
 const USERS = "JOIN files ON id = u.file LEFT JOIN units ON units.file = u.file AND units.unit = u.unit";
 const USE_COLUMNS = "path, u.unit, units.name || suffix AS anchor, line, kind";
 const USE_ORDER = "ORDER BY path, line, u.unit, kind";
-const PROBLEMS_PER_WARNING = 20;
 
 export class Graph {
   readonly #facts = lazy(async () => new (await import("./store/stored-facts.ts")).StoredFacts(this.db));
+  readonly #mentions = lazy(() => new Mentions(this.db));
 
   constructor(
     private readonly db: Database,
     readonly work: Work,
+    readonly skipped: SkippedFiles,
   ) {}
 
   /** In source order. */
@@ -77,18 +82,28 @@ export class Graph {
 
   /** The units of a file, or of every file below a directory. The root is ".". */
   unitsUnder(path: string): GraphUnit[] {
-    const below = "?1 = '.' OR path = ?1 OR substr(path, 1, length(?1) + 1) = ?1 || '/'";
-    return this.#units(`${UNITS} WHERE ${below} ORDER BY path, unit`, path);
+    return this.#units(`${UNITS} WHERE ${BELOW} ORDER BY path, unit`, path);
   }
+
+  /** Whether the graph has read this file, or any below this directory. */
+  covers(path: string): boolean {
+    return this.db.query(`SELECT 1 FROM files WHERE ${BELOW} LIMIT 1`).get(path) !== null;
+  }
+
+  readonly isPublished = memoize(
+    (key: string): boolean => this.db.query("SELECT 1 FROM published WHERE key = ? LIMIT 1").get(key) !== null,
+  );
 
   /** The units whose name, with its owners or without, passes a test. */
   unitsNamed(matches: (name: string) => boolean): GraphUnit[] {
+    this.skipped.patterns.push(matches);
     const names = this.db.query<{ name: string }, []>("SELECT DISTINCT name FROM units").all();
     const wanted = JSON.stringify(names.map(({ name }) => name).filter(matches));
     return this.#units(`${UNITS} WHERE name IN (SELECT value FROM json_each(?)) ORDER BY path, unit`, wanted);
   }
 
-  usesOf({ file, index }: GraphNode): Use[] {
+  usesOf({ file, index, anchor }: GraphNode): Use[] {
+    this.noteName(anchor.replace(/@\d+$/, ""));
     const sql = `SELECT ${USE_COLUMNS} FROM edges u ${USERS} WHERE targetFile = ${FILE_ID} AND targetUnit = ?2`;
     return this.#uses(`${sql} ${USE_ORDER}`, file, index);
   }
@@ -103,7 +118,22 @@ export class Graph {
   openUses({ file, index }: GraphNode): Use[] {
     const name = `(SELECT bare FROM units WHERE file = ${FILE_ID} AND unit = ?2)`;
     const sql = `SELECT ${USE_COLUMNS} FROM open u ${USERS} WHERE u.name = ${name} AND kind != ${KIND.override}`;
-    return this.#uses(`${sql} AND family = (SELECT family FROM files WHERE path = ?1) ${USE_ORDER}`, file, index);
+    const uses = this.#uses(`${sql} AND family = (SELECT family FROM files WHERE path = ?1) ${USE_ORDER}`, file, index);
+    for (const { from } of uses) this.skipped.unresolved.add(from.file);
+    return uses;
+  }
+
+  /** The words that spell the unit's name, and for an export the patterns that load its file. */
+  mentionsOf({ name, file, exported, parent }: GraphUnit): Mention[] {
+    const word = wordIn(bareName(name));
+    const mentions = this.#mentions();
+    return [...(word ? mentions.of(word) : []), ...(exported && parent === null ? mentions.ofFile(file) : [])];
+  }
+
+  /** Records that the answer depends on who uses or defines this name. */
+  noteName(name: string): void {
+    const word = wordIn(bareName(name));
+    if (word) this.skipped.words.add(word);
   }
 
   /** The members of supertypes that a unit overrides or implements. */
@@ -134,23 +164,6 @@ export class Graph {
   readonly resolveSites = memoize(
     async (path: string): Promise<Resolution[]> => (await this.#facts()).resolve(path).resolutions,
   );
-
-  /** Warnings that name every skipped file, since any of them may hold a caller. */
-  problems(): string[] {
-    const sql = "SELECT path, problem FROM files WHERE problem IS NOT NULL ORDER BY path";
-    const rows = this.db.query<{ path: string; problem: string }, []>(sql).all();
-    return [...Map.groupBy(rows, ({ problem }) => problem)].flatMap(([problem, files]) =>
-      files.length < PROBLEMS_PER_WARNING
-        ? files.map(({ path }) => `${path} was skipped: ${problem}`)
-        : `${counted(files.length, "file")} were skipped, each because ${problem}: ${files.map(({ path }) => path).join(", ")}`,
-    );
-  }
-
-  size(): { files: number; units: number; edges: number } {
-    const count = (rows: string): number =>
-      this.db.query<{ n: number }, []>(`SELECT count(*) n FROM ${rows}`).get()?.n ?? 0;
-    return { files: count("files WHERE language IS NOT NULL"), units: count("units"), edges: count("edges") };
-  }
 
   #units(sql: string, value: string): GraphUnit[] {
     return this.db

@@ -1,12 +1,16 @@
 import type { Database } from "bun:sqlite";
 import { isManifest, mayBeSource } from "../languages/index.ts";
+import { unparsedKind } from "../languages/unparsed.ts";
 import { messageOf } from "../support/errors.ts";
 import { debug, timed } from "../support/log.ts";
 import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import { isDatabaseError, openInMemory, removeDatabase, retryWhileBusy } from "../workspace/sqlite.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { Graph } from "./graph.ts";
+import { explainOutside } from "./outside.ts";
+import { SkippedFiles } from "./skipped.ts";
 import {
+  countRows,
   createLayout,
   graphPath,
   hasCurrentLayout,
@@ -21,6 +25,7 @@ const NO_WORK: Work = { parsed: 0, resolved: 0 };
 
 /**
  * Calls `use` with an up-to-date graph. Only the work tree's is stored; another snapshot's is derived from it in memory.
+ * Afterwards it warns of the skipped files that could change what `use` asked.
  * `use` runs again if the cache proves damaged, so it should only read.
  */
 export async function withGraph<T>(
@@ -36,9 +41,14 @@ export async function withGraph<T>(
     using _ = db;
     const work = await refresh(db, workspace, wanted);
     if (wanted !== version) return await run(openInMemory(db.serialize()), version);
-    const graph = new Graph(db, work);
-    for (const problem of graph.problems()) workspace.report.warn(problem);
-    return await use(graph);
+    const graph = new Graph(db, work, new SkippedFiles(db, workspace, version));
+    const result = await use(graph);
+    for (const asked of graph.skipped.paths) {
+      const error = !graph.covers(asked) && version.kind === "worktree" && (await explainOutside(repo, asked));
+      if (error) throw error;
+    }
+    for (const warning of await graph.skipped.listWarnings()) workspace.report.warn(warning);
+    return result;
   };
   if (version.kind === "worktree" && workspace.config.get("core.sparsecheckout") === "true") {
     workspace.report.warn("this checkout is sparse, so calls in the files that it leaves out are not known");
@@ -84,7 +94,7 @@ async function refresh(db: Database, { report }: Workspace, snapshot: Snapshot):
 }
 
 function mayAffectGraph(path: string): boolean {
-  return mayBeSource(path) || isManifest(path);
+  return mayBeSource(path) || unparsedKind(path) !== undefined || isManifest(path);
 }
 
 function findDifference(db: Database, stamps: Difference["stamps"]): Difference {
@@ -118,7 +128,7 @@ export async function graphStatus({ repo }: Workspace): Promise<GraphStatus> {
     for (const path of suspects) {
       if (state === "current" && (await snapshot.read(path))?.blob !== stored.get(path)?.blob) state = "behind";
     }
-    return { state, ...new Graph(db, NO_WORK).size() };
+    return { state, ...countRows(db) };
   } catch (error) {
     if (isDatabaseError(error)) return isDamage(error) ? { ...missing, state: "corrupt" } : missing;
     throw error;

@@ -1,3 +1,6 @@
+import { unparsedKind } from "../languages/unparsed.ts";
+import { UltragitError } from "../support/errors.ts";
+import { explainOutside, OUTSIDE_GRAPH } from "./outside.ts";
 import { type GoneTarget, type Scope, unitsIn } from "../source/scope.ts";
 import { loadSourceFile } from "../source/source-file.ts";
 import { isDefined, unique, uniqueBy } from "../support/collections.ts";
@@ -22,6 +25,7 @@ interface Spelling {
 }
 
 export function graphUnitsIn(graph: Graph, scope: Scope): GraphUnit[] {
+  graph.skipped.paths.add(scope.path);
   if (scope.kind === "directory" || scope.kind === "file") return graph.unitsUnder(scope.path);
   return unitsIn(scope).flatMap((unit) => graph.unit(scope.path, unit) ?? []);
 }
@@ -29,12 +33,27 @@ export function graphUnitsIn(graph: Graph, scope: Scope): GraphUnit[] {
 /** The units that an anchor names, without their members; or else all in the scope. */
 export function graphUnitsNamedBy(graph: Graph, scope: Scope): GraphUnit[] {
   if (scope.kind !== "units") return graphUnitsIn(graph, scope);
+  graph.skipped.paths.add(scope.path);
   return scope.units.map((unit) => graph.unit(scope.path, unit)).filter(isDefined);
 }
 
+/** Like `requireCallersIn`, for an answer that has other parts: code outside the graph only causes a warning. */
+export function callersIn(workspace: Workspace, scope: Scope): Promise<Callers> {
+  return requireCallersIn(workspace, scope, 1).catch((error: unknown) => {
+    if (!(error instanceof UltragitError && error.code === OUTSIDE_GRAPH)) throw error;
+    workspace.report.warn(`${error.message}. ${error.hint}`);
+    return { callers: [], possible: [] };
+  });
+}
+
 /** Who uses the code in a scope. Of a file or a directory, only the users outside it count. */
-export async function callersIn(workspace: Workspace, scope: Scope, depth = 1): Promise<Callers> {
-  if (scope.kind !== "directory" && !scope.file.language) return { callers: [], possible: [] };
+export async function requireCallersIn(workspace: Workspace, scope: Scope, depth: number): Promise<Callers> {
+  if (scope.kind !== "directory" && !scope.file.language) {
+    const error = await explainOutside(workspace.repo, scope.path);
+    if (error) throw error;
+    if (unparsedKind(scope.path) === "code") workspace.report.warn(`there is no grammar for ${scope.path}, so its callers are not known`);
+    return { callers: [], possible: [] };
+  }
   const isWhole = scope.kind === "directory" || scope.kind === "file";
   const ignore = ({ file }: GraphNode): boolean => isWhole && isWithin(file, scope.path);
   return withGraph(workspace, (graph) => findCallers(graph, graphUnitsNamedBy(graph, scope), { depth, ignore }));

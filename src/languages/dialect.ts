@@ -5,6 +5,7 @@ import { isWithin } from "../support/paths.ts";
 
 export type * from "../syntax/facts/extraction.ts";
 export type * from "../syntax/facts/index.ts";
+export { keptKey } from "../syntax/facts/index.ts";
 export * as recipe from "../syntax/facts/library.ts";
 export * from "../syntax/facts/scope.ts";
 export type * from "../syntax/facts/terms.ts";

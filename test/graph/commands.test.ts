@@ -28,6 +28,9 @@ describe("outline", () => {
     const { nodes, cost_estimate_tokens } = repo.json("outline", FILE);
     expect(nodes[0]).toEqual({
       id: `${FILE}::validate`,
+      file: FILE,
+      anchor: "validate",
+      line: 1,
       name: "validate",
       type: "function",
       dependents: [`${FILE}::create`],
@@ -125,7 +128,7 @@ describe("calls", () => {
       node_id: "api.py::post",
       calls: ["thing.save", "map", "create"],
       count: 3,
-      resolved: [{ id: `${FILE}::create`, line: 6, depth: 1 }],
+      resolved: [{ id: `${FILE}::create`, file: FILE, anchor: "create", line: 6, depth: 1 }],
       unresolved: ["thing.save"],
     });
   });
@@ -223,8 +226,8 @@ test("a file of a megabyte is indexed; a minified or too deeply nested one is sk
     "bundle.min.js": "function a(b){return a(b)};".repeat(5000),
     "deep.js": `x = ${"[\n".repeat(60000)}${"]".repeat(60000)}`,
   });
-  const { callers, warnings, complete } = sandbox.json("callers", "large.js", "f0");
-  expect(callers).toHaveLength(2500);
+  expect(sandbox.json("callers", "large.js", "f0").callers).toHaveLength(2500);
+  const { warnings, complete } = sandbox.json("outline", ".", "--format", "compact");
   expect({ warnings, complete }).toEqual({
     warnings: ["bundle.min.js was skipped: it is minified", "deep.js was skipped: it is nested too deeply"],
     complete: false,

@@ -37,7 +37,7 @@ const INDEXES = {
     async build(context) {
       const { withGraph } = await import("../../graph/open.ts");
       const workspace = await context.workspace();
-      if (workspace.repo.root !== undefined) await withGraph(workspace, () => {});
+      if (workspace.repo.root !== undefined) await withGraph(workspace, (graph) => graph.skipped.paths.add("."));
     },
     async status(context) {
       const { graphStatus } = await import("../../graph/open.ts");

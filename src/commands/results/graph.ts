@@ -8,12 +8,18 @@ import { counted } from "../../support/words.ts";
 import { UNIT_TYPES } from "../../syntax/unit.ts";
 import type { TaggedLine } from "../command.ts";
 import { count } from "../parameters.ts";
-import { LineRangeSchema } from "../target.ts";
+import { LineRangeSchema, PLACE_FIELDS } from "../target.ts";
 
 /** A common name has many possible callers, and few of them matter. */
 const POSSIBLE_BY_DEFAULT = 50;
 
-export const NODE_FIELDS = { id: v.string(), name: v.string(), type: v.picklist(UNIT_TYPES) };
+export const NODE_FIELDS = {
+  id: v.string(),
+  ...PLACE_FIELDS,
+  line: v.number(),
+  name: v.string(),
+  type: v.picklist(UNIT_TYPES),
+};
 
 export const ListedNodeSchema = v.object({ ...NODE_FIELDS, lines: LineRangeSchema });
 
@@ -32,7 +38,11 @@ export const CallerSchema = v.object({
 export const MAX_RESULTS = { max_results: count("Keep at most this many; 0 keeps all") };
 
 export function listNodes(units: readonly GraphUnit[], cap: number | undefined, report: Reporter): ListedNode[] {
-  return capped(units, cap ?? 0, "units", report).map(({ id, name, type, lines }) => ({ id, name, type, lines }));
+  return capped(units, cap ?? 0, "units", report).map((unit) => ({ ...toNodeFields(unit), lines: unit.lines }));
+}
+
+export function toNodeFields({ id, file, anchor, lines, name, type }: GraphUnit): Omit<ListedNode, "lines"> {
+  return { id, file, anchor, line: lines.start, name, type };
 }
 
 function capped<T>(items: readonly T[], cap: number, what: string, report: Reporter): T[] {
@@ -43,20 +53,13 @@ function capped<T>(items: readonly T[], cap: number, what: string, report: Repor
   return kept;
 }
 
-/** An id is the file, then the name, then `@LINE` if the name is not unique. */
-export function fileOfNode({ id, name }: Pick<ListedNode, "id" | "name">): string {
-  return id.slice(0, id.lastIndexOf(`::${name}`));
-}
-
 /** The line's tag takes the place of the unit's own type. */
 export function nodeLines({ nodes }: { nodes: readonly { type: string }[] }): TaggedLine[] {
   return nodes.map((node) => ({ ...node, type: "node", unit_type: node.type }));
 }
 
 export function nodeRows(nodes: readonly ListedNode[]): Block {
-  return rows(
-    nodes.map((node) => [`${fileOfNode(node)}:${node.lines.start}`, joined("  ", code(node.name), dim(node.type))]),
-  );
+  return rows(nodes.map((node) => [`${node.file}:${node.line}`, joined("  ", code(node.name), dim(node.type))]));
 }
 
 export function cappedCallers({ callers, possible }: Callers, cap: number | undefined, report: Reporter): Callers {
@@ -74,7 +77,10 @@ export function callersView(callers: readonly Caller[], possible: readonly Calle
       heading(depth > 1 ? `${depth} steps away` : "Used by", counted(level.length, "use")),
       callerRows(level),
     ]),
-    possible.length > 0 && [heading("Possibly used by", "the receiver is not known for sure"), callerRows(possible)],
+    possible.length > 0 && [
+      heading("Possibly used by", "the name fits, but may mean something else"),
+      callerRows(possible),
+    ],
   );
 }
 

@@ -17,6 +17,7 @@ const TABLES = {
   files: "(id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, blob TEXT, language TEXT, family TEXT, problem TEXT)",
   facts: "(file INTEGER PRIMARY KEY, surface BLOB, whole BLOB)",
   reads: "(file INTEGER PRIMARY KEY, hashes BLOB)",
+  mentions: "(file INTEGER PRIMARY KEY, words TEXT)",
   published: "(key TEXT, file INT, PRIMARY KEY (key, file)) WITHOUT ROWID",
   units: `(file INT, unit INT, name TEXT, suffix TEXT, bare TEXT, type TEXT, signature TEXT, doc TEXT, first INT, last INT,
     nameLine INT, parent INT, exported INT, entry INT, PRIMARY KEY (file, unit)) WITHOUT ROWID`,
@@ -77,4 +78,9 @@ export interface FileRow {
 export function storedFiles(db: Database): Map<string, FileRow> {
   const rows = db.query<FileRow, []>("SELECT id, path, stamp, blob FROM files").all();
   return new Map(rows.map((row) => [row.path, row]));
+}
+
+export function countRows(db: Database): { files: number; units: number; edges: number } {
+  const count = (rows: string): number => db.query<{ n: number }, []>(`SELECT count(*) n FROM ${rows}`).get()?.n ?? 0;
+  return { files: count("files WHERE language IS NOT NULL"), units: count("units"), edges: count("edges") };
 }

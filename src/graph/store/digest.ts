@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { type Language, languageOf, manifestLanguage } from "../../languages/index.ts";
-
+import { unparsedKind } from "../../languages/unparsed.ts";
+import { decodeText } from "../../support/decode.ts";
 import { messageOf, UltragitError } from "../../support/errors.ts";
 import { anchorOf } from "../../syntax/anchors.ts";
 import { Extraction } from "../../syntax/facts/extraction.ts";
@@ -11,6 +12,7 @@ import { findDeclarations } from "../../syntax/outline.ts";
 import { withTree } from "../../syntax/parser.ts";
 import { decodeSource } from "../../syntax/text.ts";
 import { copyTree } from "../../syntax/tree.ts";
+import { listSkippedMentions, listSourceMentions, listUnparsedMentions } from "./mentions.ts";
 import { pack } from "./packing.ts";
 
 export interface Job {
@@ -25,6 +27,7 @@ export interface Digest {
   /** Why the file was skipped. */
   readonly problem?: string;
   readonly units?: readonly UnitFacts[];
+  readonly mentions?: string | undefined;
   readonly keys?: readonly string[];
   readonly surface?: Uint8Array;
   readonly whole?: Uint8Array;
@@ -35,23 +38,33 @@ const MINIFIED_LINE_LENGTH = 500;
 const MINIFIED_LENGTH = 20_000;
 
 async function digest({ path, bytes }: Job): Promise<Digest> {
-  const text = bytes && decodeSource(bytes);
-  const source = languageOf(path, text);
-  const language = source ?? manifestLanguage(path);
-  if (!language) return {};
-  if (text === undefined)
-    return source === undefined ? {} : { problem: bytes ? "it is binary" : "it is larger than 8 MiB" };
+  if (!bytes) return skipUnread(path, "it is larger than 8 MiB");
+  const text = decodeSource(bytes);
+  const language = languageOf(path, text);
+  if (!language) return text === undefined ? {} : digestUnparsed(path, text);
+  const skip = (problem: string): Digest => ({ problem, mentions: listSkippedMentions(text ?? decodeText(bytes)) });
+  if (text === undefined) return skip("it is binary");
+  if (isMinified(text)) return skip("it is minified");
   const { dialect } = await language.loadCalls();
-  if (!source) return digestManifest(path, dialect, text);
-  if (isMinified(text)) return { problem: "it is minified" };
   try {
     return await digestSource(path, language, dialect, text);
   } catch (error) {
-    if (error instanceof RangeError) return { problem: "it is nested too deeply" };
-    if (error instanceof UltragitError) return { problem: "it took too long to parse" };
+    if (error instanceof RangeError) return skip("it is nested too deeply");
+    if (error instanceof UltragitError) return skip("it took too long to parse");
     // One failing file must not prevent answers about the others.
-    return { problem: `it could not be analysed (${messageOf(error)})` };
+    return skip(`it could not be analysed (${messageOf(error)})`);
   }
+}
+
+/** A file whose bytes we lack is a problem unless it is only data. */
+export function skipUnread(path: string, problem: string): Digest {
+  return languageOf(path) || (unparsedKind(path) ?? "data") !== "data" ? { problem } : {};
+}
+
+async function digestUnparsed(path: string, text: string): Promise<Digest> {
+  const kind = unparsedKind(path);
+  const dialect = (await manifestLanguage(path)?.loadCalls())?.dialect;
+  return { mentions: kind && listUnparsedMentions(kind, text), ...(dialect && digestManifest(path, dialect, text)) };
 }
 
 function isMinified(text: string): boolean {
@@ -85,7 +98,12 @@ function digestSource(path: string, language: Language, dialect: Dialect, text: 
       anchor: anchorOf(unit, byName.get(unit.name)?.slice(0, 2) ?? []),
       entry: file.entries.has(index) || /(?:^|::)main$/i.test(unit.name),
     }));
-    return { language: language.id, units, ...packed(file.finish(dialect)) };
+    return {
+      language: language.id,
+      units,
+      mentions: listSourceMentions(text, tree, file),
+      ...packed(file.finish(dialect)),
+    };
   });
 }
 

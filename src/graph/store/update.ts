@@ -9,7 +9,7 @@ import { dialectOf } from "../dialects.ts";
 import { readOfKey, readOfPath } from "../resolve/project.ts";
 import type { Resolution } from "../resolve/resolve.ts";
 import { type FileRow, KIND } from "./database.ts";
-import type { Digest, Job } from "./digest.ts";
+import { type Digest, type Job, skipUnread } from "./digest.ts";
 import { delayJit } from "./jit.ts";
 import { digestInParallel } from "./pool.ts";
 import { StoredFacts } from "./stored-facts.ts";
@@ -49,7 +49,7 @@ export async function update(
         const stamp = stamps.get(path) ?? "";
         const content = await snapshot.read(path).catch(unreadable);
         progress.advance();
-        if (!content) writer.write(path, stamp, "", { problem: "it cannot be read" });
+        if (!content) writer.write(path, stamp, "", skipUnread(path, "it cannot be read"));
         else if (content.blob === "" || content.blob !== stored.get(path)?.blob) yield { path, ...content };
         else db.query("UPDATE files SET stamp = ? WHERE path = ?").run(stamp, path);
       }
@@ -94,13 +94,16 @@ class FileWriter {
     this.written.push(path);
   }
 
-  #replaceFacts(id: number, path: string, { surface, whole, keys = [], units = [] }: Digest): void {
+  #replaceFacts(id: number, path: string, { surface, whole, mentions, keys = [], units = [] }: Digest): void {
     const { db } = this;
     const old = db
       .query<{ surface: Uint8Array }, [number]>("DELETE FROM facts WHERE file = ? RETURNING surface")
       .get(id);
     if (!old || !surface || Buffer.compare(old.surface, surface) !== 0) this.outdated.add(readOfPath(path));
     if (surface) db.query("INSERT INTO facts VALUES (?, ?, ?)").run(id, surface, whole ?? null);
+
+    db.query("DELETE FROM mentions WHERE file = ?").run(id);
+    if (mentions) db.query("INSERT INTO mentions VALUES (?, ?)").run(id, mentions);
 
     const oldKeys = db.query<{ key: string }, [number]>("DELETE FROM published WHERE file = ? RETURNING key").all(id);
     for (const key of new Set(keys).symmetricDifference(new Set(oldKeys.map(({ key }) => key))))

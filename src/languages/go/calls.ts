@@ -113,6 +113,11 @@ function addMembers(walker: GoWalker, owner: Shape, type: SyntaxNode): Shape {
     for (const name of names) t.put(owner.members, name.text, walker.file.declared(name, value));
     // Encoders read exported fields by reflection.
     for (const name of names) if (/^[A-Z]/.test(name.text)) walker.file.markEntry(name);
+    // A type may have an unexported method only to satisfy this interface.
+    if (part.type === "method_elem" && part.name && !/^[A-Z]/.test(part.name.text)) {
+      walker.file.markEntry(part.name);
+      walker.file.use(t.unbound(part.name.text), part.name);
+    }
     if (names.length > 0) continue;
     owner.bases.push(value);
     t.put(owner.members, /(\w+)(?:\[.*)?$/s.exec(part.fieldText("type"))?.[1] ?? "", value);

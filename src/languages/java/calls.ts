@@ -1,9 +1,9 @@
 import type { Callable, Dialect, Extraction, Rule, Shape, SyntaxNode, Term } from "../dialect.ts";
 import { block, byWord, firstOperand, recipe, skip, t, Walker } from "../dialect.ts";
+import { allowsUnused, isHandedToFramework, listAccessors, takesArgumentsFromNamesake } from "./annotations.ts";
 
 /** How many extra arguments a variadic method is indexed for. */
 const VARIADIC_SPREAD = 8;
-const PLAIN_ANNOTATION = /^@(?:SuppressWarnings|Deprecated|SafeVarargs|Nullable|NonNull|FunctionalInterface)\b/;
 const IMPLICIT = /^(?:serialVersionUID|readObject|writeObject|readResolve|writeReplace)$/;
 
 class JavaWalker extends Walker {
@@ -73,12 +73,22 @@ function typeParameters(walker: JavaWalker, node: SyntaxNode): Term[] {
   });
 }
 
-/** A framework may use a declaration just because it is annotated. */
 function visitModifiers(walker: JavaWalker, node: SyntaxNode, name: SyntaxNode | undefined): void {
-  const annotations = node.child("modifiers")?.operands ?? [];
-  walker.visitAll(annotations);
-  if (IMPLICIT.test(name?.text ?? "") || annotations.some(({ text }) => !PLAIN_ANNOTATION.test(text)))
-    walker.file.markEntry(name);
+  const { file, owner } = walker;
+  walker.visitAll(node.child("modifiers")?.operands);
+  if (file.unitAt(name) === undefined) return;
+  if (IMPLICIT.test(name?.text ?? "") || isHandedToFramework(node)) file.markEntry(name);
+  if (allowsUnused(node)) file.markEntriesWithin(node);
+  if (name && owner && takesArgumentsFromNamesake(node)) file.member(t.selfOf(owner), name, methodKey(name.text, 0));
+}
+
+/** A call of a generated accessor is a use of the field. */
+function addField({ file }: JavaWalker, owner: Shape, node: SyntaxNode, name: SyntaxNode, type: Term): void {
+  t.put(owner.members, t.fieldKey(name.text), file.declared(name, type));
+  for (const accessor of listAccessors(node, name.text)) {
+    const value = file.declared(name, t.callable(undefined, accessor.isSetter ? t.selfOf(owner) : type));
+    for (const count of [Number(accessor.isSetter), "any"] as const) t.put(owner.members, methodKey(accessor.name, count), value);
+  }
 }
 
 function walkBody(walker: JavaWalker, owner: Shape, body: SyntaxNode | undefined): Shape {
@@ -169,8 +179,7 @@ function variables(walker: JavaWalker, node: SyntaxNode): undefined {
     visitModifiers(walker, node, name);
     const value = walker.field(declarator, "value", type);
     if (node.type === "local_variable_declaration") walker.declare(name, type ?? value);
-    else if (walker.owner && name)
-      t.put(walker.owner.members, t.fieldKey(name.text), walker.file.declared(name, type ?? value));
+    else if (walker.owner && name) addField(walker, walker.owner, node, name, type ?? value);
   }
 }
 

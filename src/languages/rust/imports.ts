@@ -5,6 +5,10 @@ import { crateRoots, locateCrate } from "./crates.ts";
 /** Files whose submodules are in the same folder. */
 const FOLDER_OWNERS = ["mod.rs", "lib.rs", "main.rs"];
 
+export function submoduleFolder(path: string): string {
+  return FOLDER_OWNERS.includes(posix.basename(path)) ? posix.dirname(path) : path.replace(/\.rs$/, "");
+}
+
 /** The key that a file publishes if it declares a module with `#[path]`. */
 export function parentKey(module: string): string {
   return `parent of ${module}`;
@@ -40,8 +44,7 @@ export function locate(specifier: string, from: string, files: FactSource): Loca
   if (kind === "path") {
     path = [specifier.slice("path ".length)].find((file) => files.has(file));
   } else if (kind === "mod") {
-    const own = FOLDER_OWNERS.includes(posix.basename(from)) ? [] : [from.replace(/\.rs$/, "")];
-    const bases = [...own, posix.dirname(from)].map((folder) => posix.join(folder, name));
+    const bases = [submoduleFolder(from), posix.dirname(from)].map((folder) => posix.join(folder, name));
     path = bases.flatMap((base) => [`${base}.rs`, `${base}/mod.rs`]).find((file) => files.has(file));
   } else if (kind === "super" || kind === "crate") {
     const chain = [from];

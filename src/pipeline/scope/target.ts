@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, posix, relative, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import type { CodeReader } from "../../source/index.ts";
 import { closest } from "../../support/closest.ts";
 import { inputError, type UltragitError } from "../../support/errors.ts";
@@ -74,14 +74,18 @@ export async function unknownFile(location: Location, snapshot: Snapshot, input:
 /** From the current directory as git does, then from the root. What lies outside the work tree is left out. */
 function resolvePaths({ root, prefix }: Location, typed: string): string[] {
   const slashed = (path: string): string => path.replaceAll(sep, "/");
-  const candidates = isAbsolute(typed)
-    ? [typed, withRealFolder(typed)].flatMap((path) => (root ? slashed(relative(root, path)) : []))
-    : [prefix + slashed(typed), slashed(typed)];
+  const written = isAbsolute(typed) ? [typed] : [prefix + slashed(typed), slashed(typed)];
+  // Git knows a file in a linked folder only by its real path.
+  const candidates = written.flatMap((path) => {
+    if (root === undefined) return isAbsolute(path) ? [] : path;
+    const absolute = resolve(root, path);
+    return [withRealFolder(absolute), absolute].map((each) => slashed(relative(root, each)));
+  });
   const paths = candidates.map((path) => posix.normalize(path).replace(/\/$/, ""));
   return [...new Set(paths)].filter((path) => !/^\.\.(\/|$)|(^|\/)\.git(\/|$)|\0/.test(path));
 }
 
-/** Resolves symbolic links in the folder, since the root is a real path. */
+/** Resolves symbolic links in the folder. The root is a real path too. */
 function withRealFolder(path: string): string {
   try {
     return join(realpathSync(dirname(path)), basename(path));

@@ -41,6 +41,8 @@ export class Extraction {
   readonly fileScope = new Scope("function");
   /** The units that are called without being named. */
   readonly entries = new Set<number>();
+  /** The modules that the file loads by a pattern. Each glob is from the repository's root. */
+  readonly loadedFiles: { readonly glob: string; readonly offset: number }[] = [];
   scope = this.fileScope;
   readonly #sites: Site[] = [];
   readonly #pending: PendingName[] = [];

@@ -12,6 +12,11 @@ import type { Either, Shape, Term } from "./terms.ts";
 /** The unit index of code outside every unit. */
 export const MODULE_UNIT = -1;
 
+/** The key that a file publishes to say that the units of a file or directory may be unused on purpose. */
+export function keptKey(path: string): string {
+  return `kept ${path}`;
+}
+
 /** An `override` site looks up a member's name in its supertypes. */
 export interface Site {
   kind: "call" | "reference" | "override";

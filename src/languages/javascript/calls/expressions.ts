@@ -2,8 +2,10 @@ import { firstOperand, operatorOf, type Rules, type SyntaxNode, type Term, t } f
 import { narrowByTest } from "../../narrowing.ts";
 import { unwrapped } from "../units.ts";
 import { addMember } from "./functions.ts";
-import { loadModule } from "./modules.ts";
+import { loadByPattern, loadModule } from "./modules.ts";
 import { type ScriptWalker, unquoted } from "./walker.ts";
+
+const PATTERN_LOADERS = new Set(["import.meta.glob", "import.meta.globEager", "require.context"]);
 
 /** Records a call of what the node names, and returns the callee. */
 function walkCallee(walker: ScriptWalker, written: SyntaxNode): Term {
@@ -50,6 +52,8 @@ function invocation(walker: ScriptWalker, node: SyntaxNode): Term {
   if (!written) return t.UNKNOWN;
   const isLoad = written.type === "import" || (written.type === "identifier" && written.text === "require");
   if (isLoad && source && isPlainString(source)) return loadModule(walker, node, source);
+  if (source && (isLoad || (written.end - written.start < 24 && PATTERN_LOADERS.has(written.text))))
+    loadByPattern(walker, node, source);
   // A test is a unit that its title names.
   if (source?.type.endsWith("string")) walker.file.markEntry(source);
   // The grammar reads `await f<T>()` as a call of `await f`.

@@ -18,7 +18,7 @@ import { PLATFORM_GLOBALS } from "./globals.ts";
 import { defaultKey, MODULE_RULES } from "./modules.ts";
 import { TYPE_RULES } from "./types.ts";
 import { VARIABLE_RULES } from "./variables.ts";
-import { ScriptWalker } from "./walker.ts";
+import { hasModuleSyntax, ScriptWalker } from "./walker.ts";
 
 export const RULES: ReadonlyMap<string, Rule<ScriptWalker>> = byWord(
   EXPRESSION_RULES,
@@ -78,8 +78,7 @@ export const dialect: Dialect & { extract(root: SyntaxNode, file: Extraction, wa
   extract(root: SyntaxNode, file: Extraction, walk?: () => void) {
     if (walk) walk();
     else new ScriptWalker(file, RULES).visitParts(root);
-    const isModule =
-      root.child("import_statement") ?? root.child("export_statement") ?? file.root.members.get("default");
+    const isModule = hasModuleSyntax(root) || file.root.members.has("default");
     const isScript = !isModule && !/\b(?:require\(|exports\b)/.test(root.source);
     // Scripts share globals only within one page, so such calls are never certain.
     if (isScript)

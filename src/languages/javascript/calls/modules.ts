@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { type Rules, type SyntaxNode, type Term, t } from "../../dialect.ts";
 import { type ScriptWalker, unquoted } from "./walker.ts";
 
@@ -31,6 +32,30 @@ export function loadModule({ file }: ScriptWalker, call: SyntaxNode, source: Syn
     file.use(t.anyMember(module), source);
   }
   return isRequire ? module : t.container("promise", module);
+}
+
+/** `import.meta.glob("./pages/*.ts")`, or an import whose path is put together. Its fixed parts make a glob. */
+export function loadByPattern({ file }: ScriptWalker, call: SyntaxNode, source: SyntaxNode): void {
+  const isContext = call.fieldText("function") === "require.context";
+  for (const pattern of source.type === "array" ? source.operands : [source]) {
+    const written = toGlob(pattern) + (isContext ? "/**" : "");
+    const [, start, rest] = /^(\.\.?\/|[@~#$][^/]*\/|\/)([^\s]+)$/.exec(written) ?? [];
+    if (start === undefined) continue;
+    const path = start.startsWith(".") ? posix.join(file.path, "..", written) : `**/${rest}`;
+    const glob = `${path.replace(/\.[cm]?[jt]sx?$/, "")}{,.*,/index.*}`;
+    file.loadedFiles.push({ glob, offset: pattern.start });
+  }
+}
+
+function toGlob(node: SyntaxNode): string {
+  if (node.type === "string_fragment") return node.text;
+  const isJoined = node.type === "string" || node.type === "template_string" || node.type === "binary_expression";
+  return isJoined
+    ? node.operands
+        .map(toGlob)
+        .join("")
+        .replace(/\*{3,}/g, "**")
+    : "*";
 }
 
 export function exportWhole(walker: ScriptWalker, value: Term): void {

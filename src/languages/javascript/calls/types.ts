@@ -1,6 +1,6 @@
 import { firstOperand, type Rules, type Shape, type SyntaxNode, type Term, t } from "../../dialect.ts";
 import { addMember, typeParameters } from "./functions.ts";
-import { type ScriptWalker, unquoted } from "./walker.ts";
+import { hasModuleSyntax, type ScriptWalker, unquoted } from "./walker.ts";
 
 function typeNamed(walker: ScriptWalker, node: SyntaxNode | undefined): Term {
   if (!node) return t.UNKNOWN;
@@ -57,6 +57,9 @@ export const TYPE_RULES: Rules<ScriptWalker> = {
   interface_declaration: (walker, node) =>
     defineType(walker, node, () => {
       const owner = t.shape("class", true);
+      // In a script, it may add to one of the platform's, such as `Window`.
+      const program = node.within("program");
+      if (program && !hasModuleSyntax(program)) walker.file.markEntry(node.name);
       owner.variables.push(...typeParameters(walker, node));
       owner.bases.push(...walker.visitAll(node.child("extends_type_clause")?.operands));
       return addMembers(walker, owner, node.field("body"), t.selfOf(owner));

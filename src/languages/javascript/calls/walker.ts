@@ -89,3 +89,7 @@ export class ScriptWalker extends Walker {
 export function unquoted(literal: SyntaxNode): string {
   return literal.text.slice(1, -1);
 }
+
+export function hasModuleSyntax(program: SyntaxNode): boolean {
+  return program.children.some(({ type }) => type === "import_statement" || type === "export_statement");
+}

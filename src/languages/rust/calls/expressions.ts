@@ -48,6 +48,11 @@ function tokens(walker: RustWalker, tree: SyntaxNode): undefined {
       tokens(walker, token);
       if (token.children[0]?.type === "[") value &&= t.element(value);
       else if (before !== "identifier") value = undefined;
+    } else if (token.type === "string_literal") {
+      // A format string may capture a constant, as in `"{LIMIT}"`.
+      for (const [, name = ""] of token.text.matchAll(/(?<!\{)\{([A-Z]\w*)[:}]/g))
+        file.use(file.lookUp(name, token.start), token);
+      value = undefined;
     } else if (token.type !== "." && token.type !== "::") {
       value = token.type === "?" && value ? t.element(value) : undefined;
     }

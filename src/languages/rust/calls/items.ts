@@ -1,11 +1,10 @@
 import { posix } from "node:path";
 import type { Callable, Rules, Shape, SyntaxNode, Term, Variable } from "../../dialect.ts";
-import { skip, t } from "../../dialect.ts";
-import { parentKey, siblingKey } from "../imports.ts";
+import { t } from "../../dialect.ts";
+import { parentKey, siblingKey, submoduleFolder } from "../imports.ts";
 import { attributesAbove } from "../index.ts";
+import { attribute, exposesFields, isHandedToMacro } from "./attributes.ts";
 import type { Module, RustWalker } from "./walker.ts";
-
-const ENTRY_ATTRIBUTE = /^#\[(?!cfg|allow|inline|derive|doc|must_use|cold|deprecated|repr)/;
 
 export function macroKey(name: string): string {
   return `macro ${name}`;
@@ -29,7 +28,7 @@ function declare(
   const { file, owner } = walker;
   const name = node.name;
   if (!name) return;
-  if (attributesAbove(node).some((text) => ENTRY_ATTRIBUTE.test(text))) file.markEntry(name);
+  if (isHandedToMacro(node)) file.markEntry(name);
   for (const keyOf of keysOf) {
     if (owner && node.parent?.within("impl_item", "trait_item")) file.addMember(owner, keyOf(name.text), name, value);
     else file.define(keyOf(name.text), file.declared(name, value));
@@ -82,10 +81,12 @@ export function walkFunction(walker: RustWalker, node: SyntaxNode, expected?: Te
 
 /** Adds the fields of a struct or variant, and returns the value that its bare name has. */
 function addFields(walker: RustWalker, owner: Shape, body: SyntaxNode | undefined, made: Term): Term {
+  walker.visitAll(body?.operands.filter(({ type }) => type === "attribute_item"));
   const types = walker.visitAll(body?.fields("type"));
   for (const [index, type] of types.entries()) t.put(owner.members, t.fieldKey(String(index)), type);
   for (const field of body?.operands.filter(({ type }) => type === "field_declaration") ?? []) {
     const name = field.name;
+    if (isHandedToMacro(field)) walker.file.markEntry(name);
     t.put(owner.members, t.fieldKey(name?.text ?? ""), walker.file.declared(name, walker.field(field, "type")));
   }
   return body ? { ...t.callable(undefined, made), parameters: types } : made;
@@ -94,6 +95,7 @@ function addFields(walker: RustWalker, owner: Shape, body: SyntaxNode | undefine
 function dataType(walker: RustWalker, node: SyntaxNode): undefined {
   const owner: Shape = { ...t.shape("class"), extensions: implKey(node.fieldText("name")) };
   const body = node.field("body");
+  if (body && exposesFields(node)) walker.file.markEntriesWithin(body);
   // `Default` is mostly derived, which leaves no `impl` to find.
   const derived = t.shape("object");
   t.put(derived.members, "default", t.callable(undefined, t.instance(owner)));
@@ -101,8 +103,10 @@ function dataType(walker: RustWalker, node: SyntaxNode): undefined {
   const value = walker.inBlock(() => {
     owner.variables.push(...typeParameters(walker, node));
     if (node.type !== "enum_item") return addFields(walker, owner, body, t.instance(owner));
+    walker.visitAll(body?.operands.filter(({ type }) => type === "attribute_item"));
     for (const variant of body?.operands.filter(({ type }) => type === "enum_variant") ?? []) {
       const [name, fields] = [variant.fieldText("name"), { ...t.shape("class"), bases: [t.instance(owner)] }];
+      walker.field(variant, "value");
       t.put(owner.members, name, addFields(walker, fields, variant.field("body"), t.instance(owner)));
       t.put(owner.members, t.typeKey(name), fields);
     }
@@ -113,6 +117,7 @@ function dataType(walker: RustWalker, node: SyntaxNode): undefined {
 }
 
 function walkItems(walker: RustWalker, owner: Shape, node: SyntaxNode): void {
+  if (isHandedToMacro(node)) walker.file.markEntriesWithin(node);
   walker.with("owner", owner, () => walker.visitParts(node.field("body")));
 }
 
@@ -150,7 +155,7 @@ function modulePath(module: Module): string {
 function moduleInFile({ file, module }: RustWalker, node: SyntaxNode): Term {
   const name = modulePath(module) + node.fieldText("name");
   const attributes = attributesAbove(node).filter((text) => text.startsWith("#"));
-  const base = module.parent ? file.path.replace(/(?:\/(?:mod|lib|main))?\.rs$/, "") : posix.dirname(file.path);
+  const base = module.parent ? submoduleFolder(file.path) : posix.dirname(file.path);
   const paths = attributes
     .flatMap((text) => /\bpath\s*=\s*"([^"]+)"/.exec(text)?.[1] ?? [])
     .map((path) => posix.join(base, modulePath(module), path));
@@ -205,7 +210,7 @@ function use(walker: RustWalker, node: SyntaxNode | undefined, base: Term | unde
 }
 
 export const ITEM_RULES: Rules<RustWalker> = {
-  "attribute_item inner_attribute_item": skip,
+  "attribute_item inner_attribute_item": attribute,
   extern_crate_declaration(walker, node): undefined {
     const name = node.fieldText("name");
     walker.file.define(t.typeKey(node.field("alias")?.text ?? name), t.moduleOf(name));

@@ -27,9 +27,9 @@ export function isCompound(word: string): boolean {
   return /_|[a-z\d][A-Z]/.test(word);
 }
 
-/** The word by which a name is mentioned, such as `empty` for `empty?`. A test's title has none. */
+/** The word by which a name is mentioned, such as `empty` for `empty?`. A test's title has none, nor has `<template>`. */
 export function wordIn(name: string): string | undefined {
-  return name.includes(" ") ? undefined : name.match(WORD)?.sort((a, b) => b.length - a.length)[0];
+  return /[ <]/.test(name) ? undefined : name.match(WORD)?.sort((a, b) => b.length - a.length)[0];
 }
 
 /** A file's mentions are stored as one text, which is much quicker to write than a row for each. */

@@ -22,7 +22,10 @@ export async function explainOutside({ root, git }: Repository, path: string): P
   if (lstatSync(join(root, path), { throwIfNoEntry: false })?.isSymbolicLink()) {
     return outside("is a symbolic link", `Ask about ${posix.join(path, "..", readlinkSync(join(root, path)))}.`);
   }
-  const ignored = await git.list(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--", path.split("/")[0] ?? path], "\0");
+  const ignored = await git.list(
+    ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--", path.split("/")[0] ?? path],
+    "\0",
+  );
   const isIgnored = ignored.some((entry) => isWithin(path, entry.replace(/\/$/, "")));
   return isIgnored ? outside("is ignored by git", "For its uses, run `git grep -w NAME`.") : undefined;
 }

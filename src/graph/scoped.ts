@@ -1,9 +1,8 @@
 import { unparsedKind } from "../languages/unparsed.ts";
-import { UltragitError } from "../support/errors.ts";
-import { explainOutside, OUTSIDE_GRAPH } from "./outside.ts";
 import { type GoneTarget, type Scope, unitsIn } from "../source/scope.ts";
 import { loadSourceFile } from "../source/source-file.ts";
 import { isDefined, unique, uniqueBy } from "../support/collections.ts";
+import { UltragitError } from "../support/errors.ts";
 import { isWithin } from "../support/paths.ts";
 import { findUnits } from "../syntax/anchors.ts";
 import type { Unit } from "../syntax/unit.ts";
@@ -12,6 +11,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { type Caller, type Callers, findCallers } from "./callers.ts";
 import type { Graph, GraphNode, GraphUnit } from "./graph.ts";
 import { withGraph } from "./open.ts";
+import { explainOutside, OUTSIDE_GRAPH } from "./outside.ts";
 
 /** A unit as it was in the older version. */
 interface RemovedUnit extends Pick<Unit, "name" | "nameLine"> {
@@ -51,7 +51,8 @@ export async function requireCallersIn(workspace: Workspace, scope: Scope, depth
   if (scope.kind !== "directory" && !scope.file.language) {
     const error = await explainOutside(workspace.repo, scope.path);
     if (error) throw error;
-    if (unparsedKind(scope.path) === "code") workspace.report.warn(`there is no grammar for ${scope.path}, so its callers are not known`);
+    if (unparsedKind(scope.path) === "code")
+      workspace.report.warn(`there is no grammar for ${scope.path}, so its callers are not known`);
     return { callers: [], possible: [] };
   }
   const isWhole = scope.kind === "directory" || scope.kind === "file";

@@ -3,6 +3,7 @@
 import { bareName } from "../syntax/anchors.ts";
 import type { Dialect, Extraction, Rules, SourceText, SyntaxNode, Term } from "./dialect.ts";
 import { byWord, recipe, t, Walker } from "./dialect.ts";
+import { markFrameworkEntries } from "./frameworks.ts";
 
 const SELF = /^(?:this|self|\$this|static)$/;
 
@@ -141,6 +142,9 @@ export function byName(options: Options): Dialect {
     family: options.family,
     hoisted: true,
     library: recipe.NO_LIBRARY,
-    extract: (root, file) => new NameWalker(file, options).visitParts(root),
+    extract(root, file) {
+      new NameWalker(file, options).visitParts(root);
+      markFrameworkEntries(root, file, options.family);
+    },
   };
 }

@@ -28,9 +28,9 @@ export function writeStoredFiles(dir, binary, only = /./) {
   }
 }
 
-/** Prose for people, figures that fall as a note ages, and counts of the work that a query did. */
+/** Prose for people, figures that fall as a note ages, counts of the work that a query did, and the size of an answer. */
 const NOT_PINNED =
-  /^(warnings|message|hint|detail|confidence|freshness|commits_(examined|scanned|in_blame)|annotations_found)$/;
+  /^(warnings|message|hint|detail|confidence|freshness|commits_(examined|scanned|in_blame)|annotations_found|cost_estimate_tokens)$/;
 /** These are ranked by confidence, so their order may change with the date. */
 const RANKED = /^(regions|dependents|dependencies_on_this)$/;
 

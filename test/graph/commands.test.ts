@@ -36,7 +36,7 @@ describe("outline", () => {
       dependents: [`${FILE}::create`],
     });
     expect(nodes.filter((node) => "dependencies" in node)).toEqual([]);
-    expect(cost_estimate_tokens).toBeGreaterThan(0);
+    expect(cost_estimate_tokens).toBe(Math.ceil(JSON.stringify(nodes).length / 4));
     expect(repo.json("outline", "api.py").nodes[0].dependents).toEqual(["api.py::<module>"]);
   });
 

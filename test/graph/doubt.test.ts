@@ -9,7 +9,7 @@ async function unusedIn(files, all = false) {
   sandbox.write(files);
   using context = sandbox.context();
   const units = await findUnused(await context.workspace(), { kind: "directory", path: "." }, all);
-  return units.map(({ name }) => name);
+  return units.map(({ name }) => name.split("::").at(-1));
 }
 
 describe("unused lists only the dead unit", () => {
@@ -81,6 +81,17 @@ _Visitor().run(globals()["_by_name"])`,
       },
     ],
     [
+      "what a framework calls",
+      {
+        "Home.xaml": '<Window x:Class="Home" Loaded="Shown" />',
+        "Home.cs": "public partial class Home { private void Shown() {} [ContextMenu] void Reset() {} }",
+        "Hero.cs": `public class Actor : MonoBehaviour {} public class Hero : Actor { void Start() {} }
+          public class Plain {} public class Derived : Plain, IDisposable { void dead() {} }`,
+        "a.c": "__attribute__((constructor)) static void early(void) {}",
+        "b.cpp": "class View : public QWidget { void paintEvent() override {} };",
+      },
+    ],
+    [
       "Go's marker methods and directives, and generated code",
       {
         "a.go": `package a
@@ -95,7 +106,7 @@ _Visitor().run(globals()["_by_name"])`,
       },
     ],
     [
-      "an included table, a skipped file and a syntax error",
+      "an included table and skipped files",
       {
         "a.c": 'static int ping(int x) {}\nstatic int dead(int x) {}\nint (*all[])(int) = {\n#include "all.def"\n};',
         "all.def": "ping,",
@@ -117,6 +128,7 @@ test("a name in a file that is not parsed is a possible use, and a plain word in
     "App.scala": "object App { Lib.open() }",
   });
   expect(edges.filter((edge) => edge.includes("?"))).toEqual([
+    "<module> ? Lib",
     "<module> ? Lib::open",
     "Lib::reflect ? Lib::byName",
     "Lib::reflect ? Lib::lone",
@@ -136,6 +148,14 @@ test("a computed name may mean any member, and a computed import any file that f
   expect(edges).toEqual(["dispatch & handlers", "dispatch ? handlers::onOpen", "routes ? home", "translate ? words"]);
 });
 
+test("a name in code that does not parse is still found", async () => {
+  const edges = await edgesOf({
+    "a.py": "def wanted(): pass",
+    "b.py": "from a import wanted\nif wanted( in ) ] :: def\n",
+  });
+  expect(edges).toContainEqual(expect.stringMatching(/^<module> . wanted$/));
+});
+
 test("a call of an accessor that Lombok writes is a use of the field", async () => {
   const edges = await edgesOf({
     "Pet.java": "@Getter class Pet { private String nick; }\nclass Vet { void call(Pet p) { p.getNick(); } }",
@@ -145,7 +165,8 @@ test("a call of an accessor that Lombok writes is a use of the field", async () 
 
 describe("what the graph cannot read", () => {
   const repo = Sandbox.repo({
-    "lib.ts": "export function seen() {}\nexport function packed() {}\nexport function built() {}\nexport function quiet() {}\n",
+    "lib.ts":
+      "export function seen() {}\nexport function packed() {}\nexport function built() {}\nexport function quiet() {}\n",
     "App.swift": "seen()",
     "web/a.min.js": "packed();".repeat(5000),
     "web/b.min.js": `// @generated\n${"built();".repeat(5000)}`,
@@ -173,7 +194,7 @@ describe("what the graph cannot read", () => {
     expect(clone.json("deps", "lib.ts", "seen").possible).toMatchObject([{ file: "App.swift", line: 1 }]);
     clone.write({ "lib.ts": "export function built() {}\nexport function quiet() {}\n" });
     const { units, warnings } = clone.json("check");
-    expect(units.find(({ anchor }) => anchor === "seen").possible).toMatchObject([{ file: "App.swift" }]);
+    expect(units.find(({ anchor }) => anchor === "seen").possible_callers).toMatchObject([{ file: "App.swift" }]);
     expect(warnings).toContain("web/a.min.js was skipped: it is minified");
   });
 

@@ -101,7 +101,7 @@ function digestSource(path: string, language: Language, dialect: Dialect, text: 
     return {
       language: language.id,
       units,
-      mentions: listSourceMentions(text, tree, file),
+      mentions: listSourceMentions(text, language.hide ? parsed.text : text, tree, file),
       ...packed(file.finish(dialect)),
     };
   });

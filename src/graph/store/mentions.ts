@@ -64,8 +64,8 @@ export function listUnparsedMentions(kind: UnparsedKind, text: string): string {
   return new MentionList(code).add("code").toString();
 }
 
-/** The words in strings, in what the parser could not read, and in what was hidden from it. */
-export function listSourceMentions(text: string, tree: SyntaxTree, file: Extraction): string {
+/** The words in strings, in what the parser could not read, and in what was hidden from it to make `parsed`. */
+export function listSourceMentions(text: string, parsed: string, tree: SyntaxTree, file: Extraction): string {
   const list = new MentionList(text, (offset) => file.callerAt(offset));
   for (const { start, end } of tree.errors) {
     if (start < end) list.add("code", start, end);
@@ -76,7 +76,6 @@ export function listSourceMentions(text: string, tree: SyntaxTree, file: Extract
     if (isString.getOrInsertComputed(node.type, (type) => STRING_TEXT.test(type)) && mayNameCode(node, file))
       list.add("text", node.start, node.end);
   }
-  const parsed = tree.nodes[0]?.source ?? text;
   for (const { 0: word, index } of parsed === text ? [] : text.matchAll(WORD)) {
     if (!parsed.startsWith(word, index)) list.addWord(word, "text", file.callerAt(index), index);
   }

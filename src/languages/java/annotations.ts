@@ -30,5 +30,8 @@ export function takesArgumentsFromNamesake(node: SyntaxNode): boolean {
 export function listAccessors(field: SyntaxNode, name: string): { name: string; isSetter: boolean }[] {
   if (!listAnnotations(field).some((text) => LOMBOK_ACCESSORS.test(text))) return [];
   const property = name.replace(/^is(?=[A-Z])/, "").replace(/^./, (letter) => letter.toUpperCase());
-  return ["get", "is", "set", "with"].map((verb) => ({ name: verb + property, isSetter: verb === "set" || verb === "with" }));
+  return ["get", "is", "set", "with"].map((verb) => ({
+    name: verb + property,
+    isSetter: verb === "set" || verb === "with",
+  }));
 }

@@ -87,7 +87,8 @@ function addField({ file }: JavaWalker, owner: Shape, node: SyntaxNode, name: Sy
   t.put(owner.members, t.fieldKey(name.text), file.declared(name, type));
   for (const accessor of listAccessors(node, name.text)) {
     const value = file.declared(name, t.callable(undefined, accessor.isSetter ? t.selfOf(owner) : type));
-    for (const count of [Number(accessor.isSetter), "any"] as const) t.put(owner.members, methodKey(accessor.name, count), value);
+    for (const count of [Number(accessor.isSetter), "any"] as const)
+      t.put(owner.members, methodKey(accessor.name, count), value);
   }
 }
 

@@ -75,7 +75,7 @@ export async function unknownFile(location: Location, snapshot: Snapshot, input:
 function resolvePaths({ root, prefix }: Location, typed: string): string[] {
   const slashed = (path: string): string => path.replaceAll(sep, "/");
   const written = isAbsolute(typed) ? [typed] : [prefix + slashed(typed), slashed(typed)];
-  // Git knows a file in a linked folder only by its real path.
+  // A file in a linked folder is tracked only under its real path.
   const candidates = written.flatMap((path) => {
     if (root === undefined) return isAbsolute(path) ? [] : path;
     const absolute = resolve(root, path);

@@ -1,7 +1,7 @@
 import type { Unit } from "./unit.ts";
 
 /** The fields needed to find a unit by name or line. */
-type Anchored = Pick<Unit, "name" | "lines"> & Partial<Pick<Unit, "nameLine" | "docLines">>;
+type Anchored = Pick<Unit, "name" | "lines"> & Partial<Pick<Unit, "nameLine" | "docLines" | "implicit">>;
 
 const SEPARATOR = "::";
 
@@ -34,7 +34,7 @@ export function findUnits<U extends Anchored>(units: readonly U[], anchor: strin
 export function unitAtLine<U extends Anchored>(units: readonly U[], line: number): U | undefined {
   let innermost: U | undefined;
   for (const unit of units) {
-    if (line < firstLine(unit) || line > unit.lines.end) continue;
+    if (unit.implicit || line < firstLine(unit) || line > unit.lines.end) continue;
     if (!innermost || lineCount(unit) < lineCount(innermost)) innermost = unit;
   }
   return innermost;
@@ -56,7 +56,8 @@ function lineCount(unit: Anchored): number {
 
 function unitsNamed<U extends Anchored>(units: readonly U[], anchor: string): U[] {
   for (const spelling of spellings(anchor)) {
-    const matches = units.filter((unit) => coverage(unit.name, spelling) !== "none");
+    const all = units.filter((unit) => coverage(unit.name, spelling) !== "none");
+    const matches = all.every(({ implicit }) => implicit) ? all : all.filter(({ implicit }) => !implicit);
     if (matches.length === 0) continue;
     const whole = matches.filter((unit) => coverage(unit.name, spelling) === "whole");
     const qualified = whole.some((unit) => unit.name.includes(SEPARATOR));

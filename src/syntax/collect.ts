@@ -67,7 +67,7 @@ export function collectDeclarations(grammar: Grammar, tree: SyntaxTree, text: st
     if (!level.local && functions.has(node.type)) level = { ...level, end: node.end, local: true, visible: false };
     if (level !== outer) levels.push(level);
   }
-  return foldStubs(all);
+  return foldStubs(withoutRedeclared(all));
 }
 
 /** A literal or record that is the body of a unit has the unit's name already. */
@@ -77,10 +77,12 @@ function isValueOf(unit: Qualified | undefined, node: SyntaxNode): boolean {
 }
 
 function qualify(declared: Declared, level: Level, grammar: Grammar): Qualified {
+  // A method's own name is the last part of the prefix.
+  const prefix = declared.implicit ? level.prefix.replace(/[^:]+::$/, "") : level.prefix;
   return {
     ...declared,
-    name: level.prefix + (declared.name ?? declared.nameNode.text),
-    exported: declared.exported && level.visible,
+    name: prefix + (declared.name ?? declared.nameNode.text),
+    exported: declared.exported && (declared.implicit ? level.unit?.parent?.exported === true : level.visible),
     first: firstDecorator(declared.node, grammar.decorators ?? []),
     last: declared.last ?? declared.node,
     parent: level.unit,
@@ -100,6 +102,13 @@ function firstDecorator(node: SyntaxNode, decorators: readonly string[]): Syntax
     else if (!above.isComment) break;
   }
   return first;
+}
+
+/** Keeps an implicit unit only if it is the first of its name, and no other unit has that name. */
+function withoutRedeclared(all: readonly Qualified[]): readonly Qualified[] {
+  if (!all.some(({ implicit }) => implicit)) return all;
+  const taken = new Set(all.flatMap(({ name, implicit }) => (implicit ? [] : name)));
+  return all.filter(({ name, implicit }) => !implicit || taken.size < taken.add(name).size);
 }
 
 function stubKey({ name, type, overload }: Qualified): string {

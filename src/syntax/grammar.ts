@@ -22,6 +22,8 @@ export interface Declared {
   readonly exported: boolean;
   /** A prototype or overload signature. It is a unit only if the file lacks its implementation. */
   readonly stub?: boolean;
+  /** A member of the enclosing class that a method sets. It is a unit only if nothing else declares it. */
+  readonly implicit?: true;
   /** Tells apart overloads that are separate units, when stubs are paired with implementations. */
   readonly overload?: string;
 }

@@ -68,6 +68,7 @@ function describer(
       docLines: doc ? { start: lineOf(doc.start), end: lineOf(doc.end - 1) } : null,
       exported: unit.exported,
       parent: (unit.parent && indexes.get(unit.parent.nameNode)) ?? null,
+      ...(unit.implicit && { implicit: true }),
     };
   };
 }

@@ -16,8 +16,11 @@ export function hashOwnCode(grammar: Grammar, text: string): Promise<OwnFingerpr
   return withTree(grammar, text, (root, { text: parsed, faults }) => {
     const tree = copyTree(root, parsed, grammar.opaque);
     const found = collectDeclarations(grammar, tree, text);
-    const levels = Map.groupBy(found, depthOf);
-    const omittingLevel = Array.from({ length: levels.size + 1 }, (_, depth) =>
+    const levels = Map.groupBy(
+      found.filter(({ implicit }) => !implicit),
+      depthOf,
+    );
+    const omittingLevel = Array.from({ length: levels.size + 2 }, (_, depth) =>
       fingerprinter(grammar, tree, text, faults, levels.get(depth)),
     );
     const [top] = tree.nodes;

@@ -45,6 +45,8 @@ export interface Unit {
   readonly fingerprint: string;
   /** The index, in the outline, of the unit whose text encloses this one. */
   readonly parent: number | null;
+  /** A field that only an assignment in a method declares. That line still belongs to the method. */
+  readonly implicit?: true;
 }
 
 export interface Outline {

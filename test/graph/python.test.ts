@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { Sandbox } from "../support/sandbox.ts";
 import { callsIn, edgesOf } from "./support.ts";
 
 test("aliases, relative imports, re-exports and wildcards lead into a src layout", async () => {
@@ -84,4 +85,37 @@ test("a method does not see the names of its class body", async () => {
 
 test("a function kept in a variable is referred to, and possibly called", async () => {
   expect(await edgesOf({ "a.py": "def g(): pass\ndef f():\n  h = g\n  h()" })).toEqual(["f & g", "f ? g"]);
+});
+
+test("an attribute that is only set on self is a unit, which takes no anchor or line from another", () => {
+  const repo = Sandbox.repo({
+    "pool.py": `class Pool:
+    limit = 1
+    def __init__(self):
+        self.size = 0
+        self.limit = 2
+        self.timeout = timeout()
+    def grow(self):
+        self.size = self.size + 1
+
+def timeout(): return 5
+def use(pool: Pool): return pool.size
+`,
+  });
+  const fields = repo.json("outline", "pool.py").nodes.filter(({ type }) => type === "field");
+  expect(fields.map(({ anchor, line }) => `${anchor} ${line}`)).toEqual([
+    "Pool::limit 2",
+    "Pool::size 4",
+    "Pool::timeout 6",
+  ]);
+  expect(repo.json("callers", "pool.py", "size").callers.map(({ anchor }) => anchor)).toEqual(["Pool::grow", "use"]);
+  expect(repo.json("callers", "pool.py", "timeout").query.anchor).toBe("timeout");
+  expect(repo.json("callers", "pool.py:4").query.anchor).toBe("Pool::__init__");
+  repo.write({ "pool.py": repo.read("pool.py").replace("size = 0", "size = 9") });
+  expect(
+    repo
+      .json("check")
+      .units.map(({ anchor }) => anchor)
+      .sort(),
+  ).toEqual(["Pool::__init__", "Pool::size"]);
 });

@@ -25,12 +25,34 @@ function assignment(node: SyntaxNode, scope: Enclosing): Declared | undefined {
   const whole = node.within("expression_statement");
   const nameNode = node.field("left");
   const value = node.field("right");
+  if (whole && nameNode?.type === "attribute") return attribute(whole, nameNode, value);
   if (!whole || nameNode?.type !== "identifier") return undefined;
   const common = { nameNode, node: whole, exported: isPublic(nameNode) };
   const inClass = scope.type === "class" && !scope.local;
   if (value?.type === "lambda") return { ...common, type: inClass ? "method" : "function", body: value.field("body") };
   if (scope.local || isInScript(whole)) return undefined;
   return { ...common, type: inClass ? "field" : "constant", body: value };
+}
+
+/** `self.size = …`, directly in a method. */
+function attribute(whole: SyntaxNode, target: SyntaxNode, value: SyntaxNode | undefined): Declared | undefined {
+  const nameNode = target.field("attribute");
+  if (!nameNode || target.fieldText("object") !== "self") return undefined;
+  let method = whole.parent;
+  while (method && !method.type.endsWith("_definition")) method = method.parent;
+  const isMethod =
+    method?.type === "function_definition" &&
+    (method.within("decorated_definition") ?? method).parent?.within("class_definition");
+  if (!isMethod) return undefined;
+  return {
+    type: "field",
+    nameNode,
+    node: whole,
+    body: value,
+    exported: isPublic(nameNode),
+    implicit: true,
+    ownsNothing: true,
+  };
 }
 
 /** Variables in a loop, a `with` or under `if __name__ == …` are a script's working state. */

@@ -132,8 +132,12 @@ function classDefinition(walker: PythonWalker, node: SyntaxNode): undefined {
         if (binding.type || binding.writes.some(({ value }) => isMethod(value))) attributes.delete(key);
       }
     });
-    for (const [key, { type, values }] of attributes) {
-      t.put(owner.members, key, type ?? t.first(t.member(t.superOf(owner), key), t.either(...values.slice(0, 8))));
+    for (const [key, { name: field, type, values }] of attributes) {
+      const value = type ?? t.first(t.member(t.superOf(owner), key), t.either(...values.slice(0, 8)));
+      t.put(owner.members, key, file.declared(field, value));
+      // An attribute that is never read may still keep its value alive.
+      file.markEntry(field);
+      if (field) file.addOverride(owner, key, field);
     }
   };
   if (node.field("type_parameters")) walker.inBlock(build);

@@ -4,6 +4,8 @@ const SEQUENCE_PATTERNS = ["pattern_list", "tuple_pattern", "list_pattern", "tup
 
 /** What a class's code says about one attribute. A declared type wins over the values assigned. */
 interface Attribute {
+  /** Where it is declared as a unit. */
+  name?: SyntaxNode;
   type?: Term;
   readonly values: Term[];
 }
@@ -42,9 +44,10 @@ export class PythonWalker extends Walker {
     } else if (target.type === "list_splat_pattern" || target.type === "as_pattern_target") {
       this.assign(target.operands[0], value, from);
     } else {
-      this.visit(target);
+      // Declaring an attribute is not a use of it.
+      if (this.file.unitAt(target.field("attribute")) === undefined) this.visit(target);
       const isOwn = target.type === "attribute" && target.field("object")?.text === this.inFunction?.receiver;
-      if (isOwn) this.#assignAttribute(target.fieldText("attribute"), value, type);
+      if (isOwn) this.#assignAttribute(target.field("attribute"), value, type);
     }
   }
 
@@ -133,9 +136,10 @@ export class PythonWalker extends Walker {
     binding.writes.push({ value: file.declared(name, known), from, until: blockEnd(name) });
   }
 
-  #assignAttribute(name: string, value: Term, type: Term | undefined): void {
-    const attribute = this.inClass?.attributes.get(name) ?? { values: [] };
-    this.inClass?.attributes.set(name, attribute);
+  #assignAttribute(name: SyntaxNode | undefined, value: Term, type: Term | undefined): void {
+    if (!name || !this.inClass) return;
+    const attribute = this.inClass.attributes.getOrInsert(name.text, { values: [] });
+    if (this.file.unitAt(name) !== undefined) attribute.name = name;
     attribute.type ??= type;
     attribute.values.push(t.like(value));
   }

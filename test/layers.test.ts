@@ -2,7 +2,8 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-const LAYERS = `cli mcp commands check upkeep pipeline notes lineage graph suggest retrieval source languages syntax
+const LAYERS =
+  `cli mcp commands check upkeep pipeline notes lineage comments graph suggest retrieval source languages syntax
   workspace git support`.split(/\s+/);
 
 const src = join(import.meta.dir, "../src");
@@ -72,7 +73,7 @@ test("the pipeline is its index and the six stages", () => {
 const IO_MODULE = /^(git|workspace|bun:|node:(?!path$|crypto$))|^support\/(files|log)\.ts/;
 const IO_GLOBAL =
   /\bBun\.(file|write|spawn|sleep|\$)|\bprocess\.|\bconsole\.|\bDate\.now|new Date\(\)|(?<![.\w])fetch\(/;
-const PORT = /\b(Workspace|Repository|Snapshot|CodeReader|Lineage|NoteSource|Reporter|\w*Ports)\b/;
+const PORT = /\b(Workspace|Repository|Snapshot|CodeReader|Lineage|NoteSource|CommentSource|Reporter|\w*Ports)\b/;
 
 test.each(["filter", "score", "render"])("%s does no I/O, and is given nothing that could", (stage) => {
   const own = paths.filter((path) => path.startsWith(`pipeline/${stage}/`));
@@ -92,6 +93,6 @@ test("the pipeline cannot write notes", () => {
   // With a workspace or git in hand, a stage could write without importing anything.
   expect(own.filter((path) => /\b(Workspace|Repository|Git)\b/.test(texts.get(path)))).toEqual([]);
   // Nor do the ports write. The file that lists pending notes also defines how they are saved.
-  const ports = paths.filter((path) => /^(notes\/source|lineage|source)\//.test(path));
+  const ports = paths.filter((path) => /^(notes\/source|lineage|comments|source)\//.test(path));
   expect(writers(loadedBy(ports))).toEqual(["notes/pending.ts"]);
 });

@@ -9,6 +9,7 @@
  * - A **gate** is a kind of finding that `--fail-on` can fail on.
  */
 
+import { openComments } from "../comments/index.ts";
 import { commitTime } from "../lineage/commits/ancestry.ts";
 import { openLineage } from "../lineage/index.ts";
 import { UNIT_CHANGES } from "../lineage/units/diff.ts";
@@ -40,6 +41,7 @@ export async function judgeDiff(
   const before = {
     notes: after.notes,
     code: openCode(workspace, old),
+    comments: openComments(workspace, old),
     lineage: openLineage(workspace, old),
     now: await commitTime(workspace.repo, old.commit),
   };

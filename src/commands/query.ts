@@ -1,5 +1,6 @@
 /** How a command starts a query: upkeep first, then the read-only ports, then the pipeline. */
 
+import { openComments } from "../comments/index.ts";
 import { isPartialClone } from "../git/config.ts";
 import { commitTime } from "../lineage/commits/ancestry.ts";
 import { openLineage } from "../lineage/index.ts";
@@ -47,7 +48,14 @@ export async function openPorts(workspace: Workspace, given?: Snapshot, linear?:
       `git clone brings no notes; if ${remote.name} has any, \`ultragit init\` or \`ultragit sync --fetch-only\` fetches them`,
     );
   }
-  return { code: openCode(workspace, snapshot), lineage: openLineage(workspace, snapshot), notes, now, rebuild };
+  return {
+    code: openCode(workspace, snapshot),
+    comments: openComments(workspace, snapshot),
+    lineage: openLineage(workspace, snapshot),
+    notes,
+    now,
+    rebuild,
+  };
 }
 
 /** Opens the ports for the snapshot that the input names, and finds its target there. */

@@ -10,6 +10,7 @@
  * that result to the last stage, {@link render}.
  */
 
+import type { CommentSource } from "../comments/index.ts";
 import type { Lineage } from "../lineage/index.ts";
 import type { NoteSource } from "../notes/source/index.ts";
 import type { CodeReader } from "../source/index.ts";
@@ -23,6 +24,7 @@ import { type ScoredNote, type ScoredPart, score, scoreNotes } from "./score/ind
 
 export interface Ports {
   readonly code: CodeReader;
+  readonly comments: CommentSource;
   readonly lineage: Lineage;
   readonly notes: NoteSource;
   /** The time of the queried commit, in milliseconds. Ages count up to it, so an answer does not change with the day. */

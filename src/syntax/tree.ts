@@ -1,6 +1,8 @@
 import type { Node } from "web-tree-sitter";
 
 export const CLOSERS = new Set([")", "]", "}", ">"]);
+/** Matches the node types of comments, in every grammar. */
+export const COMMENT_TYPE = /^(?:\w+_)?comment$/;
 
 const NO_CHILDREN: readonly SyntaxNode[] = [];
 
@@ -100,7 +102,7 @@ export function copyTree(root: Node, source: string, opaque?: string): SyntaxTre
       let kind = kinds.get(typeId);
       if (!kind) {
         const { nodeType: type, nodeIsNamed: named } = cursor;
-        kind = { type, named, isComment: named && /^(?:\w+_)?comment$/.test(type) };
+        kind = { type, named, isComment: named && COMMENT_TYPE.test(type) };
         kinds.set(typeId, kind);
       }
       const { type, named, isComment } = kind;

@@ -3,6 +3,7 @@
  * do no I/O. Where a note's code is today is such a fact, and the lineage port answers it.
  */
 
+import type { CodeComment, CommentSource } from "../../comments/index.ts";
 import type { Place } from "../../lineage/place.ts";
 import type { Role } from "../../notes/catalog.ts";
 import { dependencyId } from "../../notes/corrections.ts";
@@ -18,6 +19,8 @@ import { type FetchedNote, type FetchPorts, fetchFacts, locateLink, selectRegion
 export interface FetchOptions extends Pick<NameOptions, "roles"> {
   /** Asks for the notes' cross-cutting concerns too. */
   readonly concerns?: boolean;
+  /** Asks for what the code says about itself. They are found for the target as a whole, and put on its own part. */
+  readonly comments?: boolean;
 }
 
 /** A dependency that a note declares. */
@@ -39,26 +42,36 @@ export interface FetchedPart extends BlamedPart {
   readonly notes: readonly FetchedNote[];
   readonly assumptions: readonly FetchedAssumption[];
   readonly concerns: readonly Concern[];
+  /** Best first. */
+  readonly comments: readonly CodeComment[];
 }
 
 const COMMITS_NAMED = 3;
 
 export async function* fetch(
   parts: Source<BlamedPart>,
-  { roles, concerns }: FetchOptions,
-  ports: FetchPorts,
+  { roles, concerns, comments }: FetchOptions,
+  ports: FetchPorts & { readonly comments: CommentSource },
 ): AsyncGenerator<FetchedPart> {
   for await (const part of parts) {
     const search = (role: "describes" | "depends"): Promise<Mentioned> =>
       findMentioned(role, part.target, roles.includes(role) ? part.names : NO_NAMES, ports.notes);
     const [describing, depending] = await Promise.all([search("describes"), search("depends")]);
-    const [notes, assumptions, found, advice] = await Promise.all([
+    const [notes, assumptions, found, quoted, advice] = await Promise.all([
       fetchDescriptions(describing, ports),
       fetchAssumptions(depending, ports),
       concerns ? fetchConcerns(describing.notes, ports) : [],
+      comments && part.scope && !part.isListed ? ports.comments.commentsOn(part.scope) : [],
       Promise.all(roles.map((role) => adviseOfStranded(role, part, ports))),
     ]);
-    yield { ...part, notes, assumptions, concerns: found, warnings: [...part.warnings, ...advice.flat()] };
+    yield {
+      ...part,
+      notes,
+      assumptions,
+      concerns: found,
+      comments: quoted,
+      warnings: [...part.warnings, ...advice.flat()],
+    };
   }
 }
 

@@ -78,6 +78,7 @@ const EMPTY_PART = {
   changes: [],
   assumptions: [],
   concerns: [],
+  comments: [],
   warnings: [],
 };
 

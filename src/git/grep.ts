@@ -1,0 +1,59 @@
+import { inBatches } from "../support/streams.ts";
+import { type Git, gitFailure } from "./git.ts";
+
+/** Which version of the files is searched. The work tree includes the untracked files that are not ignored. */
+export interface Version {
+  readonly kind: "worktree" | "index" | "commit";
+  readonly commit: string | undefined;
+}
+
+export interface GrepQuery {
+  /** Valid both as a POSIX extended and as a Perl regular expression, so it has no `\b`, `\w` or `(?:`. */
+  readonly pattern: string;
+  readonly flags: readonly string[];
+}
+
+export interface GrepLine {
+  readonly line: number;
+  readonly text: string;
+}
+
+export interface GrepResult {
+  /** The matching lines of each text file, with any context lines that the flags ask for. */
+  readonly files: Map<string, GrepLine[]>;
+  /** False if git could not read some file, as in a partial clone. */
+  readonly isComplete: boolean;
+}
+
+const PATHS_PER_CALL = 500;
+const PLAIN_OUTPUT = ["-I", "-n", "-z", "--no-color", "--no-column", "--no-textconv", "--no-recurse-submodules"];
+
+export async function grep(
+  git: Git,
+  version: Version,
+  { pattern, flags }: GrepQuery,
+  paths: readonly string[] = ["."],
+): Promise<GrepResult> {
+  const result = { files: new Map<string, GrepLine[]>(), isComplete: true };
+  const { kind, commit } = version;
+  const where = kind === "commit" ? commit : kind === "index" ? "--cached" : "--untracked";
+  if (where === undefined) return result;
+  const prefixLength = kind === "commit" ? where.length + 1 : 0;
+  for await (const batch of inBatches(paths, PATHS_PER_CALL)) {
+    const args = [...PLAIN_OUTPUT, ...flags, "-e", pattern, where, "--", ...batch];
+    // Perl expressions are several times faster, but git can be built without them.
+    let output = await git.attempt(["grep", "-P", ...args]);
+    if (output.status > 1) output = await git.attempt(["grep", "-E", ...args]);
+    const isUnreadable = /unable to read|could not fetch/.test(output.stderr);
+    if (output.status > 1 && !isUnreadable) throw gitFailure(["grep"], output.stderr);
+    if (isUnreadable) result.isComplete = false;
+    for (const [, name = "", line, text = ""] of output.stdout.matchAll(/(?:--\n)?([^\0]+)\0(\d+)\0([^\n]*)\n/gy)) {
+      result.files.getOrInsert(name.slice(prefixLength), []).push({ line: Number(line), text });
+    }
+  }
+  return result;
+}
+
+export function escapePattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

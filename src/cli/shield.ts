@@ -53,6 +53,8 @@ function expandAlias(
   const [, alias, value] = /^(--[^=]+|-\w)(?:=?(.+))?$/s.exec(word) ?? [];
   const key = Object.keys(parameters).find((each) => ALIASES[each] === alias && alias !== undefined);
   if (key === undefined) return undefined;
+  // Short flags cannot be run together.
+  if (parameters[key]?.kind === "switch" && /^-\w\w/.test(word)) return undefined;
   // A question may hold "-n" as a word, so there it is a flag only with a number, and after the last word.
   const [number = "", next = "--"] = value === undefined ? following : [value, ...following];
   if (inFreeText && !(/^\d+$/.test(number) && next.startsWith("-"))) return undefined;

@@ -3,7 +3,8 @@ import { requireCallersIn } from "../graph/scoped.ts";
 import { defineCommand, toLines } from "./command.ts";
 import { count, withDefault } from "./parameters.ts";
 import { CallerSchema, callersView, cappedCallers, MAX_RESULTS } from "./results/graph.ts";
-import { echoTarget, findScope, QUERY_FIELDS, TARGET, targetHeading } from "./target.ts";
+import { echoTarget, findScope, LINES, QUERY_FIELDS, TARGET, targetHeading } from "./target.ts";
+import { callersText } from "./text/graph.ts";
 
 export const command = defineCommand({
   summary: "List who calls or refers to a unit",
@@ -16,7 +17,12 @@ export const command = defineCommand({
     ["callers src/client.ts::Client::connect --depth 3", "Their callers too"],
     ["callers src/client.ts", "Who uses this file"],
   ],
-  parameters: { ...TARGET, depth: withDefault(count("Follow callers this many steps", 1), 1), ...MAX_RESULTS },
+  parameters: {
+    ...TARGET,
+    ...LINES,
+    depth: withDefault(count("Follow callers this many steps", 1), 1),
+    ...MAX_RESULTS,
+  },
   tool: {
     use: "Instead of grep: who calls or refers to a unit.",
     offers: { path: "", anchor: "", depth: "", max_results: "" },
@@ -32,4 +38,5 @@ export const command = defineCommand({
 
   lines: (output) => toLines(output, { callers: "caller", possible: "possible" }),
   view: (result) => [targetHeading(result), ...callersView(result.callers, result.possible)],
+  text: callersText,
 });

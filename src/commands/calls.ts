@@ -9,7 +9,8 @@ import { inputError } from "../support/errors.ts";
 import { counted, estimateTokens } from "../support/words.ts";
 import { defineCommand } from "./command.ts";
 import { count, withDefault } from "./parameters.ts";
-import { echoTarget, findScope, PLACE_FIELDS, QUERY_FIELDS, TARGET } from "./target.ts";
+import { echoTarget, findScope, LINES, PLACE_FIELDS, QUERY_FIELDS, TARGET } from "./target.ts";
+import { callsText } from "./text/graph.ts";
 
 export const command = defineCommand({
   summary: "List what a unit calls",
@@ -18,7 +19,7 @@ export const command = defineCommand({
     ["calls src/client.ts connect", "What connect calls"],
     ["calls src/client.ts connect --depth 4", "The chain of calls, and any cycles in it"],
   ],
-  parameters: { ...TARGET, depth: withDefault(count("Follow calls this many steps", 1), 1) },
+  parameters: { ...TARGET, ...LINES, depth: withDefault(count("Follow calls this many steps", 1), 1) },
   tool: { use: "What a unit calls.", offers: { path: "", anchor: "", depth: "" } },
   output: v.object({
     node_id: v.string(),
@@ -47,6 +48,7 @@ export const command = defineCommand({
       return { ...result, cost_estimate_tokens: estimateTokens(JSON.stringify(result)) };
     });
   },
+  text: callsText,
   view({ node_id, calls, resolved, unresolved, cycles }) {
     const byCaller = [...Map.groupBy(resolved, ({ from }) => from)];
     return blocks(

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { Callers } from "../graph/callers.ts";
 import { callersIn, callersOfDeleted } from "../graph/scoped.ts";
 import type { Ports } from "../pipeline/index.ts";
-import { blocks, dim, heading, paragraph } from "../pipeline/render/document.ts";
+import { blocks, dim, heading, joined, paragraph } from "../pipeline/render/document.ts";
 import { listGoneTargets } from "../pipeline/scope/resolve.ts";
 import type { TargetInput } from "../pipeline/scope/target.ts";
 import { type Dependent, rankDependents } from "../pipeline/score/rank.ts";
@@ -12,10 +12,13 @@ import { counted } from "../support/words.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { defineCommand, toLines } from "./command.ts";
 import { count, negatedSwitch, withDefault } from "./parameters.ts";
-import { ask, openPorts } from "./query.ts";
+import { ask, openPorts, openPortsForNotes } from "./query.ts";
 import { CallerSchema, callersView, cappedCallers } from "./results/graph.ts";
 import { DependentSchema, dependentView, toDependentResult } from "./results/notes.ts";
 import { echoTarget, findScope, LINES, QUERY_FIELDS, TARGET, targetHeading } from "./target.ts";
+import { callerEntries, countCallers } from "./text/graph.ts";
+import { dependentEntries } from "./text/notes.ts";
+import { listByFile } from "./text/places.ts";
 
 export const command = defineCommand({
   summary: "Show what breaks if you change code: who assumes what about it, and who calls it",
@@ -54,7 +57,8 @@ export const command = defineCommand({
       limit: input.scan_limit ?? settings.depsScanLimit,
       always: !(input.index ?? settings.depsUseReverseIndex),
     };
-    const ports = await openPorts(workspace, undefined, linear);
+    // Any commit that a shallow clone lacks may declare a dependency in its trailers.
+    const ports = await (workspace.repo.shallow ? openPorts : openPortsForNotes)(workspace, undefined, linear);
     const { target, dependents } = await findDependents(workspace, input, ports);
     const findCallers = (): Promise<Callers> =>
       target.kind === "gone" ? callersOfDeleted(workspace, ports.code.snapshot, target) : callersIn(workspace, target);
@@ -84,6 +88,17 @@ export const command = defineCommand({
       result.dependents.length > 0 && heading("Depended on by"),
       result.dependents.map((dependent) => dependentView(dependent, result.query)),
       result.callers && callersView(result.callers, result.possible ?? []),
+    ),
+  text: ({ dependents, callers, possible = [], ...result }) =>
+    blocks(
+      targetHeading(result),
+      paragraph(
+        joined(" ", dependents.length === 0 && "No note depends on this.", callers && countCallers(callers, possible)),
+      ),
+      listByFile(
+        [...dependentEntries(dependents, result.query), ...callerEntries(callers ?? [], possible)],
+        result.query.file,
+      ),
     ),
 });
 

@@ -5,6 +5,7 @@ import { counted } from "../support/words.ts";
 import { defineCommand } from "./command.ts";
 import { argument } from "./parameters.ts";
 import { ListedNodeSchema, listNodes, MAX_RESULTS, nodeRows } from "./results/graph.ts";
+import { nodesText } from "./text/graph.ts";
 
 export const command = defineCommand({
   summary: "Find units by name",
@@ -21,6 +22,7 @@ export const command = defineCommand({
     const units = await withGraph(await context.workspace(), (graph) => graph.unitsNamed(compilePattern(pattern)));
     return { nodes: listNodes(units, max_results, context.report) };
   },
+  text: nodesText,
   view: ({ nodes }, { pattern }) =>
     blocks(
       heading(["Units named ", code(pattern)], counted(nodes.length, "unit")),

@@ -9,9 +9,9 @@ import { newestFirst, type ScoredNote } from "../pipeline/score/index.ts";
 import { takeLast, uniqueBy } from "../support/collections.ts";
 import { dayOf } from "../support/words.ts";
 import { defineCommand, toLines } from "./command.ts";
-import { count, negatedSwitch } from "./parameters.ts";
-import { ask, openTarget } from "./query.ts";
-import { bodyView, CommitSchema, commitTitle, toCommitResult } from "./results/commits.ts";
+import { count, negatedSwitch, toggle } from "./parameters.ts";
+import { ask, openPortsForNotes, openTarget, warnIfCutShort } from "./query.ts";
+import { bodyView, CommitSchema, commitTitle, patchView, toCommitResult } from "./results/commits.ts";
 import {
   constraintFields,
   placeLabel,
@@ -24,6 +24,7 @@ import {
   trustLabel,
 } from "./results/notes.ts";
 import { echoTarget, LINES, QUERY_FIELDS, REV, STRINGS, TARGET, targetHeading } from "./target.ts";
+import { historyText } from "./text/notes.ts";
 
 const EntrySchema = v.object({
   id: v.string(),
@@ -54,12 +55,14 @@ const HistorySchema = v.object({
       file: v.string(),
       anchor: v.nullable(v.string()),
       changes: v.array(v.picklist(CHANGE_KINDS)),
+      /** With `--patch`. Null if this clone lacks what came before the commit. */
+      patch: v.optional(v.nullable(v.string())),
     }),
   ),
   stats: v.object({ commits_in_blame: v.number(), annotations_found: v.number(), related_followed: v.number() }),
 });
 
-type HistoryResult = v.InferOutput<typeof HistorySchema>;
+export type HistoryResult = v.InferOutput<typeof HistorySchema>;
 type TimelineEntry = v.InferOutput<typeof EntrySchema>;
 
 export const command = defineCommand({
@@ -67,12 +70,14 @@ export const command = defineCommand({
   examples: [
     ["history src/client.ts connect", "The latest changes to a function"],
     ["history src/client.ts:42 --limit 0", "All the way back to where it was introduced"],
+    ["history connect -p -n 3", "What the last three commits did to it"],
   ],
   parameters: {
     ...TARGET,
     ...LINES,
     ...REV,
     limit: count("Keep the newest N commits and notes; 0 for all (default: 10)"),
+    patch: toggle("Show each commit's change to the target"),
     follow_related: negatedSwitch("Leave out the notes that these notes point to"),
   },
   tool: {
@@ -83,20 +88,23 @@ export const command = defineCommand({
   output: HistorySchema,
 
   async run(input, context) {
-    const { ports, target: scope } = await openTarget(context, input);
+    const { ports, target: scope } = await openTarget(context, input, openPortsForNotes);
     const { config, settings, report } = await context.workspace();
     const limit = input.limit ?? settings.historyDefaultLimit;
     using _progress = report.progress("Following the history");
     // One more commit than is kept is asked for, to know whether there are older ones.
     const answer = await ask(context, scope, { roles: ["describes"], changes: limit && limit + 1 }, ports);
+    warnIfCutShort(await context.workspace(), answer);
 
     const direct = answer.notes.filter(({ relation }) => relation === "direct");
     const timeline = await buildTimeline(direct, input.follow_related ?? true, ports);
+    const patches = input.patch ? await ports.lineage.patches(scope, answer.changes, limit) : undefined;
     const commits = answer.changes.map(({ commit, file, anchor, changes }) => ({
       ...toCommitResult(commit, config),
       file,
       anchor,
       changes: [...changes],
+      patch: patches && (patches.get(commit.id) ?? null),
     }));
     if (scope.kind === "units" && scope.units.length > 1)
       commits.sort((a, b) => compareTimes(a.timestamp, b.timestamp));
@@ -118,6 +126,7 @@ export const command = defineCommand({
   },
 
   view: historyView,
+  text: historyText,
   lines: (output) => toLines(output, { timeline: "note", commits: "commit" }),
 });
 
@@ -135,7 +144,7 @@ function historyView(result: HistoryResult): ui.Block[] {
   const notesView = (commit: string): ui.Block[] =>
     ui.blocks(notes.get(commit)?.map((entry) => entryView(entry, query)));
 
-  const steps = commits.map(({ commit, subject, timestamp, author, changes, body, file, anchor }, index) => {
+  const steps = commits.map(({ commit, subject, timestamp, author, changes, body, file, anchor, patch }, index) => {
     const known = commits[index - 1] ?? query;
     const isNewName = known.file !== file || (known.anchor ?? null) !== anchor;
     const facts = ui.joined(
@@ -148,7 +157,14 @@ function historyView(result: HistoryResult): ui.Block[] {
     const name = isNewName && [ui.dim(isRelocated ? " to " : " as "), placeLabel(file, anchor)];
     return {
       timestamp,
-      view: ui.item(commitTitle(commit, subject), null, ui.paragraph(facts, name), bodyView(body), notesView(commit)),
+      view: ui.item(
+        commitTitle(commit, subject),
+        null,
+        ui.paragraph(facts, name),
+        bodyView(body),
+        notesView(commit),
+        patchView(patch),
+      ),
     };
   });
   const listed = new Set(commits.map(({ commit }) => commit));

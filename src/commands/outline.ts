@@ -11,7 +11,8 @@ import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import { defineCommand, type Envelope, toResult } from "./command.ts";
 import { choice, withDefault } from "./parameters.ts";
 import { NODE_FIELDS, nodeLines, toNodeFields } from "./results/graph.ts";
-import { echoTarget, findScope, LineRangeSchema, QUERY_FIELDS, TARGET } from "./target.ts";
+import { echoTarget, findScope, LINES, LineRangeSchema, QUERY_FIELDS, TARGET } from "./target.ts";
+import { outlineText } from "./text/graph.ts";
 
 const NodeSchema = v.object({
   ...NODE_FIELDS,
@@ -42,6 +43,7 @@ export const command = defineCommand({
   ],
   parameters: {
     ...TARGET,
+    ...LINES,
     level: withDefault(
       choice(["skeleton", "summary", "full"], "summary adds signature, doc and lines; full adds the source"),
       "skeleton",
@@ -61,7 +63,9 @@ export const command = defineCommand({
       graphUnitsIn(graph, scope).map((unit): Node => {
         const { signature, doc, lines } = unit;
         const skeleton = { ...toNodeFields(unit), dependents: findDependents(graph, unit) };
-        return input.level === "skeleton" ? skeleton : { ...skeleton, signature, doc, lines };
+        return input.level === "skeleton" && context.format !== "text"
+          ? skeleton
+          : { ...skeleton, signature, doc, lines };
       }),
     );
     if (input.level === "full") await addSources(nodes, snapshot);
@@ -70,6 +74,7 @@ export const command = defineCommand({
 
   lines: nodeLines,
   formats: { compact: { write: compact } },
+  text: outlineText,
   view({ nodes }, { level }) {
     if (nodes.length === 0) return [ui.paragraph(ui.dim("No units."))];
     return ui.blocks(

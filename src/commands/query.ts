@@ -27,21 +27,28 @@ interface QueryPorts extends Ports {
   readonly rebuild: IndexRebuild | undefined;
 }
 
-/** Opens the work tree unless a snapshot is given. */
-export async function openPorts(workspace: Workspace, given?: Snapshot, linear?: LinearScan): Promise<QueryPorts> {
-  const { repo, config, report } = workspace;
+/** Opens the work tree unless a snapshot is given. Warns if the clone lacks history, of which any part may be needed. */
+export function openPorts(workspace: Workspace, given?: Snapshot, linear?: LinearScan): Promise<QueryPorts> {
+  warnOfMissingHistory(workspace);
+  return openPortsForNotes(workspace, given, linear);
+}
+
+/**
+ * Warns of missing history only if there are notes, which it may hide. A command that also shows commits then calls
+ * {@link warnIfCutShort}.
+ */
+export async function openPortsForNotes(
+  workspace: Workspace,
+  given?: Snapshot,
+  linear?: LinearScan,
+): Promise<QueryPorts> {
+  const { repo, report } = workspace;
   const snapshot = given ?? (await openSnapshot(repo));
-  if (repo.shallow) {
-    report.warn(
-      "this clone is shallow, so its history and notes are cut short; `git fetch --unshallow` brings the rest",
-    );
-  } else if (isPartialClone(config)) {
-    report.warn("this clone is partial, so history that needs old file contents is cut short; they are never fetched");
-  }
   const rebuild = await timed("upkeep", () => runUpkeep(workspace));
   if (rebuild?.cause === "corrupt") report.advise(CORRUPT_INDEX_ADVICE);
 
   const [notes, now] = await Promise.all([openNotes(workspace, snapshot, linear), commitTime(repo, snapshot.commit)]);
+  if (!notes.isEmpty) warnOfMissingHistory(workspace);
   const remote = notes.version ? undefined : unaskedRemote(workspace);
   if (remote) {
     report.tip(
@@ -58,15 +65,37 @@ export async function openPorts(workspace: Workspace, given?: Snapshot, linear?:
   };
 }
 
+function warnOfMissingHistory({ repo, config, report }: Workspace): void {
+  if (repo.shallow) {
+    report.warn(
+      "this clone is shallow, so its history and notes are cut short; `git fetch --unshallow` brings the rest",
+    );
+  } else if (isPartialClone(config)) {
+    report.warn("this clone is partial, so history that needs old file contents is cut short; they are never fetched");
+  }
+}
+
+/**
+ * Warns if the answer names a commit at which a shallow clone ends, since that commit stands for all before it. In a
+ * partial clone it gives the cause of what the lineage could not read.
+ */
+export function warnIfCutShort(workspace: Workspace, { lineBlame, changes }: ScoredPart): void {
+  const { repo, report } = workspace;
+  const commits = [...lineBlame, ...changes.map(({ commit }) => commit)];
+  const isCutShort = repo.shallow ? commits.some((commit) => commit && repo.boundary.has(commit.id)) : !report.complete;
+  if (isCutShort) warnOfMissingHistory(workspace);
+}
+
 /** Opens the ports for the snapshot that the input names, and finds its target there. */
 export async function openTarget(
   context: Context,
   input: TargetInput & { readonly rev?: string | undefined },
+  open = openPorts,
 ): Promise<{ ports: Ports; target: Scope }> {
   const workspace = await context.workspace();
   const snapshot = await openSnapshot(workspace.repo, input.rev);
   // Git reads history for the notes while the file is parsed. Neither is left running if the other fails.
-  const [ports, target] = [openPorts(workspace, snapshot), findScope(workspace, input, snapshot)];
+  const [ports, target] = [open(workspace, snapshot), findScope(workspace, input, snapshot)];
   await Promise.allSettled([ports, target]);
   return { target: await target, ports: await ports };
 }

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { type Block, heading } from "../pipeline/render/document.ts";
+import { findProblem } from "../pipeline/scope/index.ts";
 import { resolveScope } from "../pipeline/scope/resolve.ts";
 import type { TargetInput } from "../pipeline/scope/target.ts";
 import { openCode } from "../source/index.ts";
@@ -12,8 +13,8 @@ import { argument, optionalArgument, text, toggle } from "./parameters.ts";
 import { rangeLabel } from "./results/notes.ts";
 
 export const TARGET = {
-  path: argument("PATH", "A file or directory; or PATH::ANCHOR, or PATH:LINE"),
-  anchor: optionalArgument("ANCHOR", "A unit in the file, such as connect or Client::connect"),
+  path: argument("PATH", "A file, a directory or a unit's name; or PATH::ANCHOR, FILE:LINE or FILE:A-B"),
+  anchor: optionalArgument("ANCHOR", "A unit in that file or directory, such as connect or Client::connect"),
 };
 
 export const LINES = { lines: text("A:B", "Only these lines") };
@@ -38,7 +39,7 @@ export const QUERY_FIELDS = {
   ambiguous_anchor: v.optional(v.boolean()),
 };
 
-type QueryFields = v.InferOutput<v.ObjectSchema<typeof QUERY_FIELDS, undefined>>;
+export type QueryFields = v.InferOutput<v.ObjectSchema<typeof QUERY_FIELDS, undefined>>;
 
 /** Echoes the target, with the anchor in full when it names one unit. */
 export function echoTarget(scope: Target): QueryFields {
@@ -63,8 +64,11 @@ export function targetWords({ query: { file, anchor } }: QueryFields): string {
 
 /** The code that the input means, in the work tree unless a snapshot is given. Warns if its units may be missing. */
 export async function findScope(workspace: Workspace, input: TargetInput, snapshot?: Snapshot): Promise<Scope> {
-  const scope = await resolveScope(input, openCode(workspace, snapshot ?? (await openSnapshot(workspace.repo))));
-  const problem = scope.kind !== "directory" && problemWith(scope.file);
+  const code = openCode(workspace, snapshot ?? (await openSnapshot(workspace.repo)));
+  const scope = await resolveScope(input, code);
+  // That the file was skipped explains an empty answer, so it is said even of excluded code.
+  const problem =
+    scope.kind !== "directory" && (scope.file.skipped ? problemWith(scope.file) : await findProblem(scope, code));
   if (problem) workspace.report.warn(problem);
   return scope;
 }

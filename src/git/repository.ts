@@ -24,6 +24,8 @@ export interface Repository {
   readonly commonDir: string;
   readonly objectFormat: "sha1" | "sha256";
   readonly shallow: boolean;
+  /** The commits whose parents a shallow clone lacks. */
+  readonly boundary: ReadonlySet<string>;
   /** Empty unless the clone is shallow or has replace refs or grafts. Then it is a digest that changes with them. */
   readonly alteredHistory: string;
   /** Parents set by `info/grafts`. Git applies them in `log`, but not in `cat-file`. */
@@ -74,6 +76,7 @@ export async function findRepository(here: Git, config: Promise<GitConfig>): Pro
     commonDir,
     objectFormat: format === "sha256" ? "sha256" : "sha1",
     shallow: shallow === "true",
+    boundary: new Set(boundary?.match(/\w+/g)),
     alteredHistory: alterations.some(Boolean) ? Bun.hash(alterations.join("\0")).toString(36) : "",
     grafts: new Map(graftLines.map(([commit = "", ...parents]) => [commit, parents])),
   };

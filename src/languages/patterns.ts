@@ -22,6 +22,10 @@ export const TEST_FILE = /(^|\/)(tests?|__tests__|spec)\/|[._-](test|spec)s?\.\w
 /** Matches the name of a unit within a module of tests. */
 export const TEST_MODULE = new RegExp(`(^|::)${words("testModule")}::`);
 
+/** Prose, plain data, media and tools' dot files, in which no grammar could find a unit. */
+export const NOT_CODE =
+  /\.(md|markdown|rst|adoc|txt|json|jsonl|csv|tsv|lock|sum|map|snap|po|pem|png|jpe?g|gif|svg|ico|webp|avif|pdf|woff2?|ttf|otf|mp[34]|webm|wasm|zip|gz|jar)$|(^|\/)(\.[^/]+|LICEN[CS]E[^/]*|COPYING|NOTICE|README|AUTHORS|CODEOWNERS|py\.typed)$/i;
+
 /** Comment lines in the formats that have no grammar. */
 export const COMMENT_LINES: readonly (readonly [path: RegExp, comment: RegExp])[] = [
   [/\.(ya?ml|toml|ini|cfg|conf|properties|tf|env|mk)$|(^|\/)(Dockerfile|Makefile|\.\w+ignore)$/, /^\s*#(?!!)/],

@@ -41,6 +41,8 @@ export interface Lineage {
   statementAt(file: SourceFile, line: number): Promise<LineRange>;
   /** Where the statements or units of a scope came from, and the best `limit` reasons for them, or all if that is 0. */
   explain(scope: FileScope, limit: number): Promise<Explanation>;
+  /** What each of the `newest` of those commits did to the scope, as a unified diff. */
+  patches(scope: Scope, changes: readonly Change[], newest: number): Promise<Map<string, string>>;
   /** Reads commits by id, which may be abbreviated. Those that this clone lacks are left out. */
   commits(ids: readonly string[]): Promise<Map<string, Commit>>;
 }
@@ -62,6 +64,7 @@ export function openLineage(workspace: Workspace, snapshot: Snapshot): Lineage {
     changes: (scope, newest) => findChanges(context, scope, newest),
     statementAt,
     explain: (scope, limit) => explain(context, scope, limit),
+    patches: async (...request) => (await import("./patch.ts")).findPatches(context, ...request),
     commits: (ids) => readCommits(workspace.repo, ids),
   };
 }

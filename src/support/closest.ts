@@ -1,10 +1,19 @@
 import { distance } from "fastest-levenshtein";
 
-/** The candidates nearest in spelling to what was typed, nearest first. */
-export function closest(typed: string, candidates: Iterable<string>, count: number): string[] {
-  return rank(typed, candidates)
-    .slice(0, count)
-    .map(({ candidate }) => candidate);
+/**
+ * The paths or names of units that may have been meant, nearest first. Their last part is what was typed, starts with
+ * it, or differs by a typing error.
+ */
+export function closeMatches(typed: string, candidates: Iterable<string>): string[] {
+  const wanted = lastPart(typed.toLowerCase());
+  const { length } = wanted.replace(/(?<=.)\.\w+$/, "");
+  const allowed = length < 6 ? 1 : length < 12 ? 2 : 3;
+  const isClose = (candidate: string): boolean => {
+    const part = lastPart(candidate.toLowerCase());
+    if (length > 2 && part.startsWith(wanted)) return true;
+    return Math.abs(part.length - wanted.length) <= allowed && countEdits(wanted, part) <= allowed;
+  };
+  return rank(typed, [...candidates].filter(isClose)).map(({ candidate }) => candidate);
 }
 
 /** The nearest candidate, if it is near enough to be a likely typo. */
@@ -18,11 +27,24 @@ function rank(typed: string, candidates: Iterable<string>): { candidate: string;
   const editsTo = (candidate: string): number => {
     const whole = candidate.toLowerCase();
     // People often get the last part right and the folder or owner wrong, or stop typing early.
-    const lastPart = (text: string): string => text.split(/\/|::/).at(-1) ?? text;
-    const byLastPart = distance(lastPart(wanted), lastPart(whole)) + 1;
-    return Math.min(distance(wanted, whole), byLastPart, wanted.length > 2 && whole.startsWith(wanted) ? 2 : Infinity);
+    const byLastPart = countEdits(lastPart(wanted), lastPart(whole)) + 1;
+    return Math.min(
+      countEdits(wanted, whole),
+      byLastPart,
+      wanted.length > 2 && whole.startsWith(wanted) ? 2 : Infinity,
+    );
   };
   return [...new Set(candidates)]
     .map((candidate) => ({ candidate, edits: editsTo(candidate) }))
     .sort((a, b) => a.edits - b.edits || a.candidate.length - b.candidate.length);
+}
+
+function lastPart(text: string): string {
+  return text.split(/\/|::/).at(-1) ?? text;
+}
+
+/** Two letters that changed places count as one edit. */
+function countEdits(a: string, b: string): number {
+  const edits = distance(a, b);
+  return edits === 2 && [...a].sort().join("") === [...b].sort().join("") ? 1 : edits;
 }

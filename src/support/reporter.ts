@@ -4,6 +4,8 @@ export interface Progress {
 }
 
 export interface Reporter {
+  /** Whether nothing has been skipped or cut so far. */
+  readonly complete: boolean;
   /** Something was skipped or cut, so the result is marked incomplete. */
   warn(message: string): void;
   /** A warning that leaves the result complete. */

@@ -72,15 +72,20 @@ function withoutConstructors<U extends Anchored>(matches: U[]): U[] {
   return matches.filter(({ name }) => !constructors.has(name));
 }
 
-/** The anchor as typed, which a test's title needs, and then as plain segments: `Stack<T>#push()` is `Stack::push`. */
+/** The anchor as typed, which a test's title needs, and then as plain segments. */
 function spellings(anchor: string): string[] {
+  const plain = plainAnchor(anchor);
+  return plain === anchor ? [anchor] : [anchor, plain];
+}
+
+/** `Stack::push` for `Stack<T>#push()`. */
+export function plainAnchor(anchor: string): string {
   let plain = anchor.trim().replace(/^\(\*?([^()]+)\)\./, "$1.");
   for (let previous = ""; previous !== plain; ) {
     previous = plain;
     plain = plain.replace(/(?<=\w)(?:::)?(?:<[^<>]*>|\[[^[\]]*\])/g, "");
   }
-  plain = plain.replace(/(?<=\S)\([^()]*\)$/, "").replace(/(?<=\w)(?:#|->|\.prototype\.)(?=\w)/g, SEPARATOR);
-  return plain === anchor ? [anchor] : [anchor, plain];
+  return plain.replace(/(?<=\S)\([^()]*\)$/, "").replace(/(?<=\w)(?:#|->|\.prototype\.)(?=\w)/g, SEPARATOR);
 }
 
 /** How much of the name the anchor spells, read from the end. A dot may stand for itself or for the separator. */

@@ -37,6 +37,16 @@ function candidates(line, options = {}) {
   return stdout.split("\n").flatMap((reply) => reply.split("\t")[0] || []);
 }
 
+test("a name completes without its file, also below a directory, and git's spellings are offered", () => {
+  expect(candidates("ultragit read retr")).toEqual(["retry"]);
+  expect(candidates("ultragit read Client.c")).toEqual(["Client.connect", "Client.close"]);
+  expect(candidates("ultragit read src conn")).toEqual(["connect"]);
+  expect(candidates("ultragit --no-pager read --rev v1.0 lega")).toEqual(["legacy"]);
+  expect(candidates("ultragit read src/client.ts:1-2 ")).toEqual([]);
+  expect(candidates("ultragit check --ca")).toEqual(["--cached"]);
+  expect(candidates("ultragit check v1.0 fea")).toEqual(["feature/pool"]);
+});
+
 /** The keys pressed, and the words that they leave. An X shows whether a space was added. */
 const KEYS = [
   ["a command", "ultragit hist\tX", ["ultragit", "history", "X"]],
@@ -122,9 +132,12 @@ describe("candidates", () => {
   test("every flag of every command", async () => {
     for (const { name, command } of await listedCommands(CLI_COMMANDS)) {
       const flags = Object.entries(allParameters(command)).filter(([, { position }]) => !position);
+      const aliases = "staged" in command.parameters ? ["--cached"] : [];
       expect(candidates(`ultragit ${name} --`)).toEqual([
         ...flags.map(([key, each]) => displayFlag(key, each)),
+        ...aliases,
         "--help",
+        "--no-pager",
       ]);
     }
   });

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { type Context, openContext } from "../../commands/context.ts";
 import { ALIASES, displayFlag, type Parameter, text } from "../../commands/parameters.ts";
 import { listedCommands } from "../../commands/table.ts";
-import { isDefined, uniqueBy } from "../../support/collections.ts";
+import { uniqueBy } from "../../support/collections.ts";
 import { allParameters, type CommandLine, dispatch } from "../dispatch.ts";
 import { CLI_COMMANDS } from "../table.ts";
 import type { TypedLine } from "./line.ts";
@@ -53,10 +53,11 @@ function findCandidates(args: string[], current: string, outer: Context): Promis
       const parameters = Object.entries(allParameters(command));
       if (/^-[^=]*$/.test(current) && !args.includes("--")) {
         const flags = parameters.filter(([, { position }]) => !position);
-        const spellings = flags.flatMap(([key, each]) =>
-          [displayFlag(key, each), ALIASES[key]].filter(isDefined).map((word) => ({ word, description: each.help })),
+        const long = flags.map(([key, each]) => ({ word: displayFlag(key, each), description: each.help }));
+        const aliases = flags.flatMap(([key, { help }]) =>
+          ALIASES[key] ? { word: ALIASES[key], description: help } : [],
         );
-        return [...spellings, HELP, NO_PAGER];
+        return [...long, ...aliases, HELP, NO_PAGER];
       }
       for (const [key, parameter] of parameters) {
         const typed = line.values[key]?.at(-1);

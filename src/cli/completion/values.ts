@@ -2,9 +2,10 @@ import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Context } from "../../commands/context.ts";
 import type { Parameter } from "../../commands/parameters.ts";
-import { findTarget } from "../../pipeline/scope/target.ts";
-import { loadSourceFile } from "../../source/source-file.ts";
-import { compareText } from "../../support/collections.ts";
+import { readFilesDefining } from "../../pipeline/scope/names.ts";
+import { findTarget, mayBeName } from "../../pipeline/scope/target.ts";
+import { openCode } from "../../source/index.ts";
+import { compareText, isDefined } from "../../support/collections.ts";
 import type { Unit } from "../../syntax/unit.ts";
 import { openSnapshot } from "../../workspace/snapshot.ts";
 import { isDirectory } from "../dispatch.ts";
@@ -29,7 +30,8 @@ export interface LineContext {
 type Completer = (typed: string, line: LineContext) => Candidate[] | Promise<Candidate[]>;
 
 const BY_PLACEHOLDER: Readonly<Record<string, Completer>> = {
-  PATH: (typed, line) => pathsOrAnchors(typed, /^(.+?)::/, line),
+  PATH: completeTarget,
+  TARGET: completeTarget,
   ANCHOR: (typed, line) => (line.path ? listAnchors(line.path, typed, line) : []),
   FILE: (typed, { context }) => listEntries(context.cwd, typed),
   DIR: (typed, { context }) => listEntries(context.cwd, typed).filter(({ partial }) => partial),
@@ -63,6 +65,12 @@ function markPartial(candidates: readonly Candidate[]): Candidate[] {
   return candidates.map((candidate) => ({ ...candidate, partial: true }));
 }
 
+/** Names are offered only when no path matches, since finding them takes a search of the repository. */
+async function completeTarget(typed: string, line: LineContext): Promise<Candidate[]> {
+  const paths = await pathsOrAnchors(typed, /^(.+?)::/, line);
+  return paths.length > 0 || !mayBeName({ path: typed }) ? paths : listAnchors(".", typed, line);
+}
+
 async function pathsOrAnchors(typed: string, pathAndSeparator: RegExp, line: LineContext): Promise<Candidate[]> {
   const [prefix, path] = pathAndSeparator.exec(typed) ?? [];
   if (prefix && path) return withPrefix(prefix, await listAnchors(path, typed.slice(prefix.length), line));
@@ -94,11 +102,16 @@ async function listAnchors(path: string, typed: string, { context, revision }: L
   const workspace = await context.workspace();
   const snapshot = await openSnapshot(workspace.repo, revision);
   const target = await findTarget(workspace.repo, snapshot, { path });
-  // `PATH::ANCHOR` and `PATH:LINE` take no second anchor.
-  if (!target || target.anchor !== undefined || target.line !== undefined) return [];
-  const units = (await loadSourceFile(workspace, snapshot, target.path))?.units ?? [];
-  return units.flatMap((unit) =>
-    spellAnchor(unit, typed).map((word) => ({ word, description: `${unit.type}, line ${unit.lines.start}` })),
+  // `PATH::ANCHOR`, `PATH:LINE` and `PATH:A-B` take no second anchor.
+  if (!target || (target.anchor ?? target.line ?? target.lines) !== undefined) return [];
+  const code = openCode(workspace, snapshot);
+  const isFile = target.kind === "file";
+  const files = isFile ? [await code.readSource(target.path)] : await readFilesDefining(code, typed, target.path);
+  return files.filter(isDefined).flatMap((file) =>
+    file.units.flatMap((unit) => {
+      const description = `${unit.type}, ${isFile ? "line " : `${file.path}:`}${unit.lines.start}`;
+      return spellAnchor(unit, typed).map((word) => ({ word, description }));
+    }),
   );
 }
 

@@ -14,10 +14,11 @@ import { counted } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { defineCommand, type ResultCommand, type TaggedLine, toLines } from "../command.ts";
 import { choice, count, fraction, type InputOf, list, text, withDefault } from "../parameters.ts";
-import { ask, openTarget } from "../query.ts";
+import { ask, openPortsForNotes, openTarget, warnIfCutShort } from "../query.ts";
 import { LINES, REV, TARGET } from "../target.ts";
 import { withinBudget } from "./budget.ts";
 import { type ReadResult, ReadSchema, type RegionResult, toReadResult, toRegionResult } from "./result.ts";
+import { readText } from "./text.ts";
 import { readView } from "./view.ts";
 
 const DIRECTORY_COMMITS = 10;
@@ -58,12 +59,14 @@ export const command: ResultCommand<typeof parameters, ReadResult> = defineComma
   },
   output: ReadSchema,
   view: readView,
+  text: readText,
 
   async run(input, context) {
-    const { ports, target } = await openTarget(context, input);
+    const { ports, target } = await openTarget(context, input, openPortsForNotes);
     const workspace = await context.workspace();
     const criteria = await parseCriteria(input, workspace);
     const answer = await ask(context, target, questionAbout(target), ports);
+    warnIfCutShort(workspace, answer);
 
     const best = rankNotes(answer.notes.filter((note) => meetsCriteria(note, criteria)));
     const kept = takeFirst(best, input.max_regions);
@@ -80,7 +83,7 @@ export const command: ResultCommand<typeof parameters, ReadResult> = defineComma
   async *stream(input, context): AsyncGenerator<TaggedLine> {
     // To keep only the best notes, all must be known first.
     if (input.max_regions > 0 || input.max_tokens) return yield* toLines(await command.run(input, context), LINE_TYPES);
-    const { ports, target } = await openTarget(context, input);
+    const { ports, target } = await openTarget(context, input, openPortsForNotes);
     const workspace = await context.workspace();
     const criteria = await parseCriteria(input, workspace);
     const byFile = target.kind === "directory" ? "paths" : undefined;
@@ -88,6 +91,7 @@ export const command: ResultCommand<typeof parameters, ReadResult> = defineComma
     const regions: RegionResult[] = [];
     for await (const part of query(target, { ...questionAbout(target), byFile, stream: true }, ports)) {
       reportAll(context.report, part.warnings);
+      warnIfCutShort(workspace, part);
       parts.push(part);
       const best = rankNotes(part.notes.filter((note) => meetsCriteria(note, criteria)));
       for (const region of await describeNotes(best, input.depth, ports)) {

@@ -3,7 +3,16 @@ import type { Commit } from "../../git/commits.ts";
 import type { GitConfig } from "../../git/config.ts";
 import { findPullRequest } from "../../git/forge.ts";
 import { PENDING } from "../../notes/catalog.ts";
-import { type Block, commitId, dim, type Inline, paragraph, strong, warn } from "../../pipeline/render/document.ts";
+import {
+  type Block,
+  commitId,
+  dim,
+  type Inline,
+  paragraph,
+  strong,
+  verbatim,
+  warn,
+} from "../../pipeline/render/document.ts";
 import { shortCommit } from "../../support/words.ts";
 
 export const CommitSchema = v.object({
@@ -27,6 +36,10 @@ export function commitLabel(commit: string): Inline {
 
 export function commitTitle(commit: string, subject: string): Inline {
   return [commitLabel(commit), " ", strong(subject)];
+}
+
+export function patchView(patch: string | null | undefined): Block[] {
+  return patch ? [verbatim(patch.replace(/\n$/, ""), "diff")] : [];
 }
 
 const SHOWN = { passages: 6, characters: 480 };

@@ -119,7 +119,7 @@ export const DependentSchema = v.object({
   earlier: v.array(AssumptionSchema),
 });
 
-type DependentResult = v.InferOutput<typeof DependentSchema>;
+export type DependentResult = v.InferOutput<typeof DependentSchema>;
 
 export function toDependentResult({ newest, earlier }: Dependent): DependentResult {
   const { place, region } = newest.by;

@@ -1,19 +1,21 @@
+import { NOT_CODE } from "../../languages/patterns.ts";
 import { commitsBehind } from "../../pipeline/blame/shares.ts";
 import { type Ports, type Question, query } from "../../pipeline/index.ts";
 import * as ui from "../../pipeline/render/document.ts";
 import type { ScoredPart } from "../../pipeline/score/index.ts";
 import { groupByPlace } from "../../pipeline/score/rank.ts";
 import { type Scope, unitsIn } from "../../source/scope.ts";
-import type { Reporter } from "../../support/reporter.ts";
 import { listSome, reportAll } from "../../support/warning.ts";
 import { counted, dayOf, shortCommit } from "../../support/words.ts";
 import type { Unit } from "../../syntax/unit.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { defineCommand } from "../command.ts";
 import { toggle } from "../parameters.ts";
-import { openTarget } from "../query.ts";
+import { openPortsForNotes, openTarget, warnIfCutShort } from "../query.ts";
 import { constraintFields, idLabel, proseFields, trustLabel } from "../results/notes.ts";
 import { echoTarget, LINES, REV, TARGET, targetHeading } from "../target.ts";
 import { annotatedUnit, plainUnit, type SummaryResult, SummarySchema, type SummaryUnit } from "./result.ts";
+import { summaryText } from "./text.ts";
 
 export const command = defineCommand({
   summary: "List each unit of a file or directory with its intent and constraints",
@@ -36,16 +38,17 @@ export const command = defineCommand({
   output: SummarySchema,
 
   async run(input, context) {
-    const { ports, target } = await openTarget(context, input);
+    const { ports, target } = await openTarget(context, input, openPortsForNotes);
     const options = { all: input.all || context.format === "pretty", stale: input.stale, stream: false };
-    const parts = await Array.fromAsync(summarize(target, options, ports, context.report));
+    const parts = await Array.fromAsync(summarize(target, options, ports, await context.workspace()));
     return { ...echoTarget(target), units: parts.flatMap(({ listed }) => listed), stats: sumStats(parts) };
   },
 
   async *stream(input, context) {
-    const { ports, target } = await openTarget(context, input);
+    const { ports, target } = await openTarget(context, input, openPortsForNotes);
+    const workspace = await context.workspace();
     const counts: UnitCounts[] = [];
-    for await (const { listed, ...count } of summarize(target, { ...input, stream: true }, ports, context.report)) {
+    for await (const { listed, ...count } of summarize(target, { ...input, stream: true }, ports, workspace)) {
       counts.push(count);
       for (const unit of listed) yield { type: "unit", ...unit };
     }
@@ -53,6 +56,7 @@ export const command = defineCommand({
   },
 
   view: summaryView,
+  text: summaryText,
 });
 
 function sumStats(parts: readonly UnitCounts[]): SummaryResult["stats"] {
@@ -86,8 +90,9 @@ async function* summarize(
   target: Scope,
   { all, stale, stream }: Options,
   ports: Ports,
-  report: Reporter,
+  workspace: Workspace,
 ): AsyncGenerator<PathSummary> {
+  const { report } = workspace;
   const question: Question = { roles: ["describes"], stream };
   const listsPlain = !stale && (all || !(await hasOwnNote(query(target, { ...question, byFile: "paths" }, ports))));
   const withoutGrammar: string[] = [];
@@ -98,14 +103,18 @@ async function* summarize(
     ports,
   )) {
     reportAll(report, part.warnings);
+    warnIfCutShort(workspace, part);
     const file = part.scope?.kind === "directory" ? undefined : part.scope;
-    if ((part.isListed || file) && !file?.file.language && part.notes.length === 0) withoutGrammar.push(part.path);
+    // Notes need no grammar, so only a list of the units without one can lack something.
+    const mayHaveUnits = part.isListed ? !NOT_CODE.test(part.path) : file !== undefined;
+    if (listsPlain && mayHaveUnits && !file?.file.language && part.notes.length === 0) withoutGrammar.push(part.path);
     progress.advance();
     yield summarizePart(part, file ? unitsIn(file) : [], { listsPlain, stale });
   }
-  if (withoutGrammar.length > 0) {
-    const named = listSome(withoutGrammar, FILES_NAMED);
-    report.warn(`skipped ${counted(withoutGrammar.length, "file")} with no grammar: ${named}`);
+  const excluded = await ports.code.findExcluded(withoutGrammar.filter((path) => path !== target.path));
+  const skipped = withoutGrammar.filter((path) => !excluded.has(path));
+  if (skipped.length > 0) {
+    report.warn(`skipped ${counted(skipped.length, "file")} with no grammar: ${listSome(skipped, FILES_NAMED)}`);
   }
 }
 

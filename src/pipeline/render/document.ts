@@ -17,7 +17,7 @@ export type Block =
   | { readonly kind: "item"; readonly title: Inline; readonly aside: Inline; readonly body: readonly Block[] }
   | { readonly kind: "field"; readonly label: Inline; readonly text: Inline }
   | { readonly kind: "rows"; readonly rows: readonly (readonly Inline[])[] }
-  | { readonly kind: "verbatim"; readonly text: string }
+  | { readonly kind: "verbatim"; readonly text: string; readonly syntax: "diff" | undefined }
   | { readonly kind: "omission"; readonly text: Inline };
 
 type Blocks = Block | Absent | "" | readonly Blocks[];
@@ -59,9 +59,9 @@ export function rows(cells: readonly (readonly Inline[])[]): Block {
   return { kind: "rows", rows: cells };
 }
 
-/** Source code or a command: never wrapped. */
-export function verbatim(text: string): Block {
-  return { kind: "verbatim", text };
+/** Source code, a command or a diff: never wrapped. */
+export function verbatim(text: string, syntax?: "diff"): Block {
+  return { kind: "verbatim", text, syntax };
 }
 
 /** Says what a view leaves out. The `text` format moves it to its last line. */

@@ -37,7 +37,7 @@ function renderBlock(block: Block, headingMark: string): string[] {
       return block.rows.map((row) => `- ${row.map(inline).filter(Boolean).join(" · ")}`);
     case "verbatim": {
       const fence = fenceAround(block.text, 3);
-      return [fence, ...escapeControls(block.text).split("\n"), fence];
+      return [fence + (block.syntax ?? ""), ...escapeControls(block.text).split("\n"), fence];
     }
   }
 }

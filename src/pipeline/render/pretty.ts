@@ -61,8 +61,15 @@ function renderBlock(block: Block, screen: Screen, labelWidth: number): string[]
     case "rows":
       return columnLines(block.rows, screen);
     case "verbatim":
-      return escapeControls(block.text).split("\n");
+      return escapeControls(block.text)
+        .split("\n")
+        .map((line) => (block.syntax === "diff" ? paint(line, screen, findDiffStyle(line)) : line));
   }
+}
+
+function findDiffStyle(line: string): Style | undefined {
+  if (/^(?:diff |index |--- (?:"?a\/|\/dev)|\+\+\+ (?:"?b\/|\/dev))/.test(line)) return "dim";
+  return ({ "@": "code", "+": "good", "-": "bad" } as const)[line.charAt(0)];
 }
 
 function titleLines(title: string, aside: string, width: number): string[] {

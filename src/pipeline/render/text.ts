@@ -47,7 +47,9 @@ export function renderText(document: readonly Block[], subject?: string): string
           ...rows.flatMap((row) => hang(write(...row))).map((line) => (file === undefined ? line : indent(line))),
         ]);
       case "verbatim":
-        return escapeControls(block.text).split("\n").map(indent);
+        return escapeControls(block.text)
+          .split("\n")
+          .map(block.syntax === "diff" ? String : indent);
       case "omission":
         omissions.push(write(block.text).replace(/\s+/g, " ").replace(/\.$/, ""));
         return [];

@@ -2,7 +2,7 @@
 
 import { mayBeSource } from "../../languages/index.ts";
 import type { CodeReader } from "../../source/index.ts";
-import { type Scope, type Target, wholeFile } from "../../source/scope.ts";
+import { type FileScope, rangesOf, type Scope, type Target, wholeFile } from "../../source/scope.ts";
 import { problemWith } from "../../source/source-file.ts";
 import type { Source } from "../../support/streams.ts";
 import type { Warning } from "../../support/warning.ts";
@@ -41,8 +41,21 @@ export async function* scope(
 
     for (const path of await code.snapshot.filesUnder(target.path)) {
       const file = byFile === "outlines" && mayBeSource(path) ? await code.readSource(path) : undefined;
-      const message = file?.language && problemWith(file);
+      const message = file?.language && (await findProblem(wholeFile(file), code));
       yield { ...whole, path, isListed: true, scope: file && wholeFile(file), warnings: message ? [{ message }] : [] };
     }
   }
+}
+
+/**
+ * What may be wrong with the units in a scope. A syntax error below the scope cannot have changed it, and one in
+ * excluded code is not for the reader to fix.
+ */
+export async function findProblem(scope: FileScope, code: CodeReader): Promise<string | undefined> {
+  const { file, path } = scope;
+  const end = Math.max(...rangesOf(scope).map((range) => range.end));
+  // An error right after a unit may be where the parser cut that unit short.
+  const next = file.units.find(({ lines }) => lines.start > end)?.lines.start ?? Number.POSITIVE_INFINITY;
+  const problem = problemWith({ ...file, errorLines: file.errorLines.filter((line) => line <= next) });
+  return problem && (await code.findExcluded([path])).size === 0 ? problem : undefined;
 }

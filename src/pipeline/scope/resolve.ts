@@ -1,39 +1,51 @@
 import type { CodeReader } from "../../source/index.ts";
 import { type FileScope, type GoneTarget, type Scope, unitScope, wholeFile } from "../../source/scope.ts";
-import { problemWith, type SourceFile } from "../../source/source-file.ts";
-import { closest } from "../../support/closest.ts";
+import type { SourceFile } from "../../source/source-file.ts";
 import { inputError, UltragitError } from "../../support/errors.ts";
 import { counted } from "../../support/words.ts";
 import { anchorOf, findUnits, unitAtLine } from "../../syntax/anchors.ts";
 import type { LineRange } from "../../syntax/unit.ts";
-import { findTarget, type ParsedTarget, parseTarget, type TargetInput, unknownFile } from "./target.ts";
+import { ambiguousName, unknownAnchor, unknownNameBelow, unknownTarget } from "./errors.ts";
+import { findNamedUnits } from "./names.ts";
+import { findTarget, mayBeName, parseTarget, type TargetInput } from "./target.ts";
 
-const NAMES_SUGGESTED = 5;
-
-/** The code that the user means, or an error that names what is close. */
+/** The code that the user means, or an error that names what is close. A path that exists wins over a name. */
 export async function resolveScope(input: TargetInput, code: CodeReader): Promise<Scope> {
-  const { location, snapshot } = code;
-  const target = await findTarget(location, snapshot, input);
-  if (!target) throw await unknownFile(location, snapshot, input);
-  const narrowings = [target.anchor ?? target.line, input.lines].filter((part) => part !== undefined).length;
-  if (target.kind === "directory") {
-    if (narrowings === 0) return { kind: "directory", path: target.path };
-    const hint = "Name a file in it; `ultragit find NAME` tells which.";
-    throw inputError("usage", `${target.path} is a directory, so it has no anchors or lines`, hint);
+  const target = await findTarget(code.location, code.snapshot, input);
+  if (!target) {
+    const named = mayBeName(input) && (await resolveName(code, input.path, "."));
+    if (!named) throw await unknownTarget(code, input);
+    if (input.lines !== undefined) throw narrowedTwice();
+    return named;
   }
-  if (narrowings > 1)
-    throw inputError("usage", "the target names a unit, and --lines names lines", "Give one of them.");
+  const { path, anchor, line, lines = input.lines } = target;
+  if (input.lines !== undefined && (anchor ?? line ?? target.lines) !== undefined) throw narrowedTwice();
+  if (target.kind === "directory") {
+    if ((line ?? lines) !== undefined)
+      throw inputError("usage", `${path} is a directory, so it has no lines`, "Name a file in it.");
+    if (anchor === undefined) return { kind: "directory", path };
+    const named = await resolveName(code, anchor, path);
+    if (!named) throw await unknownNameBelow(code, anchor, path);
+    return named;
+  }
 
-  const file = await code.readSource(target.path);
-  if (!file) throw await unknownFile(location, snapshot, input);
-  if (input.exactLine && target.line !== undefined) return linesScope(file, { start: target.line, end: target.line });
-  return input.lines === undefined ? narrowScope(file, target) : linesScope(file, parseLines(input.lines));
+  const file = await code.readSource(path);
+  if (!file) throw await unknownTarget(code, input);
+  if (lines !== undefined) return linesScope(file, parseLines(lines));
+  if (line !== undefined) {
+    const unit = input.exactLine ? undefined : unitAtLine(file.units, line);
+    return unit ? unitScope(file, unit) : linesScope(file, { start: line, end: line });
+  }
+  if (anchor === undefined) return wholeFile(file);
+  const [first, ...others] = findUnits(file.units, anchor);
+  if (!first) throw await unknownAnchor(code, file, anchor);
+  return { kind: "units", path, file, anchor, units: [first, ...others] };
 }
 
 /** What the input may have meant, if `error` from {@link resolveScope} says that it does not exist. Otherwise none. */
 export function listGoneTargets(error: unknown, input: TargetInput, { location }: CodeReader): GoneTarget[] {
   if (!(error instanceof UltragitError && error.code.endsWith("_not_found"))) return [];
-  const readings = parseTarget(location, input).filter(({ line }) => line === undefined);
+  const readings = parseTarget(location, input).filter(({ line, lines }) => (line ?? lines) === undefined);
   return readings.map(({ path, anchor }) => ({ kind: "gone", path, anchor }));
 }
 
@@ -45,20 +57,27 @@ export function requireOneUnit(scope: Scope): void {
   throw inputError("ambiguous_anchor", message, "Name one of them in full.");
 }
 
-function narrowScope(file: SourceFile, { anchor, line }: ParsedTarget): FileScope {
-  if (line !== undefined) {
-    const unit = unitAtLine(file.units, line);
-    return unit ? unitScope(file, unit) : linesScope(file, { start: line, end: line });
-  }
-  if (anchor === undefined) return wholeFile(file);
-  const [first, ...others] = findUnits(file.units, anchor);
-  if (!first) throw unknownAnchor(file, anchor);
-  return { kind: "units", path: file.path, file, anchor, units: [first, ...others] };
+/** Overloads, which share a file and a name, count as one match. */
+async function resolveName(code: CodeReader, name: string, directory: string): Promise<FileScope | undefined> {
+  const matches = await findNamedUnits(code, name, directory);
+  const [first, ...others] = matches.found;
+  if (!first) return undefined;
+  const { file, unit } = first;
+  if (others.some((other) => other.file !== file || other.unit.name !== unit.name)) throw ambiguousName(name, matches);
+  if (others.length === 0) return unitScope(file, unit);
+  return { kind: "units", path: file.path, file, anchor: unit.name, units: [unit, ...others.map((each) => each.unit)] };
 }
 
+function narrowedTwice(): UltragitError {
+  return inputError("usage", "the target names a unit or lines, and so does --lines", "Give one of them.");
+}
+
+/** `A:B`, `A-B`, or as in git, `A,B` and `A,+COUNT`. */
 function parseLines(text: string): LineRange {
-  const [, start, end = start] = /^(\d+)(?:[:,-](\d+))?$/.exec(text) ?? [];
-  if (start !== undefined && Number(start) <= Number(end)) return { start: Number(start), end: Number(end) };
+  const [, first, last = first, count] = /^(\d+)(?:[:,-](\d+)|,\+(\d+))?$/.exec(text) ?? [];
+  const start = Number(first);
+  const end = count === undefined ? Number(last) : start + Number(count) - 1;
+  if (start <= end) return { start, end };
   throw inputError("usage", `"${text}" is not a range of lines`, "Write the first and the last line, as in 10:20.");
 }
 
@@ -68,13 +87,4 @@ function linesScope(file: SourceFile, { start, end }: LineRange): FileScope {
     throw inputError("line_out_of_range", message, "Lines count from 1.");
   }
   return { kind: "lines", path: file.path, file, lines: { start, end } };
-}
-
-function unknownAnchor(file: SourceFile, anchor: string): UltragitError {
-  const known = file.units.map(({ name }) => name);
-  const names = closest(anchor, known, NAMES_SUGGESTED);
-  const cause = problemWith(file) ?? (file.language ? undefined : "ultragit has no grammar for it");
-  const message = `${file.path} has no unit named "${anchor}"${cause ? ` (${cause})` : ""}`;
-  const hint = names.length > 0 ? `The closest are: ${names.join(", ")}.` : "Name the whole file, or use --lines A:B.";
-  return inputError("anchor_not_found", message, hint);
 }

@@ -1,12 +1,11 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
+import { languageOf } from "../../languages/index.ts";
 import type { CodeReader } from "../../source/index.ts";
-import { closest } from "../../support/closest.ts";
-import { inputError, type UltragitError } from "../../support/errors.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 
 export interface TargetInput {
-  /** `PATH`, `PATH::ANCHOR` or `PATH:LINE`. */
+  /** `PATH`, `PATH::ANCHOR`, `PATH:LINE`, `PATH:A-B` or `NAME`. */
   readonly path: string;
   readonly anchor?: string | undefined;
   /** `A:B`. */
@@ -20,6 +19,8 @@ export interface ParsedTarget {
   readonly path: string;
   readonly anchor?: string;
   readonly line?: number;
+  /** `A-B`. */
+  readonly lines?: string;
 }
 
 type Location = CodeReader["location"];
@@ -49,7 +50,9 @@ export function parseTarget(location: Location, { path: typed, anchor }: TargetI
       const rest = typed.slice(index + separator.length);
       // Compilers print PATH:LINE:COLUMN.
       const line = separator === ":" ? /^(\d+)(?::\d+)?:?$/.exec(rest)?.[1] : undefined;
-      return { path: typed.slice(0, index), ...(line ? { line: Number(line) } : { anchor: rest || undefined }) };
+      const path = typed.slice(0, index);
+      if (separator === ":" && /^\d+(?:-|,\+?)\d+$/.test(rest)) return { path, lines: rest };
+      return { path, ...(line ? { line: Number(line) } : { anchor: rest || undefined }) };
     }),
   ];
   return readings.flatMap((reading) => {
@@ -58,21 +61,16 @@ export function parseTarget(location: Location, { path: typed, anchor }: TargetI
   });
 }
 
-export async function unknownFile(location: Location, snapshot: Snapshot, input: TargetInput): Promise<UltragitError> {
-  const typed = input.anchor === undefined ? input.path.replace(/(?<=..)::?[^/\\]*$/, "") : input.path;
-  const [path] = resolvePaths(location, typed);
-  if (path === undefined) {
-    return inputError("outside_repository", `"${typed}" is outside the repository`, "Name a path in its work tree.");
-  }
-  const files = await snapshot.filesUnder(".");
-  const [meant] = closest(path, [...files, ...files.map(posix.dirname).filter((folder) => folder !== ".")], 1);
-  const where = snapshot.kind === "commit" ? ` at ${snapshot.commit}` : "";
-  const hint = meant ? `Did you mean ${meant}?` : "This repository has no files yet.";
-  return inputError("file_not_found", `there is no file "${typed}"${where}`, hint);
+/** Whether the input may be a unit's name, if it is no path. `app.ts` and `src/app` are always taken for paths. */
+export function mayBeName({ path: typed, anchor }: TargetInput): boolean {
+  const [start = ""] = typed.split(":");
+  // `Router.go` is as likely a method as a file.
+  const isFileName = languageOf(start) !== undefined && !/^[A-Z]\w*\.\w\w?$/.test(typed);
+  return anchor === undefined && !/[/\\\0]|^\.|(?<!:):(?!:)/.test(typed) && !isFileName;
 }
 
 /** From the current directory as git does, then from the root. What lies outside the work tree is left out. */
-function resolvePaths({ root, prefix }: Location, typed: string): string[] {
+export function resolvePaths({ root, prefix }: Location, typed: string): string[] {
   const slashed = (path: string): string => path.replaceAll(sep, "/");
   const written = isAbsolute(typed) ? [typed] : [prefix + slashed(typed), slashed(typed)];
   // A file in a linked folder is tracked only under its real path.

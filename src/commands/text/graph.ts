@@ -1,0 +1,110 @@
+import type { Caller, Callers } from "../../graph/callers.ts";
+import { type Block, blocks, field, joined, paragraph, verbatim } from "../../pipeline/render/document.ts";
+import { unique } from "../../support/collections.ts";
+import { counted } from "../../support/words.ts";
+import type { LineRange } from "../../syntax/unit.ts";
+import { type QueryFields, targetHeading } from "../target.ts";
+import { type Entry, listByFile } from "./places.ts";
+
+interface Node {
+  readonly id: string;
+  readonly file: string;
+  readonly line: number;
+  readonly name: string;
+  readonly type: string;
+}
+
+interface OutlineNode extends Node {
+  readonly lines?: LineRange | undefined;
+  readonly dependents: readonly string[];
+  readonly signature?: string | undefined;
+  readonly doc?: string | null | undefined;
+  readonly source?: string | undefined;
+}
+
+interface Calls {
+  readonly node_id: string;
+  readonly resolved: readonly { readonly id: string; readonly line: number; readonly from?: string | undefined }[];
+  readonly unresolved: readonly string[];
+  readonly cycles: readonly (readonly string[])[];
+}
+
+export function callersText(result: QueryFields & Callers): Block[] {
+  const { query, callers, possible } = result;
+  return blocks(
+    targetHeading(result),
+    paragraph(countCallers(callers, possible)),
+    listByFile(callerEntries(callers, possible), query.file),
+  );
+}
+
+/** One entry for each calling unit, with the lines of its uses. Certain ones come first. */
+export function callerEntries(callers: readonly Caller[], possible: readonly Caller[]): Entry[] {
+  const describe = (uses: readonly Caller[], isPossible: boolean): Entry[] =>
+    [...Map.groupBy(uses, ({ id, kind, target }) => `${id} ${kind} ${target}`).values()].map((group) => {
+      const { file, anchor, kind, target, depth } = group[0] as Caller;
+      const remarks = [isPossible && "possible", kind === "reference" && kind, depth > 1 && `${depth} steps away`];
+      const remark = remarks.filter(Boolean).join(", ");
+      const lines = unique(group.map(({ line }) => line)).join(",");
+      return {
+        file,
+        text: joined(" ", lines, anchor, target && `-> ${splitId(target).name}`, remark && `(${remark})`),
+      };
+    });
+  return [...describe(callers, false), ...describe(possible, true)];
+}
+
+export function countCallers(callers: readonly Caller[], possible: readonly Caller[]): string {
+  if (callers.length + possible.length === 0) return "No callers.";
+  return `${counted(callers.length, "use")}${possible.length > 0 ? `, and ${possible.length} possible` : ""}.`;
+}
+
+export function callsText({ node_id, resolved, unresolved, cycles }: Calls): Block[] {
+  const entries = resolved.map(({ id, line, from }) => {
+    const { file, name } = splitId(id);
+    return { file, text: `${name} (called at line ${line}${from ? ` of ${splitId(from).name}` : ""})` };
+  });
+  return blocks(
+    paragraph(`${node_id} calls${resolved.length + unresolved.length === 0 ? " nothing." : ":"}`),
+    listByFile(entries, splitId(node_id).file),
+    field("Unresolved", unresolved.join(", ")),
+    cycles.map((cycle) => field("Cycle", [...cycle, ...cycle.slice(0, 1)].map((id) => splitId(id).name).join(" -> "))),
+  );
+}
+
+export function nodesText({ nodes }: { readonly nodes: readonly Node[] }): Block[] {
+  if (nodes.length === 0) return [paragraph("No units.")];
+  return listByFile(nodes.map((node) => ({ file: node.file, text: `${node.line} ${node.type} ${node.name}` })));
+}
+
+export function outlineText(
+  { nodes }: { readonly nodes: readonly OutlineNode[] },
+  { level }: { readonly level: string },
+): Block[] {
+  if (nodes.length === 0) return [paragraph("No units.")];
+  const entries: Entry[] = [];
+  // The bodies of the listed units by id, so that a member can be added below its owner.
+  const bodies = new Map<string, Block[]>();
+  let shown = { file: "", end: 0 };
+  for (const node of nodes) {
+    const { id, file, line, name, lines, signature = "", dependents, doc, source } = node;
+    const segments = name.split("::");
+    const owner = bodies.get([file, ...segments.slice(0, -1)].join("::"));
+    const isNamed = segments.slice(owner ? -1 : 0).every((segment) => signature.includes(segment));
+    const callers = dependents.length > 0 && `(${counted(dependents.length, "caller")})`;
+    const text = joined(" ", `${line}`, !isNamed && `${name}:`, signature, callers);
+    // The source of an owner holds that of the members within its lines.
+    const isShown = shown.file === file && (lines?.end ?? 0) <= shown.end;
+    if (!isShown) shown = { file, end: lines?.end ?? 0 };
+    const body = blocks(level === "summary" && doc && paragraph(doc), source && !isShown && verbatim(source));
+    bodies.set(id, body);
+    if (owner) owner.push({ kind: "item", title: text, aside: null, body });
+    else entries.push({ file, text, body });
+  }
+  return listByFile(entries);
+}
+
+function splitId(id: string): { file: string; name: string } {
+  const [file = id, ...names] = id.split("::");
+  return { file, name: names.join("::") };
+}

@@ -2,16 +2,12 @@ import type { FileDiff } from "../lineage/files/diff.ts";
 import { isDisplaced, type UnitChange, type UnitDiff, unitNameAt } from "../lineage/units/diff.ts";
 import type { UnitName } from "../lineage/units/identity.ts";
 import type { ScoredNote } from "../pipeline/score/index.ts";
-import { takeFirst } from "../support/collections.ts";
 import { timed } from "../support/log.ts";
-import { mapConcurrently } from "../support/streams.ts";
-import { counted } from "../support/words.ts";
 import type { UnitType } from "../syntax/unit.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Diff } from "./diff.ts";
-import { findImpacts, type Impact, isTest } from "./impact.ts";
+import { findImpacts, type Impact } from "./impact.ts";
 import { type ChangeNotes, type DiffNotes, NO_NOTES } from "./notes.ts";
-import { findPriors, type Prior } from "./prior.ts";
 
 /** A changed unit, or with an empty anchor the code of a file outside its units. */
 export interface ChangedCode extends UnitName {
@@ -27,7 +23,6 @@ export interface ChangedCode extends UnitName {
 
 export interface Assessment extends ChangeNotes, Impact {
   readonly subject: ChangedCode;
-  readonly prior: readonly Prior[];
 }
 
 /** 0 means no limit. */
@@ -37,7 +32,6 @@ export interface Limits {
 }
 
 const NO_IMPACT: Impact = { callers: [], stranded: [], possible: [], tests: [] };
-const TRACES_AT_ONCE = 4;
 
 export async function assess(
   workspace: Workspace,
@@ -46,17 +40,15 @@ export async function assess(
   limits: Limits,
 ): Promise<Assessment[]> {
   const units = diff.units.filter((unit) => unit.change ?? isDisplaced(unit));
-  const [impacts, changeNotes, priors] = await Promise.all([
+  const [impacts, changeNotes] = await Promise.all([
     timed("callers", () => findImpacts(workspace, diff, units, limits.max_results)),
     timed("notes", () => Promise.all(units.map((unit) => (unit.change ? notes.onUnit(unit) : NO_NOTES)))),
-    timed("prior", () => findAllPriors(workspace, diff, units, limits.max_traced)),
   ]);
   const ofUnits = units.flatMap((unit, index): Assessment[] => {
     const impact = impacts[index] ?? NO_IMPACT;
     // A unit that only went along with its file or owner matters when a caller did not follow.
     if (!unit.change && impact.stranded.length === 0) return [];
-    const prior = priors.get(unit) ?? [];
-    return [{ subject: describeSubject(diff, unit), ...impact, ...(changeNotes[index] ?? NO_NOTES), prior }];
+    return [{ subject: describeSubject(diff, unit), ...impact, ...(changeNotes[index] ?? NO_NOTES) }];
   });
   const ofFiles = await Promise.all(diff.files.map(async (file) => assessFile(diff, file, await notes.onFile(file))));
   return [...ofUnits, ...keepThoseWithNewWarnings(ofUnits, ofFiles)];
@@ -82,7 +74,7 @@ function assessFile(diff: Diff, file: FileDiff, changeNotes: ChangeNotes): Asses
   const change = !file.after ? "removed" : file.before ? "modified" : "added";
   const line = diff.firstChangeIn(file);
   const subject: ChangedCode = { file: file.path, anchor: "", type: null, line, change, exported: false };
-  return { subject, ...changeNotes, ...NO_IMPACT, prior: [] };
+  return { subject, ...changeNotes, ...NO_IMPACT };
 }
 
 /** A change outside every unit is worth listing only for a warning that no other change has brought up. */
@@ -103,28 +95,4 @@ function keepThoseWithNewWarnings(listed: readonly Assessment[], candidates: rea
 
 function warns({ reading, region }: ScoredNote): boolean {
   return reading.constraints.length > 0 || Boolean(reading.riskNotes) || Boolean(region.rejected?.length);
-}
-
-async function findAllPriors(
-  workspace: Workspace,
-  { range }: Diff,
-  units: readonly UnitDiff[],
-  maxTraced: number,
-): Promise<Map<UnitDiff, Prior[]>> {
-  const base = range.before.commit;
-  if (!base) return new Map();
-  const isOfTest = ({ latest }: UnitDiff): number => Number(isTest(unitNameAt(latest)));
-  const old = units.filter(({ before, change }) => before && change).sort((a, b) => isOfTest(a) - isOfTest(b));
-  const traced = takeFirst(old, maxTraced);
-  if (traced.length < old.length) {
-    const rest = counted(old.length - traced.length, "more unit");
-    workspace.report.warn(`earlier reverts and fixes were not looked up for ${rest}; --max-traced 0 looks up all`);
-  }
-  using progress = workspace.report.progress("Following the history", traced.length);
-  const found = mapConcurrently(traced, TRACES_AT_ONCE, async (unit) => {
-    const prior = await findPriors(workspace, base, unit);
-    progress.advance();
-    return [unit, prior] as const;
-  });
-  return new Map(await Array.fromAsync(found));
 }

@@ -1,4 +1,6 @@
+import type { PathChange } from "../git/tree-diff.ts";
 import { isUnreadable, Unreadable } from "../git/unreadable.ts";
+import { languageOf } from "../languages/index.ts";
 import { COMMENT_LINES } from "../languages/patterns.ts";
 import { type FileDiff, readFileDiffs } from "../lineage/files/diff.ts";
 import { comparePaths } from "../lineage/files/renames.ts";
@@ -6,18 +8,23 @@ import { followLines, lineOrigins } from "../lineage/lines/line-map.ts";
 import type { Place } from "../lineage/place.ts";
 import { diffUnits, type UnitDiff, unitNameAt } from "../lineage/units/diff.ts";
 import type { UnitName } from "../lineage/units/identity.ts";
+import { findExcluded } from "../source/excluded.ts";
 import { problemWith, type SourceFile } from "../source/source-file.ts";
-import { compareText } from "../support/collections.ts";
+import { compareText, isDefined } from "../support/collections.ts";
 import { failure } from "../support/errors.ts";
 import { lazy, memoize } from "../support/lazy.ts";
 import { isWithin } from "../support/paths.ts";
 import type { OwnFingerprints } from "../syntax/own-code.ts";
-import type { LineRange } from "../syntax/unit.ts";
+import type { LineRange, Unit } from "../syntax/unit.ts";
 import { defineFact } from "../workspace/cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { changesCode, type Edit, hasDirective } from "./delta.ts";
+import { applyHunks, findHunks, type Hunk, isEmpty, sliceLines } from "./hunks.ts";
 import type { Range } from "./range.ts";
 
-export type Side = "before" | "after";
+const SIDES = ["before", "after"] as const;
+
+export type Side = (typeof SIDES)[number];
 
 const OWN_FINGERPRINTS = defineFact<[language: string, blob: string], OwnFingerprints>("own fingerprints");
 
@@ -33,15 +40,42 @@ export class Diff {
     () => new Set(this.units.flatMap(({ change, before, after }) => (change ? [before?.diff, after?.diff] : []))),
   );
 
+  readonly linesOf = memoize(({ before, after }: FileDiff): Record<Side, string[]> => {
+    const split = (file: SourceFile | undefined): string[] => file?.text.split("\n", file.lineCount) ?? [];
+    return { before: split(before), after: split(after) };
+  });
+  readonly hunksOf = memoize((file: FileDiff): Hunk[] => findHunks(file, this.#origins(file)));
+  /** Without the hunks that only change layout, documentation, or comments that no tool acts on. */
+  readonly codeHunksOf = memoize((file: FileDiff): Hunk[] =>
+    this.hunksOf(file).filter((hunk) => {
+      const lines = SIDES.flatMap((side) => sliceLines(this.linesOf(file)[side], hunk[side]));
+      const mayBeCode = lines.some(hasDirective) || (this.changesCodeOf(file) && !isDocumentation(file, hunk));
+      return mayBeCode && changesCode(this.editOf(file, [hunk]));
+    }),
+  );
+
   constructor(
     readonly range: Range,
     readonly files: readonly FileDiff[],
+    /** The paths of the changed files that are generated or vendored. */
+    readonly excluded: ReadonlySet<string>,
+    /** What was wrong with each changed source file that could not be read. */
+    readonly unread: readonly string[],
   ) {
     this.units = diffUnits(files);
   }
 
   unitAt(side: Side, place: UnitName): UnitDiff | undefined {
     return this.#units(side).get(keyOf(place));
+  }
+
+  fileAt(side: Side, path: string): FileDiff | undefined {
+    return this.#files(side).get(path);
+  }
+
+  /** What some hunks of a file do to it, as if the others were not there. */
+  editOf(file: FileDiff, hunks: readonly Hunk[] = this.hunksOf(file)): Edit {
+    return applyHunks(this.linesOf(file), hunks);
   }
 
   changesCodeOf(file: FileDiff): boolean {
@@ -94,6 +128,16 @@ export class Diff {
   }
 }
 
+function isDocumentation(file: FileDiff, hunk: Hunk): boolean {
+  return SIDES.every((side) => {
+    const { start, end } = hunk[side];
+    // A docstring may share its line with the declaration.
+    const holds = ({ docLines, nameLine }: Unit): boolean =>
+      docLines !== null && docLines.start <= start && end <= docLines.end && (nameLine < start || nameLine > end);
+    return isEmpty(hunk[side]) || file[side]?.units.some(holds);
+  });
+}
+
 function keyOf({ file, anchor }: UnitName): string {
   return `${file}::${anchor}`;
 }
@@ -105,16 +149,20 @@ function significantTextAt({ path, text }: SourceFile, { start, end }: LineRange
 
 export async function openDiff(workspace: Workspace, range: Range): Promise<Diff> {
   const diffs: FileDiff[] = [];
+  const misnamed: string[] = [];
   const refuse = (path: string): never => {
     throw new Unreadable(`this clone lacks a version of ${path}`);
   };
   try {
-    const changes = await comparePaths(workspace, range.before.commit, range.after);
+    const changes: PathChange[] = [];
+    for (const change of await comparePaths(workspace, range.before.commit, range.after)) {
+      const path = await findUndecodedPath(range, change);
+      if (path === undefined) changes.push(change);
+      else misnamed.push(path);
+    }
     using progress = workspace.report.progress("Reading the diff", changes.length);
     for await (const diff of readFileDiffs(workspace, range, changes, refuse)) {
       diffs.push(await withOwnFingerprints(workspace, diff));
-      const problem = [diff.after, diff.before].map((side) => side?.language && problemWith(side)).find(Boolean);
-      if (problem) workspace.report.warn(problem);
       progress.advance();
     }
   } catch (error) {
@@ -123,7 +171,36 @@ export async function openDiff(workspace: Workspace, range: Range): Promise<Diff
     throw failure("content_missing", error.message, hint);
   }
   diffs.sort((a, b) => compareText(a.path, b.path));
-  return new Diff(range, diffs);
+
+  const pathsOf = (files: readonly FileDiff[]): string[] => files.map(({ path }) => path);
+  const [kept, deleted] = await Promise.all([
+    findExcluded(workspace, range.after, [...pathsOf(diffs.filter(({ after }) => after)), ...misnamed]),
+    findExcluded(workspace, range.before, pathsOf(diffs.filter(({ after }) => !after))),
+  ]);
+  const excluded = kept.union(deleted);
+  const unread: string[] = [];
+  for (const path of misnamed.filter((each) => !excluded.has(each))) {
+    const problem = `${path} was skipped: its name is not UTF-8`;
+    workspace.report.warn(problem);
+    if (languageOf(path)) unread.push(problem);
+  }
+  for (const { after, before } of diffs.filter(({ path }) => !excluded.has(path))) {
+    const sources = [after, before].filter((side) => side?.language).filter(isDefined);
+    const skipped = sources.find((side) => side.skipped);
+    const problem = skipped ? problemWith(skipped) : sources.map(problemWith).find(Boolean);
+    if (problem) workspace.report.warn(problem);
+    if (problem && skipped) unread.push(problem);
+  }
+  return new Diff(range, diffs, excluded, unread);
+}
+
+/** Bytes that are not UTF-8 are decoded to U+FFFD, and no file can be found under the resulting name. */
+async function findUndecodedPath(range: Range, change: PathChange): Promise<string | undefined> {
+  for (const side of ["after", "before"] as const) {
+    const path = change[side]?.path;
+    if (path?.includes("\uFFFD") && !(await range[side].kindOf(path))) return path;
+  }
+  return undefined;
 }
 
 async function withOwnFingerprints(workspace: Workspace, diff: FileDiff): Promise<FileDiff> {

@@ -3,65 +3,99 @@
  *
  * - A **range** is the two snapshots that are compared, and the commits between them.
  * - A **diff** is what changed in a range, unit by unit. Layout and comments are no change.
- * - An **assessment** is all that is known about one change: its notes, callers, tests, and earlier fixes and reverts.
+ * - An **assessment** is all that is known about one change: its notes, callers and tests.
  * - Its **impact** is the callers and tests. A caller is **stranded** if it relies on a name or signature that is gone.
- * - A **rule**, one in each file of `rules/`, turns an assessment into **findings**.
+ * - A **hunk** is a run of changed lines. A **prior** is an earlier fix or revert of such lines.
+ * - A **rule**, one in each file of `rules/`, raises **findings**: what a careful reviewer would stop for.
  * - A **gate** is a kind of finding that `--fail-on` can fail on.
  */
 
 import { openComments } from "../comments/index.ts";
 import { commitTime } from "../lineage/commits/ancestry.ts";
+import { type Companion, findCompanions } from "../lineage/files/companions.ts";
 import { openLineage } from "../lineage/index.ts";
 import { UNIT_CHANGES } from "../lineage/units/diff.ts";
 import type { Ports } from "../pipeline/index.ts";
 import { openCode } from "../source/index.ts";
-import { compareText, uniqueBy } from "../support/collections.ts";
+import { compareText, isDefined, unique, uniqueBy } from "../support/collections.ts";
+import { timed } from "../support/log.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Assessment, assess, type Limits } from "./assess.ts";
 import type { Diff } from "./diff.ts";
 import { DiffNotes } from "./notes.ts";
+import { type ChangedLine, findChangedLine } from "./positions.ts";
+import { findPriors, type Prior } from "./prior/index.ts";
 import { findStrandedCallers } from "./rules/callers.ts";
 import { findConstraints } from "./rules/constraints.ts";
 import { findUntouchedDependents } from "./rules/dependents.ts";
 import { FINDING_KINDS, type RaisedFinding } from "./rules/finding.ts";
-import { findRepeatedMistakes } from "./rules/prior.ts";
+import { findNewlyUsedConstraints } from "./rules/newly-used.ts";
+import { findUndoneCommits } from "./rules/prior.ts";
 
-interface JudgedChange extends Assessment {
-  readonly findings: readonly RaisedFinding[];
+/** Each list has the most dangerous first. */
+export interface Judgement {
+  readonly changes: readonly Assessment[];
+  readonly findings: readonly (RaisedFinding & { readonly changed: ChangedLine })[];
+  readonly priors: readonly Prior[];
+  readonly companions: readonly Companion[];
 }
 
-/** Assesses each change of a diff and applies the rules, the most dangerous first. `after` reads the new side. */
-export async function judgeDiff(
-  workspace: Workspace,
-  diff: Diff,
-  after: Ports,
-  limits: Limits,
-): Promise<JudgedChange[]> {
+/** Assesses each change of a diff and applies the rules. `after` reads the new side. */
+export async function judgeDiff(workspace: Workspace, diff: Diff, after: Ports, limits: Limits): Promise<Judgement> {
   const old = diff.range.before;
   const before = {
-    notes: after.notes,
+    ...after,
     code: openCode(workspace, old),
     comments: openComments(workspace, old),
     lineage: openLineage(workspace, old),
     now: await commitTime(workspace.repo, old.commit),
   };
   const notes = new DiffNotes(diff, { before, after }, workspace.report);
-  const judged = (await assess(workspace, diff, notes, limits)).map((assessment) => ({
-    ...assessment,
-    findings: [
+  const [assessments, priors, companions] = await Promise.all([
+    assess(workspace, diff, notes, limits),
+    timed("prior", () => findPriors(workspace, diff, limits.max_traced)),
+    timed("companions", () => findMissingCompanions(workspace, diff)),
+  ]);
+  const newlyUsed = after.notes.isEmpty ? [] : await findNewlyUsedConstraints(workspace, diff, notes);
+
+  const judged = assessments.map((assessment): JudgedChange => {
+    if (diff.excluded.has(assessment.subject.file)) return { ...assessment, findings: [] };
+    const findings = [
       ...findStrandedCallers(assessment),
       ...findUntouchedDependents(assessment, diff),
       ...findConstraints(assessment, notes),
-      ...findRepeatedMistakes(assessment),
-    ],
-  }));
-  return judged.sort(mostDangerousFirst);
+    ];
+    return { ...assessment, findings };
+  });
+  const changes = judged.sort(mostDangerousFirst);
+  const findings = [
+    ...changes.flatMap(({ subject, findings }) =>
+      findings.map((finding) => ({ ...finding, changed: findChangedLine(diff, subject) })),
+    ),
+    ...[...newlyUsed, ...findUndoneCommits(priors)].map((finding) => ({
+      ...finding,
+      changed: findChangedLine(diff, { ...finding, anchor: "" }),
+    })),
+  ];
+  return {
+    changes,
+    findings: uniqueBy(findings, ({ id }) => id).sort((a, b) => rankOf(a) - rankOf(b)),
+    priors,
+    companions,
+  };
 }
 
-/** The findings of all changes, each once, the most dangerous first. */
-export function collectFindings(changes: readonly JudgedChange[]): RaisedFinding[] {
-  const findings = changes.flatMap((change) => change.findings);
-  return uniqueBy(findings, ({ id }) => id).sort((a, b) => rankOf(a) - rankOf(b));
+async function findMissingCompanions(workspace: Workspace, diff: Diff): Promise<Companion[]> {
+  const base = diff.range.before.commit;
+  const paths = unique(diff.files.flatMap(({ path, before }) => [path, before?.path].filter(isDefined)));
+  return (base ? await findCompanions(workspace, base, paths) : []).flatMap((companion) => {
+    const cause = diff.fileAt("before", companion.because);
+    return cause && diff.changesCodeOf(cause) ? { ...companion, because: cause.path } : [];
+  });
+}
+
+interface JudgedChange extends Assessment {
+  readonly findings: readonly RaisedFinding[];
 }
 
 function rankOf(finding: RaisedFinding | undefined): number {

@@ -56,6 +56,16 @@ export class DiffNotes {
     });
   }
 
+  /** The notes on a unit of the new side, and on the units that enclose it. */
+  async onUsedUnit({ file: path, index }: { file: string; index: number }): Promise<readonly ActiveNotes[]> {
+    const file = await this.ports.after.code.readSource(path);
+    const unit = file?.units[index];
+    if (!file || !unit) return [];
+    const isAround = (place: Place): boolean =>
+      place.file === path && place.unit !== undefined && `${unit.name}::`.startsWith(`${place.unit.name}::`);
+    return (await this.#ask("after", unitScope(file, unit), isAround)).active;
+  }
+
   /** Whether a note came with the diff and describes the code as the diff leaves it, so that it warns of nothing. */
   describesOutcome({ commit, changedSince }: ScoredNote): boolean {
     return this.#newCommits.has(commit) && changedSince !== true;

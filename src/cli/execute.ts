@@ -8,7 +8,10 @@ import { isRecord } from "../support/collections.ts";
 import { timed } from "../support/log.ts";
 import type { Warnings } from "../support/reporter.ts";
 import type { Source } from "../support/streams.ts";
+import { truncate } from "../support/words.ts";
 import type { OutputStream, Terminal } from "./terminal.ts";
+
+const OMISSIONS_LENGTH = 1000;
 
 export interface Execution {
   readonly name: string;
@@ -51,7 +54,9 @@ export async function execute(command: Command, execution: Execution): Promise<n
     await printPaged(renderPretty(command.view(output, input), out), context, out);
     printWarnings();
   } else if (VIEW_FORMATS.includes(format)) {
-    await print([{ view: command.view(output, input) }]);
+    await print([
+      { view: [...command.view(output, input), ...(format === "markdown" ? omissionsView(warnings) : [])] },
+    ]);
     printWarnings();
   } else {
     const envelope = makeEnvelope(name, warnings);
@@ -62,6 +67,11 @@ export async function execute(command: Command, execution: Execution): Promise<n
 
 function warningsView({ messages, omissions }: Warnings): Block[] {
   return messages.map((message) => (omissions.has(message) ? omission(message) : field("Warning", message)));
+}
+
+/** Markdown is posted without stderr, so it has to say itself that it is incomplete. */
+function omissionsView({ omissions }: Warnings): Block[] {
+  return omissions.size > 0 ? [omission("Incomplete: ", truncate([...omissions].join(". "), OMISSIONS_LENGTH))] : [];
 }
 
 function findQueriedFile(output: object): string | undefined {

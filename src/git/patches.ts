@@ -9,18 +9,29 @@ export interface FilePatch {
   /** One text for each hunk. */
   readonly removed: readonly string[];
   readonly added: readonly string[];
+  /** Each hunk as git prints it, from the line numbers in its header on. */
+  readonly hunks: readonly string[];
 }
 
-const DIFF_TREE = ["diff-tree", "--stdin", "--always", "--format=%x00%H", "-r", "-p", "-U0", "--find-renames"];
+interface PatchOptions {
+  /** All files, unless given. */
+  readonly paths?: readonly string[];
+  /** The number of unchanged lines around each change. */
+  readonly context?: number;
+}
+
+const DIFF_TREE = ["diff-tree", "--stdin", "--always", "--format=%x00%H", "-r", "-p", "--find-renames"];
 
 /** The patches of many commits from one process, in their order. Merges and root commits have none. */
 export async function* patchesOf(
   repo: Repository,
   commits: readonly string[],
+  { paths = [], context = 0 }: PatchOptions = {},
 ): AsyncGenerator<{ commit: string; files: FilePatch[] }> {
   if (commits.length === 0) return;
   const stdin = `${commits.join("\n")}\n`;
-  for await (const record of repo.git.stream([...DIFF_TREE, ...PLAIN_DIFF], "\0", { stdin })) {
+  const args = [...DIFF_TREE, `-U${context}`, ...PLAIN_DIFF, "--", ...paths];
+  for await (const record of repo.git.stream(args, "\0", { stdin })) {
     const [header = "", ...files] = record.split("\ndiff --git ");
     const commit = /^[0-9a-f]{40,64}(?=\n|$)/.exec(header)?.[0];
     if (commit) yield { commit, files: files.map(parsePatch) };
@@ -46,5 +57,6 @@ function parsePatch(patch: string): FilePatch {
     path: findPath(/^\+\+\+ ("?)b\/(.*?)\1\t?$/m) || findPath(/^rename to ("?)(.*)\1$/m),
     removed: linesOf("-"),
     added: linesOf("+"),
+    hunks,
   };
 }

@@ -12,23 +12,16 @@ const LOG = ["log", "-z", "--format=%x01%H", "--name-status", "--no-merges", "--
 const MAX_PATHSPECS = 200;
 
 /**
- * The newest `limit` commits that changed one of the paths, each with all the files that it changed. With very many
- * paths, other commits are listed too. Git is stopped when the reader stops.
+ * The commits that changed one of the paths, newest first, with `options` for `git log`. With very many paths, other
+ * commits and files are listed too. Git is stopped when the reader stops.
  */
 export async function* logChangedFiles(
   { git }: Repository,
   tip: string,
   paths: readonly string[],
-  limit: number,
+  options: readonly string[],
 ): AsyncGenerator<CommitFiles> {
-  const args = [
-    ...LOG,
-    "--full-diff",
-    `--max-count=${limit}`,
-    tip,
-    "--",
-    ...(paths.length > MAX_PATHSPECS ? [] : paths),
-  ];
+  const args = [...LOG, ...options, tip, "--", ...(paths.length > MAX_PATHSPECS ? [] : paths)];
   for await (const record of git.stream(args, "\x01")) {
     const changes = [...record.matchAll(/\0\n?([A-Z])\0([^\0]+)/g)];
     if (changes.length === 0) continue;

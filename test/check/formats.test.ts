@@ -14,11 +14,11 @@ beforeAll(() => {
   repo.commit("Add f", source("function f()", 1));
   repo.commit("Revert a try", source("function f()", 2));
   repo.json("annotate", ODD_FILE, "f", "--intent", "Counts", "--constraint", MARKUP);
-  repo.write(source("function f(x)", 3));
+  repo.write(source("function f(x)", 1));
   edit(repo, SESSION, "        4\n", "        8\n");
 });
 
-test("sarif is valid against the 2.1.0 schema, and has every finding", () => {
+test("sarif is valid against the 2.1.0 schema, and has every finding that is not acknowledged", () => {
   const { findings } = check(repo);
   const { status, stdout } = repo.run(["check", "--format=sarif", "--fail-on=callers", "--ack", findings[1].id]);
   const log = JSON.parse(stdout);
@@ -28,8 +28,7 @@ test("sarif is valid against the 2.1.0 schema, and has every finding", () => {
 
   const { results } = log.runs[0];
   expect(status).toBe(3);
-  expect(results.map(({ ruleId }) => ruleId)).toEqual(["callers", "dependents", "constraints", "prior"]);
-  expect(results.map(({ suppressions }) => suppressions.length)).toEqual([0, 1, 0, 0]);
+  expect(results.map(({ ruleId }) => ruleId)).toEqual(["callers", "constraints", "prior"]);
   expect(results[0].locations[0].physicalLocation.artifactLocation.uri).toBe("src/my%20lib/a%231.ts");
 });
 

@@ -7,7 +7,7 @@ const source = (body, other = 0) => ({
 });
 const priorOf = (repo) => check(repo).units[0].prior.map(({ kind, subject }) => `${kind}: ${subject}`);
 
-test("earlier reverts and fixes of the unit are listed with no notes at all, newest first", () => {
+test("earlier reverts and fixes of the changed lines are listed, newest first, and are no finding", () => {
   const repo = Sandbox.repo(source("x"));
   repo.commit("fix(hash): handle null\n\nIt crashed on an empty body.", source("x ?? 0"));
   repo.commit("Fix the other one", source("x ?? 0", 1));
@@ -19,7 +19,7 @@ test("earlier reverts and fixes of the unit are listed with no notes at all, new
   expect(priorOf(repo)).toEqual(['revert: Revert "Hash in chunks"', "fix: fix(hash): handle null"]);
   const { status, findings, units } = check(repo, "--fail-on", "callers");
   expect(units[0].prior[1].body).toBe("It crashed on an empty body.");
-  expect(findings).toMatchObject([{ kind: "prior", commit: repo.git("rev-parse", "HEAD~") }]);
+  expect(findings).toEqual([]);
   expect(status).toBe(0);
 });
 

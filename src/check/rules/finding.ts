@@ -4,7 +4,7 @@ import type { ScoredNote } from "../../pipeline/score/index.ts";
 import { contentId } from "../../support/json.ts";
 import type { ChangedCode } from "../assess.ts";
 
-export const GATES = ["callers", "dependents", "constraints"] as const;
+export const GATES = ["callers", "dependents", "constraints", "links"] as const;
 
 /** The most dangerous first. */
 export const FINDING_KINDS = [...GATES, "prior"] as const;
@@ -18,10 +18,13 @@ interface Details {
   readonly quote?: string;
   readonly commit: string | null;
   readonly status?: Status;
+  readonly advisory?: true;
   readonly related: { file: string; anchor: string; line: number | null }[];
 }
 
-export interface RaisedFinding extends Details, Pick<ChangedCode, "file" | "anchor" | "line"> {
+export type Position = Pick<ChangedCode, "file" | "anchor" | "line">;
+
+export interface RaisedFinding extends Details, Position {
   readonly id: string;
   readonly kind: FindingKind;
 }
@@ -54,7 +57,7 @@ export function identityOf({ file, anchor }: UnitName): string {
 export function raiseFinding(
   kind: FindingKind,
   identity: readonly string[],
-  { file, anchor, line }: ChangedCode,
+  { file, anchor, line }: Position,
   details: Details,
 ): RaisedFinding {
   return { id: contentId([kind, ...identity], ID_LENGTH), kind, file, anchor, line, ...details };

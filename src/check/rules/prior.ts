@@ -1,19 +1,22 @@
 import { uniqueBy } from "../../support/collections.ts";
 import { dayOf, shortCommit } from "../../support/words.ts";
-import type { Assessment } from "../assess.ts";
+import { locateHunk } from "../positions.ts";
+import type { Prior } from "../prior/index.ts";
 import { identityOf, type RaisedFinding, raiseFinding } from "./finding.ts";
 
-/** A fix is worth knowing of, but only a revert, or bringing back what was fixed, is a warning. */
-export function findRepeatedMistakes({ subject, prior }: Assessment): RaisedFinding[] {
-  const warnings = prior.filter(
-    ({ kind, repeated }) => repeated || (kind === "revert" && subject.change !== "removed"),
+/** Changing what a fix wrote is ordinary work. Only taking the fix back, or doing again what was reverted, is a finding. */
+export function findUndoneCommits(priors: readonly Prior[]): RaisedFinding[] {
+  const undone = priors.filter((prior) => prior.undone);
+  return uniqueBy(undone, ({ commit }) => commit.id).flatMap(
+    ({ kind, commit, file, hunks: [hunk], undone: extent }) => {
+      if (!hunk) return [];
+      const place = locateHunk(file, hunk);
+      const when = `${shortCommit(commit.id)} (${dayOf(commit.timestamp)})`;
+      const much = extent === "mostly" ? "much of " : "";
+      const what =
+        kind === "revert" ? `goes back to ${much}the code that ${when} reverted` : `undoes ${much}the fix ${when}`;
+      const text = `${place.anchor || place.file} ${what}: ${commit.subject}`;
+      return raiseFinding("prior", [identityOf(place), commit.id], place, { text, commit: commit.id, related: [] });
+    },
   );
-  return uniqueBy(warnings, ({ commit }) => commit.id).map(({ kind, commit, repeated }) => {
-    const when = `${shortCommit(commit.id)} (${dayOf(commit.timestamp)})`;
-    const what = repeated
-      ? `goes back to the code that ${when} ${kind === "revert" ? "reverted" : "fixed"}`
-      : `was reverted before, in ${when}`;
-    const text = `${subject.anchor} ${what}: ${commit.subject}`;
-    return raiseFinding("prior", [identityOf(subject), commit.id], subject, { text, commit: commit.id, related: [] });
-  });
 }

@@ -1,10 +1,12 @@
+import { requireSight } from "../../check/blind.ts";
 import { type Diff, openDiff } from "../../check/diff.ts";
 import { ACK_TRAILER, acknowledgedIn, parseGates, requireNotes } from "../../check/gate.ts";
-import { collectFindings, judgeDiff } from "../../check/index.ts";
+import { judgeDiff } from "../../check/index.ts";
 import { namedRange, uncommittedRange } from "../../check/range.ts";
 import { GATES } from "../../check/rules/finding.ts";
 import { correctRegion } from "../../notes/corrections.ts";
 import type { NoteSource } from "../../notes/source/index.ts";
+import { VIEW_FORMATS } from "../../pipeline/render/index.ts";
 import { isDefined, takeFirst } from "../../support/collections.ts";
 import { inputError } from "../../support/errors.ts";
 import { timed } from "../../support/log.ts";
@@ -26,6 +28,7 @@ const parameters = {
     completions: async () => GATES,
   },
   ack: list("ID", `Accept a finding, as an ${ACK_TRAILER} trailer in the range does; repeatable`),
+  verbose: toggle("Print the changed units too, which JSON always has"),
   max_results: withDefault(count("At most this many callers and tests of each unit; 0 for all"), 20),
   max_traced: withDefault(count("Look for earlier reverts and fixes of at most this many units; 0 for all"), 100),
 };
@@ -33,10 +36,10 @@ const parameters = {
 type Input = InputOf<typeof parameters>;
 
 export const command = defineCommand({
-  summary: "Show what a diff puts at risk: callers, dependents, constraints and earlier reverts",
+  summary: "Show what a diff puts at risk: callers, dependents, constraints, links and earlier fixes",
   details:
-    "Changes to layout or comments are ignored. --fail-on never passes on missing data: without the merge base, or without " +
-    "the notes that it asks about, check exits with status 1 and says what to fetch.",
+    "Changes to layout or comments are ignored. --fail-on never passes on missing data: without the merge base, the " +
+    "notes that it asks about, or a source file that it needs, check exits with status 1 and says why.",
   examples: [
     ["check", "The working tree against HEAD"],
     ["check --staged --fail-on callers,dependents", "In a pre-commit hook"],
@@ -45,7 +48,7 @@ export const command = defineCommand({
   parameters,
   output: CheckSchema,
   tool: {
-    use: "After editing, before committing: the callers, dependents, constraints and earlier reverts that the diff puts at risk, and the tests to run.",
+    use: "After editing, before committing: the callers, constraints and linked code that the diff puts at risk, fixes that it undoes, files that it forgets, and the tests to run.",
     offers: { range: "e.g. main...HEAD; default: uncommitted changes", staged: "", max_results: "" },
   },
   run,
@@ -70,13 +73,18 @@ async function run(input: Input, context: Context): Promise<CheckResult> {
 
   const judged = await judgeDiff(workspace, diff, ports, input);
   const acknowledged = new Set([...acknowledgedIn(range.commits), ...input.ack]);
-  const findings = collectFindings(judged).map((each) => ({ ...each, acknowledged: acknowledged.has(each.id) }));
-  const failed = gates.filter((gate) => findings.some(({ kind, acknowledged }) => kind === gate && !acknowledged));
-  if (gates.some((gate) => gate !== "callers")) await requireNotes(workspace, ports.notes, failed.length > 0);
+  const findings = judged.findings.map((each) => ({ ...each, acknowledged: acknowledged.has(each.id) }));
+  const blocking = findings.filter(({ acknowledged, advisory }) => !acknowledged && !advisory);
+  const failed = gates.filter((gate) => blocking.some(({ kind }) => kind === gate));
+  if (gates.includes("dependents") || gates.includes("constraints")) {
+    await requireNotes(workspace, ports.notes, failed.length > 0);
+  }
+  if (gates.length > 0 && failed.length === 0) await requireSight(workspace, diff, gates);
 
+  const showsUnits = input.verbose || !VIEW_FORMATS.includes(context.format);
   const cap = <T>(items: readonly T[]): T[] => {
     const kept = takeFirst(items, input.max_results);
-    if (kept.length < items.length) {
+    if (showsUnits && kept.length < items.length) {
       context.report.warn(`only ${kept.length} callers and tests of each unit are listed; --max-results 0 lists all`);
     }
     return kept;
@@ -87,6 +95,7 @@ async function run(input: Input, context: Context): Promise<CheckResult> {
       to: { worktree: "worktree", index: "staged", commit: range.after.commit ?? "" }[range.after.kind],
     },
     findings: findings.map((finding) => ({ ...finding, related: cap(finding.related) })),
+    companions: [...judged.companions],
     units: describeUnits(judged, diff, workspace.config, cap),
     files: diff.files.filter((f) => diff.changesCodeOf(f) || f.before?.path !== f.path).map(({ path }) => path),
     notes_added: input.range === undefined ? undefined : await listAddedNotes(diff, ports.notes),

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import type { Assessment } from "../../check/assess.ts";
 import type { Diff } from "../../check/diff.ts";
-import { PRIOR_KINDS } from "../../check/prior.ts";
+import type { Judgement } from "../../check/index.ts";
+import { PRIOR_KINDS, selectPriors } from "../../check/prior/index.ts";
 import { groupConstraints } from "../../check/rules/constraints.ts";
 import { FINDING_KINDS, GATES, isInForce } from "../../check/rules/finding.ts";
 import type { GitConfig } from "../../git/config.ts";
@@ -38,6 +38,7 @@ const UnitSchema = v.object({
   /** Calls by the same name on an unknown receiver, where the name or the signature changed. */
   possible_callers: callers,
   tests: callers,
+  /** The fixes and reverts of its changed lines. `repeated` is set if the diff takes one back. */
   prior: v.array(v.object({ kind: v.picklist(PRIOR_KINDS), ...CommitSchema.entries, repeated: v.boolean() })),
 });
 
@@ -50,11 +51,15 @@ const FindingSchema = v.object({
   text: v.string(),
   /** The words of the note, with which `text` ends. */
   quote: v.optional(v.string()),
-  /** Of the note, or of the earlier revert. */
+  /** Of the note, or the fix or revert that is taken back. */
   commit: v.nullable(v.string()),
   status: v.optional(v.picklist(STATUSES)),
   /** The untouched code that is at risk. */
   related: v.array(v.object({ ...PLACE_FIELDS, line: v.nullable(v.number()) })),
+  /** The line of the diff that causes it. If the file only lost lines, it is the line that follows them. */
+  changed: v.object({ file: v.string(), line: v.number() }),
+  /** Set if it never fails the gate, though `--fail-on` names its kind. */
+  advisory: v.optional(v.literal(true)),
   acknowledged: v.boolean(),
 });
 
@@ -62,6 +67,8 @@ export const CheckSchema = v.object({
   /** `to` is a commit, `staged` or `worktree`. */
   diff: v.object({ from: v.nullable(v.string()), to: v.string() }),
   findings: v.array(FindingSchema),
+  /** Files that are not in the diff, but were in `together` of the last `of` commits that changed `because`. */
+  companions: v.array(v.object({ file: v.string(), because: v.string(), together: v.number(), of: v.number() })),
   units: v.array(UnitSchema),
   /** Those that were renamed, or changed in more than layout and comments. */
   files: STRINGS,
@@ -80,14 +87,14 @@ export type Finding = v.InferOutput<typeof FindingSchema>;
 
 /** A note on a directory applies to every unit in it, so its risks and rejected approaches are listed only once. */
 export function describeUnits(
-  assessments: readonly Assessment[],
+  { changes, priors }: Judgement,
   diff: Diff,
   config: GitConfig,
   cap: <T>(items: readonly T[]) => T[],
 ): UnitResult[] {
   const listed = new Set<string>();
   const isNew = ({ place, region }: ScoredNote): boolean => place.level !== "directory" || !listed.has(region.id);
-  return assessments.map(({ subject, active, dependents, callers, possible, tests, prior }) => {
+  return changes.map(({ subject, active, dependents, callers, possible, tests }) => {
     const constraints = uniqueBy(groupConstraints(active), ({ claim }) => claim.text).map(({ claim }) => claim);
     const notes = active.flatMap((group) => group.notes.filter(isInForce).filter(isNew));
     for (const { region } of notes) listed.add(region.id);
@@ -105,7 +112,11 @@ export function describeUnits(
       callers: cap(untouchedFirst(callers)),
       possible_callers: cap(untouchedFirst(possible)),
       tests: cap(tests),
-      prior: prior.map(({ kind, commit, repeated }) => ({ kind, ...toCommitResult(commit, config), repeated })),
+      prior: selectPriors(diff, priors, subject).map(({ kind, commit, undone }) => ({
+        kind,
+        ...toCommitResult(commit, config),
+        repeated: undone !== undefined,
+      })),
     };
   });
 }

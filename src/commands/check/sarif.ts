@@ -1,5 +1,6 @@
 import { FINDING_KINDS, type FindingKind } from "../../check/rules/finding.ts";
 import { VERSION } from "../../support/build.ts";
+import { uniqueBy } from "../../support/collections.ts";
 import type { Envelope } from "../command.ts";
 import type { CheckResult, Finding } from "./result.ts";
 
@@ -21,14 +22,20 @@ const RULES: Record<FindingKind, { name: string; level: string; text: string; he
   constraints: {
     name: "Constraint",
     level: "warning",
-    text: "A changed unit has a constraint",
+    text: "A unit that is changed, or newly used, has a constraint",
     help: "See that the change keeps the constraint, or retire it with `ultragit correct`.",
+  },
+  links: {
+    name: "OneSidedLink",
+    level: "warning",
+    text: "A comment ties two places together, and only one of them is changed",
+    help: "Change the other place too, or remove the comment if it no longer holds.",
   },
   prior: {
     name: "EarlierRevert",
-    level: "note",
-    text: "An earlier change to this unit was reverted",
-    help: "Read why, so as not to repeat it.",
+    level: "warning",
+    text: "The change undoes a fix, or does again what a revert took out",
+    help: "Read that commit, and see whether its reason still holds.",
   },
 };
 
@@ -42,25 +49,31 @@ export function toSarif({ findings }: CheckResult, { warnings = [] }: Envelope):
   const run = {
     tool: { driver: { name: "ultragit", semanticVersion: VERSION, rules } },
     invocations: [{ executionSuccessful: true, toolExecutionNotifications }],
-    results: findings.map(toResult),
+    // GitHub ignores `suppressions`.
+    results: findings.filter(({ acknowledged }) => !acknowledged).map(toResult),
   };
   return { $schema: SCHEMA, version: "2.1.0", runs: [run] };
 }
 
-function toResult({ id, kind, file, line, text, commit, related, acknowledged }: Finding): object {
+/** GitHub annotates only the changed lines of a pull request, so the result is at one, and other places are related. */
+function toResult({ id, kind, file, anchor, line, changed, text, commit, related, advisory }: Finding): object {
+  const places = uniqueBy(
+    file === changed.file ? related : [{ file, anchor, line }, ...related],
+    (place) => `${place.file}:${place.line}`,
+  );
   return {
     ruleId: kind,
     ruleIndex: FINDING_KINDS.indexOf(kind),
-    level: RULES[kind].level,
+    level: advisory ? "note" : RULES[kind].level,
     message: toMessage(`${text} (${id})`),
-    locations: [toLocation(file, line)],
-    relatedLocations: related.map((place, index) => ({
+    locations: [toLocation(changed.file, changed.line)],
+    relatedLocations: places.map((place, index) => ({
       id: index,
       ...toLocation(place.file, place.line),
       message: toMessage(place.anchor || place.file),
     })),
     partialFingerprints: { "ultragitFinding/v1": id },
-    suppressions: acknowledged ? [{ kind: "external", status: "accepted" }] : [],
+    suppressions: [],
     properties: { id, commit },
   };
 }

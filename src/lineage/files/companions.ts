@@ -13,8 +13,11 @@ export interface Companion {
 }
 
 const RECENT_CHANGES = 15;
-const MIN_TOGETHER = 5;
-const MIN_SHARE = 0.85;
+const MIN_TOGETHER = 4;
+const MIN_SHARE = 0.6;
+const MIN_LIKELIHOOD = 0.7;
+/** A file that was in every recent commit, and in at least this many, is a companion whatever else changes. */
+const ALWAYS = 10;
 /** A commit that changes more files is a sweep, which says nothing about any two of them. */
 const MAX_FILES = 30;
 /** Bounds the search when one of the files changes often and another seldom. */
@@ -37,12 +40,11 @@ export async function findCompanions(
   const files = await keepExisting(paths.toSorted(compareText), (path) => path);
   if (files.length === 0) return [];
   const recent = await workspace.cache.remember(RECENT(tip, files), () =>
-    takeRecent(logChangedFiles(workspace.repo, tip, files, MAX_COMMITS), files),
+    takeRecent(logChangedFiles(workspace.repo, tip, files, ["--full-diff", `--max-count=${MAX_COMMITS}`]), files),
   );
   const given = new Set(paths);
   const companions = files
-    .flatMap((because, index) => countCompanions(because, recent[index] ?? []))
-    .filter(({ file }) => !given.has(file))
+    .flatMap((because, index) => pickCompanions(because, recent[index] ?? [], given))
     .sort((a, b) => b.together / b.of - a.together / a.of || b.together - a.together || compareText(a.file, b.file));
   return keepExisting(
     uniqueBy(companions, ({ file }) => file),
@@ -65,8 +67,27 @@ async function takeRecent(log: AsyncIterable<CommitFiles>, paths: readonly strin
   return [...recent.values()];
 }
 
-function countCompanions(because: string, commits: readonly string[][]): Companion[] {
+function pickCompanions(because: string, commits: readonly string[][], given: ReadonlySet<string>): Companion[] {
   return [...Map.groupBy(commits.flat(), (file) => file)]
     .map(([file, { length }]) => ({ file, because, together: length, of: commits.length }))
-    .filter(({ together, of }) => together >= MIN_TOGETHER && together / of >= MIN_SHARE);
+    .filter(({ file, together, of }) => {
+      if (given.has(file) || together < MIN_TOGETHER || together / of < MIN_SHARE) return false;
+      return (together === of && of >= ALWAYS) || estimateLikelihood(file, commits, given) >= MIN_LIKELIHOOD;
+    });
+}
+
+/**
+ * The share of the commits that changed the file, each weighted by how much its other files resemble the given ones
+ * (their Jaccard index). One more commit without the file is assumed, so that a few commits prove little.
+ */
+function estimateLikelihood(file: string, commits: readonly string[][], given: ReadonlySet<string>): number {
+  let [withFile, all] = [0, 1];
+  for (const files of commits) {
+    const others = files.filter((other) => other !== file);
+    const shared = others.filter((other) => given.has(other)).length;
+    const weight = shared / (others.length + given.size - shared);
+    all += weight;
+    if (others.length < files.length) withFile += weight;
+  }
+  return withFile / all;
 }

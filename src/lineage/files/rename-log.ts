@@ -56,7 +56,10 @@ async function findRenamesInAll(workspace: Workspace, commits: readonly string[]
 }
 
 /** A merge is compared with its first parent. The oldest commit of a clone, shallow or not, renames nothing. */
-async function findRenamesIn(workspace: Workspace, commit: string): Promise<{ parent?: string; renames: Rename[] }> {
+export async function findRenamesIn(
+  workspace: Workspace,
+  commit: string,
+): Promise<{ parent?: string; renames: Rename[] }> {
   const parent = await workspace.repo.objects.idOf(`${commit}^`);
   if (!parent) return { renames: [] };
   const changes = await unlessUnreadable(comparePaths(workspace, parent, commitSnapshot(workspace.repo, commit)), []);

@@ -1,6 +1,9 @@
 import { type Block, flattenSpans, type Inline } from "./document.ts";
 import { escapeControls } from "./escape.ts";
 
+/** It may hold balanced parentheses, and does not end with the punctuation of the sentence around it. */
+const BARE_URL = /\b(https?:\/\/(?:[^\s<>"`\\()]|\([^\s<>"`\\()]*\))+(?<![.,;:!?'*\]…]))/;
+
 export function renderMarkdown(document: readonly Block[]): string {
   const firstHeading = document.findIndex((block) => block.kind === "heading");
   const lines = document.flatMap((block, index) => {
@@ -63,7 +66,18 @@ function inline(content: Inline): string {
     .replace(/^(\d+)([.)] )/, "$1\\$2");
 }
 
+/** A URL is kept as it is, since an escape would become part of the link. One behind a link's label is only shown. */
 function escapeMarkup(text: string): string {
+  const parts = text.split(BARE_URL);
+  return parts
+    .map((part, index) => {
+      if (index % 2 === 0) return escapeText(part);
+      return parts[index - 1]?.endsWith("](") ? codeSpan(part) : `<${part}>`;
+    })
+    .join("");
+}
+
+function escapeText(text: string): string {
   return (
     text
       .replaceAll("&", "&amp;")

@@ -6,7 +6,7 @@ import { timed } from "../support/log.ts";
 import type { UnitType } from "../syntax/unit.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Diff } from "./diff.ts";
-import { findImpacts, type Impact } from "./impact.ts";
+import { findImpacts, type Impact, NO_IMPACT } from "./impact.ts";
 import { type ChangeNotes, type DiffNotes, NO_NOTES } from "./notes.ts";
 
 /** A changed unit, or with an empty anchor the code of a file outside its units. */
@@ -31,7 +31,6 @@ export interface Limits {
   readonly max_results: number;
 }
 
-const NO_IMPACT: Impact = { callers: [], stranded: [], possible: [], tests: [] };
 
 export async function assess(
   workspace: Workspace,
@@ -45,12 +44,14 @@ export async function assess(
     timed("notes", () => Promise.all(units.map((unit) => (unit.change ? notes.onUnit(unit) : NO_NOTES)))),
   ]);
   const ofUnits = units.flatMap((unit, index): Assessment[] => {
-    const impact = impacts[index] ?? NO_IMPACT;
+    const impact = impacts.get(unit) ?? NO_IMPACT;
     // A unit that only went along with its file or owner matters when a caller did not follow.
     if (!unit.change && impact.stranded.length === 0) return [];
     return [{ subject: describeSubject(diff, unit), ...impact, ...(changeNotes[index] ?? NO_NOTES) }];
   });
-  const ofFiles = await Promise.all(diff.files.map(async (file) => assessFile(diff, file, await notes.onFile(file))));
+  const ofFiles = await Promise.all(
+    diff.files.map(async (file) => ({ ...assessFile(diff, file, await notes.onFile(file)), ...impacts.get(file) })),
+  );
   return [...ofUnits, ...keepThoseWithNewWarnings(ofUnits, ofFiles)];
 }
 
@@ -77,7 +78,7 @@ function assessFile(diff: Diff, file: FileDiff, changeNotes: ChangeNotes): Asses
   return { subject, ...changeNotes, ...NO_IMPACT };
 }
 
-/** A change outside every unit is worth listing only for a warning that no other change has brought up. */
+/** A change outside every unit is worth listing only for a broken use, or a warning that no other has brought up. */
 function keepThoseWithNewWarnings(listed: readonly Assessment[], candidates: readonly Assessment[]): Assessment[] {
   const warningsOf = ({ active, dependents }: ChangeNotes): string[] => [
     ...active.flatMap(({ notes }) => notes.filter(warns).map(({ region }) => region.id)),
@@ -89,7 +90,7 @@ function keepThoseWithNewWarnings(listed: readonly Assessment[], candidates: rea
   return candidates.filter((candidate) => {
     const unreported = warningsOf(candidate).filter((warning) => !reported.has(warning));
     for (const warning of unreported) reported.add(warning);
-    return unreported.length > 0;
+    return unreported.length > 0 || candidate.stranded.length > 0;
   });
 }
 

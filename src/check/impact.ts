@@ -3,17 +3,17 @@ import { type Caller, certainUses, findCallers } from "../graph/callers.ts";
 import type { Graph, GraphNode, GraphUnit, Use } from "../graph/graph.ts";
 import { withGraph } from "../graph/open.ts";
 import { TEST_FILE, TEST_MODULE } from "../languages/patterns.ts";
+import type { FileDiff } from "../lineage/files/diff.ts";
 import { isDisplaced, type UnitDiff, type UnitSide, unitNameAt } from "../lineage/units/diff.ts";
 import type { UnitName } from "../lineage/units/identity.ts";
-import { unique } from "../support/collections.ts";
 import { contentId } from "../support/json.ts";
 import { memoize } from "../support/lazy.ts";
 import { Warnings } from "../support/reporter.ts";
-import { bareName } from "../syntax/anchors.ts";
 import { defineFact } from "../workspace/cache.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Diff } from "./diff.ts";
+import { type Breakage, UseJudge } from "./uses/index.ts";
 
 /** A use of a changed unit, with its position on the new side. */
 interface DiffCaller extends Caller {
@@ -22,7 +22,7 @@ interface DiffCaller extends Caller {
 
 export interface Impact {
   readonly callers: readonly DiffCaller[];
-  readonly stranded: readonly DiffCaller[];
+  readonly stranded: readonly Breakage[];
   /** By name alone, and only where the change would strand them. */
   readonly possible: readonly DiffCaller[];
   /** Nearest first. */
@@ -31,7 +31,7 @@ export interface Impact {
 
 type Uses = Readonly<Record<"callers" | "possible" | "tests", readonly Caller[]>>;
 
-const NO_USES: Uses = { callers: [], possible: [], tests: [] };
+export const NO_IMPACT: Impact = { callers: [], stranded: [], possible: [], tests: [] };
 /** Further away, a test runs through the unit without being about it. */
 const TEST_DEPTH = 4;
 
@@ -39,53 +39,60 @@ export function isTest({ file, anchor }: UnitName): boolean {
   return TEST_FILE.test(file) || TEST_MODULE.test(anchor);
 }
 
-/** One impact for each unit. Only the graph of the old side knows who called a removed or renamed one. */
+/** The impact of each of the units, and of each file that breaks a use by a change outside them. */
 export async function findImpacts(
   workspace: Workspace,
   diff: Diff,
   units: readonly UnitDiff[],
   enoughTests: number,
-): Promise<Impact[]> {
+): Promise<Map<UnitDiff | FileDiff, Impact>> {
   const { before: old, after: end } = diff.range;
-  const displaced = units.map((unit) => (isDisplaced(unit) || unit.unexported ? unit.before : undefined));
-  const former = old.commit
-    ? await findUsesAt(workspace, old, { sides: displaced, enoughTests, lostNames: [], reimporting: [] })
-    : undefined;
-  const orphaned = displaced.flatMap((side, index) =>
-    (former?.uses[index]?.callers ?? []).map(({ file }) => ({ name: bareName(side?.unit.name ?? ""), file })),
-  );
-  const importers = unique(orphaned.map(({ file }) => file)).map((file) => diff.successorOf({ file, anchor: "" }));
-  const present = await findUsesAt(workspace, end, {
+  const judge = await UseJudge.open(workspace, diff);
+  // Only the graph of the old side knows who used what is removed, renamed or hidden.
+  const former = await askAt(workspace, old, {
+    sides: units.map((unit) => (isDisplaced(unit) || unit.unexported ? unit.before : undefined)),
+    enoughTests,
+    also:
+      judge.lostNames.length > 0 ? { key: judge.lostNames, ask: (graph) => judge.findFormerUses(graph) } : undefined,
+  });
+  const present = await askAt(workspace, end, {
     sides: units.map(({ after }) => after),
     enoughTests,
-    lostNames: unique(orphaned.map(({ name }) => name)),
-    reimporting: importers.flatMap((place) => (place && diff.touches("after", place) ? place.file : [])),
+    also: judge.hasChanges ? { key: old.commit, ask: (graph) => judge.judge(graph, former.also ?? []) } : undefined,
   });
-  const resolved = new Set(present.resolved);
+  const listed = new Set(units);
+  const stranded = Map.groupBy(
+    judge.listBreakages(present.also ?? []).map(moveToFileUnless(listed)),
+    ({ subject }) => subject,
+  );
 
-  const onNewSide = (caller: Caller): DiffCaller => ({ ...caller, touched: diff.touches("after", caller) });
-  return units.map((unit, index): Impact => {
-    const [was, is] = [former?.uses[index] ?? NO_USES, present.uses[index] ?? NO_USES];
-    const merged = (list: keyof Uses): { kept: DiffCaller[]; lost: DiffCaller[] } => {
+  const impacts = new Map<UnitDiff | FileDiff, Impact>();
+  for (const [subject, breakages] of stranded) impacts.set(subject, { ...NO_IMPACT, stranded: breakages });
+  for (const [index, unit] of units.entries()) {
+    const [was, is] = [former.uses[index] ?? NO_IMPACT, present.uses[index] ?? NO_IMPACT];
+    const merge = (list: keyof Uses): [kept: DiffCaller[], lost: DiffCaller[]] => {
       const ids = new Set(is[list].map(({ id }) => id));
       const lost = was[list].map((caller) => fromOldSide(diff, caller)).filter(({ id }) => !ids.has(id));
-      return { kept: is[list].map(onNewSide), lost };
+      return [is[list].map((caller) => ({ ...caller, touched: diff.touches("after", caller) })), lost];
     };
-    const all = (list: keyof Uses): DiffCaller[] => Object.values(merged(list)).flat();
-    const { kept, lost } = merged("callers");
-    // A caller is not stranded if the name now resolves elsewhere, through a new import or a base class.
-    const oldName = bareName(unit.before?.unit.name ?? "");
-    const unresolved = lost.filter(({ id }) => !resolved.has(`${oldName} ${id}`));
-    const incompatible = kept.filter(
-      ({ file }) => unit.signatureChanged || (unit.unexported && file !== unit.latest.file.path),
-    );
-    return {
-      callers: [...lost, ...kept],
-      stranded: [...unresolved, ...incompatible].filter(({ touched }) => !touched),
-      possible: unit.change === "modified" || unit.change === "added" ? [] : all("possible"),
-      tests: all("tests"),
-    };
-  });
+    impacts.set(unit, {
+      callers: merge("callers").reverse().flat(),
+      stranded: stranded.get(unit) ?? [],
+      possible: unit.change === "modified" || unit.change === "added" ? [] : merge("possible").flat(),
+      tests: merge("tests").flat(),
+    });
+  }
+  return impacts;
+}
+
+/** A unit's overload signatures lie outside it, so it may break a use without being among the changed units. */
+function moveToFileUnless(listed: ReadonlySet<UnitDiff>): (breakage: Breakage) => Breakage {
+  return (breakage) => {
+    const { subject } = breakage;
+    if (!("latest" in subject) || listed.has(subject)) return breakage;
+    const { diff, unit } = subject.latest;
+    return { ...breakage, subject: diff, name: unit.name, line: unit.nameLine };
+  };
 }
 
 function fromOldSide(diff: Diff, caller: Caller): DiffCaller {
@@ -100,34 +107,34 @@ function fromOldSide(diff: Diff, caller: Caller): DiffCaller {
   return { ...caller, ...now, id: `${now.file}::${now.anchor}`, line, touched };
 }
 
-interface GraphQuestion {
+interface GraphQuestion<T> {
   readonly sides: readonly (UnitSide | undefined)[];
   readonly enoughTests: number;
-  /** The names of displaced units that had callers. */
-  readonly lostNames: readonly string[];
-  /** Those files of these callers whose imports may have changed. */
-  readonly reimporting: readonly string[];
+  /** A further question for the same graph. `key` names all else that its answer depends on. */
+  readonly also: { readonly key: unknown; ask(graph: Graph): Promise<T> } | undefined;
 }
 
-interface GraphAnswer {
+interface GraphAnswer<T> {
   readonly uses: readonly Uses[];
-  /** `NAME ID` for each place in which the name of a displaced unit leads to a unit, or to a library. */
-  readonly resolved: readonly string[];
+  readonly also: T | undefined;
   readonly warnings: readonly string[];
 }
 
-const USES = defineFact<[commit: string | undefined, question: string], GraphAnswer>("uses");
-
 /** A commit's graph has to be derived from the working tree's, so what it answers is cached. */
-async function findUsesAt(workspace: Workspace, version: Snapshot, question: GraphQuestion): Promise<GraphAnswer> {
-  const places = question.sides.map((side) => side && unitNameAt(side));
-  if (question.lostNames.length === 0 && !places.some(Boolean)) return { uses: [], resolved: [], warnings: [] };
-  const ask = async (): Promise<GraphAnswer> => {
+async function askAt<T>(workspace: Workspace, version: Snapshot, question: GraphQuestion<T>): Promise<GraphAnswer<T>> {
+  const { sides, enoughTests, also } = question;
+  const places = sides.map((side) => side && unitNameAt(side));
+  if (!also && !places.some(Boolean)) return { uses: [], also, warnings: [] };
+  const ask = async (): Promise<GraphAnswer<T>> => {
     const report = new Warnings((label, total) => workspace.report.progress(label, total));
-    const found = await withGraph({ ...workspace, report }, (graph) => askGraph(graph, question), version);
-    return { ...found, warnings: report.messages };
+    const use = async (graph: Graph): Promise<Omit<GraphAnswer<T>, "warnings">> => ({
+      uses: listUses(graph, sides, enoughTests),
+      also: await also?.ask(graph),
+    });
+    return { ...(await withGraph({ ...workspace, report }, use, version)), warnings: report.messages };
   };
-  const key = USES(version.commit, contentId({ ...question, sides: places }, 16));
+  const fact = defineFact<[commit: string | undefined, question: string], GraphAnswer<T>>("uses");
+  const key = fact(version.commit, contentId({ places, enoughTests, also: also && [also.key] }, 16));
   // A partial clone may lack files that it has later.
   const isFinal = version.kind === "commit" && !isPartialClone(workspace.config);
   const answer = await (isFinal ? workspace.cache.remember(key, ask) : ask());
@@ -135,17 +142,15 @@ async function findUsesAt(workspace: Workspace, version: Snapshot, question: Gra
   return answer;
 }
 
-async function askGraph(graph: Graph, question: GraphQuestion): Promise<Omit<GraphAnswer, "warnings">> {
-  const { sides, enoughTests } = question;
+function listUses(graph: Graph, sides: readonly (UnitSide | undefined)[], enoughTests: number): Uses[] {
   const usesOf = memoize((file: string) => memoize((index: number) => certainUses(graph, graph.nodeAt(file, index))));
-  const uses = sides.map((side): Uses => {
+  return sides.map((side): Uses => {
     const unit = side && graph.unit(side.file.path, side.unit);
-    if (!unit) return NO_USES;
+    if (!unit) return { callers: [], possible: [], tests: [] };
     const starts = isTest(unit) ? [] : withEnclosingFunctions(graph, unit);
     const tests = findTests(starts, ({ file, index }) => usesOf(file)(index), enoughTests);
     return { ...findCallers(graph, [unit]), tests };
   });
-  return { uses, resolved: await findResolvedNames(graph, question) };
 }
 
 /** Searches breadth first, and stops once it has more than `enough`, unless that is 0. */
@@ -168,20 +173,6 @@ function findTests(units: readonly GraphNode[], usesOf: (place: GraphNode) => Us
     frontier = next;
   }
   return tests;
-}
-
-async function findResolvedNames(graph: Graph, { lostNames, reimporting }: GraphQuestion): Promise<string[]> {
-  const wanted = new Set(lostNames);
-  const sameNamed = wanted.size > 0 ? graph.unitsNamed((name) => wanted.has(bareName(name))) : [];
-  const byUnit = sameNamed.flatMap((unit) =>
-    certainUses(graph, unit).map(({ from }) => `${bareName(unit.name)} ${from.id}`),
-  );
-  const byLibrary = reimporting.map(async (file) =>
-    (await graph.resolveSites(file)).flatMap(({ site, foreign }) =>
-      foreign && wanted.has(site.text) ? `${site.text} ${graph.nodeAt(file, site.unit).id}` : [],
-    ),
-  );
-  return [...byUnit, ...(await Promise.all(byLibrary)).flat()];
 }
 
 /** A closure has no callers of its own, and runs for whoever called the function that made it. */

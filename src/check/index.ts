@@ -4,7 +4,7 @@
  * - A **range** is the two snapshots that are compared, and the commits between them.
  * - A **diff** is what changed in a range, unit by unit. Layout and comments are no change.
  * - An **assessment** is all that is known about one change: its notes, callers and tests.
- * - Its **impact** is the callers and tests. A caller is **stranded** if it relies on a name or signature that is gone.
+ * - Its **impact** is the callers and tests. A use is **stranded** if it no longer fits, as `uses/` judges it.
  * - A **hunk** is a run of changed lines. A **prior** is an earlier fix or revert of such lines.
  * - A **rule**, one in each file of `rules/`, raises **findings**: what a careful reviewer would stop for.
  * - A **gate** is a kind of finding that `--fail-on` can fail on.

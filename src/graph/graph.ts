@@ -10,6 +10,7 @@ import { bareName } from "../syntax/anchors.ts";
 import { MODULE_UNIT, type UnitFacts } from "../syntax/facts/index.ts";
 import type { Unit } from "../syntax/unit.ts";
 import { type Mention, Mentions, wordIn } from "./mentions.ts";
+import type { Probe } from "./probe.ts";
 import type { Resolution } from "./resolve/resolve.ts";
 import type { SkippedFiles } from "./skipped.ts";
 import { DamagedGraph, KIND } from "./store/database.ts";
@@ -164,6 +165,11 @@ export class Graph {
   readonly resolveSites = memoize(
     async (path: string): Promise<Resolution[]> => (await this.#facts()).resolve(path).resolutions,
   );
+
+  /** For questions about a file that its edges do not answer. */
+  async probe(path: string, language: string): Promise<Probe> {
+    return new (await import("./probe.ts")).Probe(path, language, (await this.#facts()).resolve(path));
+  }
 
   #units(sql: string, value: string): GraphUnit[] {
     return this.db

@@ -1,5 +1,6 @@
 import type { Dialect } from "../syntax/facts/index.ts";
 import type { Grammar } from "../syntax/grammar.ts";
+import type { SignatureRules } from "./signature.ts";
 
 export type * from "../syntax/grammar.ts";
 export type { SyntaxNode } from "../syntax/tree.ts";
@@ -17,6 +18,8 @@ export interface Language extends Grammar {
   readonly manifests?: RegExp;
   /** Imports the rules for calls, which only an update of the call graph needs. */
   readonly loadCalls: () => Promise<{ readonly dialect: Dialect }>;
+  /** Imports the rules for judging a use against a declaration, which only `check` needs. */
+  readonly loadSignatures?: () => Promise<{ readonly rules: SignatureRules }>;
   /** Alternatives of regular expressions, for reading code without a parser. `patterns.ts` explains each. */
   readonly words?: Partial<Record<WordKind, string>>;
 }

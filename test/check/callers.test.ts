@@ -21,7 +21,7 @@ test("a new body lists the callers and the tests that reach it, and fails nothin
   });
 });
 
-test("a new signature fails until the caller itself is touched", () => {
+test("a new signature fails until the call itself follows", () => {
   const repo = parserRepo();
   edit(repo, "src/parse.ts", "text: string", "text: string, radix: number");
   edit(repo, "src/total.ts", "return 1", "return 2");
@@ -64,7 +64,7 @@ test("exporting a unit strands nobody, and hiding it only those in other files",
   expect(gate(repo)).toMatchObject({ status: 0, units: [{ change: "modified" }] });
   repo.commit("Export f", { "b.ts": 'import { f } from "./a.ts";\nexport const h = () => f();\n' });
   edit(repo, "a.ts", "export function f", "function f");
-  expect(gate(repo)).toMatchObject({ status: 3, findings: [{ related: [{ anchor: "h" }] }] });
+  expect(gate(repo)).toMatchObject({ status: 3, findings: [{ related: [{ line: 1 }, { anchor: "h" }] }] });
 });
 
 test("a renamed file fails until its importers follow", () => {
@@ -95,7 +95,7 @@ test("a deleted Python module strands those who import it", () => {
     "app.py": "from util import slug\n\ndef title():\n    return slug('a')\n",
   });
   repo.write({ "util.py": null });
-  expect(gate(repo)).toMatchObject({ status: 3, findings: [{ related: [{ anchor: "title" }] }] });
+  expect(gate(repo)).toMatchObject({ status: 3, findings: [{ related: [{ line: 1 }, { anchor: "title" }] }] });
 });
 
 test("removing a unit together with its callers passes", () => {

@@ -1,16 +1,22 @@
 import { unique } from "../../support/collections.ts";
-import { listSome } from "../../support/warning.ts";
 import { counted } from "../../support/words.ts";
 import type { Assessment } from "../assess.ts";
-import { describeChange, identityOf, type RaisedFinding, raiseFinding } from "./finding.ts";
+import { identityOf, type RaisedFinding, raiseFinding } from "./finding.ts";
 
-const CALLERS_NAMED = 3;
+const USES_NAMED = 3;
 
+/** One finding for a unit, and one for each name that a file's other changes concern. */
 export function findStrandedCallers({ subject, stranded }: Assessment): RaisedFinding[] {
-  if (stranded.length === 0) return [];
-  const names = unique(stranded.map(({ id }) => id));
-  const listed = listSome(names, CALLERS_NAMED);
-  const text = `${describeChange(subject)}, but the diff leaves ${counted(names.length, "caller")} untouched: ${listed}`;
-  const related = stranded.map(({ file, anchor, line }) => ({ file, anchor, line }));
-  return [raiseFinding("callers", [identityOf(subject.previous ?? subject)], subject, { text, commit: null, related })];
+  return [...Map.groupBy(stranded, ({ name }) => name)].map(([name, breakages]) => {
+    const uses = breakages.flatMap((each) => each.uses);
+    const causes = unique(breakages.map(({ cause }) => cause)).join(" and ");
+    const named = uses
+      .slice(0, USES_NAMED)
+      .map(({ file, line, problem, code }) => `${file}:${line} ${problem} (${code})`);
+    const others = uses.length > USES_NAMED ? [`and ${counted(uses.length - USES_NAMED, "more use")}`] : [];
+    const text = `${causes}, but ${[...named, ...others].join("; ")}`;
+    const identity = [identityOf(subject.previous ?? subject), ...(name === undefined ? [] : [name])];
+    const place = { ...subject, line: breakages[0]?.line ?? subject.line };
+    return raiseFinding("callers", identity, place, { text, commit: null, related: uses });
+  });
 }

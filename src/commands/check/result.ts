@@ -55,7 +55,15 @@ const FindingSchema = v.object({
   commit: v.nullable(v.string()),
   status: v.optional(v.picklist(STATUSES)),
   /** The untouched code that is at risk. */
-  related: v.array(v.object({ ...PLACE_FIELDS, line: v.nullable(v.number()) })),
+  related: v.array(
+    v.object({
+      ...PLACE_FIELDS,
+      line: v.nullable(v.number()),
+      /** For `callers`: why this use no longer fits, and the text of its line. */
+      problem: v.optional(v.string()),
+      code: v.optional(v.string()),
+    }),
+  ),
   /** The line of the diff that causes it. If the file only lost lines, it is the line that follows them. */
   changed: v.object({ file: v.string(), line: v.number() }),
   /** Set if it never fails the gate, though `--fail-on` names its kind. */

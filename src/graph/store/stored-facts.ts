@@ -46,7 +46,7 @@ export class StoredFacts implements FactSource {
       .map(({ path }) => path),
   );
 
-  resolve(path: string): { resolutions: Resolution[]; reads: ReadonlySet<number> } {
+  resolve(path: string): { resolutions: Resolution[]; reads: ReadonlySet<number>; project: Project } {
     if (this.#cachedBytes > MAX_CACHED_BYTES) {
       this.#cached.clear();
       this.#locations.clear();
@@ -59,6 +59,6 @@ export class StoredFacts implements FactSource {
       .get(path);
     const project = new Project(this, this.#locations);
     const resolutions = row?.whole ? resolveFile(project, dialectOf(row.language), path, unpack<Facts>(row.whole)) : [];
-    return { resolutions, reads: project.reads };
+    return { resolutions, reads: project.reads, project };
   }
 }

@@ -58,6 +58,7 @@ export const go: Language = {
   wasm,
   extensions: ["go"],
   loadCalls: () => import("./calls.ts"),
+  loadSignatures: () => import("./signature.ts"),
   manifests: /^go\.(?:mod|work)$/,
   words: { import: "import|package" },
   comments: { directive: /^(?:\/\/go:|\W*nolint)/ },

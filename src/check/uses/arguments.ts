@@ -1,0 +1,140 @@
+/** Judges each call of a unit that has a new signature. */
+
+import type { GraphUnit } from "../../graph/graph.ts";
+import type { Resolution } from "../../graph/resolve/resolve.ts";
+import type { Call, Signature } from "../../languages/signature.ts";
+import { unique } from "../../support/collections.ts";
+import { bareName } from "../../syntax/anchors.ts";
+import type { SyntaxNode } from "../../syntax/tree.ts";
+import type { Change, NewSignature } from "./changes.ts";
+import { type Arguments, acceptsAllCalls, findMismatch, findShift } from "./fit.ts";
+import type { ParsedFile } from "./reader.ts";
+import { type BrokenUse, FIXTURE, indexSites, type NewSide, siteName } from "./sites.ts";
+
+interface Callee {
+  readonly change: NewSignature;
+  /** All the units of its file that have its name. */
+  readonly units: readonly GraphUnit[];
+}
+
+export async function* judgeArguments(
+  side: NewSide,
+  changes: readonly NewSignature[],
+): AsyncGenerator<[Change, BrokenUse]> {
+  const { graph, readers } = side;
+  const byFile = new Map<string, Callee[]>();
+  for (const change of changes) {
+    const { file, unit } = change.subject.latest;
+    const units = graph.fileUnits(file.path).filter(({ name }) => name === unit.name);
+    const isByName = (await readers.after.file(file.path))?.rules.isByName;
+    // By name alone, a call may mean any namesake.
+    if (
+      isByName &&
+      graph
+        .unitsNamed((name) => bareName(name) === bareName(unit.name))
+        .some((each) => each.file !== file.path || each.name !== unit.name)
+    )
+      continue;
+    const callers = units
+      .flatMap((each) => graph.usesOf(each))
+      .filter(({ kind }) => kind === "call" || kind === "possible");
+    const canBreakOldCalls = !onlyWidens(change);
+    for (const path of unique(callers.map(({ from }) => from.file))) {
+      if (!FIXTURE.test(path) && (canBreakOldCalls || side.changed(path)))
+        byFile.getOrInsert(path, []).push({ change, units });
+    }
+  }
+  for (const [path, callees] of byFile) {
+    const file = await readers.after.parse(path);
+    if (!file) continue;
+    const resolutions = await graph.resolveSites(path);
+    for (const callee of callees) {
+      for (const [token, call] of findCalls(file, resolutions, callee)) {
+        const problem = judgeCall(side, file, token, call, callee.change);
+        if (problem && !file.rules.isTolerated?.(token))
+          yield [callee.change, side.describeUse(file, token.start, problem)];
+      }
+    }
+  }
+}
+
+function onlyWidens({ before, after }: NewSignature): boolean {
+  const widens = (list: readonly Signature[], index: number): boolean =>
+    before[index]?.every((old) => list.some((now) => acceptsAllCalls(old, now))) ?? false;
+  return after.every(widens);
+}
+
+/** The calls that can mean nothing but the callee. */
+function* findCalls(
+  file: ParsedFile,
+  resolutions: readonly Resolution[],
+  { units }: Callee,
+): Generator<[SyntaxNode, Call]> {
+  const [first] = units;
+  if (!first) return;
+  const isOwn = ({ path, unit }: Resolution["targets"][number]): boolean =>
+    path === first.file && units.some(({ index }) => index === unit);
+  const isCall = ({ site, targets }: Resolution): boolean => {
+    const own = targets.filter(isOwn);
+    // A construction calls both a class and its constructor. Overloads that all fail to fit are each only possible.
+    const isAlone = own.length === targets.length || targets.length - own.length === 1;
+    return site.kind === "call" && isAlone && (own.some(({ certain }) => certain) || own.length > 1);
+  };
+  const sitesAt = indexSites(resolutions);
+  for (const name of unique(resolutions.filter(isCall).map(({ site }) => siteName(site)))) {
+    const tokens = /^(?:super|this)$/.test(name) ? file.nodes.filter(({ type }) => type === name) : file.tokens(name);
+    for (const token of tokens) {
+      const call = file.rules.call(token, first.name);
+      if (!call) continue;
+      const sites = sitesAt(file.lineOf(token.start), name).filter(({ site }) => site.kind === "call");
+      const written = file.text.slice(call.node.start, token.end);
+      const exact = sites.filter(({ site }) => site.text === written);
+      const candidates = exact.length > 0 ? exact : sites;
+      if (candidates.length > 0 && candidates.every(isCall)) yield [token, call];
+    }
+  }
+}
+
+function judgeCall(
+  side: NewSide,
+  file: ParsedFile,
+  token: SyntaxNode,
+  written: Call,
+  change: NewSignature,
+): string | undefined {
+  const { start, end } = written.node;
+  const text = file.text.slice(Math.min(start, token.start), end);
+  const old = side.changed(file.path);
+  const isOld = !old || (old.before?.text.includes(text) ?? false);
+  const [was, is] = [change.before[0] ?? [], change.after[0] ?? []];
+  // If the call was right before, the old signature shows how many values its only argument stands for.
+  const [only] = was;
+  const count =
+    written.spread === "one" && isOld && only && !only.parameters.some(({ isRest }) => isRest)
+      ? only.parameters.length
+      : undefined;
+  const call: Arguments = count === undefined ? written : { ...written, spread: undefined, positional: count };
+  // Plain JavaScript may pass more than a TypeScript function takes, and so may a call through a variable of another type.
+  const isLoose =
+    file.language.id === "javascript" || (/script$|^tsx$/.test(file.language.id) && isVariable(file, token, change));
+  const judge = (lists: NewSignature["after"]): string | undefined =>
+    lists
+      .map((list) => findMismatch(call, isLoose ? list.map((each) => ({ ...each, ignoresSurplus: true })) : list))
+      .find(Boolean);
+  if (isOld && judge(change.before)) return undefined;
+  const mayShift = isOld && only && is[0] && was.length === 1 && is.length === 1 && (isLoose || is[0].ignoresSurplus);
+  return (
+    judge(change.after) ??
+    (mayShift && is[0] && isOnOldLine(side, file, token) ? findShift(call, only, is[0]) : undefined)
+  );
+}
+
+function isOnOldLine(side: NewSide, file: ParsedFile, token: SyntaxNode): boolean {
+  return side.origin(file.path, file.lineOf(token.start)) > 0;
+}
+
+/** Whether the call names neither the unit, nor its owner, nor an import. */
+function isVariable(file: ParsedFile, { text }: SyntaxNode, { subject }: NewSignature): boolean {
+  const isImported = file.tokens(text).some(({ parent }) => parent?.type.startsWith("import"));
+  return !isImported && text !== "super" && !subject.latest.unit.name.split("::").includes(text);
+}

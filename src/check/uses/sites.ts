@@ -1,0 +1,77 @@
+/** Ties the graph's sites, which know only their line, to the tokens of a parsed file. */
+
+import type { Graph } from "../../graph/graph.ts";
+import type { Resolution } from "../../graph/resolve/resolve.ts";
+import type { FileDiff } from "../../lineage/files/diff.ts";
+import { lineOrigins } from "../../lineage/lines/line-map.ts";
+import { memoize } from "../../support/lazy.ts";
+import { truncate } from "../../support/words.ts";
+import type { Site } from "../../syntax/facts/index.ts";
+import type { Diff } from "../diff.ts";
+import type { Readers } from "./changes.ts";
+import type { CodeFile } from "./reader.ts";
+
+/** A use that no longer fits. */
+export interface BrokenUse {
+  readonly file: string;
+  readonly anchor: string;
+  readonly line: number;
+  /** The end of a sentence about the use: "lacks an argument for radix". */
+  readonly problem: string;
+  /** The text of its line. */
+  readonly code: string;
+}
+
+const CODE_LENGTH = 100;
+/** The code in these folders is a test's input, and may be wrong on purpose. */
+export const FIXTURE = /(?:^|\/)(?:_*(?:test)?fixtures?_*|testdata|test-data|compile-fail)\//;
+
+/** The new side of a diff, on which uses are judged. */
+export class NewSide {
+  readonly #changed: ReadonlyMap<string, FileDiff>;
+  readonly #origins = memoize(({ before, after }: FileDiff) => lineOrigins(before?.text ?? "", after?.text ?? ""));
+
+  constructor(
+    readonly diff: Diff,
+    readonly graph: Graph,
+    readonly readers: Readers,
+  ) {
+    this.#changed = new Map(diff.files.map((file) => [file.path, file]));
+  }
+
+  changed(path: string): FileDiff | undefined {
+    return this.#changed.get(path);
+  }
+
+  /** The number that a line had on the old side, or 0 if it is new or edited. */
+  origin(path: string, line: number): number {
+    const file = this.changed(path);
+    return file ? (this.#origins(file)[line - 1] ?? 0) : line;
+  }
+
+  addedText(path: string): string {
+    const lines = this.changed(path)?.after?.text.split("\n") ?? [];
+    return lines.flatMap((line, index) => (this.origin(path, index + 1) === 0 ? `${line}\n` : [])).join("");
+  }
+
+  describeUse({ path, text, lineOf }: CodeFile, offset: number, problem: string): BrokenUse {
+    const line = lineOf(offset);
+    const around = this.graph.fileUnits(path).filter(({ lines }) => lines.start <= line && line <= lines.end);
+    const unit = around.findLast(({ type }) => type === "function" || type === "method") ?? around.at(-1);
+    const end = text.indexOf("\n", offset);
+    const code = text.slice(text.lastIndexOf("\n", offset) + 1, end < 0 ? undefined : end);
+    return { file: path, anchor: unit?.anchor ?? "<module>", line, problem, code: truncate(code, CODE_LENGTH) };
+  }
+}
+
+/** `c` of `a.b.c`. */
+export function siteName({ text }: Site): string {
+  return /([\p{ID_Continue}$#]+[?!]?)$/u.exec(text.replace(/!$/, ""))?.[1] ?? "";
+}
+
+/** Finds the uses of a name on a line. */
+export function indexSites(resolutions: readonly Resolution[]): (line: number, name: string) => Resolution[] {
+  const byLine = Map.groupBy(resolutions, ({ site }) => site.line);
+  return (line, name) =>
+    (byLine.get(line) ?? []).filter(({ site }) => site.kind !== "override" && siteName(site) === name);
+}

@@ -31,7 +31,6 @@ export interface Limits {
   readonly max_results: number;
 }
 
-
 export async function assess(
   workspace: Workspace,
   diff: Diff,

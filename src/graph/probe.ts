@@ -60,7 +60,11 @@ export class Probe {
     if (units.length > 0 || values.some(isKnown)) return result("found");
     if (values.length === 0 || values.some(({ kind }) => kind === "unknown")) return result("unknown");
     if (term.op !== "member")
-      return result(term.op === "published" || term.op === "module" || values.some(({ kind }) => kind === "open") ? "missing" : "foreign");
+      return result(
+        term.op === "published" || term.op === "module" || values.some(({ kind }) => kind === "open")
+          ? "missing"
+          : "foreign",
+      );
     if (receivers.length === 0 || !receivers.every((each) => isOwner(each) || each.kind === "package"))
       return result("unknown");
     const bases = owners.flatMap((owner) => this.#evaluator.members.foreignBases(owner));

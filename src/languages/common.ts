@@ -130,3 +130,14 @@ export function plainNumber(node: SyntaxNode): string {
     .replace(/(\.\d*?)0+(?!\d)/, "$1")
     .replace("e+", "e");
 }
+
+/** A global pattern, and what to write instead of each match, at the same length. */
+export type Respelling = readonly [pattern: RegExp, replace: (match: string) => string];
+
+export function blank(code: string): string {
+  return code.replace(/[^\n]/g, " ");
+}
+
+export function respelling(table: readonly Respelling[]): (text: string) => string {
+  return (text) => table.reduce((result, [pattern, replace]) => result.replace(pattern, replace), text);
+}

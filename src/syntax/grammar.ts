@@ -62,6 +62,8 @@ export interface Grammar {
   readonly optionalSemicolons?: boolean;
   /** For code within markup: the code alone, at the same offsets. A part of such a file cannot be parsed by itself. */
   readonly extractCode?: (text: string) => string;
+  /** Respells valid code that the grammar misreads, keeping every offset. The nodes still show it as written. */
+  readonly disguise?: (text: string) => string;
   /** Blanks out what the grammar cannot parse, keeping every offset. */
   readonly hide?: (text: string) => string;
   readonly comments?: {

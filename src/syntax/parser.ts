@@ -17,9 +17,11 @@ const BUDGET_MS_PER_CHARACTER = 0.004;
 export async function withTree<T>(grammar: Grammar, text: string, use: (root: Node, parsed: Repair) => T): Promise<T> {
   const parser = await loadParser(grammar.wasm);
   const code = grammar.extractCode?.(text) ?? text;
-  const [tree, parsed] = bestTree(grammar, parser, grammar.hide?.(code) ?? code);
+  const shown = grammar.hide?.(code) ?? code;
+  const disguised = grammar.disguise?.(shown) ?? shown;
+  const [tree, parsed] = bestTree(grammar, parser, disguised);
   try {
-    return use(tree.rootNode, parsed);
+    return use(tree.rootNode, parsed.text === disguised ? { ...parsed, text: shown } : parsed);
   } finally {
     tree.delete();
   }

@@ -81,7 +81,7 @@ export class CallEvaluator {
       if (callee.kind === "method") return this.#callbackType(callee.receiver, callee.name);
       if (callee.kind !== "function") return ANYTHING;
       const { parameters, arity } = callee.term;
-      const declared = parameters[index] ?? (arity[1] === Infinity ? parameters.at(-1) : undefined);
+      const declared = parameters.at(index) ?? (arity[1] === Infinity ? parameters.at(-1) : undefined);
       return declared ? unmarked(this.evaluator.evaluate(declared, callee.frame)) : ANYTHING;
     });
   }

@@ -23,6 +23,7 @@ import {
   type Values,
 } from "../../syntax/facts/values.ts";
 import { CallEvaluator } from "./calls.ts";
+import { selectExtensions } from "./extensions.ts";
 import { Members } from "./members.ts";
 import type { Project } from "./project.ts";
 
@@ -122,6 +123,12 @@ export class Evaluator {
         return this.published(term.key);
       case "member":
         return this.members.of(now(term.of), term.key);
+      case "ownMember":
+        return across(now(term.of), (value) => (isOwner(value) && this.members.find(value, term.key)) || []);
+      case "extension": {
+        const candidates = now(term.candidates);
+        return candidates.some(isKnown) ? selectExtensions(this, now(term.of), candidates) : [];
+      }
       case "call":
         return this.calls.invoke(now(term.callee), defer(term.values), defer(term.types));
       case "instance":

@@ -51,7 +51,7 @@ export class Members {
 
   find(value: Value, key: string): Values | undefined {
     const { library } = this.evaluator.dialect;
-    const builtIn: Values = [{ kind: "method", receiver: value, name: key }];
+    const builtIn: Values = [{ kind: "method", receiver: value, name: nameOfKey(key) }];
     switch (value.kind) {
       case "class":
       case "instance":

@@ -3,8 +3,8 @@ import { block, byWord, firstOperand, recipe, skip, t, Walker } from "../dialect
 import { allowsUnused, isHandedToFramework, listAccessors, takesArgumentsFromNamesake } from "./annotations.ts";
 
 /** How many extra arguments a variadic method is indexed for. */
-const VARIADIC_SPREAD = 8;
-const IMPLICIT = /^(?:serialVersionUID|readObject|writeObject|readResolve|writeReplace)$/;
+export const VARIADIC_SPREAD = 8;
+export const IMPLICIT = /^(?:serialVersionUID|readObject|writeObject|readResolve|writeReplace)$/;
 
 class JavaWalker extends Walker {
   owner: Shape | undefined;
@@ -30,16 +30,16 @@ class JavaWalker extends Walker {
 }
 
 /** Overloads with different parameter counts are separate members, so one never hides another. */
-function methodKey(name: string, count: number | "any"): string {
+export function methodKey(name: string, count: number | "any"): string {
   return `${count} ${name}`;
 }
 
-function classKey(qualified: string): string {
+export function classKey(qualified: string): string {
   return `class ${qualified}`;
 }
 
 /** `a.b.Outer.Inner`. By convention the first name with a capital is a class. */
-function qualifiedClass(path: string): Term {
+export function qualifiedClass(path: string): Term {
   const names = path.split(".");
   const end = names.findIndex((name) => /^[A-Z]/.test(name)) + 1 || names.length;
   const outermost = t.first(t.published(classKey(names.slice(0, end).join("."))), t.external(path));

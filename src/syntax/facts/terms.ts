@@ -19,6 +19,10 @@ export type Term =
   /** Whatever any file publishes under this key. */
   | { readonly op: "published"; readonly key: string }
   | { readonly op: "member"; readonly of: Term; readonly key: string }
+  /** The member, only if a type of ours declares it. A dependency's type would seem to have every member. */
+  | { readonly op: "ownMember"; readonly of: Term; readonly key: string }
+  /** Those of the candidates whose `receiver` is sure to take the value `of`. */
+  | { readonly op: "extension"; readonly of: Term; readonly candidates: Term }
   | Call
   /** A value of the type that `of` names. */
   | { readonly op: "instance"; readonly of: Term; readonly types: readonly Term[] }
@@ -35,7 +39,7 @@ export type Term =
   | { readonly op: "except"; readonly of: Term; readonly type: Term }
   /** A value seen as a type. A function or an object literal stays itself; anything else is just of that type. */
   | { readonly op: "typed"; readonly type: Term; readonly value: Term }
-  /** The type of a function's parameter, from which a callback's own parameters are inferred. */
+  /** The type of a function's parameter, from which a callback's own parameters are inferred. -1 is the last. */
   | { readonly op: "parameter"; readonly of: Term; readonly index: number; readonly count: number | undefined }
   | { readonly op: "self" | "super"; readonly of: Shape }
   | Alias
@@ -72,6 +76,8 @@ export interface Callable {
   readonly op: "function";
   readonly unit: number | undefined;
   readonly variables: Term[];
+  /** The type that an extension function extends. */
+  receiver?: Term;
   /** Without the receiver. */
   readonly parameters: Term[];
   /** The fewest and the most arguments that it takes. */
@@ -150,6 +156,14 @@ export function published(key: string): Term {
 
 export function member(of: Term, key: string): Term {
   return { op: "member", of, key };
+}
+
+export function ownMember(of: Term, key: string): Term {
+  return { op: "ownMember", of, key };
+}
+
+export function extension(of: Term, candidates: Term): Term {
+  return { op: "extension", of, candidates };
 }
 
 export function call(callee: Term, values: readonly Term[] = [], types: readonly Term[] = []): Term {

@@ -1,0 +1,62 @@
+import { posix } from "node:path";
+import { byWord, type Dialect, recipe, type SyntaxNode, t } from "../../dialect.ts";
+import { classKey, dialect as java } from "../../java/calls.ts";
+import { plainName } from "../declarations.ts";
+import { DEFINITION_RULES, findJavaName } from "./definitions.ts";
+import { EXPRESSION_RULES } from "./expressions.ts";
+import { TYPE_RULES } from "./types.ts";
+import { KotlinWalker } from "./walker.ts";
+
+function importDirective(walker: KotlinWalker, node: SyntaxNode): undefined {
+  const path = node.child("qualified_identifier")?.operands.map(plainName) ?? [];
+  const name = node.child("*") ? undefined : path.pop();
+  walker.imports.push({ container: path.join("."), name, alias: node.child("identifier")?.text ?? name });
+}
+
+const RULES = byWord(DEFINITION_RULES, EXPRESSION_RULES, TYPE_RULES, { import: importDirective });
+
+const library: recipe.Library = {
+  types: new Map([
+    ...java.library.types,
+    ...byWord({
+      "MutableList MutableSet MutableCollection MutableIterable Sequence Array ArrayDeque": recipe.holding("list"),
+      "listOf mutableListOf setOf mutableSetOf emptyList": recipe.holding("list"),
+      "MutableMap mapOf mutableMapOf": recipe.holding("map"),
+      Any: recipe.anything,
+    }),
+  ]),
+  functions: byWord({
+    "requireNotNull checkNotNull": recipe.same,
+    "listOf mutableListOf setOf mutableSetOf arrayOf": recipe.wrapped("list", recipe.same),
+    lazy: recipe.result,
+  }),
+  methods: byWord({
+    "get getValue getOrPut getOrNull first firstOrNull last lastOrNull single find next removeFirst removeLast":
+      recipe.item,
+    "filter filterNot filterNotNull sorted sortedBy reversed distinct take drop iterator asSequence": recipe.same,
+    "toList toMutableList toSet toMutableSet": recipe.same,
+    "map mapNotNull": recipe.mapped,
+  }),
+  folds: /fold|reduce|Indexed|zip|mapValues|mapKeys/,
+};
+
+/** `UtilKt` for `util.kt`, unless `@file:JvmName` says otherwise. */
+function nameFacade(root: SyntaxNode, path: string): string {
+  const annotations = root.operands.filter(({ type }) => type === "file_annotation").map(({ text }) => text);
+  const stem = posix.basename(path, ".kt").replace(/\W/g, "_");
+  return findJavaName(annotations.join(), "file:") ?? `${stem.charAt(0).toUpperCase()}${stem.slice(1)}Kt`;
+}
+
+export const dialect: Dialect = {
+  family: java.family,
+  hoisted: false,
+  library,
+  extract(root, file) {
+    const packageName = root.child("package_header")?.child("qualified_identifier")?.operands.map(plainName).join(".");
+    const walker = new KotlinWalker(file, RULES, packageName ?? "");
+    file.fileScope.fallback = (key) => (key.startsWith(t.typeKey("")) ? walker.findType(t.nameOfKey(key)) : undefined);
+    walker.visitParts(root);
+    if (walker.facade.members.size > 0)
+      file.publish(classKey(walker.qualify(nameFacade(root, file.path))), walker.facade);
+  },
+};

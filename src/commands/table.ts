@@ -24,6 +24,7 @@ export const GROUPS = {
 
 /** Every command, in the order of help. Each is loaded on first use. */
 export const COMMANDS: Table = {
+  why: { group: GROUPS.why, load: () => import("./why/command.ts") },
   read: { group: GROUPS.why, load: () => import("./read/command.ts") },
   deps: { group: GROUPS.why, load: () => import("./deps.ts") },
   history: { group: GROUPS.why, load: () => import("./history.ts") },

@@ -45,9 +45,14 @@ function parseCommit(repo: Repository, id: string, bytes: Buffer): Commit {
     tree: /^tree (\w+)/.exec(header)?.[1] ?? "",
     parents: repo.grafts.get(id) ?? [...header.matchAll(/^parent (\w+)$/gm)].flatMap((match) => match[1] ?? []),
     author,
-    timestamp: new Date(Number(authoredAt ?? 0) * 1000).toISOString().replace(".000Z", "Z"),
+    timestamp: toTimestamp(Number(authoredAt ?? 0)),
     committedAt: Number(/^committer .*> (\d+)/m.exec(header)?.[1] ?? 0),
     subject: subject.replaceAll("\n", " "),
     body: paragraphs.join("\n\n").trim(),
   };
+}
+
+/** ISO 8601 for one of git's times, which are in seconds. */
+export function toTimestamp(seconds: number): string {
+  return new Date(seconds * 1000).toISOString().replace(".000Z", "Z");
 }

@@ -5,7 +5,7 @@ import type { GitOptions } from "../git/git.ts";
 import { withScratchIndex } from "../git/scratch-index.ts";
 import { unique } from "../support/collections.ts";
 import { decodeText } from "../support/decode.ts";
-import { directoriesAbove } from "../support/paths.ts";
+import { directoriesAbove, matchesAnyPattern } from "../support/paths.ts";
 import { mapConcurrently } from "../support/streams.ts";
 import { SWITCH } from "../support/values.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
@@ -33,7 +33,7 @@ export async function findExcluded(
   snapshot: Snapshot,
   paths: readonly string[],
 ): Promise<Set<string>> {
-  const excluded = new Set(paths.filter(matchesAny(workspace.settings.exclude)));
+  const excluded = new Set(paths.filter(matchesAnyPattern(workspace.settings.exclude)));
   const remaining = unique(paths).filter((path) => !excluded.has(path));
   const marks = await readLinguistMarks(workspace, snapshot, remaining);
   const judged = mapConcurrently(remaining, READS_AT_ONCE, async (path) => ({
@@ -42,15 +42,6 @@ export async function findExcluded(
   }));
   for await (const { path, isExcluded } of judged) if (isExcluded) excluded.add(path);
   return excluded;
-}
-
-/** As in `.gitignore`, a pattern with no inner slash matches at any depth, and a folder covers all that is in it. */
-function matchesAny(patterns: readonly string[]): (path: string) => boolean {
-  const globs = patterns.flatMap((pattern) => {
-    const rooted = /\/./.test(pattern) ? pattern.replace(/^\.?\//, "") : `**/${pattern}`;
-    return (rooted.endsWith("/") ? [`${rooted}**`] : [rooted, `${rooted}/**`]).map((each) => new Bun.Glob(each));
-  });
-  return (path) => globs.some((glob) => glob.match(path));
 }
 
 /** True for a path that is marked as generated or vendored, and false for one that is marked as not generated. */

@@ -1,13 +1,11 @@
-import { counted, estimateTokens } from "../../support/words.ts";
+import { estimateTokens } from "../../support/words.ts";
+import { type Cut, trimUntil } from "../results/trim.ts";
 import type { ReadResult, RegionResult } from "./result.ts";
-
-/** Drops one kind of detail from the least important item that still has it. False when none has. */
-type Cut = (result: ReadResult) => unknown;
 
 /** Room for `$schema`, `trimmed` and the warning, which are added afterwards. */
 const RESERVED_TOKENS = 110;
 
-function fromRegions(has: (region: RegionResult) => unknown, without: Partial<RegionResult>): Cut {
+function fromRegions(has: (region: RegionResult) => unknown, without: Partial<RegionResult>): Cut<ReadResult>[1] {
   return ({ regions }) => {
     const region = regions.findLast(has);
     return region && Object.assign(region, without);
@@ -15,7 +13,7 @@ function fromRegions(has: (region: RegionResult) => unknown, without: Partial<Re
 }
 
 /** In order of importance, least first. */
-const CUTS: readonly (readonly [noun: string, cut: Cut, plural?: string])[] = [
+const CUTS: readonly Cut<ReadResult>[] = [
   ["commit body", dropCommitBody, "commit bodies"],
   dropList("related notes", (r) => r.related.length, { related: [], related_annotations: undefined }),
   ["reasoning", fromRegions((r) => r.reasoning, { reasoning: null })],
@@ -30,8 +28,12 @@ const CUTS: readonly (readonly [noun: string, cut: Cut, plural?: string])[] = [
   ["note with constraints", ({ regions }) => regions.length > 1 && regions.pop(), "notes with constraints"],
 ];
 
-function dropList(name: string, ...change: Parameters<typeof fromRegions>): [string, Cut, string] {
-  return [`list of ${name}`, fromRegions(...change), `lists of ${name}`];
+function dropList(
+  name: string,
+  has: (region: RegionResult) => unknown,
+  without: Partial<RegionResult>,
+): Cut<ReadResult> {
+  return [`list of ${name}`, fromRegions(has, without), `lists of ${name}`];
 }
 
 function dropCommitBody({ commits }: ReadResult): unknown {
@@ -46,14 +48,12 @@ function dropUnconstrainedNote({ regions }: ReadResult): unknown {
 
 /** Trims a copy until it fits. The best note is kept, with its constraints, even if it alone does not. */
 export function withinBudget(whole: ReadResult, maxTokens: number): ReadResult {
-  const excess = (result: ReadResult): number => estimateTokens(JSON.stringify(result)) + RESERVED_TOKENS - maxTokens;
-  if (excess(whole) <= RESERVED_TOKENS) return whole;
-  const result = structuredClone(whole);
-  const trimmed: string[] = [];
-  for (const [noun, cut, plural] of CUTS) {
-    let count = 0;
-    while (excess(result) > 0 && cut(result)) count++;
-    if (count > 0) trimmed.push(counted(count, noun, plural));
-  }
-  return { ...result, stats: { ...result.stats, regions_returned: result.regions.length }, trimmed };
+  const countTokens = (result: ReadResult): number => estimateTokens(JSON.stringify({ ...result, trimmed: undefined }));
+  if (countTokens(whole) <= maxTokens) return whole;
+  const result = trimUntil(whole, CUTS, (each) => countTokens(each) + RESERVED_TOKENS <= maxTokens);
+  return {
+    ...result,
+    stats: { ...result.stats, regions_returned: result.regions.length },
+    trimmed: result.trimmed ?? [],
+  };
 }

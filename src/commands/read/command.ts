@@ -1,10 +1,8 @@
 import { readCommit } from "../../git/commits.ts";
 import { CONTEXT_LEVELS } from "../../notes/format.ts";
-import { locateLink } from "../../pipeline/fetch/regions.ts";
-import { fetchRelated } from "../../pipeline/fetch/related.ts";
 import { type Criteria, meetsCriteria } from "../../pipeline/filter/criteria.ts";
-import { type Ports, type Question, query } from "../../pipeline/index.ts";
-import type { ScoredNote, ScoredPart } from "../../pipeline/score/index.ts";
+import { type Question, query } from "../../pipeline/index.ts";
+import type { ScoredPart } from "../../pipeline/score/index.ts";
 import { rankNotes } from "../../pipeline/score/rank.ts";
 import type { Scope } from "../../source/scope.ts";
 import { takeFirst } from "../../support/collections.ts";
@@ -17,7 +15,7 @@ import { choice, count, fraction, type InputOf, list, text, withDefault } from "
 import { ask, openPortsForNotes, openTarget, warnIfCutShort } from "../query.ts";
 import { LINES, REV, TARGET } from "../target.ts";
 import { withinBudget } from "./budget.ts";
-import { type ReadResult, ReadSchema, type RegionResult, toReadResult, toRegionResult } from "./result.ts";
+import { describeNotes, type ReadResult, ReadSchema, type RegionResult, toReadResult } from "./result.ts";
 import { readText } from "./text.ts";
 import { readView } from "./view.ts";
 
@@ -118,16 +116,4 @@ async function parseCriteria(input: Input, { repo }: Workspace): Promise<Criteri
   const since = Date.parse(date ?? "");
   if (!Number.isNaN(since)) return { ...criteria, since };
   throw inputError("usage", `--since "${when}" is neither a date nor a commit`, "Write a date as 2025-01-31.");
-}
-
-/** Links are followed only for the notes that will be shown. */
-function describeNotes(notes: readonly ScoredNote[], depth: number, ports: Ports): Promise<RegionResult[]> {
-  const regions = notes.map(async (note) => {
-    const dependencies = note.reading.dependencies.map(async (claim) => {
-      const { file, anchor } = await locateLink(note.commit, claim, ports);
-      return { id: claim.id, file, anchor: anchor || claim.anchor, nature: claim.text };
-    });
-    return toRegionResult(note, await Promise.all(dependencies), await fetchRelated(note, depth, ports));
-  });
-  return Promise.all(regions);
 }

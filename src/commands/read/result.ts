@@ -3,7 +3,9 @@ import type { Commit } from "../../git/commits.ts";
 import type { GitConfig } from "../../git/config.ts";
 import { CONTEXT_LEVELS, CorrectionSchema, OPERATIONS, RelationSchema } from "../../notes/format.ts";
 import { commitsBehind } from "../../pipeline/blame/shares.ts";
-import type { Related } from "../../pipeline/fetch/related.ts";
+import { locateLink } from "../../pipeline/fetch/regions.ts";
+import { fetchRelated, type Related } from "../../pipeline/fetch/related.ts";
+import type { Ports } from "../../pipeline/index.ts";
 import type { ScoredNote, ScoredPart } from "../../pipeline/score/index.ts";
 import { rankDependents } from "../../pipeline/score/rank.ts";
 import { rangesOf } from "../../source/scope.ts";
@@ -19,7 +21,7 @@ import {
 } from "../results/notes.ts";
 import { echoTarget, LineRangeSchema, PLACE_FIELDS, QUERY_FIELDS, STRINGS } from "../target.ts";
 
-const RegionSchema = v.object({
+export const RegionSchema = v.object({
   id: v.string(),
   level: v.picklist(["unit", "lines", "file", "directory"]),
   file: v.string(),
@@ -97,7 +99,7 @@ export function toReadResult(parts: readonly ScoredPart[], regions: RegionResult
 }
 
 /** The note's region as it reads today: corrected, and under today's names and lines. */
-export function toRegionResult(
+function toRegionResult(
   scored: ScoredNote,
   dependencies: RegionResult["semantic_dependencies"],
   related: readonly Related[],
@@ -130,4 +132,16 @@ export function toRegionResult(
     ...toTrustFields(scored),
     confidence_factors: factors,
   };
+}
+
+/** Links are followed only for the notes that will be shown. */
+export function describeNotes(notes: readonly ScoredNote[], depth: number, ports: Ports): Promise<RegionResult[]> {
+  const regions = notes.map(async (note) => {
+    const dependencies = note.reading.dependencies.map(async (claim) => {
+      const { file, anchor } = await locateLink(note.commit, claim, ports);
+      return { id: claim.id, file, anchor: anchor || claim.anchor, nature: claim.text };
+    });
+    return toRegionResult(note, await Promise.all(dependencies), await fetchRelated(note, depth, ports));
+  });
+  return Promise.all(regions);
 }

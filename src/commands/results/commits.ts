@@ -58,3 +58,10 @@ export function bodyView(body: string): Block[] {
   const shown = start.length > SHOWN.characters ? start.slice(0, SHOWN.characters).replace(/\s+\S*$/, "") : start;
   return shown === "" ? [] : [paragraph(shown, shown !== whole && dim(" …"))];
 }
+
+export const CompanionSchema = v.object({
+  file: v.string(),
+  because: v.string(),
+  together: v.number(),
+  of: v.number(),
+});

@@ -1,0 +1,63 @@
+import { posix } from "node:path";
+import { isTest } from "../check/impact.ts";
+import { certainUses } from "../graph/callers.ts";
+import type { Graph, GraphNode, GraphUnit } from "../graph/graph.ts";
+import { ownerName } from "../lineage/units/changes.ts";
+import type { UnitName } from "../lineage/units/identity.ts";
+import { compareText, unique, uniqueBy } from "../support/collections.ts";
+import { isWithin } from "../support/paths.ts";
+import { bareName } from "../syntax/anchors.ts";
+import type { UnitType } from "../syntax/unit.ts";
+
+const ENTRY_TYPES: readonly UnitType[] = ["function", "method", "class"];
+
+/** A unit through which other code uses the target. */
+export interface EntryPoint extends UnitName {
+  /** How many files outside the target use it, tests aside. */
+  readonly users: number;
+  /** The first sentence of its doc comment. */
+  readonly doc: string | null;
+}
+
+/**
+ * The functions and classes that other code uses. A door into much code ranks above a small helper that many call, so
+ * each is weighed by how much of the target it leads to. The root has no outside, so there any other directory counts.
+ */
+export function rankEntryPoints(path: string, files: readonly string[], graph: Graph): EntryPoint[] {
+  const units = files.flatMap((file) => graph.fileUnits(file)).filter((unit) => !isTest(unit));
+  const users = new Map(units.map((unit) => [unit, findUsers(graph, unit)]));
+  const byId = new Map(units.map((unit) => [unit.id, unit]));
+  const leadsTo = new Map<GraphUnit | undefined, GraphUnit[]>();
+  for (const [unit, nodes] of users) {
+    const owner = unit.parent === null ? [] : [graph.unitAt(unit.file, unit.parent)];
+    for (const { id } of [...nodes, ...owner]) leadsTo.getOrInsert(byId.get(id), []).push(unit);
+  }
+  const countReached = (start: GraphUnit): number => {
+    const reached = new Set([start]);
+    for (const unit of reached) for (const next of leadsTo.get(unit) ?? []) reached.add(next);
+    return reached.size;
+  };
+
+  const candidates = units.flatMap((unit) => {
+    if (!ENTRY_TYPES.includes(unit.type)) return [];
+    const inside = path === "." ? posix.dirname(unit.file) : path;
+    const outside = (users.get(unit) ?? []).filter(({ file }) =>
+      path === "." ? posix.dirname(file) !== inside : !isWithin(file, inside),
+    );
+    const count = unique(outside.map(({ file }) => file)).length;
+    const isProgram = unit.entry && bareName(unit.name).toLowerCase() === "main";
+    return count > 0 || isProgram ? [{ unit, count }] : [];
+  });
+  const owners = new Set(candidates.map(({ unit }) => `${unit.file} ${unit.name}`));
+  return candidates
+    .filter(({ unit }) => !owners.has(`${unit.file} ${ownerName(unit.name)}`))
+    .map(({ unit, count }) => ({ unit, count, weight: Math.sqrt(countReached(unit)) * Math.log2(2 + count) }))
+    .sort((a, b) => b.weight - a.weight || compareText(a.unit.id, b.unit.id))
+    .map(({ unit: { file, anchor, doc }, count }) => ({ file, anchor, users: count, doc }));
+}
+
+/** The other units that certainly use this one, tests aside. */
+export function findUsers(graph: Graph, unit: GraphNode): GraphNode[] {
+  const users = certainUses(graph, unit).map(({ from }) => from);
+  return uniqueBy(users, ({ id }) => id).filter((user) => user.id !== unit.id && !isTest(user));
+}

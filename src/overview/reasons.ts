@@ -1,0 +1,83 @@
+import { keepPresent } from "../git/commits.ts";
+import { changedFiles } from "../git/tree-diff.ts";
+import { unlessUnreadable } from "../git/unreadable.ts";
+import { excerptMessage } from "../lineage/commits/excerpt.ts";
+import { classifyMessage } from "../lineage/commits/kind.ts";
+import { revertedBy } from "../lineage/commits/reverts.ts";
+import type { Lineage } from "../lineage/index.ts";
+import type { Explanation, Reason } from "../lineage/statements/index.ts";
+import { unique } from "../support/collections.ts";
+import { bareName } from "../syntax/anchors.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { Activity } from "./activity.ts";
+import type { SurvivingFix } from "./hotspots.ts";
+
+interface Evidence {
+  readonly files: readonly string[];
+  readonly activity: readonly Activity[];
+  readonly fixes: readonly SurvivingFix[];
+  readonly limit: number;
+}
+
+const FIRST_REVERTS = 2;
+/** What was reverted this long before the latest change seldom still applies. */
+const REVERT_AGE_SECONDS = 5 * 365 * 24 * 60 * 60;
+/** A commit that changes more files is not about these in particular. */
+const SWEEP_FILES = 30;
+
+/**
+ * The commits that explain a file or directory. The newest reverts come first, since they say what was tried and did
+ * not work. Then come the fixes that wrote the most of today's lines. Only a file has an origin.
+ */
+export async function explainFiles(
+  { files, activity, fixes, limit }: Evidence,
+  workspace: Workspace,
+  lineage: Lineage,
+): Promise<Explanation> {
+  const byCommit = Map.groupBy(fixes, ({ commit }) => commit.id);
+  const countLines = (id: string): number => byCommit.get(id)?.flatMap(({ lines }) => lines).length ?? 0;
+  const largestFirst = fixes
+    .flatMap(({ commit }) => (classifyMessage(commit) === "fix" ? commit.id : []))
+    .sort((a, b) => countLines(b) - countLines(a));
+  const reverts = findStandingReverts(activity, new Set(files));
+  const ids: string[] = [];
+  for (const id of unique([...reverts.slice(0, FIRST_REVERTS), ...largestFirst, ...reverts])) {
+    if (limit > 0 && ids.length === limit) break;
+    if (!(await isSweep(workspace, id))) ids.push(id);
+  }
+
+  // The oldest commit of a shallow clone seems to add every file.
+  const created = activity.find(({ createdAt }) => createdAt);
+  const commits = await lineage.commits(created ? [...ids, created.id] : ids);
+  const first = commits.get(created?.id ?? "");
+  const isKnown = first && (await keepPresent(workspace.repo, first.parents)).length === first.parents.length;
+
+  const reasons = ids
+    .flatMap((id) => commits.get(id) ?? [])
+    .map((commit): Reason => {
+      const words = (byCommit.get(commit.id) ?? []).flatMap(({ unit }) => (unit ? bareName(unit.name) : []));
+      return { commit, kind: classifyMessage(commit), excerpt: excerptMessage(commit, words), tests: [] };
+    });
+  return {
+    origin: isKnown ? { commit: first, file: created?.createdAt ?? "", line: 1 } : undefined,
+    reasons,
+  };
+}
+
+function findStandingReverts(activity: readonly Activity[], files: ReadonlySet<string>): string[] {
+  const oldest = (activity[0]?.time ?? 0) - REVERT_AGE_SECONDS;
+  const undone = activity.flatMap(revertedBy);
+  return (
+    activity
+      .filter((each) => each.kind === "revert" && each.time > oldest && each.files.some((file) => files.has(file)))
+      .filter(({ id }) => !undone.some((prefix) => id.startsWith(prefix)))
+      // Reverting a revert only brings a change back.
+      .filter(({ subject }) => !/^\W*revert\W+revert\b/i.test(subject))
+      .map(({ id }) => id)
+  );
+}
+
+async function isSweep({ repo }: Workspace, commit: string): Promise<boolean> {
+  const parent = await repo.objects.idOf(`${commit}^`);
+  return !parent || (await unlessUnreadable(changedFiles(repo, parent, commit), [])).length > SWEEP_FILES;
+}

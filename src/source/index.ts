@@ -30,7 +30,7 @@ export function openCode(workspace: Workspace, snapshot: Snapshot): CodeReader {
     snapshot,
     location: workspace.repo,
     readSource: (path) => loadSourceFile(workspace, snapshot, path),
-    findMentions: (search) => findMentions(workspace.repo, snapshot, search),
+    findMentions: (search) => findMentions(workspace, snapshot, search),
     findExcluded: (paths) => findExcluded(workspace, snapshot, paths),
   };
 }

@@ -3,7 +3,6 @@ import type { Callers } from "../graph/callers.ts";
 import { callersIn, callersOfDeleted } from "../graph/scoped.ts";
 import type { Ports } from "../pipeline/index.ts";
 import { blocks, dim, heading, joined, paragraph } from "../pipeline/render/document.ts";
-import { listGoneTargets } from "../pipeline/scope/resolve.ts";
 import type { TargetInput } from "../pipeline/scope/target.ts";
 import { type Dependent, rankDependents } from "../pipeline/score/rank.ts";
 import type { Target } from "../source/scope.ts";
@@ -15,7 +14,7 @@ import { count, negatedSwitch, withDefault } from "./parameters.ts";
 import { ask, openPorts, openPortsForNotes } from "./query.ts";
 import { CallerSchema, callersView, cappedCallers } from "./results/graph.ts";
 import { DependentSchema, dependentView, toDependentResult } from "./results/notes.ts";
-import { echoTarget, findScope, LINES, QUERY_FIELDS, TARGET, targetHeading } from "./target.ts";
+import { echoTarget, findDeleted, findScope, LINES, QUERY_FIELDS, TARGET, targetHeading } from "./target.ts";
 import { callerEntries, countCallers } from "./text/graph.ts";
 import { dependentEntries } from "./text/notes.ts";
 import { listByFile } from "./text/places.ts";
@@ -111,7 +110,7 @@ async function findDependents(workspace: Workspace, input: TargetInput, ports: P
     return { target, dependents: rankDependents(assumptions) };
   };
   return findScope(workspace, input, ports.code.snapshot).then(search, async (error: unknown) => {
-    for (const gone of listGoneTargets(error, input, ports.code)) {
+    for (const gone of await findDeleted(workspace, input, ports.code.snapshot, error)) {
       const found = await search(gone);
       if (found.dependents.length === 0) continue;
       workspace.report.advise(

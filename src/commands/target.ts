@@ -1,13 +1,13 @@
 import * as v from "valibot";
 import { type Block, heading } from "../pipeline/render/document.ts";
 import { findProblem } from "../pipeline/scope/index.ts";
-import { resolveScope } from "../pipeline/scope/resolve.ts";
+import { findGoneTargets, resolveScope } from "../pipeline/scope/resolve.ts";
 import type { TargetInput } from "../pipeline/scope/target.ts";
 import { openCode } from "../source/index.ts";
-import type { Scope, Target } from "../source/scope.ts";
+import type { GoneTarget, Scope, Target } from "../source/scope.ts";
 import { problemWith } from "../source/source-file.ts";
 import { shellQuote } from "../support/words.ts";
-import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
+import { commitSnapshot, openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { argument, optionalArgument, text, toggle } from "./parameters.ts";
 import { rangeLabel } from "./results/notes.ts";
@@ -71,4 +71,14 @@ export async function findScope(workspace: Workspace, input: TargetInput, snapsh
     scope.kind !== "directory" && (scope.file.skipped ? problemWith(scope.file) : await findProblem(scope, code));
   if (problem) workspace.report.warn(problem);
   return scope;
+}
+
+/** The deleted code that the input may mean, given the error from {@link findScope}. */
+export function findDeleted(
+  workspace: Workspace,
+  input: TargetInput,
+  snapshot: Snapshot,
+  error: unknown,
+): Promise<GoneTarget[]> {
+  return findGoneTargets(error, input, openCode(workspace, commitSnapshot(workspace.repo, snapshot.commit)));
 }

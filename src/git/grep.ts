@@ -26,6 +26,7 @@ export interface GrepResult {
 }
 
 const PATHS_PER_CALL = 500;
+const LIST_TRACKED_IGNORED = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
 const PLAIN_OUTPUT = ["-I", "-n", "-z", "--no-color", "--no-column", "--no-textconv", "--no-recurse-submodules"];
 
 export async function grep(
@@ -39,8 +40,8 @@ export async function grep(
   const where = kind === "commit" ? commit : kind === "index" ? "--cached" : "--untracked";
   if (where === undefined) return result;
   const prefixLength = kind === "commit" ? where.length + 1 : 0;
-  for await (const batch of inBatches(paths, PATHS_PER_CALL)) {
-    const args = [...PLAIN_OUTPUT, ...flags, "-e", pattern, where, "--", ...batch];
+  const search = async (source: readonly string[], batch: readonly string[]): Promise<void> => {
+    const args = [...PLAIN_OUTPUT, ...flags, "-e", pattern, ...source, "--", ...batch];
     // Perl expressions are several times faster, but git can be built without them.
     let output = await git.attempt(["grep", "-P", ...args]);
     if (output.status > 1) output = await git.attempt(["grep", "-E", ...args]);
@@ -50,6 +51,15 @@ export async function grep(
     for (const [, name = "", line, text = ""] of output.stdout.matchAll(/(?:--\n)?([^\0]+)\0(\d+)\0([^\n]*)\n/gy)) {
       result.files.getOrInsert(name.slice(prefixLength), []).push({ line: Number(line), text });
     }
+  };
+  for await (const batch of inBatches(paths, PATHS_PER_CALL)) {
+    // `--untracked` skips a tracked file that is also ignored.
+    const [ignored] = await Promise.all([
+      kind === "worktree" ? git.list([...LIST_TRACKED_IGNORED, "--", ...batch], "\0") : [],
+      search([where], batch),
+    ]);
+    const missed = ignored.filter((path) => !result.files.has(path));
+    for await (const more of inBatches(missed, PATHS_PER_CALL)) await search([], more);
   }
   return result;
 }

@@ -107,3 +107,15 @@ test("names and ranges work for writing, for the graph and over MCP", async () =
   const { content } = await server.client.callTool({ name: "read", arguments: { path: "connect" } });
   expect(JSON.parse(content[0].text).regions).toMatchObject([{ intent: "Opens it", status: "disputed" }]);
 });
+
+test("deps finds a unit by its name after it was deleted", () => {
+  const edited = Sandbox.repo({ "src/a.ts": "export function limit() {}\n", "b.ts": "export function user() {}\n" });
+  edited.json("annotate", "user", "--intent", "Uses it", "--depends-on", "src/a.ts:limit=stays small");
+  edited.write({ "src/a.ts": "export const other = [];\n" });
+  for (const target of [["limit"], ["src", "limit"]]) {
+    expect(edited.json("deps", ...target)).toMatchObject({
+      query: { file: "src/a.ts", anchor: "limit" },
+      dependents: [{ nature: "stays small" }],
+    });
+  }
+});

@@ -1,7 +1,7 @@
 import type { Place } from "../../lineage/place.ts";
 import { relationTo } from "../../pipeline/filter/relation.ts";
 import type { Ports } from "../../pipeline/index.ts";
-import { listGoneTargets, requireOneUnit } from "../../pipeline/scope/resolve.ts";
+import { requireOneUnit } from "../../pipeline/scope/resolve.ts";
 import type { TargetInput } from "../../pipeline/scope/target.ts";
 import type { ScoredNote } from "../../pipeline/score/index.ts";
 import { groupByPlace } from "../../pipeline/score/rank.ts";
@@ -10,7 +10,7 @@ import { unique, uniqueBy } from "../../support/collections.ts";
 import { inputError, type UltragitError } from "../../support/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { ask } from "../query.ts";
-import { findScope } from "../target.ts";
+import { findDeleted, findScope } from "../target.ts";
 
 export const KINDS = ["note", "constraint", "dependency"] as const;
 
@@ -82,7 +82,8 @@ async function findNotes(workspace: Workspace, ports: Ports, input: TargetInput)
   try {
     scope = await findScope(workspace, input, ports.code.snapshot);
   } catch (error) {
-    const gone = (await Promise.all(listGoneTargets(error, input, ports.code).map(notesOn))).flat();
+    const deleted = await findDeleted(workspace, input, ports.code.snapshot, error);
+    const gone = (await Promise.all(deleted.map(notesOn))).flat();
     if (gone.length === 0) throw error;
     return { own: gone, all: gone };
   }

@@ -9,6 +9,8 @@ import { ambiguousName, unknownAnchor, unknownNameBelow, unknownTarget } from ".
 import { findNamedUnits } from "./names.ts";
 import { findTarget, mayBeName, parseTarget, type TargetInput } from "./target.ts";
 
+type UnitsScope = FileScope & { readonly kind: "units" };
+
 /** The code that the user means, or an error that names what is close. A path that exists wins over a name. */
 export async function resolveScope(input: TargetInput, code: CodeReader): Promise<Scope> {
   const target = await findTarget(code.location, code.snapshot, input);
@@ -42,11 +44,21 @@ export async function resolveScope(input: TargetInput, code: CodeReader): Promis
   return { kind: "units", path, file, anchor, units: [first, ...others] };
 }
 
-/** What the input may have meant, if `error` from {@link resolveScope} says that it does not exist. Otherwise none. */
-export function listGoneTargets(error: unknown, input: TargetInput, { location }: CodeReader): GoneTarget[] {
+/**
+ * What the input may have meant, if `error` from {@link resolveScope} says that it does not exist. Otherwise none.
+ * A name without its file is looked up in the `committed` code.
+ */
+export async function findGoneTargets(
+  error: unknown,
+  input: TargetInput,
+  committed: CodeReader,
+): Promise<GoneTarget[]> {
   if (!(error instanceof UltragitError && error.code.endsWith("_not_found"))) return [];
-  const readings = parseTarget(location, input).filter(({ line, lines }) => (line ?? lines) === undefined);
-  return readings.map(({ path, anchor }) => ({ kind: "gone", path, anchor }));
+  const readings = parseTarget(committed.location, input).filter(({ line, lines }) => (line ?? lines) === undefined);
+  const target = await findTarget(committed.location, committed.snapshot, input);
+  const name = target ? target.kind === "directory" && target.anchor : mayBeName(input) && input.path;
+  const named = name ? await resolveName(committed, name, target?.path ?? ".") : undefined;
+  return [...(named ? [named] : []), ...readings].map(({ path, anchor }) => ({ kind: "gone", path, anchor }));
 }
 
 /** For commands that write, which must not pick one of several. */
@@ -58,14 +70,14 @@ export function requireOneUnit(scope: Scope): void {
 }
 
 /** Overloads, which share a file and a name, count as one match. */
-async function resolveName(code: CodeReader, name: string, directory: string): Promise<FileScope | undefined> {
+async function resolveName(code: CodeReader, name: string, directory: string): Promise<UnitsScope | undefined> {
   const matches = await findNamedUnits(code, name, directory);
   const [first, ...others] = matches.found;
   if (!first) return undefined;
   const { file, unit } = first;
   if (others.some((other) => other.file !== file || other.unit.name !== unit.name)) throw ambiguousName(name, matches);
-  if (others.length === 0) return unitScope(file, unit);
-  return { kind: "units", path: file.path, file, anchor: unit.name, units: [unit, ...others.map((each) => each.unit)] };
+  const anchor = others.length === 0 ? anchorOf(unit, file.units) : unit.name;
+  return { kind: "units", path: file.path, file, anchor, units: [unit, ...others.map((each) => each.unit)] };
 }
 
 function narrowedTwice(): UltragitError {

@@ -29,6 +29,7 @@ import { findStrandedCallers } from "./rules/callers.ts";
 import { findConstraints } from "./rules/constraints.ts";
 import { findUntouchedDependents } from "./rules/dependents.ts";
 import { FINDING_KINDS, type RaisedFinding } from "./rules/finding.ts";
+import { findOneSidedLinks } from "./rules/links.ts";
 import { findNewlyUsedConstraints } from "./rules/newly-used.ts";
 import { findUndoneCommits } from "./rules/prior.ts";
 
@@ -51,9 +52,10 @@ export async function judgeDiff(workspace: Workspace, diff: Diff, after: Ports, 
     now: await commitTime(workspace.repo, old.commit),
   };
   const notes = new DiffNotes(diff, { before, after }, workspace.report);
-  const [assessments, priors, companions] = await Promise.all([
+  const [assessments, priors, links, companions] = await Promise.all([
     assess(workspace, diff, notes, limits),
     timed("prior", () => findPriors(workspace, diff, limits.max_traced)),
+    timed("links", () => findOneSidedLinks(diff, { before, after })),
     timed("companions", () => findMissingCompanions(workspace, diff)),
   ]);
   const newlyUsed = after.notes.isEmpty ? [] : await findNewlyUsedConstraints(workspace, diff, notes);
@@ -70,9 +72,9 @@ export async function judgeDiff(workspace: Workspace, diff: Diff, after: Ports, 
   const changes = judged.sort(mostDangerousFirst);
   const findings = [
     ...changes.flatMap(({ subject, findings }) =>
-      findings.map((finding) => ({ ...finding, changed: findChangedLine(diff, subject) })),
+      findings.map((finding) => ({ ...finding, changed: findChangedLine(diff, { ...subject, line: finding.line }) })),
     ),
-    ...[...newlyUsed, ...findUndoneCommits(priors)].map((finding) => ({
+    ...[...newlyUsed, ...links, ...findUndoneCommits(priors)].map((finding) => ({
       ...finding,
       changed: findChangedLine(diff, { ...finding, anchor: "" }),
     })),

@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from "bun:test";
 import { Validator } from "@cfworker/json-schema";
 import SARIF_SCHEMA from "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json";
 import { Sandbox } from "../support/sandbox.ts";
-import { ASSUMPTION, brokerRepo, check, edit, SESSION } from "./support.ts";
+import { ASSUMPTION, brokerRepo, check, edit, parserRepo, SESSION } from "./support.ts";
 
 const ODD_FILE = "src/my lib/a#1.ts";
 const MARKUP = "<img src=x> [here](https://example.com) @everyone\n# Heading \x1b[31m";
@@ -32,6 +32,13 @@ test("sarif is valid against the 2.1.0 schema, and has every finding that is not
   expect(results[0].locations[0].physicalLocation.artifactLocation.uri).toBe("src/my%20lib/a%231.ts");
 });
 
+test("a sarif result is at a changed line, not at the name of its unit", () => {
+  const { results } = JSON.parse(repo.run(["check", "--format=sarif"]).stdout).runs[0];
+  const { artifactLocation, region } = results.find(({ ruleId }) => ruleId === "dependents").locations[0]
+    .physicalLocation;
+  expect(repo.read(artifactLocation.uri).split("\n")[region.startLine - 1].trim()).toBe("8");
+});
+
 test("json is valid against its own schema", () => {
   expect(new Validator(repo.json("schema", "check"), "7").validate(repo.json("check", "HEAD~2")).errors).toEqual([]);
 });
@@ -51,5 +58,28 @@ test("the markdown of a huge diff fits in a comment on a pull request", () => {
   huge.write({ "a.ts": source("x") });
   const { stdout } = huge.run(["check", "--format=markdown", "--max-traced=1"]);
   expect(stdout).toContain("385 more findings");
+  expect(stdout).toMatch(/Incomplete: .*not looked up for 399 more units/);
   expect(stdout.length).toBeLessThan(65_536);
+});
+
+test("markdown keeps URLs whole, and fits though every note is long and needs escapes", () => {
+  const url = "https://example.com/Retry_(policy)?a=1&b=2#back_off";
+  const trailers = Array.from({ length: 20 }, (_, n) => `Constraint: See ${url}. ${n} ${"<&> ".repeat(400)}`);
+  const noted = Sandbox.repo({ "b.ts": "export const B = 1;\n" });
+  noted.commit(`Add A\n\n${trailers.join("\n")}`, { "a.ts": "export const A = 1;\n" });
+  edit(noted, "a.ts", "1", "2");
+  const { stdout } = noted.run(["check", "--format=markdown", "--verbose"]);
+  expect(Bun.markdown.html(stdout)).toContain(`<a href="${url.replace("&", "&amp;")}">`);
+  expect(stdout).toMatch(/and \d+ more findings/);
+  expect(stdout.length).toBeLessThan(65_536);
+});
+
+test.each(["pretty", "markdown", "text"])("%s is short for a good change, and --verbose adds the units", (format) => {
+  const good = parserRepo();
+  edit(good, "src/parse.ts", "10", "16");
+  const short = good.run(["check", "--format", format]).stdout;
+  expect(short.trimEnd().split("\n").length).toBeLessThanOrEqual(6);
+  expect(short).toContain("test/total.test.ts");
+  expect(short).not.toContain("LIMIT");
+  expect(good.run(["check", "--format", format, "--verbose"]).stdout).toContain("LIMIT");
 });

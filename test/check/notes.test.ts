@@ -131,6 +131,26 @@ describe("constraints", () => {
   });
 });
 
+test("the constraint of a unit that the diff starts to use is shown, and never fails the gate", () => {
+  const repo = parserRepo();
+  constrain(repo, "src/parse.ts::parse", "Only for trusted text");
+  edit(repo, "src/total.ts", "parse(text)", "parse(text.trim())");
+  expect(check(repo).findings).toEqual([]);
+  edit(repo, "src/total.ts", "return 1", 'return parse("1").length');
+  expect(check(repo, ...ALL)).toMatchObject({
+    status: 0,
+    findings: [
+      {
+        kind: "constraints",
+        advisory: true,
+        file: "src/total.ts",
+        line: 8,
+        text: 'unrelated starts to use parse, which has a constraint: "Only for trusted text"',
+      },
+    ],
+  });
+});
+
 test("the most dangerous comes first", () => {
   const repo = brokerRepo();
   repo.commit("Add more", {

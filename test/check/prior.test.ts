@@ -1,6 +1,6 @@
-import { expect, test } from "bun:test";
+import { describe, expect, test } from "bun:test";
 import { Sandbox } from "../support/sandbox.ts";
-import { check } from "./support.ts";
+import { check, edit } from "./support.ts";
 
 const source = (body, other = 0) => ({
   "a.ts": `export function digest(x) {\n  return ${body};\n}\nexport function other() {\n  return ${other};\n}\n`,
@@ -44,4 +44,126 @@ test("the same change on two branches is no revert", () => {
   repo.commit("Merge", source("6 * x"));
   repo.write(source("7 * x"));
   expect(priorOf(repo)).toEqual([]);
+});
+
+describe("taking a fix or a revert back", () => {
+  const GUARD = "  if (socket.closed) return undefined;\n";
+  const POOL = `export function acquire(pool, limit) {
+  const socket = pool.idle.shift();
+  pool.busy.add(socket);
+  for (let turn = 0; turn <= limit; turn++) pool.poll();
+  log("acquired", socket.id);
+  const started = now();
+  socket.touch(started);
+  pool.stats.count += 1;
+  pool.stats.last = started;
+  const timeout = pool.timeout;
+  return socket;
+}
+
+export function drain(pool, limit) {
+  for (let turn = 0; turn < limit; turn++) pool.poll();
+  pool.idle.length = 0;
+}
+`;
+  const repo = Sandbox.repo({ "pool.ts": POOL });
+  const change = (from, to) => edit(repo, "pool.ts", from, to);
+  const commit = (message, from, to) => {
+    change(from, to);
+    return repo.commit(message);
+  };
+  const guard = commit("fix: skip closed sockets", "  pool.busy.add", `${GUARD}  pool.busy.add`);
+  const bound = commit("Fix one poll too many", "turn <= limit", "turn < limit");
+  commit("Let the caller wait longer", "pool.timeout;", "pool.timeout * backoff(limit);");
+  repo.git("revert", "--no-edit", "HEAD");
+  const revert = repo.git("rev-parse", "HEAD");
+  const squash = commit(
+    `Count twice (#7)\n\n* Try it\n\n* Revert "Try it"\n\nThis reverts commit ${guard}.\n\n* Count`,
+    "count += 1",
+    "count += 2",
+  );
+  commit(
+    "Trace the pool",
+    "  const socket = pool.idle.shift();\n",
+    "  trace(pool);\n  const socket = pool.idle.pop();\n",
+  );
+  commit("Mark it busy first", "  pool.busy.add(socket);", "  socket.busy = true;\n  pool.busy.add(socket);");
+  repo.git("mv", "pool.ts", "old.ts");
+  repo.commit("Move it");
+  repo.git("mv", "old.ts", "pool.ts");
+  repo.commit("Move it back");
+
+  const undoneBy = (...edits) => {
+    repo.git("checkout", "-q", ".");
+    for (const [from, to] of edits) change(from, to);
+    return check(repo).findings.map((finding) => finding.commit);
+  };
+
+  test("a fix is named after later edits around it, and after its file was renamed", () => {
+    expect(undoneBy([GUARD, ""])).toEqual([guard]);
+    expect(check(repo).findings[0].text).toMatch(/^acquire undoes the fix \w+ \(.*\): fix: skip closed sockets$/);
+  });
+
+  test("a fix of one character is named, but not for the same edit in another function", () => {
+    expect(undoneBy(["< limit; turn++) pool.poll();\n  log", "<= limit; turn++) pool.poll();\n  log"])).toEqual([
+      bound,
+    ]);
+    expect(undoneBy(["< limit; turn++) pool.poll();\n  pool", "<= limit; turn++) pool.poll();\n  pool"])).toEqual([]);
+  });
+
+  test("what a revert took out is named though it comes back in another layout", () => {
+    expect(undoneBy(["pool.timeout;", "pool.timeout*backoff( limit ); // again"])).toEqual([revert]);
+  });
+
+  test("moving, extending or replacing a fix, or deleting its function, is no finding", () => {
+    expect(undoneBy([GUARD, ""], ["  return socket;", `${GUARD}  return socket;`])).toEqual([]);
+    expect(undoneBy(["socket.closed", "socket.closed || socket.stale"])).toEqual([]);
+    expect(undoneBy([GUARD, "  assertOpen(socket);\n"])).toEqual([]);
+    expect(undoneBy([/export function acquire.*?\n}\n/s.exec(repo.git("show", "HEAD:pool.ts"))[0], ""])).toEqual([]);
+  });
+
+  test("a one-line edit in a function that had a revert elsewhere is no finding", () => {
+    expect(undoneBy(['"acquired"', '"took"'])).toEqual([]);
+    expect(check(repo).units[0].prior.map(({ commit }) => commit)).not.toContain(revert);
+  });
+
+  test("a squash that quotes a revert in one of its bullets is no revert", () => {
+    expect(undoneBy(["count += 2", "count += 1"])).toEqual([]);
+    expect(check(repo).units[0].prior.map(({ commit }) => commit)).not.toContain(squash);
+  });
+});
+
+test("undoing most of a fix is a finding, and undoing a small part is none", () => {
+  const steps = ["lock(queue);", "flush(queue, disk);", "verify(disk, checksum);", "unlock(queue);"];
+  const save = (kept) => ({
+    "a.c": `void save(void) {\n  open_all();\n${kept.map((step) => `  ${step}\n`).join("")}  close_all();\n}\n`,
+  });
+  const repo = Sandbox.repo(save([]));
+  repo.commit("Fix lost writes", save(steps));
+  repo.write(save(steps.slice(3)));
+  expect(check(repo).findings).toMatchObject([{ text: expect.stringContaining("undoes much of the fix") }]);
+  repo.write(save(steps.slice(0, 3)));
+  expect(check(repo).findings).toEqual([]);
+});
+
+test("a file that a revert deleted, a reordering and a setting can each be taken back", () => {
+  const ordered = (first, second) =>
+    `def stop(server):\n    server.${first}()\n    server.${second}()\n    return True\n`;
+  const repo = Sandbox.repo({ "stop.py": ordered("close", "drain"), "app.yaml": "name: app\npool: 8\n" });
+  const cache = { "cache.py": "def cached(key):\n    return STORE[key]\n" };
+  repo.commit("Add a cache", cache);
+  repo.git("revert", "--no-edit", "HEAD");
+  const commits = [
+    repo.git("rev-parse", "HEAD"),
+    repo.commit("Fix lost requests", { "stop.py": ordered("drain", "close") }),
+    repo.commit("Fix exhausted connections", { "app.yaml": "name: app\npool: 4\n" }),
+  ];
+  repo.write({ ...cache, "stop.py": ordered("close", "drain"), "app.yaml": "name: app\npool: 8\n" });
+  expect(
+    check(repo)
+      .findings.map(({ commit }) => commit)
+      .sort(),
+  ).toEqual(commits.sort());
+  repo.write({ ".gitattributes": "*.py linguist-generated\n*.yaml linguist-vendored\n" });
+  expect(check(repo).findings).toEqual([]);
 });

@@ -1,93 +1,117 @@
 /**
- * Runs `check` on each of a repository's last commits, and compares its units with those in which git's own diff has
- * changed lines. Usage: bun scripts/benchmarks/check/replay.ts REPOSITORY [COMMITS]
+ * Scores `check` on a repository's own history, with its newest commits that change source code and at most 20 files.
+ *
+ * - noise: a merged commit, on which silence is nearly always right.
+ * - undo: the source half of a fix is applied in reverse to HEAD. A finding should name that fix.
+ * - forget: one file is left out of a commit. `companions` should name it.
+ *
+ * Usage: bun scripts/benchmarks/check/replay.ts REPOSITORY [COMMITS] [noise|undo|forget]...
  */
 import type { CheckResult } from "../../../src/commands/check/result.ts";
-import { languageOf } from "../../../src/languages/index.ts";
-import { unitAtLine } from "../../../src/syntax/anchors.ts";
-import { parseOutline } from "../../../src/syntax/outline.ts";
 import { median, ULTRAGIT } from "../scale/runner.ts";
 import { print, scratchClone } from "./support.ts";
 
-const SAMPLE = 20;
-/** Found in the text alone, so that the baseline does not rest on the fingerprints that `check` uses. */
-const COMMENTS = { python: /^[ \t]*r?"""[\s\S]*?"""|(^|\s)#.*/gm, other: /(^|\s)(\/\*[\s\S]*?\*\/|\/\/.*)/gm };
+interface Sample {
+  readonly commit: string;
+  readonly subject: string;
+  readonly files: readonly string[];
+  readonly sources: readonly string[];
+}
 
-const [source = ".", count = "200"] = process.argv.slice(2);
+// These are the benchmark's own, so that its truth does not rest on how the product classifies files and messages.
+const SOURCE = /\.(ts|tsx|js|mjs|py|go|rs|c|h|java)$/;
+const TEST = /(^|\/)(tests?|__tests__|testing|t|playground|examples?|docs?|benchmarks?)\/|[._](test|spec)[.-]/;
+const FIX = /^(\S+: )?fix(es|ed)?\b(?!.*(typo|doc|comment|lint|typing|types|test|format))/i;
+const COMMITS_SEARCHED = 3000;
+const MAX_FILES = 20;
+
+const [source = ".", count = "100", ...chosen] = process.argv.slice(2);
 using repo = scratchClone(source);
+const head = repo.git("rev-parse", "HEAD");
+const samples = listSamples();
 
-const commits = repo.git("rev-list", "--reverse", "--topo-order", `--max-count=${count}`, "HEAD").split("\n");
-const times: number[] = [];
-const findings: string[] = [];
-const compared: { commit: string; units: number; differences: string[] }[] = [];
-for (const commit of commits) {
-  repo.git("checkout", "--quiet", commit);
-  const start = performance.now();
-  const { exitCode, stdout, stderr } = Bun.spawnSync([ULTRAGIT, "check", "HEAD^!"], { cwd: repo.dir });
-  if (exitCode !== 0) {
-    console.log(`${commit} failed: ${stderr}`);
-    continue;
-  }
-  times.push(performance.now() - start);
-  const result: CheckResult = JSON.parse(stdout.toString());
-  findings.push(...new Set(result.findings.map(({ kind }) => kind)));
-  const comparison = compare(result, await unitsWithChangedLines());
-  if (comparison.units > 0) compared.push({ commit, ...comparison });
+for (const [name, score] of Object.entries({ noise: scoreNoise, undo: scoreUndo, forget: scoreForget })) {
+  if (chosen.length > 0 && !chosen.includes(name)) continue;
+  checkOut(head);
+  score();
 }
 
-// Spread evenly over the commits in which either side sees a changed unit.
-const sample = new Set(Array.from({ length: SAMPLE }, (_, n) => compared[Math.floor((n * compared.length) / SAMPLE)]));
-for (const each of compared.filter(({ differences }) => differences.length > 0)) {
-  console.log(`${each.commit.slice(0, 8)}${sample.has(each) ? " (in the sample)" : ""}`);
-  for (const difference of each.differences) console.log(`  ${difference}`);
-}
-const agreeing = (some: Iterable<(typeof compared)[number] | undefined>): string =>
-  `${[...some].filter((each) => each?.differences.length === 0).length} of ${[...some].length}`;
-const sum = (of: (each: (typeof compared)[number]) => number): number => compared.reduce((n, each) => n + of(each), 0);
-print("commits on which check ran", `${times.length} of ${commits.length}`, "all");
-print("sampled commits whose units agree with git diff", agreeing(sample), "all");
-print("the same, of all that change a unit", agreeing(compared), "");
-print("units that differ", `${sum((each) => each.differences.length)} of ${sum((each) => each.units)}`, "");
-for (const [kind, all] of Map.groupBy(findings, (each) => each))
-  print(`commits with a finding of ${kind}`, `${all.length}`, "");
-print("median time, each commit seen for the first time", `${median(times).toFixed(0)} ms`, "");
-
-function compare({ units }: CheckResult, expected: ReadonlySet<string>): { units: number; differences: string[] } {
-  const idOf = ({ file, anchor }: { file: string; anchor: string }): string =>
-    `${file}::${anchor.replace(/@\d+$/, "")}`;
-  const idsOf = units.map((unit) => [idOf(unit), ...(unit.previous ? [idOf(unit.previous)] : [])]);
-  const extra = idsOf.filter((ids) => !ids.some((id) => expected.has(id))).map(([id]) => `only check:    ${id}`);
-  const missing = [...expected.difference(new Set(idsOf.flat()))].map((id) => `only git diff: ${id}`);
-  return { units: units.length + missing.length, differences: [...extra, ...missing] };
+function listSamples(): Sample[] {
+  const log = repo.git(
+    "log",
+    "--no-merges",
+    "--no-renames",
+    `-${COMMITS_SEARCHED}`,
+    "--name-only",
+    "--format=%x00%H %s",
+  );
+  return log.split("\0").flatMap((record) => {
+    const [title = "", ...files] = record.split("\n").filter(Boolean);
+    const sources = files.filter((file) => SOURCE.test(file) && !TEST.test(file));
+    const [commit = "", ...words] = title.split(" ");
+    return sources.length > 0 && files.length <= MAX_FILES ? { commit, subject: words.join(" "), files, sources } : [];
+  });
 }
 
-/** The innermost units at the changed lines of HEAD's diff, unless those lines differ only in comments and layout. */
-async function unitsWithChangedLines(): Promise<Set<string>> {
-  const changedCode = new Map<string, Record<string, string>>();
-  const patch = repo.git("diff", "--unified=0", "--ignore-all-space", "--find-renames", "HEAD^", "HEAD");
-  for (const section of patch.split(/^diff --git /m)) {
-    const hunks = [...section.matchAll(/^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm)];
-    const sides = [
-      { revision: "HEAD^", path: /^--- a\/(.*?)\t?$/m.exec(section)?.[1], group: 1 },
-      { revision: "HEAD", path: /^\+\+\+ b\/(.*?)\t?$/m.exec(section)?.[1], group: 3 },
-    ];
-    for (const { revision, path, group } of sides) {
-      const language = path && languageOf(path);
-      if (!language) continue;
-      const text = repo.run(["git", "show", `${revision}:${path}`]);
-      const { units } = await parseOutline(language, text);
-      const comments = language.id === "python" ? COMMENTS.python : COMMENTS.other;
-      const lines = text.replace(comments, (comment) => comment.replace(/.+/g, "")).split("\n");
-      const changed = hunks.flatMap((hunk) =>
-        Array.from({ length: Number(hunk[group + 1] ?? 1) }, (_, step) => Number(hunk[group]) + step),
-      );
-      for (const line of changed) {
-        const unit = unitAtLine(units, line);
-        if (!unit) continue;
-        const code = changedCode.getOrInsert(`${path}::${unit.name}`, { HEAD: "", "HEAD^": "" });
-        code[revision] += (lines[line - 1] ?? "").replace(/[\s,;]/g, "").replaceAll("'", '"');
-      }
-    }
-  }
-  return new Set([...changedCode].flatMap(([id, code]) => (code.HEAD === code["HEAD^"] ? [] : id)));
+/** The results of the first samples that `attempt` can use. */
+function collect<T>(attempt: (sample: Sample) => T | undefined): T[] {
+  const results = samples.values().map(attempt);
+  return [...results.filter((result) => result !== undefined).take(Number(count))];
+}
+
+function scoreNoise(): void {
+  const rows = collect(({ commit }) => {
+    // The answer is the same from any checkout, but from this one the stored call graph needs the least work.
+    checkOut(commit);
+    const { findings, failed, companions } = check("HEAD^!", "--fail-on", "callers");
+    for (const { kind, text } of findings) console.log(`${commit.slice(0, 8)} ${kind} ${text}`);
+    const lines = repo.run([ULTRAGIT, "check", "HEAD^!", "--format", "pretty"]).split("\n").length - 1;
+    return { findings, failed, companions, lines };
+  });
+  printShare("merged commits with a finding", rows, ({ findings }) => findings.length > 0);
+  printShare("merged commits that fail --fail-on callers", rows, ({ failed }) => failed.length > 0);
+  printShare("merged commits with a companion", rows, ({ companions }) => companions.length > 0);
+  print("median lines printed", String(median(rows.map(({ lines }) => lines))));
+}
+
+function scoreUndo(): void {
+  const named = collect(({ commit, subject, sources }) => {
+    if (!FIX.test(subject)) return undefined;
+    const patch = Bun.spawnSync(["git", "show", "--format=", commit, "--", ...sources], { cwd: repo.dir }).stdout;
+    if (!Bun.spawnSync(["git", "apply", "-R"], { cwd: repo.dir, stdin: patch }).success) return undefined;
+    const isNamed = check().findings.some((finding) => finding.commit === commit);
+    if (!isNamed) console.log(`missed ${commit.slice(0, 8)} ${subject}`);
+    checkOut(head);
+    return isNamed;
+  });
+  printShare("undone fixes that are named", named, Boolean);
+}
+
+function scoreForget(): void {
+  const named = collect(({ commit, files }) => {
+    // The commit's id chooses the file, so that every run leaves out the same one.
+    const leftOut = files[Number.parseInt(commit.slice(0, 8), 16) % files.length] ?? "";
+    const existed = Bun.spawnSync(["git", "cat-file", "-e", `${commit}^:${leftOut}`], { cwd: repo.dir }).success;
+    if (files.length < 2 || !existed) return undefined;
+    checkOut(commit);
+    repo.git("reset", "--quiet", "--soft", "HEAD^");
+    repo.git("--literal-pathspecs", "checkout", "--quiet", "HEAD", "--", leftOut);
+    return check().companions.some(({ file }) => file === leftOut);
+  });
+  printShare("left-out files among the companions", named, Boolean);
+}
+
+function checkOut(commit: string): void {
+  repo.git("checkout", "--quiet", "--force", "--detach", commit);
+  repo.git("clean", "--quiet", "--force", "-d");
+}
+
+function check(...args: string[]): CheckResult {
+  const { stdout, stderr } = Bun.spawnSync([ULTRAGIT, "check", ...args], { cwd: repo.dir });
+  if (stdout.length === 0) throw new Error(`check ${args.join(" ")} failed: ${stderr}`);
+  return JSON.parse(stdout.toString());
+}
+
+function printShare<T>(label: string, rows: readonly T[], counts: (row: T) => boolean): void {
+  print(label, `${rows.filter(counts).length} of ${rows.length}`);
 }

@@ -78,7 +78,7 @@ function findingView({ id, file, line, text, commit, kind, status, related, ackn
     [ui.code(`${file}:${line}`), idLabel(id)],
     ui.joined(", ", noted, status === "disputed" && ui.bad("disputed"), acknowledged && ui.good("acknowledged")),
     ui.paragraph(truncate(text, FINDING_LENGTH)),
-    related.length > 0 &&
+    related.some((at) => !text.includes(`${at.file}:${at.line} `)) &&
       ui.paragraph(
         ui.dim("See "),
         listNames(unique(related.map((at) => (at.line ? `${at.file}:${at.line}` : at.file)))),

@@ -1,0 +1,33 @@
+import { expect, test } from "bun:test";
+import { Sandbox } from "../support/sandbox.ts";
+import { check } from "./support.ts";
+
+const version = (n, ...paths) => Object.fromEntries(paths.map((path) => [path, `value = ${n}\n`]));
+const repo = Sandbox.repo();
+for (let n = 0; n < 6; n++) {
+  repo.commit("Change the schema", version(n, "schema.py", "docs/schema.txt", ...(n < 2 ? ["seldom.py"] : [])));
+}
+
+test("a file that always changed with the diff's is advice, until the diff has it", () => {
+  repo.write(version(9, "schema.py"));
+  expect(check(repo, "--fail-on", "callers,links")).toMatchObject({
+    status: 0,
+    findings: [],
+    companions: [{ file: "docs/schema.txt", because: "schema.py", together: 6, of: 6 }],
+  });
+  expect(repo.run(["check", "--format=text"]).stdout).toContain(
+    "docs/schema.txt  in 6 of the last 6 changes to schema.py",
+  );
+  repo.write(version(9, "docs/schema.txt"));
+  expect(check(repo).companions).toEqual([]);
+});
+
+test("too short a history, a comment and a deleted file give no companion", () => {
+  repo.git("checkout", "-q", ".");
+  expect(check(repo, "HEAD~3^!").companions).toEqual([]);
+  repo.write({ ...version(9, "seldom.py"), "schema.py": "# The schema.\nvalue = 5\n" });
+  expect(check(repo).companions).toEqual([]);
+  repo.commit("Drop the page", { "docs/schema.txt": null });
+  repo.write(version(10, "schema.py"));
+  expect(check(repo).companions).toEqual([]);
+});

@@ -17,8 +17,11 @@ describe("unused lists only the dead unit", () => {
     [
       "functions that are assigned, and variables that are written",
       {
-        "a.ts": `let late; late = () => {}; on("x", late);
-          let typed: Handler; typed = () => {}; on("y", typed);
+        "a.ts": `export function listen() {
+            let late; late = () => {}; on("x", late);
+            let typed: Handler; typed = () => {}; on("y", typed);
+          }
+          export let live; live = () => {};
           class Box { private close: () => void; constructor() { this.close = () => {}; on("z", this.close) } }
           let cache; export function get() { new Box(); return (cache ??= 1) }
           const button = make(); button.onclick = () => {};

@@ -32,8 +32,9 @@ function mentions(node: SyntaxNode, name: string): boolean {
 function reassign(walker: ScriptWalker, node: SyntaxNode, name: SyntaxNode, value: Term): void {
   const binding = walker.file.scope.find(name.text);
   if (walker.file.unitAt(name) === undefined) walker.file.name(name);
-  else if (binding) binding.extras.push(t.maybe(walker.file.declared(name, t.NOTHING)));
-  else walker.file.markEntry(name);
+  else binding?.extras.push(t.maybe(walker.file.declared(name, t.NOTHING)));
+  // A global, or a variable of the module, may be read from outside.
+  if (!binding || binding === walker.file.fileScope.bindings.get(name.text)) walker.file.markEntry(name);
   if (!binding || binding.type) return;
   const block = node.type === "assignment_expression" && node.within("expression_statement")?.within("statement_block");
   const held = binding.defined ? t.like(value) : value;

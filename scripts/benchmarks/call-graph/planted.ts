@@ -35,7 +35,9 @@ try {
   const hosts = sources.filter(
     (file) => isWritten(read(file)) && (extname(file) !== ".vue" || read(file).includes("</script>")),
   );
-  const choices = fc.noBias(fc.record({ host: fc.constantFrom(...hosts), verb: fc.constantFrom(...VERBS), pick: fc.nat() }));
+  const choices = fc.noBias(
+    fc.record({ host: fc.constantFrom(...hosts), verb: fc.constantFrom(...VERBS), pick: fc.nat() }),
+  );
   const sample = await fc.sample(choices, { seed: Number(seed), numRuns: COUNT });
 
   const planted = new Set<string>();

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { Callers } from "../graph/callers.ts";
-import { callersIn, callersOfDeleted } from "../graph/scoped.ts";
+import { callersOfDeleted } from "../graph/deleted.ts";
+import { callersIn } from "../graph/scoped.ts";
 import type { Ports } from "../pipeline/index.ts";
 import { blocks, dim, heading, joined, paragraph } from "../pipeline/render/document.ts";
 import type { TargetInput } from "../pipeline/scope/target.ts";

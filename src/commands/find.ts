@@ -19,7 +19,11 @@ export const command = defineCommand({
   tool: { use: "Where a unit is defined.", offers: { pattern: "a name or glob" } },
   output: v.object({ nodes: v.array(ListedNodeSchema) }),
   async run({ pattern, max_results }, context) {
-    const units = await withGraph(await context.workspace(), (graph) => graph.unitsNamed(compilePattern(pattern)));
+    const matches = compilePattern(pattern);
+    const units = await withGraph(await context.workspace(), (graph) => {
+      graph.skipped.patterns.push(matches);
+      return graph.unitsNamed(matches);
+    });
     return { nodes: listNodes(units, max_results, context.report) };
   },
   text: nodesText,

@@ -97,7 +97,6 @@ export class Graph {
 
   /** The units whose name, with its owners or without, passes a test. */
   unitsNamed(matches: (name: string) => boolean): GraphUnit[] {
-    this.skipped.patterns.push(matches);
     const names = this.db.query<{ name: string }, []>("SELECT DISTINCT name FROM units").all();
     const wanted = JSON.stringify(names.map(({ name }) => name).filter(matches));
     return this.#units(`${UNITS} WHERE name IN (SELECT value FROM json_each(?)) ORDER BY path, unit`, wanted);

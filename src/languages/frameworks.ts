@@ -21,7 +21,8 @@ export function markFrameworkEntries(root: SyntaxNode, file: Extraction, family:
     const hasAttribute =
       ATTRIBUTE.test(file.text.slice(startIndex, nameIndex)) ||
       KEEPING_ATTRIBUTE.test(file.text.slice(Math.max(nameIndex - MAX_HEAD_LENGTH, 0), nameIndex));
-    if (hasAttribute || /\b(?:override|final)$/.test(unit.signature)) file.entries.add(index);
+    if (hasAttribute) file.markEntryAndOwners(index);
+    if (/\b(?:override|final)$/.test(unit.signature)) file.entries.add(index);
     if (unit.type === "class" || unit.type === "struct" || unit.type === "interface") {
       const owner = t.shape("class");
       const list = leafAt(root, nameIndex).parent?.children.find(({ type }) => BASE_LIST.test(type));

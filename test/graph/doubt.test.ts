@@ -75,6 +75,7 @@ _Visitor().run(globals()["_by_name"])`,
     [
       "Java annotations",
       {
+        "More.java": "class PetTest { @Test void eats() {} }\nclass App { public static void main(String[] a) {} }",
         "Pet.java": `@lombok.Data public class Pet { private String nick;
           @ParameterizedTest @MethodSource("rooms") void opens(int r) {}
           @ParameterizedTest @MethodSource void closes(int r) {}

@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import * as fc from "fast-check";
-import { remainingCallers } from "../../src/graph/scoped.ts";
+import { findRemainingUses } from "../../src/graph/deleted.ts";
 import { openSnapshot } from "../../src/workspace/snapshot.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { inGraph } from "./support.ts";
@@ -17,6 +17,7 @@ function dump(graph) {
     unit,
     uses: graph.usesOf(unit),
     open: graph.openUses(unit),
+    mentions: graph.mentionsOf(unit),
     foreign: graph.mayOverrideForeign(unit),
   }));
 }
@@ -40,7 +41,7 @@ const WORLDS = {
       'import { f, A } from "./a";',
       'import { f, g, B } from "./b";',
       'import { f, A, B } from "lib";',
-      "function use(x: B, y) { f().m(); g(); x.m(); y.m() }",
+      "function use(x: B, y) { f().m(); g(); x.m(); y.m('g') }",
     ],
   },
   python: {
@@ -216,20 +217,25 @@ test("of a removed unit's callers, those that were not mended remain", async () 
     "lib.ts": "export function a() {}\nfunction own() { a() }\n",
     "mended.ts": LIB["use.ts"],
     "moved.ts": LIB["use.ts"],
+    "App.swift": "a()",
+    "Mended.swift": "a()",
     "package.json": '{ "dependencies": { "dependency": "1" } }',
   });
   const commit = repo.git("rev-parse", "HEAD");
   repo.write({
     "lib.ts": "export function b() {}\nfunction own() { a() }\n",
     "mended.ts": LIB["use.ts"].replace("{ a }", "{ b as a }"),
+    "App.swift": "\na()",
+    "Mended.swift": "b()",
     "moved.ts": LIB["use.ts"].replace("./lib", "dependency"),
   });
   using context = repo.context();
   const removed = [{ file: "lib.ts", name: "a", nameLine: 1 }];
   const workspace = await context.workspace();
-  const callers = await remainingCallers(workspace, removed, {
+  const { callers, possible } = await findRemainingUses(workspace, removed, {
     before: await openSnapshot(workspace.repo, commit),
     after: await openSnapshot(workspace.repo),
   });
   expect(callers.map(({ id }) => id)).toEqual(["lib.ts::own", "use.ts::f"]);
+  expect(possible).toMatchObject([{ file: "App.swift", line: 2 }]);
 });

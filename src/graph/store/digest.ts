@@ -89,6 +89,8 @@ function digestSource(path: string, language: Language, dialect: Dialect, text: 
 
     const file = new Extraction(path, text, declarations, lineIndex(text));
     if (tree.nodes[0]) dialect.extract(tree.nodes[0], file);
+    for (const [index, { unit }] of declarations.entries())
+      if (/(?:^|::)main$/i.test(unit.name)) file.markEntryAndOwners(index);
     const byName = Map.groupBy(
       declarations.map(({ unit }) => unit),
       ({ name }) => name,
@@ -96,7 +98,7 @@ function digestSource(path: string, language: Language, dialect: Dialect, text: 
     const units = declarations.map(({ unit }, index) => ({
       ...unit,
       anchor: anchorOf(unit, byName.get(unit.name)?.slice(0, 2) ?? []),
-      entry: file.entries.has(index) || /(?:^|::)main$/i.test(unit.name),
+      entry: file.entries.has(index),
     }));
     return {
       language: language.id,

@@ -2,7 +2,8 @@
 
 import type { SyntaxNode } from "../dialect.ts";
 
-const PLAIN_ANNOTATION = /^@(?:SuppressWarnings|Deprecated|SafeVarargs|Nullable|NonNull|FunctionalInterface)\b/;
+const PLAIN_ANNOTATION =
+  /^@(?:Override|SuppressWarnings|Deprecated|SafeVarargs|Nullable|NonNull|FunctionalInterface)\b/;
 /** Spring's `@Value` takes a string, and Lombok's does not. */
 const LOMBOK_ACCESSORS = /^@(?:lombok\.)?(?:Data|Value|Getter|Setter|With)\b(?!\(")/;
 
@@ -15,6 +16,10 @@ function listAnnotations(node: SyntaxNode): string[] {
 /** A framework may use a declaration just because it is annotated. */
 export function isHandedToFramework(node: SyntaxNode): boolean {
   return listAnnotations(node).some((text) => !PLAIN_ANNOTATION.test(text));
+}
+
+export function isMarkedAsOverride(node: SyntaxNode): boolean {
+  return listAnnotations(node).includes("@Override");
 }
 
 export function allowsUnused(node: SyntaxNode): boolean {

@@ -1,6 +1,12 @@
 import type { Callable, Dialect, Extraction, Rule, Shape, SyntaxNode, Term } from "../dialect.ts";
 import { block, byWord, firstOperand, recipe, skip, t, Walker } from "../dialect.ts";
-import { allowsUnused, isHandedToFramework, listAccessors, takesArgumentsFromNamesake } from "./annotations.ts";
+import {
+  allowsUnused,
+  isHandedToFramework,
+  isMarkedAsOverride,
+  listAccessors,
+  takesArgumentsFromNamesake,
+} from "./annotations.ts";
 
 /** How many extra arguments a variadic method is indexed for. */
 export const VARIADIC_SPREAD = 8;
@@ -77,7 +83,8 @@ function visitModifiers(walker: JavaWalker, node: SyntaxNode, name: SyntaxNode |
   const { file, owner } = walker;
   walker.visitAll(node.child("modifiers")?.operands);
   if (file.unitAt(name) === undefined) return;
-  if (IMPLICIT.test(name?.text ?? "") || isHandedToFramework(node)) file.markEntry(name);
+  if (IMPLICIT.test(name?.text ?? "") || isMarkedAsOverride(node)) file.markEntry(name);
+  if (isHandedToFramework(node)) file.markEntryAndOwners(file.unitAt(name));
   if (allowsUnused(node)) file.markEntriesWithin(node);
   if (name && owner && takesArgumentsFromNamesake(node)) file.member(t.selfOf(owner), name, methodKey(name.text, 0));
 }

@@ -75,6 +75,13 @@ export class Extraction {
     if (unit !== undefined) this.entries.add(unit);
   }
 
+  /** A framework that calls a member needs the types around it too. */
+  markEntryAndOwners(unit: number | null | undefined): void {
+    if (typeof unit !== "number") return;
+    this.entries.add(unit);
+    this.markEntryAndOwners(this.declarations[unit]?.unit.parent);
+  }
+
   markEntriesWithin({ start, end }: SyntaxNode): void {
     const before = (offset: number): number => countWhile(this.declarations, ({ nameIndex }) => nameIndex < offset);
     for (let unit = before(start); unit < before(end); unit++) this.entries.add(unit);

@@ -56,7 +56,7 @@ const RUNS = {
     { args: "--stdin", stdin: () => NOTE },
   ],
   correct: ["client.ts connect --reason=Doubtful"],
-  why: [["."]],
+  why: ["pool.ts:2", "pool.ts acquire", "client.ts", ". --max-tokens 200"],
   read: ["pool.ts acquire", "client.ts", ". --max-tokens 100"],
   deps: ["pool.ts acquire", "pool.ts --no-index"],
   history: ["pool.ts acquire", "client.ts connect"],

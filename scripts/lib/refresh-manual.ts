@@ -19,7 +19,7 @@ await Bun.write(
 for (const name of ["docs/guide.md", "README.md"]) {
   const { page, screens } = await replay(await Bun.file(join(root, name)).text(), { cwd, env });
   await Bun.write(join(root, name), page);
-  const pictured = screens.filter(({ command }) => /^ultragit (read|deps) /.test(command));
+  const pictured = screens.filter(({ command }) => /^ultragit why /.test(command));
   if (name === "docs/guide.md") {
     const screen = pictured.map(({ command, output }) => `\x1b[32m$\x1b[39m ${command}\n${output}`).join("\n");
     await Bun.write(join(root, "docs/terminal.svg"), pictureOf(screen));

@@ -6,9 +6,10 @@ import { renderPretty, type Screen } from "../pipeline/render/pretty.ts";
 import { allParameters } from "./dispatch.ts";
 
 export const FIRST_EXAMPLES = [
-  ["summary src", "What is here, and what must I know about it?"],
-  ["read src/app.ts connect", "Why is this function as it is?"],
-  ["deps src/app.ts connect", "What breaks if I change it?"],
+  ["why src/app.ts:42", "Why is this line here?"],
+  ["why src", "What must I know about this directory?"],
+  ["deps connect", "What breaks if I change this function?"],
+  ["check", "What does my diff put at risk?"],
 ] as const;
 
 export async function overviewHelp(table: Table, screen: Screen): Promise<string> {

@@ -65,7 +65,7 @@ export async function openPortsForNotes(
   };
 }
 
-function warnOfMissingHistory({ repo, config, report }: Workspace): void {
+export function warnOfMissingHistory({ repo, config, report }: Workspace): void {
   if (repo.shallow) {
     report.warn(
       "this clone is shallow, so its history and notes are cut short; `git fetch --unshallow` brings the rest",

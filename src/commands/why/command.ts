@@ -6,7 +6,7 @@ import { counted } from "../../support/words.ts";
 import { anchorOf, unitAtLine } from "../../syntax/anchors.ts";
 import { defineCommand } from "../command.ts";
 import { count, withDefault } from "../parameters.ts";
-import { ask, openTarget } from "../query.ts";
+import { ask, openPortsForNotes, openTarget, warnOfMissingHistory } from "../query.ts";
 import { describeNotes } from "../read/result.ts";
 import { toCommentResult } from "../results/comments.ts";
 import { toDependentResult } from "../results/notes.ts";
@@ -41,10 +41,12 @@ export const command = defineCommand({
   view: (result, { limit }) => whyView(limit === DEFAULT_REASONS ? fitScreen(result) : result),
 
   async run(input, context): Promise<WhyResult> {
-    const { ports, target } = await openTarget(context, { ...input, exactLine: true });
+    const { ports, target } = await openTarget(context, { ...input, exactLine: true }, openPortsForNotes);
     const workspace = await context.workspace();
     using _progress = context.report.progress("Reading the history");
     const isWhole = target.kind === "file" || target.kind === "directory";
+    // For lines and units, the lineage warns only if it does reach the missing history.
+    if (isWhole) warnOfMissingHistory(workspace);
     const question: Question = { roles: ["describes", "depends"], comments: true, reasons: input.limit };
     const [answer, overview, scope] = await Promise.all([
       ask(context, target, question, ports),

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import type { CodeComment } from "../comments/index.ts";
 import type { Callers } from "../graph/callers.ts";
 import { callersOfDeleted } from "../graph/deleted.ts";
 import { callersIn } from "../graph/scoped.ts";
@@ -13,6 +14,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { defineCommand, toLines } from "./command.ts";
 import { count, negatedSwitch, withDefault } from "./parameters.ts";
 import { ask, openPorts, openPortsForNotes } from "./query.ts";
+import { COMMENT_FIELDS, COMMENT_LINE_TYPES, capComments, commentsView, toCommentsResult } from "./results/comments.ts";
 import { CallerSchema, callersView, cappedCallers } from "./results/graph.ts";
 import { DependentSchema, dependentView, toDependentResult } from "./results/notes.ts";
 import { echoTarget, findDeleted, findScope, LINES, QUERY_FIELDS, TARGET, targetHeading } from "./target.ts";
@@ -41,6 +43,7 @@ export const command = defineCommand({
   output: v.object({
     ...QUERY_FIELDS,
     dependents: v.array(DependentSchema),
+    ...COMMENT_FIELDS,
     callers: v.optional(v.array(CallerSchema)),
     possible: v.optional(v.array(CallerSchema)),
     stats: v.object({
@@ -59,7 +62,7 @@ export const command = defineCommand({
     };
     // Any commit that a shallow clone lacks may declare a dependency in its trailers.
     const ports = await (workspace.repo.shallow ? openPorts : openPortsForNotes)(workspace, undefined, linear);
-    const { target, dependents } = await findDependents(workspace, input, ports);
+    const { target, dependents, comments } = await findDependents(workspace, input, ports);
     const findCallers = (): Promise<Callers> =>
       target.kind === "gone" ? callersOfDeleted(workspace, ports.code.snapshot, target) : callersIn(workspace, target);
 
@@ -71,6 +74,7 @@ export const command = defineCommand({
     return {
       ...echoTarget(target),
       dependents: kept.map(toDependentResult),
+      ...capComments(toCommentsResult(comments), input.max_results, "--max-results", report),
       ...(input.callers !== false && cappedCallers(await findCallers(), input.max_results, report)),
       stats: {
         commits_scanned: scanned ?? new Set(dependents.map(({ newest }) => newest.by.commit)).size,
@@ -80,13 +84,15 @@ export const command = defineCommand({
     };
   },
 
-  lines: (output) => toLines(output, { dependents: "dependent", callers: "caller", possible: "possible" }),
+  lines: (output) =>
+    toLines(output, { dependents: "dependent", ...COMMENT_LINE_TYPES, callers: "caller", possible: "possible" }),
   view: (result) =>
     blocks(
       targetHeading(result),
       result.dependents.length === 0 && paragraph(dim("No note declares a dependency on this.")),
       result.dependents.length > 0 && heading("Depended on by"),
       result.dependents.map((dependent) => dependentView(dependent, result.query)),
+      commentsView(result, result.query.file),
       result.callers && callersView(result.callers, result.possible ?? []),
     ),
   text: ({ dependents, callers, possible = [], ...result }) =>
@@ -99,16 +105,17 @@ export const command = defineCommand({
         [...dependentEntries(dependents, result.query), ...callerEntries(callers ?? [], possible)],
         result.query.file,
       ),
+      commentsView(result, result.query.file),
     ),
 });
 
-type Found = { target: Target; dependents: Dependent[] };
+type Found = { target: Target; dependents: Dependent[]; comments: readonly CodeComment[] };
 
 /** Dependents matter most when code has just been deleted, so they are found even then. */
 async function findDependents(workspace: Workspace, input: TargetInput, ports: Ports): Promise<Found> {
   const search = async (target: Target): Promise<Found> => {
-    const { assumptions } = await ask(workspace, target, { roles: ["depends"] }, ports);
-    return { target, dependents: rankDependents(assumptions) };
+    const { assumptions, comments } = await ask(workspace, target, { roles: ["depends"], comments: true }, ports);
+    return { target, dependents: rankDependents(assumptions), comments };
   };
   return findScope(workspace, input, ports.code.snapshot).then(search, async (error: unknown) => {
     for (const gone of await findDeleted(workspace, input, ports.code.snapshot, error)) {

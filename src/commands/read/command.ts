@@ -13,6 +13,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { defineCommand, type ResultCommand, type TaggedLine, toLines } from "../command.ts";
 import { choice, count, fraction, type InputOf, list, text, withDefault } from "../parameters.ts";
 import { ask, openPortsForNotes, openTarget, warnIfCutShort } from "../query.ts";
+import { COMMENT_LINE_TYPES, capComments } from "../results/comments.ts";
 import { LINES, REV, TARGET } from "../target.ts";
 import { withinBudget } from "./budget.ts";
 import { describeNotes, type ReadResult, ReadSchema, type RegionResult, toReadResult } from "./result.ts";
@@ -22,6 +23,7 @@ import { readView } from "./view.ts";
 const DIRECTORY_COMMITS = 10;
 const LINE_TYPES = {
   regions: "region",
+  ...COMMENT_LINE_TYPES,
   dependencies_on_this: "dependent",
   cross_cutting: "cross_cutting",
   commits: "commit",
@@ -36,7 +38,7 @@ const parameters = {
   context_level: choice(CONTEXT_LEVELS, "Only notes of this kind"),
   min_confidence: fraction("Only notes at least this confident"),
   depth: withDefault(count("How many links to related notes to follow"), 1),
-  max_regions: withDefault(count("At most this many notes; 0 for all"), 20),
+  max_regions: withDefault(count("At most this many notes, and as many comments and links; 0 for all"), 20),
   max_tokens: count("Trim the answer to about this many tokens, constraints last"),
 };
 
@@ -72,7 +74,8 @@ export const command: ResultCommand<typeof parameters, ReadResult> = defineComma
       context.report.warn(`${counted(best.length - kept.length, "more note")} not shown; --max-regions 0 shows all`);
     }
     const regions = await describeNotes(kept, input.depth, ports);
-    const whole = toReadResult([answer], regions, workspace.config);
+    const uncapped = toReadResult([answer], regions, workspace.config);
+    const whole = { ...uncapped, ...capComments(uncapped, input.max_regions, "--max-regions", context.report) };
     const result = input.max_tokens ? withinBudget(whole, input.max_tokens) : whole;
     if (result.trimmed) context.report.warn(`trimmed to fit --max-tokens ${input.max_tokens}`);
     return result;
@@ -103,7 +106,7 @@ export const command: ResultCommand<typeof parameters, ReadResult> = defineComma
 
 function questionAbout({ kind }: Scope): Question {
   const commits = kind === "directory" ? { changes: DIRECTORY_COMMITS } : ({ lineBlame: "scope" } as const);
-  return { roles: ["describes", "depends"], concerns: true, ...commits };
+  return { roles: ["describes", "depends"], concerns: true, comments: true, ...commits };
 }
 
 async function parseCriteria(input: Input, { repo }: Workspace): Promise<Criteria> {

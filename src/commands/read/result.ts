@@ -10,6 +10,7 @@ import type { ScoredNote, ScoredPart } from "../../pipeline/score/index.ts";
 import { rankDependents } from "../../pipeline/score/rank.ts";
 import { rangesOf } from "../../source/scope.ts";
 import { uniqueBy } from "../../support/collections.ts";
+import { COMMENT_FIELDS, toCommentsResult } from "../results/comments.ts";
 import { CommitSchema, toCommitResult } from "../results/commits.ts";
 import {
   DependentSchema,
@@ -56,6 +57,7 @@ export const RegionSchema = v.object({
 export const ReadSchema = v.object({
   ...QUERY_FIELDS,
   regions: v.array(RegionSchema),
+  ...COMMENT_FIELDS,
   dependencies_on_this: v.array(DependentSchema),
   cross_cutting: v.array(
     v.object({ description: v.string(), regions: v.array(v.object(PLACE_FIELDS)), commit: v.string() }),
@@ -87,6 +89,7 @@ export function toReadResult(parts: readonly ScoredPart[], regions: RegionResult
   return {
     ...echoTarget(target),
     regions,
+    ...toCommentsResult(parts.flatMap(({ comments }) => comments)),
     dependencies_on_this: rankDependents(parts.flatMap(({ assumptions }) => assumptions)).map(toDependentResult),
     cross_cutting: uniqueBy(concerns, (concern) => JSON.stringify([concern.description, concern.regions])),
     commits: commits.map(({ commit, lines }) => ({ ...toCommitResult(commit, config), lines })),

@@ -1,5 +1,6 @@
 import * as ui from "../../pipeline/render/document.ts";
 import { counted, dayOf } from "../../support/words.ts";
+import { commentsView } from "../results/comments.ts";
 import { bodyView, commitLabel, commitTitle } from "../results/commits.ts";
 import {
   constraintFields,
@@ -29,6 +30,7 @@ export function readView(result: ReadResult): ui.Block[] {
         null,
         ui.verbatim(`ultragit annotate ${targetWords(result)} --intent "…"`),
       ),
+    commentsView(result, query.file),
     dependencies_on_this.length > 0 && [
       ui.heading("Depended on by"),
       dependencies_on_this.map((d) => dependentView(d, query)),

@@ -39,7 +39,7 @@ const CONSTRAINTS: readonly Rule[] = [
   [
     0.7,
     new RegExp(
-      String.raw`${CLAUSE_START}(?:do not|don't|never) (?:call|use|import|rely on|depend on|access|mutate|free) (?:this|these|it\b|\S+ directly)`,
+      String.raw`${CLAUSE_START}(?:do not|don't|never) (?:call|use|import|rely on|depend on|access|mutate|free) (?:this|these|\S+ directly)`,
       "i",
     ),
   ],
@@ -56,6 +56,7 @@ const CONSTRAINTS: readonly Rule[] = [
 
 /** Sentences in which those words make a guess, describe an option, or report a rule without stating one. */
 const NO_CONSTRAINT = [
+  /\b(?:when|if|because)(?: [^\s,]+){1,5} must (?!be called|not|never)(?<!\b(?:you|callers?) must )/i,
   /\?$|^(?:TODO|FIXME|XXX|NEEDSWORK)\b/i,
   /\bmust(?: not)? (?:have (?:been|\w+ed|\w+en|got|had|come|found|run|hit|gone)|be (?:because|due|in the middle|\w+ing\b))\b/i,
   /\b(?:so|then|otherwise|therefore|thus|hence|else|means|know|implies),? (?:that )?(?:it|this|that|they|there|we|the \w+) must (?:be|have)\b/i,

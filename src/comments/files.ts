@@ -5,6 +5,7 @@ import { mayBeSource } from "../languages/index.ts";
 import { findExcluded } from "../source/excluded.ts";
 import { loadSourceFile, type SourceFile } from "../source/source-file.ts";
 import { lazy, memoize } from "../support/lazy.ts";
+import { decodeSource } from "../syntax/text.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Block } from "./blocks.ts";
@@ -19,6 +20,8 @@ export interface CommentedFile extends SourceFile {
 
 export interface Files {
   readonly scan: Scanner;
+  /** A file's text, without parsing it. Empty if it has none. */
+  text(path: string): Promise<string>;
   source(path: string): Promise<SourceFile | undefined>;
   /** Those of the paths that are neither generated nor vendored. */
   handWritten(paths: readonly string[]): Promise<string[]>;
@@ -39,6 +42,10 @@ export function openFiles(workspace: Workspace, snapshot: Snapshot): Files {
   return {
     scan,
     source,
+    async text(path) {
+      const bytes = (await snapshot.read(path))?.bytes;
+      return (bytes && decodeSource(bytes)) ?? "";
+    },
     async handWritten(paths) {
       const excluded = await findExcluded(workspace, snapshot, paths);
       return paths.filter((path) => !excluded.has(path));

@@ -18,7 +18,7 @@ import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { CONSTRAINT_WORDS, classify } from "./classify.ts";
 import { type Files, mayHaveComments, openFiles } from "./files.ts";
-import { findLinksFrom, findLinksMentioning, type Link, listKeys } from "./links.ts";
+import { findLinksFrom, findLinksMentioning, findLinksTo, type Link, listKeys } from "./links.ts";
 import { joinRoughly } from "./mentions.ts";
 import { type CodeComment, type Rated, rankComments, rateBlocks, rateComments, rateLink, touches } from "./select.ts";
 import { splitSentences } from "./sentences.ts";
@@ -50,10 +50,7 @@ export function openComments(workspace: Workspace, snapshot: Snapshot): CommentS
 }
 
 async function rateFile(files: Files, scope: FileScope): Promise<Rated[]> {
-  const [file, mentioning] = await Promise.all([
-    files.commented(scope.path),
-    findLinksMentioning(files, new Set(listKeys(scope.file))),
-  ]);
+  const [file, mentioning] = await Promise.all([files.commented(scope.path), findLinksTo(files, scope)]);
   const incoming = mentioning.filter(({ from, to }) => touches(scope, to) && !touches(scope, from));
   if (!file) return [];
   const closenessOf = rateBlocks(scope, file.blocks);

@@ -1,7 +1,7 @@
 /** Finds links: those that a file's comments state, and those elsewhere that point at a file. */
 
 import { posix } from "node:path";
-import { overlap } from "../source/scope.ts";
+import { type FileScope, overlap, unitsIn } from "../source/scope.ts";
 import type { SourceFile } from "../source/source-file.ts";
 import { compareText, uniqueBy } from "../support/collections.ts";
 import { anchorOf, bareName, unitAtLine } from "../syntax/anchors.ts";
@@ -38,16 +38,34 @@ export async function findLinksFrom(
 }
 
 /** The keys under which a link to the file, or to one of its units, is found among the link candidates. */
-export function listKeys({ path, units }: SourceFile): string[] {
+export function listKeys({ path, units }: Pick<SourceFile, "path" | "units">): string[] {
   return [posix.basename(path), ...units.map(({ name }) => bareName(name))];
 }
 
-/** The links whose comments mention one of the keys. Only the files that do are parsed. */
-export async function findLinksMentioning(files: Files, keys: ReadonlySet<string>): Promise<Link[]> {
+/** The links that may point at the scope. */
+export function findLinksTo(files: Files, scope: FileScope): Promise<Link[]> {
+  if (scope.kind === "file" || !scope.file.language) return findLinksMentioning(files, new Set(listKeys(scope.file)));
+  const keys = listKeys({ path: scope.path, units: unitsIn(scope) });
+  const plain = (text: string): string => text.toLowerCase().replaceAll("_", "");
+  const words = [...keys.slice(1), "LINT.ThenChange"].map(plain);
+  // A comment that names only the file reaches a unit through a twin, whose name is then in the comment's file.
+  return findLinksMentioning(files, new Set(keys), (text) => {
+    const searched = plain(text);
+    return words.some((word) => searched.includes(word));
+  });
+}
+
+/** The links whose comments mention one of the keys. Only the files that do, and whose text is promising, are parsed. */
+export async function findLinksMentioning(
+  files: Files,
+  keys: ReadonlySet<string>,
+  isPromising?: (text: string) => boolean,
+): Promise<Link[]> {
   const candidates = await files.linkCandidates();
   const wantedIn = (path: string): string[] => candidates.get(path)?.filter((key) => keys.has(key)) ?? [];
   const paths = await files.handWritten([...candidates.keys()].filter((path) => wantedIn(path).length > 0));
   const links = paths.sort(compareText).map(async (path) => {
+    if (isPromising && !isPromising(await files.text(path))) return [];
     const [file, wanted] = [await files.commented(path), wantedIn(path)];
     return file ? findLinksFrom(files, file, ({ text }) => wanted.some((key) => text.includes(key))) : [];
   });

@@ -57,6 +57,7 @@ const PHRASES: readonly (readonly [Mentions["relation"], RegExp])[] = [
 export const LINK_WORDS =
   "synch?|synced|synchroni[sz]ed|lock-?step|(consistent|aligned|date) with|copied|duplicated|copy-?pasted|lifted|(copy|duplicate) (of|from)|mirrors|" +
   "(if|when|whenever) (you|this|these|it|[a-z]+ing)|(remember|sure|forget) to|please|changes? (here|to|must|should)|" +
+  "you (change|add|update|modify|edit|remove|rename)|^[ \t/*#]+(match|mirror|agree with|correspond to|to (also )?update)|" +
   "(must|to|should|always|exactly) (match|mirror|agree|correspond|be the same|be identical)|ThenChange";
 
 const URL = /\b[a-z]+:\/\/\S+|\b[\w.-]+\.(?:com|org|net|io|dev)\/\S*/gi;
@@ -66,10 +67,14 @@ const NAME = /(`)?\$?([A-Za-z_]\w*(?:(?:::|\.|#)[A-Za-z_]\w*)*)(\(\))?/g;
 /** "libiberty's basename.c" and "from the walkdir crate" are in another project, whatever this one has. */
 const FOREIGN = /\b(?:from|of|with) (?:the )?(?:[\w@/.`-]+'s |[\w`-]+ (?:crate|library|project|gem)\b|upstream\b)/i;
 
+/** "Fails when the pattern must match `byte`" describes a case, and asks for nothing. */
+const IN_CONDITION = /\b(?:when|if|whether|that|which)(?: [^\s,]+){0,5} (?:must|should|ha(?:s|ve) to) match\b/i;
+
 export function findMentions(sentence: string): Mentions | undefined {
   for (const [relation, phrase] of PHRASES) {
     const match = phrase.exec(sentence);
     if (!match) continue;
+    if (IN_CONDITION.test(sentence)) return undefined;
     if (relation === "copy" && FOREIGN.test(sentence)) return undefined;
     const rest = sentence.slice(match.index + match[0].length).replace(URL, " ");
     // What follows a condition or a reason is about this code again.

@@ -17,7 +17,7 @@ export async function readBlocks(cache: Cache, file: SourceFile): Promise<Block[
   if (skipped) return [];
   if (!language) return groupComments(text, findMarkedComments(path, text), units);
   return cache.remember(BLOCKS(language.id, blob), async () =>
-    groupComments(text, await parseComments(language, text), units),
+    groupComments(text, language.comments?.find?.(text) ?? (await parseComments(language, text)), units),
   );
 }
 

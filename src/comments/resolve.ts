@@ -99,6 +99,8 @@ function findAssignment({ path, text }: SourceFile, name: string): LinkEnd | und
 async function resolveName(files: Files, origin: Origin, name: string): Promise<LinkEnd[]> {
   const local = findUnits(origin.file.units, name);
   if (local.length > 0) return local.length === 1 ? local.map((unit) => toEnd(origin.file, unit)) : [];
+  // One plain word, such as `byte`, is more often a parameter than a unit in another file.
+  if (/^[a-z]+$/.test(name)) return [];
   const segments = name.split(/::|[.#]/);
   const word = segments.at(-1) ?? name;
   const paths = preferSource(await findDeclaringFiles(files, word));

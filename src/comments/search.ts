@@ -47,7 +47,7 @@ export async function searchPassages(
   const discount = (path: string): number => (TEST_FILE.test(path) || CHANGELOG.test(path) ? 0.8 : 1);
 
   const readPassages = async (path: string): Promise<Passage[]> => {
-    if (MARKDOWN.test(path)) return splitMarkdown(path, (await files.source(path))?.text ?? "");
+    if (MARKDOWN.test(path)) return splitMarkdown(path, await files.text(path));
     const file = await files.commented(path);
     return file ? splitComments(file) : [];
   };

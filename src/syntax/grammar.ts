@@ -69,6 +69,8 @@ export interface Grammar {
   readonly comments?: {
     /** Matches a comment that is meant for a tool, and so is not documentation. */
     readonly directive?: RegExp;
+    /** Finds the comments without parsing, for a language that is slow to parse and simple to scan. */
+    readonly find?: (text: string) => { start: number; end: number }[];
     /** Removes the delimiters of docstrings, and of comments other than `//`, `#` and C's block comments. */
     readonly unwrap?: (text: string) => string;
   };

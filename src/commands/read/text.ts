@@ -1,5 +1,6 @@
 import { type Block, blocks, field, item, joined, omission } from "../../pipeline/render/document.ts";
 import { counted } from "../../support/words.ts";
+import { commentsView } from "../results/comments.ts";
 import { bodyView } from "../results/commits.ts";
 import { constraintFields, idLabel, placeLabel, proseFields, rangeLabel, relatedField } from "../results/notes.ts";
 import { targetHeading } from "../target.ts";
@@ -17,6 +18,7 @@ export function readText(result: ReadResult): Block[] {
   return blocks(
     targetHeading(result),
     isOneFile ? notes.map(({ text, body = [] }) => item(text, null, body)) : listByFile(notes, query.file),
+    commentsView(result, query.file),
     section("Depended on by", listByFile(dependentEntries(dependencies_on_this, query), query.file)),
     cross_cutting.map(({ description, regions: places }) =>
       field("Concern", description, " (", joined(", ", ...places.map((p) => placeLabel(p.file, p.anchor))), ")"),

@@ -3,7 +3,7 @@ import { declared, eachDeclared, innermost, isUpperCase } from "../common.ts";
 import type { Declared, Enclosing, Language, SyntaxNode, UnitRule, UnitType } from "../language.ts";
 import { isBalanced } from "./conditionals.ts";
 import { hideMacros, realErrors } from "./macros.ts";
-import { significantTokens } from "./tokens.ts";
+import { findComments, significantTokens } from "./tokens.ts";
 
 const RECORD_TYPES: Readonly<Record<string, UnitType>> = {
   struct_specifier: "struct",
@@ -106,7 +106,7 @@ export const c: Language = {
   extensions: ["c", "h"],
   loadCalls: () => import("./calls.ts"),
   words: { import: "#\\s*include" },
-  comments: { directive: /^\W*(?:NOLINT|clang-format )/ },
+  comments: { directive: /^\W*(?:NOLINT|clang-format )/, find: findComments },
   rules: {
     function_definition: functionDefinition,
     declaration,

@@ -10,8 +10,16 @@ export const PIECE = new RegExp(String.raw`${COMMENT}|${LITERAL}|${WORD}|${DIREC
 /** Brackets, and the pieces in which they would not count. */
 export const BRACKET = new RegExp(String.raw`${COMMENT}|${LITERAL}|\d[\w']*|${DIRECTIVE}|[(){}]`, "g");
 
+const COMMENT_OR_LITERAL = new RegExp(String.raw`${COMMENT}|${LITERAL}|\d[\w']*`, "g");
+
 export function isComment(token: string): boolean {
   return token.startsWith("//") || token.startsWith("/*");
+}
+
+export function findComments(code: string): { start: number; end: number }[] {
+  return [...code.matchAll(COMMENT_OR_LITERAL)]
+    .filter(([token]) => isComment(token))
+    .map(({ 0: token, index }) => ({ start: index, end: index + token.length }));
 }
 
 /** The tokens of C, C++ or C# code, without comments and trailing commas. */

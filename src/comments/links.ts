@@ -30,7 +30,7 @@ export async function findLinksFrom(
   file: CommentedFile,
   isWanted: (block: Block) => boolean = () => true,
 ): Promise<Link[]> {
-  const blocks = file.blocks.filter((block) => LINK_LINE.test(block.text) && isWanted(block));
+  const blocks = file.blocks.filter((block) => LINK_LINE.test(block.text.replaceAll("\n", " ")) && isWanted(block));
   const links = await Promise.all(
     blocks.flatMap((block) => [readMarks(files, file, block), readProse(files, file, block)]),
   );

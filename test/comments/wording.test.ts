@@ -4,7 +4,7 @@ import { findMentions, guessMentionKeys, LINK_WORDS } from "../../src/comments/m
 import { quote, splitSentences } from "../../src/comments/sentences.ts";
 
 const sentences = (text) => splitSentences({ text, lines: { start: 1, end: 1 } });
-const asGrep = (words) => new RegExp(`\\b(${words})\\b`, "i");
+const asGrep = (words) => new RegExp(`(?<!\\w)(${words})(?!\\w)`, "i");
 
 test.each([
   "Must be called with the lock held.",

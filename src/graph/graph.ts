@@ -114,10 +114,11 @@ export class Graph {
     return this.db.query(`${sql} AND file != targetFile LIMIT 1`).get(file, index) !== null;
   }
 
-  /** The unresolved sites with the unit's name, in the same family of languages. */
+  /** The unresolved sites with the unit's name or a slot that it fills, in the same family of languages. */
   openUses({ file, index }: GraphNode): Use[] {
-    const name = `(SELECT bare FROM units WHERE file = ${FILE_ID} AND unit = ?2)`;
-    const sql = `SELECT ${USE_COLUMNS} FROM open u ${USERS} WHERE u.name = ${name} AND kind != ${KIND.override}`;
+    const own = `file = ${FILE_ID} AND unit = ?2`;
+    const names = `SELECT bare FROM units WHERE ${own} UNION SELECT name FROM open WHERE ${own} AND kind = ${KIND.override}`;
+    const sql = `SELECT ${USE_COLUMNS} FROM open u ${USERS} WHERE u.name IN (${names}) AND kind != ${KIND.override}`;
     const uses = this.#uses(`${sql} AND family = (SELECT family FROM files WHERE path = ?1) ${USE_ORDER}`, file, index);
     for (const { from } of uses) this.skipped.unresolved.add(from.file);
     return uses;

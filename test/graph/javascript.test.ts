@@ -201,3 +201,11 @@ test("a function ends before the semicolon that guards the next line", () => {
   const repo = Sandbox.repo({ "a.ts": "const f = () => {\n}\n\n;(f as any).x = 1\n" });
   expect(repo.json("find", "f").nodes[0].lines).toEqual({ start: 1, end: 2 });
 });
+
+test("instanceof narrows this, as it does a variable", async () => {
+  const edges = await callsIn({
+    "a.ts": `class Base extends Error { run() { if (this instanceof Derived) this.only() } }
+      class Derived extends Base { only() {} }`,
+  });
+  expect(edges).toEqual(["Base::run > Derived::only"]);
+});

@@ -67,9 +67,10 @@ describe("TypeScript", () => {
       "one.ts": `${exporting("picked")}\n${exporting("left")}`,
       "use.ts": `import * as all from "./all"; import * as one from "./one";
         function route() { lazy(() => import("./page")) }
+        function later() { import("./all").then(add) }
         function register() { add(all); one.picked() }`,
     });
-    expect(edges).toEqual(["register > picked", "register ? any", "route & Page", "route ? loader"]);
+    expect(edges).toEqual(["later ? any", "register > picked", "register ? any", "route & Page", "route ? loader"]);
   });
 });
 

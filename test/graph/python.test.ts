@@ -119,3 +119,20 @@ def use(pool: Pool): return pool.size
       .sort(),
   ).toEqual(["Pool::__init__", "Pool::size"]);
 });
+
+test("attributes that are set together are units too", async () => {
+  const edges = await edgesOf({
+    "a.py":
+      "class A:\n  def __init__(self):\n    self.x, self.y = 1, 2\n    self.p = self.q = 0\n  def r(self): return self.y + self.q\n",
+  });
+  expect(edges).toEqual(["A::r & A::q", "A::r & A::y"]);
+});
+
+test("a method that a class lacks may be its subclass's, even if it has a base from a dependency", async () => {
+  const edges = await callsIn({
+    "base.py": "import threading\nclass Base(threading.Thread):\n  def go(self): self.hook()\n",
+    "more.py":
+      "import threading, base\nclass Derived(base.Base):\n  def hook(self): pass\nclass Other(threading.Thread):\n  def hook(self): pass\n",
+  });
+  expect(edges).toEqual(["Base::go ? Derived::hook"]);
+});

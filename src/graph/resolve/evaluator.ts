@@ -114,7 +114,7 @@ export class Evaluator {
       case "first":
         return this.#first(term.of, frame);
       case "orElse":
-        return now(term.of).includes(MISSING_VALUE) ? now(term.otherwise) : now(term.of);
+        return now(term.of).some(({ kind }) => kind === "missing") ? now(term.otherwise) : now(term.of);
       case "declared":
         return [{ kind: "named", path: frame.path, unit: term.unit }, ...unmarked(now(term.value))];
       case "module":

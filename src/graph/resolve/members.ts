@@ -9,6 +9,7 @@ import {
   isOwner,
   MISSING_VALUE,
   type Owner,
+  slotOf,
   UNKNOWN_VALUE,
   unmarked,
   type Value,
@@ -45,8 +46,10 @@ export class Members {
       if (members) found = found ? distinct([...found, ...members]) : members;
     }
     if (found) return found;
-    const isForeign = values.some((value) => isOwner(value) && this.foreignBases(value).length > 0);
-    return isForeign ? [MISSING_VALUE] : [open(key), MISSING_VALUE];
+    const heir = values.filter(isOwner).find((owner) => this.foreignBases(owner).length > 0);
+    if (!heir) return [open(key), MISSING_VALUE];
+    // The member is probably a dependency's, so of our units only one in a subclass may be meant.
+    return [heir.inherited ? MISSING_VALUE : { kind: "missing", slot: slotOf(heir, nameOfKey(key)) }];
   }
 
   find(value: Value, key: string): Values | undefined {

@@ -4,6 +4,7 @@ import {
   isKnown,
   isMark,
   isOwner,
+  slotOf,
   UNDECLARED_VALUE,
   unmarked,
   type Values,
@@ -23,6 +24,8 @@ export interface Resolution {
   readonly targets: readonly Target[];
   /** Unresolved names. For an override, its own name if a supertype is external. */
   readonly open: readonly string[];
+  /** For a call, the slots that a subclass may fill. For an override, those that it fills. */
+  readonly slots: readonly string[];
   /** It leads into the language itself or a dependency, even an undeclared one. A name that nothing binds does not count. */
   readonly foreign: boolean;
 }
@@ -36,7 +39,10 @@ export function resolveFile(project: Project, dialect: Dialect, path: string, fa
   const known = { call: new Map<Values, Outcome>(), reference: new Map<Values, Outcome>() };
   return facts.sites.map((site): Resolution => {
     const values = evaluator.start(site.target, path);
-    if (site.kind === "override") return { site, ...overridden(values, site.text) };
+    if (site.kind === "override") {
+      const outcome = overridden(values, site.text);
+      return { site, ...outcome, slots: outcome.open.length > 0 ? filledSlots(evaluator, site, path) : [] };
+    }
     const given = site.values?.map((term) => unmarked(evaluator.start(term, path)));
     const outcome =
       (!given && known[site.kind].get(values)) || resolveValues(evaluator, values, site.kind === "call", given);
@@ -45,7 +51,12 @@ export function resolveFile(project: Project, dialect: Dialect, path: string, fa
   });
 }
 
-function overridden(values: Values, name: string): Outcome {
+function filledSlots(evaluator: Evaluator, { target, text }: Site, path: string): string[] {
+  const owners = target.op === "member" ? evaluator.start(target.of, path).filter(isOwner) : [];
+  return owners.flatMap((owner) => evaluator.members.ancestors(owner).slice(1)).map((base) => slotOf(base, text));
+}
+
+function overridden(values: Values, name: string): Omit<Outcome, "slots"> {
   const targets = values.filter((value) => value.kind === "named").map((mark) => ({ ...mark, certain: true }));
   const isOurs = targets.length > 0 || (values.some(isMark) && values.some((value) => value.kind === "missing"));
   return { targets, open: isOurs ? [] : [name], foreign: false };
@@ -59,6 +70,7 @@ function resolveValues(
 ): Outcome {
   const targets = isCall ? calledUnits(evaluator, values, given) : [];
   const open: string[] = [];
+  const slots: string[] = [];
   let foreign = false;
   for (const value of values) {
     if (value.kind === "named" && !isCall)
@@ -66,10 +78,11 @@ function resolveValues(
     if (value.kind === "class" && isCall)
       targets.push(...calledUnits(evaluator, evaluator.calls.constructors(value), given));
     if (value.kind === "open" && (isCall || !value.dispatched)) open.push(value.name);
+    if (value.kind === "missing" && value.slot && isCall) slots.push(value.slot);
     foreign ||= value.kind === "method" || (value.kind === "external" && value.name.includes("."));
     foreign ||= value === UNDECLARED_VALUE;
   }
-  return { targets, open, foreign };
+  return { targets, open, slots, foreign };
 }
 
 function calledUnits(evaluator: Evaluator, values: Values, given: readonly Values[] | undefined): Target[] {

@@ -148,7 +148,7 @@ function storeEdges(db: Database, file: number, resolutions: readonly Resolution
   const insertOpen = db.query("INSERT OR IGNORE INTO open VALUES (?, ?, ?, ?, ?)");
   // Every call has its line, but of a unit's references to one thing the first is enough.
   const referenced = new Set<string>();
-  for (const { site, targets, open } of resolutions) {
+  for (const { site, targets, open, slots } of resolutions) {
     const isNew = (target: string): boolean =>
       site.kind !== "reference" || referenced.size < referenced.add(`${site.unit} ${target}`).size;
     for (const { path, unit, certain } of targets) {
@@ -156,6 +156,7 @@ function storeEdges(db: Database, file: number, resolutions: readonly Resolution
       const kind = certain ? KIND[site.kind] : site.kind === "call" ? KIND.possible : KIND.mention;
       if (isNew(`${targetFile} ${unit} ${kind}`)) insertEdge.run(targetFile, unit, kind, file, site.unit, site.line);
     }
-    for (const name of open) if (isNew(name)) insertOpen.run(name, KIND[site.kind], file, site.unit, site.line);
+    for (const name of slots.length > 0 ? [...open, ...slots] : open)
+      if (isNew(name)) insertOpen.run(name, KIND[site.kind], file, site.unit, site.line);
   }
 }

@@ -1,5 +1,5 @@
 import wasm from "tree-sitter-python/tree-sitter-python.wasm" with { type: "file" };
-import { declared, keeping, plainNumber, unescapeQuotes, without, withoutParentheses } from "../common.ts";
+import { declared, innermost, keeping, plainNumber, unescapeQuotes, without, withoutParentheses } from "../common.ts";
 import type { Canonical, Declared, Enclosing, Language, SyntaxNode, UnitType } from "../language.ts";
 
 function isPublic(name: SyntaxNode | undefined): boolean {
@@ -21,11 +21,11 @@ function definition(node: SyntaxNode, type: UnitType): Declared | undefined {
   });
 }
 
-function assignment(node: SyntaxNode, scope: Enclosing): Declared | undefined {
+function assignment(node: SyntaxNode, scope: Enclosing): Declared | Declared[] | undefined {
   const whole = node.within("expression_statement");
   const nameNode = node.field("left");
   const value = node.field("right");
-  if (whole && nameNode?.type === "attribute") return attribute(whole, nameNode, value);
+  if (scope.local && nameNode && nameNode.type !== "identifier") return attributes(node, nameNode);
   if (!whole || nameNode?.type !== "identifier") return undefined;
   const common = { nameNode, node: whole, exported: isPublic(nameNode) };
   const inClass = scope.type === "class" && !scope.local;
@@ -34,25 +34,18 @@ function assignment(node: SyntaxNode, scope: Enclosing): Declared | undefined {
   return { ...common, type: inClass ? "field" : "constant", body: value };
 }
 
-/** `self.size = …`, directly in a method. */
-function attribute(whole: SyntaxNode, target: SyntaxNode, value: SyntaxNode | undefined): Declared | undefined {
-  const nameNode = target.field("attribute");
-  if (!nameNode || target.fieldText("object") !== "self") return undefined;
+/** `self.size = …` or `self.x, self.y = …`, directly in a method. */
+function attributes(node: SyntaxNode, left: SyntaxNode): Declared[] {
+  const whole = innermost(node, (inner) => inner.within("assignment", "expression_statement"));
   let method = whole.parent;
   while (method && !method.type.endsWith("_definition")) method = method.parent;
-  const isMethod =
-    method?.type === "function_definition" &&
-    (method.within("decorated_definition") ?? method).parent?.within("class_definition");
-  if (!isMethod) return undefined;
-  return {
-    type: "field",
-    nameNode,
-    node: whole,
-    body: value,
-    exported: isPublic(nameNode),
-    implicit: true,
-    ownsNothing: true,
-  };
+  const holder = (method?.within("decorated_definition") ?? method)?.parent;
+  if (method?.type !== "function_definition" || !holder?.within("class_definition")) return [];
+  const common = { type: "field", node: whole, body: node.field("right"), implicit: true, ownsNothing: true } as const;
+  return (left.type.includes("pattern") ? left.operands : [left]).flatMap((target) => {
+    const nameNode = target.fieldText("object") === "self" ? target.field("attribute") : undefined;
+    return nameNode ? { ...common, nameNode, exported: isPublic(nameNode) } : [];
+  });
 }
 
 /** Variables in a loop, a `with` or under `if __name__ == …` are a script's working state. */

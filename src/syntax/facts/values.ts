@@ -17,8 +17,9 @@ export type Lazy = () => Values;
 
 export type Value =
   | Mark
-  /** `missing` is a member that was looked for and not found. */
-  | { readonly kind: "unknown" | "missing" | "primitive" }
+  | { readonly kind: "unknown" | "primitive" }
+  /** A member that was looked for and not found. A subclass may still fill its `slot`. */
+  | { readonly kind: "missing"; readonly slot?: string }
   /** From outside the repository, as are its members to a depth of `externalDepth`. Deeper ones may be ours. */
   | { readonly kind: "external"; readonly name: string; readonly externalDepth: number }
   /** The files that publish keys with this prefix. */
@@ -69,6 +70,11 @@ export const A_PRIMITIVE: Values = [{ kind: "primitive" }];
 
 /** A union larger than this says little, and would be slow. */
 const MAX_VALUES = 24;
+
+/** Names a member that a class lacks. Subclasses know the class by its file. */
+export function slotOf({ frame }: Owner, name: string): string {
+  return `${frame.path} ${name}`;
+}
 
 export function isMark(value: Value): value is Mark {
   return value.kind === "named" || value.kind === "open";

@@ -120,7 +120,7 @@ function markup(walker: ScriptWalker, node: SyntaxNode): undefined {
 
 export const EXPRESSION_RULES: Rules<ScriptWalker> = {
   identifier,
-  this: (walker) => walker.body.self,
+  this: (walker, node) => walker.file.narrowed(node) ?? walker.body.self,
   super: ({ body }) => body.owner && t.superOf(body.owner),
   "string number true false regex": () => t.PRIMITIVE,
   "null undefined jsx_closing_element": () => t.NOTHING,

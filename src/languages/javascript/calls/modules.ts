@@ -27,7 +27,9 @@ export function loadModule({ file }: ScriptWalker, call: SyntaxNode, source: Syn
   const isRequire = call.fieldText("function") === "require";
   const module = isRequire ? required(source) : t.moduleOf(unquoted(source));
   const holder = (call.within("await_expression") ?? call).parent?.type ?? "";
-  if (/^(?:arrow_function|return_statement|arguments|array|pair)$/.test(holder)) {
+  const [callback] = call.within("member_expression")?.parent?.items("arguments") ?? [];
+  const goesToNamedFunction = !isRequire && callback?.type === "identifier";
+  if (goesToNamedFunction || /^(?:arrow_function|return_statement|arguments|array|pair)$/.test(holder)) {
     file.use(isRequire ? module : defaultImport(source, "default"), source);
     file.use(t.anyMember(module), source);
   }

@@ -23,7 +23,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { type Assessment, assess, type Limits } from "./assess.ts";
 import type { Diff } from "./diff.ts";
 import { DiffNotes } from "./notes.ts";
-import { type ChangedLine, findChangedLine } from "./positions.ts";
+import { type ChangedLine, findChangedLine } from "./places.ts";
 import { findPriors, type Prior } from "./prior/index.ts";
 import { findStrandedCallers } from "./rules/callers.ts";
 import { findConstraints } from "./rules/constraints.ts";

@@ -3,7 +3,7 @@ import type { FileDiff } from "../../lineage/files/diff.ts";
 import type { Ports } from "../../pipeline/index.ts";
 import type { Diff, Side } from "../diff.ts";
 import { type Hunk, isInside, sliceLines } from "../hunks.ts";
-import { locateHunk } from "../positions.ts";
+import { locateHunk } from "../places.ts";
 import { identityOf, type RaisedFinding, raiseFinding } from "./finding.ts";
 
 /** A comment that names a longer file as a whole means some part of it. */

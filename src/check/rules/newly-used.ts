@@ -1,3 +1,4 @@
+import { isPartialClone } from "../../git/config.ts";
 import { certainUses } from "../../graph/callers.ts";
 import type { Graph, GraphNode } from "../../graph/graph.ts";
 import { withGraph } from "../../graph/open.ts";
@@ -6,6 +7,7 @@ import { unitNameAt } from "../../lineage/units/diff.ts";
 import type { UnitName } from "../../lineage/units/identity.ts";
 import { findExcluded } from "../../source/excluded.ts";
 import { unique, uniqueBy } from "../../support/collections.ts";
+import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Diff } from "../diff.ts";
 import { isEmpty, isInside } from "../hunks.ts";
@@ -19,6 +21,10 @@ interface NewUse {
   readonly line: number;
   readonly target: GraphNode;
 }
+
+const USES_ON_CHANGED_LINES = defineFact<[from: string | undefined, to: string | undefined, paths: string[]], NewUse[]>(
+  "uses on changed lines",
+);
 
 /** The constraints of the units that the diff starts to use. They are for the author to read, and never fail the gate. */
 export async function findNewlyUsedConstraints(
@@ -35,7 +41,17 @@ export async function findNewlyUsedConstraints(
       diff.codeHunksOf(file).some((hunk) => !isEmpty(hunk.after)),
   );
   if (files.length === 0) return [];
-  const uses = await withGraph(workspace, (graph) => findUsesOnChangedLines(graph, diff, files), after);
+  const find = (): Promise<NewUse[]> =>
+    withGraph(workspace, (graph) => findUsesOnChangedLines(graph, diff, files), after);
+  const key = USES_ON_CHANGED_LINES(
+    before.commit,
+    after.commit,
+    files.map(({ path }) => path),
+  );
+  // A partial clone may lack files that it has later.
+  const uses = await (after.kind === "commit" && !isPartialClone(workspace.config)
+    ? workspace.cache.remember(key, find)
+    : find());
 
   const raised: { use: NewUse; finding: RaisedFinding }[] = [];
   for (const group of Map.groupBy(uses, ({ target }) => target.id).values()) {

@@ -1,6 +1,6 @@
 import { uniqueBy } from "../../support/collections.ts";
 import { dayOf, shortCommit } from "../../support/words.ts";
-import { locateHunk } from "../positions.ts";
+import { locateHunk } from "../places.ts";
 import type { Prior } from "../prior/index.ts";
 import { identityOf, type RaisedFinding, raiseFinding } from "./finding.ts";
 

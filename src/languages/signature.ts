@@ -116,6 +116,8 @@ export interface SignatureRules {
   implementation?(declaration: Qualified): Signature | undefined;
   /** The call whose callee ends in this name. `callee` is the qualified name of the unit that it resolves to. */
   call(name: SyntaxNode, callee: string): Call | undefined;
+  /** Whether this call may pass more arguments than the callee declares. */
+  mayPassMore?(name: SyntaxNode, callee: string): boolean;
   /** Whether the code expects a use to fail, tests for it first, or only assigns to it. */
   isTolerated?(use: SyntaxNode): boolean;
 

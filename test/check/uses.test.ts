@@ -385,6 +385,22 @@ class B {
   });
 });
 
+test("where calls are resolved by name, only what no namesake or library can explain is a finding", () => {
+  judge({
+    "a.h": "int more(int a«|, int b»);\n",
+    "a.c":
+      "int more(int a«|, int b») { return a; }\n«int gone(void) { return 1; }\n#ifndef HAVE_STRLCPY\nint strlcpy(char *a) { return *a; }\n#endif\n|»",
+    "b.c": "void use(void) {\n  more(1); !\n  gone(); !\n  strlcpy(0);\n}\n",
+    "d.hpp": "int pad(int a«|, int b = 0»);\n",
+    "d.cpp": "int pad(int a«|, int b») { return a; }\n",
+    "e.cpp": "void run() { pad(1); }\n",
+    "a.cs":
+      "class A {\n  void Put(int a«|, int b») {}\n  void Log(int a«|, int b = 0») {}\n  void Use() {\n    Put(1); !\n    Log(a: 1);\n  }\n}\n",
+    "a.php": "<?php\nfunction put($a«|, $b») {}\nfunction drop($a«, $b|») {}\nput(1); !\nput(...$all);\ndrop(1, 2);\n",
+    "a.rb": "def store(a«|, b»)\nend\ndef fill(a«|, b = 1, c: 2»)\nend\nstore 1 !\nstore(*all)\nfill(1)\n",
+  });
+});
+
 describe("names", () => {
   test("a use of what is gone is found even in an edited function, unless the name now means something else", () => {
     judge({

@@ -3,7 +3,7 @@
 import type { GraphUnit } from "../../graph/graph.ts";
 import type { Resolution } from "../../graph/resolve/resolve.ts";
 import type { Call, Signature } from "../../languages/signature.ts";
-import { unique } from "../../support/collections.ts";
+import { isDefined, unique } from "../../support/collections.ts";
 import { bareName } from "../../syntax/anchors.ts";
 import type { SyntaxNode } from "../../syntax/tree.ts";
 import type { Change, NewSignature } from "./changes.ts";
@@ -15,7 +15,11 @@ interface Callee {
   readonly change: NewSignature;
   /** All the units of its file that have its name. */
   readonly units: readonly GraphUnit[];
+  /** The signatures of other units that a call may mean instead. */
+  readonly rivals: readonly Signature[];
 }
+
+const MAX_RIVALS = 8;
 
 export async function* judgeArguments(
   side: NewSide,
@@ -27,21 +31,15 @@ export async function* judgeArguments(
     const { file, unit } = change.subject.latest;
     const units = graph.fileUnits(file.path).filter(({ name }) => name === unit.name);
     const isByName = (await readers.after.file(file.path))?.rules.isByName;
-    // By name alone, a call may mean any namesake.
-    if (
-      isByName &&
-      graph
-        .unitsNamed((name) => bareName(name) === bareName(unit.name))
-        .some((each) => each.file !== file.path || each.name !== unit.name)
-    )
-      continue;
+    const rivals = isByName ? await listRivals(side, file.path, unit.name) : [];
+    if (!rivals) continue;
     const callers = units
       .flatMap((each) => graph.usesOf(each))
       .filter(({ kind }) => kind === "call" || kind === "possible");
     const canBreakOldCalls = !onlyWidens(change);
     for (const path of unique(callers.map(({ from }) => from.file))) {
       if (!FIXTURE.test(path) && (canBreakOldCalls || side.changed(path)))
-        byFile.getOrInsert(path, []).push({ change, units });
+        byFile.getOrInsert(path, []).push({ change, units, rivals });
     }
   }
   for (const [path, callees] of byFile) {
@@ -50,12 +48,27 @@ export async function* judgeArguments(
     const resolutions = await graph.resolveSites(path);
     for (const callee of callees) {
       for (const [token, call] of findCalls(file, resolutions, callee)) {
+        if (callee.rivals.length > 0 && !findMismatch(call, callee.rivals)) continue;
         const problem = judgeCall(side, file, token, call, callee.change);
         if (problem && !file.rules.isTolerated?.(token))
           yield [callee.change, side.describeUse(file, token.start, problem)];
       }
     }
   }
+}
+
+/** By name alone, a call may mean any namesake, or take its defaults from a prototype. Undefined if one cannot be read. */
+async function listRivals({ graph, readers }: NewSide, path: string, name: string): Promise<Signature[] | undefined> {
+  const namesakes = graph.unitsNamed((each) => bareName(each) === bareName(name));
+  const others = namesakes.filter((each) => each.file !== path || each.name !== name);
+  if (others.length > MAX_RIVALS) return undefined;
+  const lists = await Promise.all(
+    others.map(
+      async ({ file, nameLine }) =>
+        (await readers.after.declarations(file)).units.find(({ line }) => line === nameLine)?.signatures,
+    ),
+  );
+  return lists.every(isDefined) ? lists.flat() : undefined;
 }
 
 function onlyWidens({ before, after }: NewSignature): boolean {
@@ -114,14 +127,13 @@ function judgeCall(
       ? only.parameters.length
       : undefined;
   const call: Arguments = count === undefined ? written : { ...written, spread: undefined, positional: count };
-  // Plain JavaScript may pass more than a TypeScript function takes, and so may a call through a variable of another type.
-  const isLoose =
-    file.language.id === "javascript" || (/script$|^tsx$/.test(file.language.id) && isVariable(file, token, change));
+  const isLoose = file.rules.mayPassMore?.(token, change.subject.latest.unit.name) ?? false;
   const judge = (lists: NewSignature["after"]): string | undefined =>
     lists
       .map((list) => findMismatch(call, isLoose ? list.map((each) => ({ ...each, ignoresSurplus: true })) : list))
       .find(Boolean);
-  if (isOld && judge(change.before)) return undefined;
+  // By name alone, a new call may mean a library's overload.
+  if (isOld ? judge(change.before) : file.rules.isByName) return undefined;
   const mayShift = isOld && only && is[0] && was.length === 1 && is.length === 1 && (isLoose || is[0].ignoresSurplus);
   return (
     judge(change.after) ??
@@ -131,10 +143,4 @@ function judgeCall(
 
 function isOnOldLine(side: NewSide, file: ParsedFile, token: SyntaxNode): boolean {
   return side.origin(file.path, file.lineOf(token.start)) > 0;
-}
-
-/** Whether the call names neither the unit, nor its owner, nor an import. */
-function isVariable(file: ParsedFile, { text }: SyntaxNode, { subject }: NewSignature): boolean {
-  const isImported = file.tokens(text).some(({ parent }) => parent?.type.startsWith("import"));
-  return !isImported && text !== "super" && !subject.latest.unit.name.split("::").includes(text);
 }

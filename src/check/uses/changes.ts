@@ -1,15 +1,15 @@
 /** Finds the changes of a diff that a use may not survive. It reads the changed files and nothing else. */
 
-import { posix } from "node:path";
 import type { Access, Export, Member, Signature, TypeDeclaration } from "../../languages/signature.ts";
 import type { FileDiff } from "../../lineage/files/diff.ts";
 import { ownerName } from "../../lineage/units/changes.ts";
 import { isDisplaced, type UnitDiff, type UnitSide } from "../../lineage/units/diff.ts";
-import { isDefined, unique } from "../../support/collections.ts";
+import { isDefined } from "../../support/collections.ts";
 import { bareName } from "../../syntax/anchors.ts";
 import type { Unit } from "../../syntax/unit.ts";
 import { changesOutsideUnits, type Diff, type Side } from "../diff.ts";
-import type { CodeFile, Declaration, Reader } from "./reader.ts";
+import { findMemberChanges } from "./member-changes.ts";
+import type { Reader } from "./reader.ts";
 
 export type Readers = Readonly<Record<Side, Reader>>;
 
@@ -63,46 +63,45 @@ export async function findChanges(diff: Diff, readers: Readers): Promise<Changes
     (file) => (file.after ?? file.before)?.language && (suspectFiles.has(file) || changesOutsideUnits(file)),
   );
   const inFiles = new Set(files);
-  const removedNames = new Set(
+  const removed = new Set(
     diff.units.flatMap(({ before, after }) => (before && !after ? bareName(before.unit.name) : [])),
   );
+  // A new unit has only new callers, unless it takes the place of a removed one or of an implicit constructor.
+  const hasOldCallers = ({ before, latest: { unit } }: UnitDiff): boolean =>
+    before !== undefined || removed.has(bareName(unit.name)) || isConstructorName(unit.name);
   const losses: Loss[] = [];
   const signatures: NewSignature[] = [];
-  for (const unit of diff.units.filter(({ latest }) => inFiles.has(latest.diff))) {
-    const { before, after } = unit;
-    // A new unit has only new callers, unless it takes the place of another.
-    const isJudged = after && (before ?? (removedNames.has(bareName(after.unit.name)) || after.unit.type === "method"));
-    const [was, is] = isJudged
-      ? [before && (await readUnit(readers.before, before)), await readUnit(readers.after, after)]
-      : [];
-    const hasNewSignature = is && is.signatures.length > 0 && !Bun.deepEquals(was?.signatures, is.signatures);
-    const cause = `${unit.latest.unit.name} has a new signature`;
-    const isConstructor = after && isConstructorName(after.unit.name);
-    if (hasNewSignature && (before ?? (isConstructor || removedNames.has(bareName(unit.latest.unit.name))))) {
-      signatures.push({ subject: unit, cause, before: was?.signatures ?? [], after: is.signatures });
-    }
-    if (!before) continue;
-    const place = {
-      subject: unit,
-      file: before.file.path,
-      unit: { name: before.unit.name, nameLine: before.unit.nameLine },
-    };
-    const access =
-      is?.access && is.access.level !== was?.access?.level ? { before: was?.access, after: is.access } : undefined;
-    if (isDisplaced(unit)) losses.push({ ...place, cause: describeDisplacement(before, after) });
-    else if (access)
-      losses.push({
-        ...place,
-        access,
-        cause: `${before.unit.name} is ${before.unit.exported && before.unit.parent === null ? "no longer exported, but" : "now"} ${access.after.level}`,
-      });
-    else if (unit.unexported) losses.push({ ...place, cause: `${before.unit.name} is no longer exported` });
-    if (hasNewSignature && (await readers.after.file(unit.latest.file.path))?.rules.overloadsByCount) {
-      losses.push({ ...place, cause, signatures: is.signatures[0] ?? [] });
+  for (const subject of diff.units.filter((unit) => inFiles.has(unit.latest.diff) && hasOldCallers(unit))) {
+    const { before, after, latest } = subject;
+    const was = before && after && (await readUnit(readers.before, before));
+    const is = after && (await readUnit(readers.after, after));
+    losses.push(...findLoss(subject, was?.access, is?.access));
+    if (!is?.signatures[0] || Bun.deepEquals(was?.signatures, is.signatures)) continue;
+    const cause = `${latest.unit.name} has a new signature`;
+    signatures.push({ subject, cause, before: was?.signatures ?? [], after: is.signatures });
+    // Where the number of arguments is part of a method's identity, an old call no longer resolves to it.
+    if (before && (await readers.after.file(latest.file.path))?.rules.overloadsByCount) {
+      losses.push({ subject, cause, ...placeOf(before), signatures: is.signatures[0] });
     }
   }
   for (const file of files) losses.push(...(await findLostExports(diff, file, readers)));
   return { losses, signatures, members: await findMemberChanges(diff, files, readers) };
+}
+
+function placeOf({ file, unit: { name, nameLine } }: UnitSide): Pick<Loss, "file" | "unit"> {
+  return { file: file.path, unit: { name, nameLine } };
+}
+
+function findLoss(subject: UnitDiff, was: Access | undefined, is: Access | undefined): Loss[] {
+  const { before, after, unexported } = subject;
+  if (!before) return [];
+  const loss = { subject, ...placeOf(before) };
+  const { name, type } = before.unit;
+  if (isDisplaced(subject)) return [{ ...loss, cause: describeDisplacement(before, after) }];
+  if (!is || is.level === was?.level) return unexported ? [{ ...loss, cause: `${name} is no longer exported` }] : [];
+  const isExport = unexported && type !== "method" && type !== "field";
+  const cause = isExport ? `${name} is no longer exported (it is ${is.level})` : `${name} is now ${is.level}`;
+  return [{ ...loss, cause, access: { before: was, after: is } }];
 }
 
 function isConstructorName(name: string): boolean {
@@ -133,7 +132,7 @@ async function readUnit(
   const isKnown = namesakes.length > 0 && namesakes.every(({ signatures }) => signatures);
   const implementations = namesakes.map(({ implementation }) => implementation);
   const lists = [
-    namesakes.flatMap(({ signatures }: Declaration) => signatures ?? []),
+    namesakes.flatMap(({ signatures }) => signatures ?? []),
     ...(implementations.every(isDefined) ? [implementations] : []),
   ];
   return { signatures: isKnown ? lists : [], access: namesakes.find(({ line }) => line === unit.nameLine)?.access };
@@ -179,62 +178,5 @@ async function findLostExports(diff: Diff, subject: FileDiff, readers: Readers):
       cause: `${what} is no longer exported${name === "*" ? "" : ` from ${file}`}`,
     };
     return [now?.access ? { ...loss, access: { before: exported.access, after: now.access } } : loss];
-  });
-}
-
-interface TypePart {
-  readonly diff: FileDiff;
-  readonly file: CodeFile;
-  readonly type: TypeDeclaration;
-}
-
-async function findMemberChanges(diff: Diff, files: readonly FileDiff[], readers: Readers): Promise<MemberChange[]> {
-  const listTypes = async (side: Side): Promise<Map<string, TypePart[]>> => {
-    const parts: TypePart[] = [];
-    for (const each of files) {
-      const file = each[side] && (await readers[side].file(each[side].path));
-      if (!file?.rules.type || each.before?.skipped || each.after?.skipped) continue;
-      for (const type of (await readers[side].declarations(file.path)).types) parts.push({ diff: each, file, type });
-    }
-    return Map.groupBy(parts, ({ diff: { path }, file: { rules }, type: { name, kind, bases } }) =>
-      rules.spreadsMethods
-        ? `${posix.dirname(path)} ${name}`
-        : `${path} ${name} ${kind === "concrete" ? bases[0]?.name : ""}`,
-    );
-  };
-  const [was, is] = [await listTypes("before"), await listTypes("after")];
-  const shapeOf = (members: readonly Member[]): string => JSON.stringify(members.map(({ offset: _, ...rest }) => rest));
-  return unique([...was.keys(), ...is.keys()]).flatMap((key) => {
-    const [old, now] = [was.get(key) ?? [], is.get(key) ?? []];
-    const part = now[0] ?? old[0];
-    // A type whose methods lie in many files may have its other parts outside the diff.
-    const isPartial = part?.file.rules.spreadsMethods && part.type.kind === "concrete";
-    if (!part || (!isPartial && (old.length !== 1 || now.length !== 1))) return [];
-    const [oldMembers, newMembers] = [old, now].map((parts) =>
-      Map.groupBy(
-        parts.flatMap(({ type }) => type.members),
-        ({ name }) => name,
-      ),
-    );
-    return unique([...(oldMembers?.keys() ?? []), ...(newMembers?.keys() ?? [])]).flatMap((member): MemberChange[] => {
-      const [before, after] = [oldMembers?.get(member) ?? [], newMembers?.get(member) ?? []];
-      if (shapeOf(before) === shapeOf(after)) return [];
-      const name = `${part.type.name}::${member}`;
-      const isMember = (side: UnitSide | undefined): boolean =>
-        side !== undefined &&
-        `::${side.unit.name}`.endsWith(`::${name}`) &&
-        [...old, ...now].some((each) => each.diff === side.diff);
-      const unit = diff.units.find((each) => isMember(each.after)) ?? diff.units.find((each) => isMember(each.before));
-      const event =
-        before.length === 0
-          ? "is added"
-          : after.length === 0
-            ? "is removed"
-            : after.some((each) => each.isRequired) && !before.some((each) => each.isRequired)
-              ? "is now required"
-              : "has a new signature";
-      const subject = unit ? { subject: unit } : { subject: part.diff, name, line: part.file.lineOf(part.type.offset) };
-      return [{ ...subject, cause: `${name} ${event}`, file: part.diff.path, type: part.type, member, before, after }];
-    });
   });
 }

@@ -2,6 +2,7 @@
 
 import { posix } from "node:path";
 import type { GraphUnit } from "../../graph/graph.ts";
+import { languageOf } from "../../languages/index.ts";
 import { type Member, type TypeDeclaration, wordPattern } from "../../languages/signature.ts";
 import { ownerName } from "../../lineage/units/changes.ts";
 import { isDefined, unique } from "../../support/collections.ts";
@@ -30,12 +31,11 @@ export interface Ancestry {
 }
 
 export class Hierarchy {
-  readonly #methods = lazy(() =>
-    Map.groupBy(
-      this.side.graph.unitsNamed((name) => name.includes("::")),
-      ({ name }) => bareName(name),
-    ),
-  );
+  readonly #units = lazy(() => {
+    const all = this.side.graph.unitsUnder(".");
+    const [byName, byOwner] = [bareName, ownerName].map((keyOf) => Map.groupBy(all, ({ name }) => keyOf(name)));
+    return { named: (name: string) => byName?.get(name) ?? [], ownedBy: (name: string) => byOwner?.get(name) ?? [] };
+  });
 
   constructor(private readonly side: NewSide) {}
 
@@ -53,21 +53,15 @@ export class Hierarchy {
     });
   });
 
-  /** The type that has this name in a file, or in the file's folder where methods are spread over one. */
+  /** The type that has this name in a file, or else in the file's folder. */
   async find(path: string, name: string): Promise<Type | undefined> {
-    const own = (await this.typesIn(path)).find((type) => type.name === name && type.unit);
-    const namesakes = own ? [] : this.side.graph.unitsNamed((each) => each === name);
-    const unit = namesakes.find(
-      ({ file }) => posix.dirname(file) === posix.dirname(path) && posix.extname(file) === posix.extname(path),
-    );
-    return own ?? (unit && (await this.#typeOf(unit)));
+    const unit = this.#findUnit(path, name);
+    return unit && this.#typeOf(unit);
   }
 
   readonly membersOf = memoize(async (type: Type): Promise<PlacedMember[]> => {
     const folder = posix.dirname(type.file.path);
-    const methods = type.file.rules.spreadsMethods
-      ? this.side.graph.unitsNamed((name) => ownerName(name) === type.name)
-      : [];
+    const methods = type.file.rules.spreadsMethods ? this.#units().ownedBy(type.name) : [];
     const paths = unique(methods.map(({ file }) => file)).filter((path) => posix.dirname(path) === folder);
     const parts = (await Promise.all(paths.map(this.typesIn)))
       .flat()
@@ -121,33 +115,46 @@ export class Hierarchy {
     return [...found].slice(1);
   });
 
-  /** The types, in the same language as `near`, that declare a member of this name. */
-  async typesWith(member: string, near: Type): Promise<Type[]> {
-    const units = (this.#methods().get(member) ?? []).filter(
-      ({ file }) => posix.extname(file) === posix.extname(near.file.path) && !FIXTURE.test(file),
-    );
+  /** The types in the language of `near` that declare a member of this name. Only those that are wanted are parsed. */
+  async typesWith(member: string, near: Type, isWanted: (type: GraphUnit) => boolean): Promise<Type[]> {
+    const isNear = ({ file }: GraphUnit): boolean =>
+      !FIXTURE.test(file) && languageOf(file)?.loadSignatures === near.file.language.loadSignatures;
+    const members = this.#units().named(member).filter(isNear);
+    const owners = unique(members.flatMap(({ file, name }) => this.#findUnit(file, ownerName(name)) ?? []));
     const types: (Type | undefined)[] = [];
-    for (const { file, name } of units) types.push(await this.find(file, bareName(ownerName(name))));
-    return unique(types.filter(isDefined));
+    for (const owner of owners.filter(isWanted)) types.push(await this.#typeOf(owner));
+    return types.filter(isDefined);
   }
 
   /** Whether some function has both a value of the type and a place for the interface, which is how one implements the other. */
-  isUsedAs(type: Type, contract: Type): boolean {
-    const places = this.#findHandlers(contract);
-    return [...this.#findHandlers(type)].some((id) => places.has(id));
+  isUsedAs(type: GraphUnit | undefined, contract: GraphUnit | undefined): boolean {
+    return (
+      type !== undefined &&
+      contract !== undefined &&
+      !this.#findHandlers(type).isDisjointFrom(this.#findHandlers(contract))
+    );
   }
 
   /** The code that names a type, or uses a function or field whose declaration does. */
-  readonly #findHandlers = memoize(({ unit, name }: Type): Set<string> => {
+  readonly #findHandlers = memoize((unit: GraphUnit): Set<string> => {
     const { graph } = this.side;
-    const direct = unit ? graph.usesOf(unit) : [];
-    const inSignature = new RegExp(wordPattern(name));
+    const direct = graph.usesOf(unit);
+    const inSignature = new RegExp(wordPattern(bareName(unit.name)));
     const declarations = direct
       .flatMap(({ from }) => graph.fileUnits(from.file)[from.index] ?? [])
       .filter(({ signature }) => inSignature.test(signature));
     const uses = [...direct, ...unique(declarations).flatMap((each) => graph.usesOf(each))];
     return new Set(uses.map(({ from, line }) => (from.index < 0 ? `${from.id} ${line}` : from.id)));
   });
+
+  #findUnit(path: string, name: string): GraphUnit | undefined {
+    const near = this.#units()
+      .named(bareName(name))
+      .filter((unit) => unit.name === name && posix.dirname(unit.file) === posix.dirname(path));
+    return (
+      near.find(({ file }) => file === path) ?? near.find(({ file }) => posix.extname(file) === posix.extname(path))
+    );
+  }
 
   async #typeOf({ id, file }: GraphUnit): Promise<Type | undefined> {
     return (await this.typesIn(file)).find(({ unit }) => unit?.id === id);

@@ -1,5 +1,6 @@
 /** Judges the implementers of a member that an interface, trait or base class gained or changed, or that they lost. */
 
+import type { GraphUnit } from "../../graph/graph.ts";
 import type { Member } from "../../languages/signature.ts";
 import { unique } from "../../support/collections.ts";
 import type { Side } from "../diff.ts";
@@ -54,20 +55,37 @@ class ContractJudge {
   /** The types that a change concerns, each with an interface that it implements without naming it, if any. */
   async findImplementers(type: Type, { member, before, after }: MemberChange): Promise<[Type, Type | undefined][]> {
     const { hierarchy } = this;
-    const isContract = [...before, ...after].some(({ isAbstract }) => isAbstract);
-    const mayBeOverridden =
-      isContract || (type.unit && type.file.rules.overriding !== "callable" && !type.file.rules.spreadsMethods);
-    const family = [type, ...(mayBeOverridden ? await hierarchy.subtypesOf(type) : [])];
+    const { spreadsMethods } = type.file.rules;
+    const isContract = type.kind === "abstract" || [...before, ...after].some(({ isAbstract }) => isAbstract);
+    // An ordinary member concerns only the subclasses that override it.
+    const findOverriders = async (): Promise<Type[]> => {
+      const derived = await hierarchy.typesWith(member, type, ({ signature }) =>
+        /\b(?:extends|implements)\b|\(/.test(signature),
+      );
+      const ancestries = await Promise.all(derived.map(hierarchy.ancestryOf));
+      return derived.filter((_, index) => ancestries[index]?.all.includes(type, 1));
+    };
+    const subtypes = isContract
+      ? await hierarchy.subtypesOf(type)
+      : type.unit && !spreadsMethods
+        ? await findOverriders()
+        : [];
+    const family = [type, ...subtypes];
     const pairs = family.map((each): [Type, Type | undefined] => [each, undefined]);
-    const others = type.isStructural || !type.file.rules.spreadsMethods ? [] : await hierarchy.typesWith(member, type);
-    for (const declaring of others.filter(({ isStructural }) => isStructural)) {
+    const isInterface = (unit: GraphUnit): boolean => unit.type === "interface";
+    const others = spreadsMethods && !type.isStructural ? await hierarchy.typesWith(member, type, isInterface) : [];
+    for (const declaring of others) {
       for (const contract of [declaring, ...(await hierarchy.subtypesOf(declaring))]) {
         if (contract.isStructural && (await this.#implemented(type, contract))) pairs.push([type, contract]);
       }
     }
     for (const contract of family.filter(({ isStructural }) => isStructural)) {
       const demands = await this.#demands((await hierarchy.ancestryOf(contract)).all, "before");
-      const candidates = await Promise.all(demands.slice(0, 2).map(({ name }) => hierarchy.typesWith(name, contract)));
+      const candidates = await Promise.all(
+        demands
+          .slice(0, 2)
+          .map(({ name }) => hierarchy.typesWith(name, contract, (unit) => hierarchy.isUsedAs(unit, contract.unit))),
+      );
       for (const each of unique(candidates.flat())) {
         if (each.kind !== "abstract" && (await this.#implemented(each, contract))) pairs.push([each, contract]);
       }
@@ -102,9 +120,7 @@ class ContractJudge {
           }
         );
       }
-      const binding = overloadsByCount
-        ? []
-        : contracts.filter(({ isRequired }) => isRequired || overriding !== "callable");
+      const binding = overloadsByCount ? [] : contracts;
       if (mismatch && binding.length > 0 && !own.some((each) => binding.some((contract) => matches(each, contract))))
         return mismatch;
     }
@@ -118,7 +134,7 @@ class ContractJudge {
 
   /** Whether a type had all the methods of an interface before the diff, and is used as one. */
   async #implemented(type: Type, contract: Type): Promise<boolean> {
-    if (!this.hierarchy.isUsedAs(type, contract)) return false;
+    if (!this.hierarchy.isUsedAs(type.unit, contract.unit)) return false;
     const demands = await this.#demands((await this.hierarchy.ancestryOf(contract)).all, "before");
     for (const { name } of demands) if (await this.findProblem(type, contract, name, "before")) return false;
     return demands.length > 0;

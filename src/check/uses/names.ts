@@ -36,22 +36,20 @@ export async function* judgeNames(
   const byFile = new Map<string, [Loss, FormerUses][]>();
   for (const [index, loss] of losses.entries()) {
     const uses = former[index];
-    if (!uses || (await mayStillExist(side, loss))) continue;
+    if (!uses) continue;
     const [sites, imports] = [
       Map.groupBy(uses.sites, ({ file }) => file),
       Map.groupBy(uses.imports, ({ file }) => file),
     ];
     const paths = new Map<string, FormerUses>();
     // A file that the diff changes may have started to import the name.
-    const name = lostName(loss);
-    for (const { path, before, after } of name ? side.diff.files : []) {
-      if (after?.text.includes(name) && !before?.text.includes(name))
-        paths.set(path, { ...uses, sites: [], imports: [] });
-    }
+    const importers = isMember(loss) ? [] : side.filesAdding(lostName(loss));
+    for (const path of importers) paths.set(path, { ...uses, sites: [], imports: [] });
     for (const old of unique([...sites.keys(), ...imports.keys()])) {
       const path = side.diff.successorOf({ file: old, anchor: "" })?.file;
       if (path) paths.set(path, { ...uses, sites: sites.get(old) ?? [], imports: imports.get(old) ?? [] });
     }
+    if (paths.size === 0 || (await mayStillExist(side, loss))) continue;
     for (const [path, own] of paths) if (!FIXTURE.test(path)) byFile.getOrInsert(path, []).push([loss, own]);
   }
   for (const [path, asked] of byFile) {
@@ -116,13 +114,11 @@ async function mayStillExist(side: NewSide, loss: Loss): Promise<boolean> {
     side.diff.files.some(({ before, after }) => !before && after && !after.language && stem(after.path) === stem(path))
   )
     return true;
-  const added = side.diff.files.flatMap(({ path, after }) =>
-    after?.language && after.text.includes(name) ? side.addedText(path) : [],
-  );
-  if (old?.rules.isByName) return added.some(mentions) || mayComeFromElsewhere(side, loss, old.text);
+  const added = side.filesAdding(name).map(side.addedText);
+  if (old?.rules.isByName) return added.length > 0 || mayComeFromElsewhere(side, loss, old.text);
   const generates = (text: string): boolean =>
     name !== "" && (old?.rules.mayGenerate?.(text, name, isMember(loss)) ?? false);
-  return generates(now?.text ?? "") || added.filter(mentions).some(generates);
+  return generates(now?.text ?? "") || added.some(generates);
 }
 
 /** Where calls are resolved by name: whether a namesake, a base class or the platform may answer to the name. */

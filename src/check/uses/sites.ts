@@ -4,7 +4,7 @@ import type { Graph } from "../../graph/graph.ts";
 import type { Resolution } from "../../graph/resolve/resolve.ts";
 import type { FileDiff } from "../../lineage/files/diff.ts";
 import { lineOrigins } from "../../lineage/lines/line-map.ts";
-import { memoize } from "../../support/lazy.ts";
+import { lazy, memoize } from "../../support/lazy.ts";
 import { truncate } from "../../support/words.ts";
 import type { Site } from "../../syntax/facts/index.ts";
 import type { Diff } from "../diff.ts";
@@ -30,6 +30,14 @@ export const FIXTURE = /(?:^|\/)(?:_*(?:test)?fixtures?_*|testdata|test-data|com
 export class NewSide {
   readonly #changed: ReadonlyMap<string, FileDiff>;
   readonly #origins = memoize(({ before, after }: FileDiff) => lineOrigins(before?.text ?? "", after?.text ?? ""));
+  readonly #addedWords = lazy(() => {
+    const files = new Map<string, string[]>();
+    for (const { path } of this.diff.files.filter(({ after }) => after?.language)) {
+      for (const word of new Set(this.addedText(path).match(/[\p{ID_Continue}$]+/gu)))
+        files.getOrInsert(word, []).push(path);
+    }
+    return files;
+  });
 
   constructor(
     readonly diff: Diff,
@@ -49,9 +57,14 @@ export class NewSide {
     return file ? (this.#origins(file)[line - 1] ?? 0) : line;
   }
 
-  addedText(path: string): string {
+  readonly addedText = memoize((path: string): string => {
     const lines = this.changed(path)?.after?.text.split("\n") ?? [];
     return lines.flatMap((line, index) => (this.origin(path, index + 1) === 0 ? `${line}\n` : [])).join("");
+  });
+
+  /** The source files in which a new or edited line has the word. */
+  filesAdding(word: string): readonly string[] {
+    return this.#addedWords().get(word) ?? [];
   }
 
   describeUse({ path, text, lineOf }: CodeFile, offset: number, problem: string): BrokenUse {

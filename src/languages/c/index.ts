@@ -105,6 +105,7 @@ export const c: Language = {
   wasm,
   extensions: ["c", "h"],
   loadCalls: () => import("./calls.ts"),
+  loadSignatures: () => import("./signature.ts"),
   words: { import: "#\\s*include" },
   comments: { directive: /^\W*(?:NOLINT|clang-format )/, find: findComments },
   rules: {

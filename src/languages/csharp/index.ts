@@ -49,6 +49,7 @@ export const csharp: Language = {
   wasm,
   extensions: ["cs", "csx"],
   loadCalls: () => import("./calls.ts"),
+  loadSignatures: () => import("./signature.ts"),
   words: { import: "using", visibility: "public|protected|private|internal" },
   rules: {
     class_declaration: member("class"),

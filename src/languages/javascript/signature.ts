@@ -23,6 +23,7 @@ import { FUNCTION_VALUES, unwrapped } from "./units.ts";
 
 const OVERLOADS = ["function_signature", "method_signature", "abstract_method_signature"];
 const CLASSES = ["class", "class_declaration", "abstract_class_declaration"];
+const TESTS = /^(?:!|typeof|&&|\|\||\?\?|[!=]==?|instanceof|\?\.|optional_chain)$/;
 const GLOBAL_TYPES = wordSet(`Partial Required Readonly Record Pick Omit
   Exclude Extract NonNullable Parameters ReturnType InstanceType Awaited NoInfer PromiseLike ArrayLike Iterable
   AsyncIterable Disposable Element Node Text Document Window BodyInit HeadersInit RequestInit ResponseInit BufferSource`);
@@ -52,24 +53,24 @@ function listOverloads({ nameNode, node }: Qualified): SyntaxNode[] {
     .filter((each) => isStatic(each) === isStatic(nameNode.parent));
 }
 
-/** How a function's body treats a parameter, where nothing else says whether it may be left out. */
+function isTested(use: SyntaxNode): boolean {
+  const isAssigned = use.role === "left" && !use.within("binary_expression");
+  const hasTest = use.parent?.children.some(({ type }) => TESTS.test(type)) ?? false;
+  return isAssigned || hasTest || ancestors(use).some(({ role }) => role === "condition");
+}
+
+function isOperand(use: SyntaxNode): boolean {
+  if (use.within("binary_expression", "template_substitution", "for_in_statement")) return true;
+  return use.role === "object" || use.role === "function" || use.role === "constructor";
+}
+
+/** Without types, a parameter is needed if the body always computes with it, and never tests it. */
 function isNeeded(name: string, body: readonly SyntaxNode[]): boolean {
   const uses = body.filter(({ type, text }) => type === "identifier" && text === name);
-  const isTested = (use: SyntaxNode): boolean =>
-    use.role === "left" && use.parent?.type !== "binary_expression"
-      ? true
-      : use.parent?.child("optional_chain") !== undefined ||
-        use.parent?.child("?.") !== undefined ||
-        ancestors(use).some(({ role }) => role === "condition") ||
-        (use.parent?.children.some(({ type }) => /^(?:!|typeof|&&|\|\||\?\?|[!=]==?|instanceof)$/.test(type)) ?? false);
-  const isOperand = ({ role, parent }: SyntaxNode): boolean =>
-    /^(?:object|function|constructor|right)$/.test(role ?? "") && parent?.type !== "assignment_expression"
-      ? true
-      : /^(?:binary_expression|template_substitution)$/.test(parent?.type ?? "");
   // A use in a branch may never be reached by the calls that leave the argument out.
-  const isReached = (use: SyntaxNode): boolean =>
-    !ancestors(use).some((outer) => outer.id > (body[0]?.id ?? 0) && /^(?:if|switch|ternary|try)_/.test(outer.type));
-  return !uses.some(isTested) && uses.some((use) => isOperand(use) && isReached(use));
+  const isInBranch = (use: SyntaxNode): boolean =>
+    ancestors(use).some((outer) => outer.id > (body[0]?.id ?? 0) && /^(?:if|switch|ternary|try)_/.test(outer.type));
+  return !uses.some(isTested) && uses.some((use) => isOperand(use) && !isInBranch(use));
 }
 
 function readSignature(node: SyntaxNode, isTyped: boolean): Signature {
@@ -104,6 +105,12 @@ function readCall(name: SyntaxNode, callee: string): Call | undefined {
   const given = list?.operands.slice(isForwarded ? 1 : 0) ?? [];
   const positional = given.filter(({ type }) => type !== "spread_element").length;
   return { node, positional, spread: positional < given.length ? "any" : undefined };
+}
+
+/** Whether a call names neither the unit, nor its owner, nor an import. A variable may have a type that takes more. */
+function isVariable({ text, source }: SyntaxNode, callee: string): boolean {
+  const isImported = new RegExp(String.raw`\b(?:as|import)\s+${wordPattern(text)}`).test(source);
+  return !isImported && text !== "super" && !callee.split("::").includes(text);
 }
 
 function isTolerated(use: SyntaxNode): boolean {
@@ -154,6 +161,7 @@ function createRules(isTyped: boolean): SignatureRules {
       return found && { ...found, ignoresSurplus: true };
     },
     call: readCall,
+    mayPassMore: (name, callee) => !isTyped || isVariable(name, callee),
     isTolerated,
     access: readAccess,
     mayAccess,

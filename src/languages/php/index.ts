@@ -58,6 +58,7 @@ export const php: Language = {
   extensions: ["php", "phtml"],
   interpreters: ["php"],
   loadCalls: () => import("./calls.ts"),
+  loadSignatures: () => import("./signature.ts"),
   words: { import: "use|require", visibility: "public|protected|private" },
   comments: { directive: /^\W*phpcs:/ },
   repair: { pairs: { "${": "}", "#[": "]" } },

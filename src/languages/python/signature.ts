@@ -158,7 +158,10 @@ function readType(node: SyntaxNode): TypeDeclaration | undefined {
       /^(?:\.\.\.|pass|raise NotImplementedError.*|r?["'].*)$/s.test(each.items("body").at(-1)?.text ?? "");
     const isRequired =
       decoratorNames(each).some((decorator) => decorator.startsWith("abstract")) || (isProtocol && isStub);
-    const signature = isFunction && name.text !== "__init__" ? readSignature(each) : undefined;
+    const signature =
+      isFunction && !/^__(?:init|new|init_subclass|post_init)__$|^__.*[^_]$/.test(name.text)
+        ? readSignature(each)
+        : undefined;
     return [{ ...named(name), isRequired, isAbstract: isRequired, signatures: signature && [signature] }];
   });
   const isAbstract =

@@ -77,6 +77,7 @@ export const ruby: Language = {
   filenames: ["Rakefile", "Gemfile", "Guardfile", "Vagrantfile", "Podfile", "Fastfile", "Brewfile", "Capfile"],
   interpreters: ["ruby", "jruby"],
   loadCalls: () => import("./calls.ts"),
+  loadSignatures: () => import("./signature.ts"),
   words: { import: "require", closer: "end", continuation: "end|rescue|ensure" },
   comments: {
     directive: /^\W*(?:rubocop:|frozen_string_literal)/,

@@ -1,53 +1,54 @@
 /**
- * Prints a random sample of the comments that `deps` and `read` show as a constraint or link, for labelling.
+ * Prints a random sample of the comments that `why`, `read` and `deps` show as a constraint or link, for labelling.
  *
- *   bun scripts/benchmarks/comments.ts ULTRAGIT SEED COUNT REPOSITORY...
+ *   bun scripts/benchmarks/comments.ts SEED COUNT REPOSITORY...
  *
  * Each repository gives an equal share. Its source files are asked about in a seeded order, and each gives at most two.
  */
 
+import { openContext } from "../../src/commands/context.ts";
+import { openComments } from "../../src/comments/index.ts";
 import { languageOf } from "../../src/languages/index.ts";
-
-interface Quoted {
-  readonly file: string;
-  readonly line: number;
-  readonly kind: string;
-  readonly text: string;
-  readonly target?: { readonly file: string; readonly anchor: string };
-}
+import { wholeFile } from "../../src/source/scope.ts";
+import { loadSourceFile } from "../../src/source/source-file.ts";
+import { Warnings } from "../../src/support/reporter.ts";
+import { openSnapshot } from "../../src/workspace/snapshot.ts";
 
 /** A file with none of these words has few such comments, and skipping it saves most of the time. */
 const WORDS =
   "must|never|do not|don't|should|needs? to|ha(s|ve) to|sync|cop(y|ied)|update|important|warning|safe|order|caller";
 const PER_FILE = 2;
 
-const [binary, seed, count, ...repositories] = Bun.argv.slice(2);
-if (!binary || repositories.length === 0) throw new Error("usage: comments.ts ULTRAGIT SEED COUNT REPOSITORY...");
+const [seed, count, ...repositories] = Bun.argv.slice(2);
+if (repositories.length === 0) throw new Error("usage: comments.ts SEED COUNT REPOSITORY...");
 
 function shuffle<T>(items: readonly T[]): T[] {
   const keyOf = (item: T): number => Bun.hash.xxHash32(JSON.stringify(item), Number(seed));
   return items.toSorted((a, b) => keyOf(a) - keyOf(b));
 }
 
-function run(cwd: string, ...command: string[]): string {
-  const { stdout, stderr, success } = Bun.spawnSync(command, { cwd });
-  if (!success) throw new Error(`${command.join(" ")}: ${stderr}`);
-  return stdout.toString();
-}
-
 const seen = new Set<string>();
-for (const [index, repository] of repositories.entries()) {
+for (const [index, cwd] of repositories.entries()) {
   const goal = Math.round((Number(count) * (index + 1)) / repositories.length);
-  const paths = run(repository, "git", "grep", "-lziE", `(//|#|\\*) .*(${WORDS})`).split("\0");
+  using context = openContext({
+    cwd,
+    env: process.env,
+    report: new Warnings(),
+    format: "json",
+    interactive: false,
+    now: () => new Date(),
+    stdin: () => Bun.stdin.stream(),
+  });
+  const workspace = await context.workspace();
+  const snapshot = await openSnapshot(workspace.repo);
+  const comments = openComments(workspace, snapshot);
+  const paths = await workspace.repo.git.list(["grep", "-lziE", `(//|#|\\*) .*(${WORDS})`], "\0");
   for (const path of shuffle(paths.filter((each) => languageOf(each)))) {
     if (seen.size >= goal) break;
-    const answer: { comments: Quoted[]; links: Quoted[] } = JSON.parse(
-      run(repository, binary, "deps", "--no-callers", "--format", "json", "--", path),
-    );
-    const shown = [...answer.comments, ...answer.links].filter(
-      ({ kind, text }) => kind !== "reason" && !seen.has(text),
-    );
-    for (const { file, line, kind, text, target } of shuffle(shown).slice(0, Math.min(PER_FILE, goal - seen.size))) {
+    const source = await loadSourceFile(workspace, snapshot, path);
+    const found = source ? await comments.commentsOn(wholeFile(source)) : [];
+    const unseen = found.filter(({ text }) => !seen.has(text));
+    for (const { file, line, kind, text, target } of shuffle(unseen).slice(0, Math.min(PER_FILE, goal - seen.size))) {
       seen.add(text);
       console.log([kind, `${file}:${line}`, target ? `${target.file} ${target.anchor}` : "", text].join("\t"));
     }

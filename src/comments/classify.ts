@@ -43,7 +43,10 @@ const CONSTRAINTS: readonly Rule[] = [
       "i",
     ),
   ],
-  [0.7, /\bshould (?:only|never|not) be (?:called|used|invoked|modified|changed|mutated|accessed|imported|freed)\b/i],
+  [
+    0.7,
+    /\bshould (?:only|never|not(?! be used)) be (?:called|used|invoked|modified|changed|mutated|accessed|imported|freed)\b/i,
+  ],
   [0.7, /\bnot (?:thread|goroutine|concurrency|async-signal)[ -]safe\b|\bnot (?:re-?entrant|safe for concurrent)\b/i],
   [0.7, /\bit(?: is|'s) (?:\w+ )?(?:important|critical|crucial|essential|vital) (?:that|to|not)\b/i],
   [
@@ -56,7 +59,12 @@ const CONSTRAINTS: readonly Rule[] = [
 
 /** Sentences in which those words make a guess, describe an option, or report a rule without stating one. */
 const NO_CONSTRAINT = [
-  /\b(?:when|if|because)(?: [^\s,]+){1,5} must (?!be called|not|never)(?<!\b(?:you|callers?) must )/i,
+  // Within a condition or a conclusion. "If it is set, it must be absolute" has a comma, and states a rule.
+  /\b(?:when|if|where|unless|because|since|then)(?: [^\s,]+){1,9} \W?must\b(?! be called| not| never)(?<!\b(?:you|callers?) must)/i,
+  /\b(?:if|when|unless) (?:the )?callers? (?:needs?|ha(?:s|ve)) to\b/i,
+  // The author tells what the code does next, or guesses.
+  /\b(?:we|I|there)(?: \w+)? \W?must\b(?! not| never| always| only)/i,
+  /\b(?:is|are|was|isn't|wasn't|not) (?:\w+ ){1,2}must be an?\b|\bmust\W? be an? (?:bug|mistake|typo)\b/i,
   /\?$|^(?:TODO|FIXME|XXX|NEEDSWORK)\b/i,
   /\bmust(?: not)? (?:have (?:been|\w+ed|\w+en|got|had|come|found|run|hit|gone)|be (?:because|due|in the middle|\w+ing\b))\b/i,
   /\b(?:so|then|otherwise|therefore|thus|hence|else|means|know|implies),? (?:that )?(?:it|this|that|they|there|we|the \w+) must (?:be|have)\b/i,

@@ -1,6 +1,8 @@
 import * as v from "valibot";
 import { readHead, resolveCommit } from "../git/repository.ts";
+import { PENDING } from "../notes/catalog.ts";
 import { correctRegion } from "../notes/corrections.ts";
+import { dropPending } from "../notes/pending.ts";
 import { carryNotes } from "../notes/rewrite/carry.ts";
 import { onSomeBranch } from "../notes/source/orphans.ts";
 import { NoteTree } from "../notes/tree.ts";
@@ -8,18 +10,21 @@ import { blocks, code, dim, good, heading, item, paragraph, rows } from "../pipe
 import { inputError } from "../support/errors.ts";
 import { counted } from "../support/words.ts";
 import { catchUp } from "../upkeep/catch-up.ts";
+import { assessPending } from "../upkeep/pending/assess.ts";
+import { attachPending } from "../upkeep/pending/settle.ts";
 import { MATCH_METHODS } from "../upkeep/repair/match.ts";
 import { DEFAULT_SCAN_LIMIT, planNamedRepair, planRepair, type RepairPlan } from "../upkeep/repair/repair.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { defineCommand } from "./command.ts";
 import { count, type InputOf, text, toggle, withDefault } from "./parameters.ts";
 import { commitLabel } from "./results/commits.ts";
-import { placeLabel } from "./results/notes.ts";
+import { idLabel, placeLabel } from "./results/notes.ts";
 
 const parameters = {
   dry_run: toggle("Say what would be done, and write nothing"),
-  from: text("REV", "With --onto: the last of the commits that were rewritten"),
+  from: text("REV", "With --onto: the last of the commits that were rewritten, or the id of a pending note"),
   onto: text("REV", "With --from: the commit that took their place"),
+  drop: text("ID", "Delete this pending note, whose edit was discarded"),
   scan_limit: withDefault(
     count("Look for the new commits among this many of the newest; 0 for all"),
     DEFAULT_SCAN_LIMIT,
@@ -28,10 +33,12 @@ const parameters = {
 
 const GROUND_LABELS = {
   named: "named with --from and --onto",
+  identity: "recorded by the tool that rewrote it",
   authorship: "same author, date and subject",
   patch: "same change",
   file: "same change to the file",
   unit: "same code",
+  edit: "same edit, among others",
   branch: "with the rest of its branch",
 } satisfies Record<(typeof MATCH_METHODS)[number], string>;
 
@@ -55,11 +62,15 @@ export const command = defineCommand({
         regions: v.array(v.object({ file: v.string(), anchor: v.nullable(v.string()), intent: v.string() })),
       }),
     ),
+    /** The pending note that `--drop` named. */
+    dropped: v.optional(v.string()),
   }),
 
   async run(input, context) {
     const workspace = await context.workspace();
     await catchUp(workspace);
+    const pending = await repairPending(workspace, input);
+    if (pending) return { dry_run: input.dry_run, reattached: [], unplaced: [], dropped: undefined, ...pending };
     const { placements, unplaced } = await makePlan(workspace, input);
     const message = "Reattach notes";
     const done = new Set(await carryNotes(workspace, placements, { message, dryRun: input.dry_run }));
@@ -69,6 +80,7 @@ export const command = defineCommand({
     );
     return {
       dry_run: input.dry_run,
+      dropped: undefined,
       reattached: placements
         .filter((placement) => done.has(placement))
         .map(({ from, to, method }) => ({ from, onto: to, matched_by: method })),
@@ -86,9 +98,10 @@ export const command = defineCommand({
     };
   },
 
-  view: ({ dry_run, reattached, unplaced }) =>
+  view: ({ dry_run, reattached, unplaced, dropped }) =>
     blocks(
-      reattached.length + unplaced.length === 0 && paragraph(dim("Every note is in its place.")),
+      dropped && paragraph(good(dry_run ? "Would drop" : "Dropped"), " the pending note", idLabel(dropped)),
+      !dropped && reattached.length + unplaced.length === 0 && paragraph(dim("Every note is in its place.")),
       reattached.length > 0 && [
         paragraph(good(dry_run ? "Would reattach" : "Reattached"), ` ${counted(reattached.length, "note")}:`),
         rows(
@@ -112,6 +125,33 @@ export const command = defineCommand({
       ],
     ),
 });
+
+/** Attaches or drops the pending note that the input names. Undefined if it names none. */
+async function repairPending(
+  workspace: Workspace,
+  { from, onto, drop, dry_run }: InputOf<typeof parameters>,
+): Promise<{ dropped: string } | { reattached: [{ from: string; onto: string; matched_by: "named" }] } | undefined> {
+  if (drop !== undefined && (from ?? onto) !== undefined) {
+    throw inputError("usage", "--drop cannot go with --from or --onto", "Give one of them.");
+  }
+  const id = drop ?? (onto === undefined ? undefined : from);
+  const found = id === undefined ? undefined : (await assessPending(workspace)).find(({ region }) => region.id === id);
+  if (!found) {
+    if (drop === undefined) return undefined;
+    throw inputError(
+      "unknown_id",
+      `no pending note has the id "${drop}"`,
+      "Give the whole id, as `ultragit doctor` lists it.",
+    );
+  }
+  if (onto === undefined) {
+    if (!dry_run) dropPending(workspace.repo, [found.pending]);
+    return { dropped: found.region.id };
+  }
+  const note = await found.noteOn(await resolveCommit(workspace.repo, onto));
+  if (!dry_run) await attachPending(workspace, [{ pending: found.pending, note }]);
+  return { reattached: [{ from: PENDING, onto: note.commit, matched_by: "named" }] };
+}
 
 async function makePlan(
   workspace: Workspace,

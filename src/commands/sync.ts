@@ -41,7 +41,9 @@ export const command = defineCommand({
     }
     const first = await receiveNotes(workspace, remote, network);
     await refreshNotes(workspace);
-    const { received, sent } = fetch_only ? { received: [], sent: [] } : await sendNotes(workspace, remote, network);
+    const { received, sent } = fetch_only
+      ? { received: [], sent: [] }
+      : await sendNotes(workspace, remote, network, { isFetched: true });
     return { remote: remote.name, received: unique([...first, ...received]).length, sent: sent.length };
   },
 

@@ -12,6 +12,8 @@ export interface Commit {
   readonly committedAt: number;
   readonly subject: string;
   readonly body: string;
+  /** The header by which Jujutsu and others identify a change through all of its rewrites. */
+  readonly changeId?: string | undefined;
 }
 
 /** Undefined if this clone lacks the commit. */
@@ -49,6 +51,7 @@ function parseCommit(repo: Repository, id: string, bytes: Buffer): Commit {
     committedAt: Number(/^committer .*> (\d+)/m.exec(header)?.[1] ?? 0),
     subject: subject.replaceAll("\n", " "),
     body: paragraphs.join("\n\n").trim(),
+    changeId: /^change-id (.+)$/m.exec(header)?.[1],
   };
 }
 

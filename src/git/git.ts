@@ -93,6 +93,19 @@ export class Git {
     return this.#start(args, options, "pipe");
   }
 
+  /**
+   * Runs a command from the user's settings on the terminal, and returns its status. Git starts it as it would an editor:
+   * through its own shell, which need not be on PATH, and with `args` as nothing but arguments.
+   */
+  runUserCommand(command: string, args: readonly string[]): Promise<number> {
+    const alias = ["-c", `alias.ultragit-run=!${command}`, "ultragit-run"];
+    return Bun.spawn(["git", ...alias, ...args], {
+      cwd: this.cwd,
+      env: this.env,
+      stdio: ["inherit", "inherit", "inherit"],
+    }).exited;
+  }
+
   #start<In extends Bun.Spawn.Writable>(
     args: readonly string[],
     options: GitOptions,

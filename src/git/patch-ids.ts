@@ -3,6 +3,7 @@ import type { Repository } from "./repository.ts";
 
 export interface CommitPair {
   readonly commit: string;
+  /** Empty for a commit with no parent. */
   readonly base: string;
 }
 
@@ -17,12 +18,23 @@ export interface PatchIds {
 }
 
 const ID_LENGTH = 12;
-const DIFF = ["diff-tree", "--stdin", "--always", "-r", "-p", "-U0", "--no-renames", "--full-index", ...PLAIN_DIFF];
+const DIFF = [
+  "diff-tree",
+  "--stdin",
+  "--always",
+  "--root",
+  "-r",
+  "-p",
+  "-U0",
+  "--no-renames",
+  "--full-index",
+  ...PLAIN_DIFF,
+];
 
 /** One result for each pair, in order, from one process. */
 export async function hashPatches(repo: Repository, pairs: readonly CommitPair[]): Promise<PatchIds[]> {
   if (pairs.length === 0) return [];
-  const stdin = pairs.map(({ commit, base }) => `${commit} ${base}\n`).join("");
+  const stdin = pairs.map(({ commit, base }) => `${`${commit} ${base}`.trim()}\n`).join("");
   const patches: Map<string, Bun.CryptoHasher>[] = [];
   let file: Bun.CryptoHasher | undefined;
   let inHeader = false;

@@ -91,6 +91,12 @@ export function graftFiles({ cwd, env }: Git, commonDir: string): string[] {
   return [join(commonDir, "shallow"), resolve(cwd, env.GIT_GRAFT_FILE ?? join(commonDir, "info/grafts"))];
 }
 
+/** The git directory of each worktree, this one's first. */
+export function listGitDirs({ gitDir, commonDir }: Repository): string[] {
+  const linked = listFolder(join(commonDir, "worktrees")).map((name) => join(commonDir, "worktrees", name));
+  return [gitDir, ...[commonDir, ...linked].filter((each) => resolve(each) !== resolve(gitDir))];
+}
+
 /** HEAD's commit, or undefined before the first commit. */
 export function readHead(repo: Repository): Promise<string | undefined> {
   return repo.objects.idOf("HEAD^{commit}");

@@ -3,8 +3,9 @@ import type { Repository } from "./repository.ts";
 
 export const TREE_MODE = "40000";
 export const FILE_MODE = "100644";
+export const SUBMODULE_MODE = "160000";
 
-const MODES = [TREE_MODE, FILE_MODE, "100755", "100664", "120000", "160000", "040000"];
+const MODES = [TREE_MODE, FILE_MODE, "100755", "100664", "120000", SUBMODULE_MODE, "040000"];
 
 interface TreeEntry {
   readonly mode: string;
@@ -33,11 +34,23 @@ export async function readTree(repo: Repository, name: string): Promise<TreeEntr
   return entries;
 }
 
-/** The id of a regular file's blob, which is not read and need not be in this clone. */
-export async function findBlob(repo: Repository, commit: string, path: string): Promise<string | undefined> {
+/** The entry for a path in a commit. Its object is not read, and need not be in this clone. */
+export async function findPath(repo: Repository, commit: string, path: string): Promise<TreeEntry | undefined> {
   const cut = path.lastIndexOf("/") + 1;
-  const tree = await repo.objects.read(`${commit}:${path.slice(0, cut)}`);
-  const entry = tree?.type === "tree" ? findEntry(tree, path.slice(cut)) : undefined;
+  const tree = await repo.objects.read(await nameObject(repo, commit, path.slice(0, Math.max(cut - 1, 0))));
+  if (tree?.type !== "tree") return undefined;
+  return path === "." ? { mode: TREE_MODE, name: path, id: tree.id } : findEntry(tree, path.slice(cut));
+}
+
+/** A name for the object at a path. The reader takes one name a line, so a path with a line end is looked up here. */
+export async function nameObject(repo: Repository, commit: string, path: string): Promise<string> {
+  if (!/[\n\r]/.test(path)) return `${commit}:${path === "." ? "" : path}`;
+  return (await findPath(repo, commit, path))?.id ?? "";
+}
+
+/** The id of a regular file's blob. */
+export async function findBlob(repo: Repository, commit: string, path: string): Promise<string | undefined> {
+  const entry = await findPath(repo, commit, path);
   return entry?.mode.startsWith("100") ? entry.id : undefined;
 }
 

@@ -22,6 +22,8 @@ export interface CorrectedRegion {
   /** When it was written or last confirmed. */
   readonly confirmedAt: string;
   readonly intent: string;
+  /** Whether `intent` only repeats a statement, since the writer gave none. */
+  readonly isIntentImplied: boolean;
   readonly reasoning: string | null;
   readonly riskNotes: string | null;
   readonly constraints: readonly Claim[];
@@ -61,22 +63,39 @@ export function correctRegion(region: Region, siblings: readonly Region[] = []):
 
   const verdict = own.findLast(({ correction_type }) => correction_type !== "remove");
   const confirmation = own.findLast(({ correction_type }) => correction_type === "confirm");
-  const intent = prose(region.intent, "region", "intent");
+  const constraints = (region.constraints ?? []).flatMap(({ text }) => claim("constraints", constraintId(text), text));
+  const dependencies = (region.semantic_dependencies ?? []).flatMap((dependency) => {
+    const { file, anchor, nature } = dependency;
+    const claims = claim("semantic_dependencies", dependencyId(dependency), nature, `${file}:${anchor}`);
+    return claims.map((each) => ({ ...each, file, anchor }));
+  });
+  const worded = prose(region.intent, "region", "intent");
+  // An implied intent must not go on saying what has been retired or reworded.
+  const isIntentImplied = region.intent_implied === true && worded === region.intent;
+  const intent = isIntentImplied ? impliedIntent(constraints, region.rejected ?? [], dependencies) : worded;
   return {
     retired: intent === null,
     dispute: verdict?.correction_type === "flag" ? verdict.reason : undefined,
     fingerprint: confirmation?.fingerprint ?? region.fingerprint ?? undefined,
     confirmedAt: confirmation?.timestamp ?? region.timestamp,
     intent: intent ?? region.intent,
+    isIntentImplied,
     reasoning: prose(region.reasoning, "reasoning"),
     riskNotes: prose(region.risk_notes, "risk_notes"),
-    constraints: (region.constraints ?? []).flatMap(({ text }) => claim("constraints", constraintId(text), text)),
-    dependencies: (region.semantic_dependencies ?? []).flatMap((dependency) => {
-      const { file, anchor, nature } = dependency;
-      const claims = claim("semantic_dependencies", dependencyId(dependency), nature, `${file}:${anchor}`);
-      return claims.map((each) => ({ ...each, file, anchor }));
-    }),
+    constraints,
+    dependencies,
   };
+}
+
+/** The first thing that a region states, as the intent of one that was given none. Null if it states nothing. */
+export function impliedIntent(
+  [constraint]: readonly Pick<Claim, "text">[],
+  [rejected]: readonly string[],
+  [dependency]: readonly Omit<DependencyClaim, "id">[],
+): string | null {
+  if (constraint) return constraint.text;
+  if (rejected) return `Rejected: ${rejected}`;
+  return dependency ? `Depends on ${dependency.anchor || dependency.file}: ${dependency.text}` : null;
 }
 
 /** Null once removed, which is final; otherwise the latest wording. */

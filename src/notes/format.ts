@@ -58,6 +58,8 @@ const regionContent = {
   lines: v.nullish(LinesSchema),
   fingerprint: v.nullish(v.string()),
   intent: v.string(),
+  /** The writer gave no intent, so `intent` only repeats the first thing that the region states. */
+  intent_implied: v.nullish(v.boolean()),
   reasoning: v.nullish(v.string()),
   risk_notes: v.nullish(v.string()),
   rejected: v.nullish(strings),
@@ -77,8 +79,12 @@ export const StoredRegionSchema = v.looseObject({
   ...regionContent,
 });
 
-/** A commit that this note was carried to. With `regions`, only those were carried. */
-const SuccessorSchema = v.looseObject({ commit: v.string(), regions: v.nullish(strings) });
+/** A commit that this note was carried to. With `regions`, only those were carried. `moves` has its new paths. */
+const SuccessorSchema = v.looseObject({
+  commit: v.string(),
+  regions: v.nullish(strings),
+  moves: v.nullish(v.record(v.string(), v.string())),
+});
 
 export const NoteSchema = v.looseObject({
   $schema: v.literal(NOTE_SCHEMA),
@@ -102,6 +108,7 @@ export type ContextLevel = (typeof CONTEXT_LEVELS)[number];
 export type Provenance = v.InferOutput<typeof ProvenanceSchema>;
 export type Dependency = v.InferOutput<typeof DependencySchema>;
 export type Correction = v.InferOutput<typeof CorrectionSchema>;
+export type Successor = v.InferOutput<typeof SuccessorSchema>;
 export type StoredRegion = v.InferOutput<typeof StoredRegionSchema>;
 export type StoredNote = v.InferOutput<typeof NoteSchema>;
 

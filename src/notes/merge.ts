@@ -29,6 +29,12 @@ export function mergeNotes(a: Note, b: Note): Note {
   });
 }
 
+/** Merges at least one note. It works in halves, since each merge sorts all the regions of its result. */
+export function mergeAll(notes: readonly Note[]): Note {
+  const half = notes.length >> 1;
+  return half === 0 ? (notes[0] as Note) : mergeNotes(mergeAll(notes.slice(0, half)), mergeAll(notes.slice(half)));
+}
+
 /** Whether merging `addition` would change nothing. Compared in merged form, since a merge also sorts. */
 export function includesNote(note: Note, addition: Note): boolean {
   return canonicalJson(mergeNotes(note, addition)) === canonicalJson(mergeNotes(note, note));

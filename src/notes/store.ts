@@ -8,7 +8,7 @@ import { repositoryCacheDir, type Workspace } from "../workspace/workspace.ts";
 import { NotesDraft, storable } from "./draft.ts";
 import type { Note } from "./format.ts";
 import { refreshIndex } from "./index-writer.ts";
-import { includesNote, mergeNotes, replaceNote } from "./merge.ts";
+import { includesNote, mergeAll, mergeNotes, replaceNote } from "./merge.ts";
 import { propagate } from "./rewrite/copies.ts";
 import { NOTES_REF, NoteTree, unreadableNote } from "./tree.ts";
 
@@ -72,7 +72,7 @@ export function addNotes(
         const hint = `Fix it with \`git notes --ref ultragit edit ${commit}\`, or overwrite it with --replace.`;
         throw inputError("unreadable_note", unreadableNote(commit, problem), hint);
       }
-      const addition = group.reduce(mergeNotes);
+      const addition = mergeAll(group);
       if (old && !replace && includesNote(old, addition)) return;
       draft.put(commit, storable(replace ? replaceNote(old, addition) : old ? mergeNotes(old, addition) : addition));
       if (old) linked.push(commit);

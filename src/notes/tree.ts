@@ -17,7 +17,7 @@ export interface NoteEntry {
 }
 
 /** A note that differs between two states of the notes ref. */
-interface NoteChange {
+export interface NoteChange {
   readonly commit: string;
   readonly before: string | undefined;
   readonly after: string | undefined;
@@ -79,6 +79,26 @@ export class NoteTree {
     }
   }
 
+  /** The notes that `git notes prune` deleted in the commits that lead from `older` to this state. */
+  async prunedSince(older: NoteTree): Promise<NoteEntry[]> {
+    if (!this.tip || older.tip === this.tip) return [];
+    const range = older.tip ? `${older.tip}..${this.tip}` : this.tip;
+    const pruning = ["--fixed-strings", "--grep=Notes removed by 'git notes prune'"];
+    const args = [
+      "log",
+      "--format=",
+      "--raw",
+      "--no-abbrev",
+      "--no-renames",
+      "--diff-filter=D",
+      ...pruning,
+      range,
+      "--",
+    ];
+    const deleted = (await this.repo.git.list(args, "\n")).map(parseDiffLine);
+    return deleted.flatMap(({ commit, before }) => (commit && before ? [{ commit, blob: before }] : []));
+  }
+
   async changesSince(older: NoteTree): Promise<NoteChange[]> {
     if (older.tip === this.tip) return [];
     if (!older.tip || !this.tip) {
@@ -87,8 +107,7 @@ export class NoteTree {
     }
     const changes = new Map<string, NoteChange>();
     for (const line of await this.repo.git.list(["diff-tree", "-r", "--no-renames", older.tip, this.tip], "\n")) {
-      const [, before, after, status, path = ""] = /^:\d+ \d+ (\w+) (\w+) (\w)\t(.*)$/.exec(line) ?? [];
-      const commit = commitAt(path);
+      const { commit, before, after, status } = parseDiffLine(line);
       if (!commit) continue;
       // A change of fan-out shows one note as both deleted and added.
       const seen = changes.get(commit);
@@ -100,6 +119,11 @@ export class NoteTree {
     }
     return [...changes.values()].filter(({ before, after }) => before !== after);
   }
+}
+
+function parseDiffLine(line: string): Record<"commit" | "before" | "after" | "status", string | undefined> {
+  const [, before, after, status, path = ""] = /^:\d+ \d+ (\w+) (\w+) (\w)\t(.*)$/.exec(line) ?? [];
+  return { commit: commitAt(path), before, after, status };
 }
 
 function commitAt(path: string): string | undefined {

@@ -31,11 +31,21 @@ const NO_OUTLINE: Outline = { units: [], errorLines: [] };
 const OUTLINE = defineFact<[language: string, blob: string], Outline>("outline");
 const LAST_OUTLINED = defineFact<[path: string], string>("last outlined blob");
 
-export async function loadSourceFile(
+const loading = new WeakMap<Snapshot, Map<string, Promise<SourceFile | undefined>>>();
+
+/** Calls that overlap share one copy of the file, so that asking for all its units at once costs no more than for one. */
+export function loadSourceFile(
   workspace: Workspace,
   snapshot: Snapshot,
   path: string,
 ): Promise<SourceFile | undefined> {
+  const loads = loading.getOrInsertComputed(snapshot, () => new Map());
+  return loads.getOrInsertComputed(path, () =>
+    readSourceFile(workspace, snapshot, path).finally(() => loads.delete(path)),
+  );
+}
+
+async function readSourceFile(workspace: Workspace, snapshot: Snapshot, path: string): Promise<SourceFile | undefined> {
   const content = await snapshot.read(path);
   if (!content) return undefined;
   const { blob, bytes } = content;

@@ -1,3 +1,4 @@
+import type { ParseError } from "jsonc-parser";
 import { compareText, isRecord } from "./collections.ts";
 import { messageOf } from "./errors.ts";
 import { MAX_JSON_DEPTH } from "./limits.ts";
@@ -22,11 +23,21 @@ export function parseJsonDocuments(text: string): JsonDocuments {
       else documents.push({ value: parseLeniently(text.slice(at, end)), line });
     } catch (error) {
       const reason = messageOf(error).replace("JSON Parse error: ", "").slice(0, 80);
-      problem ??= `the text at line ${line} is not valid JSON (${reason})`;
+      problem ??= `the text at line ${line + countLinesBeforeError(text.slice(at, end))} is not valid JSON (${reason})`;
     }
     at = skipBlanks(text, end);
   }
   return problem === undefined ? { documents } : { documents, problem };
+}
+
+/** `JSON.parse` does not say where it failed. */
+function countLinesBeforeError(document: string): number {
+  const errors: ParseError[] = [];
+  // The raw line ends that a string may hold are blanked, which keeps every offset.
+  const blanked = document.replace(/"(?:[^"\\]|\\.)*"/gs, (literal) => literal.replace(/\p{Cc}/gu, " "));
+  const { parse } = require("jsonc-parser/lib/esm/main.js") as typeof import("jsonc-parser");
+  parse(blanked, errors, { disallowComments: true });
+  return document.slice(0, errors[0]?.offset ?? 0).split("\n").length - 1;
 }
 
 function skipBlanks(text: string, from: number): number {

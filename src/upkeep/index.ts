@@ -11,7 +11,7 @@ import { type IndexRebuild, refreshIndex } from "../notes/index-writer.ts";
 import { NoteTree } from "../notes/tree.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { catchUp } from "./catch-up.ts";
-import { settlePending } from "./pending.ts";
+import { settlePending } from "./pending/settle.ts";
 
 /** Brings the notes and their index up to date. Reports if the index had to be built from scratch. */
 export async function runUpkeep(workspace: Workspace): Promise<IndexRebuild | undefined> {

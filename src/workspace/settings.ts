@@ -7,6 +7,7 @@ import { decodeText } from "../support/decode.ts";
 import type { Environment } from "../support/environment.ts";
 import { inputError, messageOf, systemCodeOf } from "../support/errors.ts";
 import type { Reporter } from "../support/reporter.ts";
+import { parseToml } from "../support/toml.ts";
 import { COUNT, GLOBS, SWITCH, TEXT, type ValueKind } from "../support/values.ts";
 
 export const CONFIG_FILE = ".ultragit-config.toml";
@@ -116,7 +117,7 @@ export function loadSettings({ env, config, root }: SettingSources, report: Repo
 function readCommittedFile(root: string, report: Reporter): Map<string, unknown> {
   let table: object;
   try {
-    table = Bun.TOML.parse(decodeText(readFileSync(join(root, CONFIG_FILE))));
+    table = parseToml(decodeText(readFileSync(join(root, CONFIG_FILE))));
   } catch (error) {
     if (systemCodeOf(error) === "ENOENT") return new Map();
     throw inputError("bad_setting", `cannot read ${CONFIG_FILE}: ${messageOf(error)}`, "Fix or remove the file.");

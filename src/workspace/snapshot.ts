@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { hashObject, type Repository, readHead, resolveCommit } from "../git/repository.ts";
+import { findPath, nameObject, SUBMODULE_MODE } from "../git/trees.ts";
 import { compareText, unique } from "../support/collections.ts";
 import { inputError } from "../support/errors.ts";
 import { memoize } from "../support/lazy.ts";
@@ -57,16 +58,18 @@ function requireWorkTree({ root }: Repository): string {
 
 /** With no commit, the snapshot is empty. */
 export function commitSnapshot(repo: Repository, commit: string | undefined): Snapshot {
-  const nameOf = (path: string): string => `${treeName(repo, commit)}:${path === "." ? "" : path}`;
+  const nameOf = (path: string): Promise<string> => nameObject(repo, treeName(repo, commit), path);
   return {
     kind: "commit",
     commit,
     ...listStoredFiles(repo, ["ls-tree", "-r", "-z", "--full-tree", treeName(repo, commit)]),
-    async kindOf(path) {
-      const type = (await repo.objects.read(nameOf(path), 0))?.type;
-      return type === "blob" ? "file" : type === "tree" ? "directory" : undefined;
-    },
-    read: (path) => readBlob(repo, nameOf(path)),
+    kindOf: memoize(async (path: string) => {
+      const type = (await repo.objects.read(await nameOf(path), 0))?.type;
+      if (type === "blob") return "file";
+      if (type === "tree") return "directory";
+      return commit && (await findPath(repo, commit, path))?.mode === SUBMODULE_MODE ? "directory" : undefined;
+    }),
+    read: async (path) => readBlob(repo, await nameOf(path)),
   };
 }
 

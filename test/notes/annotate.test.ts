@@ -1,7 +1,8 @@
 import { describe, expect, test } from "bun:test";
-import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { constraintId } from "../../src/notes/corrections.ts";
 import { addRawNote, fn, foreignNote, foreignRegion, storedNote } from "../support/notes.ts";
-import { BINARY, Sandbox } from "../support/sandbox.ts";
+import { BINARY, Sandbox, scratchDir } from "../support/sandbox.ts";
 
 const start = () => Sandbox.repo({ "a.ts": fn("f") + fn("g") });
 const intentsOn = (repo, commit) => storedNote(repo, commit).regions.map(({ intent }) => intent);
@@ -129,6 +130,42 @@ test("--stdin takes several regions, in order, and needs only a file and an inte
   expect(intentsOn(repo, "HEAD")).toEqual(["0", "1", "2", "3"]);
 });
 
+test.each([
+  ["--constraint", "Never sleeps", "Never sleeps"],
+  ["--rejected", "Polling", "Rejected: Polling"],
+  ["--depends-on", "a.ts:g=is 1", "Depends on g: is 1"],
+])("%s needs no --intent, and leaves the unit's intent as it was", (flag, value, stored) => {
+  const repo = start();
+  repo.json("annotate", "a.ts", "f", "--intent", "Why");
+  repo.json("annotate", "a.ts", "f", flag, value);
+  // Release 0.1.0 reads no region without an intent.
+  expect(intentsOn(repo, "HEAD")).toEqual(["Why", stored]);
+  expect(repo.json("summary", "a.ts", "f").units).toMatchObject([{ intent: "Why" }]);
+});
+
+test("a note with no intent of its own ends with its last statement", () => {
+  const repo = start();
+  repo.json("annotate", "a.ts", "f", "--constraint", "One", "--constraint", "Two");
+  const retire = (text) => repo.json("correct", "a.ts", "f", "--retire", constraintId(text), "--reason", "No longer");
+  retire("One");
+  expect(repo.json("read", "a.ts").regions).toMatchObject([{ intent: "Two" }]);
+  retire("Two");
+  expect(repo.json("read", "a.ts").regions).toEqual([]);
+});
+
+test.each(["read", "summary"])("--stdin takes what %s prints", (command) => {
+  const repo = start();
+  const flags = ["--constraint", "One", "--depends-on", "a.ts:g=is 1", "--related", "HEAD:g=mirrors"];
+  repo.json("annotate", "a.ts", "f", "--intent", "Why", ...flags);
+  repo.json("annotate", "a.ts", "--intent", "File");
+  const stdin = repo.run([command, "a.ts"]).stdout;
+  const copy = repo.clone();
+  expect(copy.run(["annotate", "--stdin"], { stdin })).toMatchObject({ status: 0 });
+  const said = (each) =>
+    each.json("summary", "a.ts").units.map(({ anchor, intent, constraints }) => [anchor, intent, constraints]);
+  expect(said(copy)).toEqual(said(repo));
+});
+
 describe("bad input is refused, and nothing is written", () => {
   const repo = start();
   const good = { file: "a.ts", anchor: "f", intent: "Fine" };
@@ -152,6 +189,7 @@ describe("bad input is refused, and nothing is written", () => {
   test.each([
     ["nothing", "", "JSON"],
     ["cut JSON", '{"regions": [', "JSON"],
+    ["a stray comma", '{\n "regions": [\n  {"intent": "two\nlines"},\n  {"file": "a.ts",}\n ]\n}', "line 5 "],
     ["an unknown key", after({ ...good, constraint: "x" }), "regions[1].constraint"],
     ["no intent", after({ file: "a.ts" }), "regions[1].intent is missing"],
     ["a wrong type", after({ ...good, tags: "io" }), "regions[1].tags"],
@@ -168,14 +206,14 @@ describe("bad input is refused, and nothing is written", () => {
 });
 
 describe("on a terminal, without --intent", () => {
-  async function annotateWith(repo, text) {
+  async function annotateWith(repo, text, extraEnv = {}) {
     repo.write({
       ".git/typed": text,
-      ".git/editor": `#!/bin/sh\ncat '${repo.path(".git/typed")}' "$1" > "$1.new" && mv "$1.new" "$1"\n`,
+      ".git/editor": `#!/bin/sh\nPATH='${process.env.PATH}'\ncp "$1" '${repo.path(".git/template")}'\ncat '${repo.path(".git/typed")}' "$1" > "$1.new" && mv "$1.new" "$1"\n`,
     });
     chmodSync(repo.path(".git/editor"), 0o755);
     let screen = "";
-    const env = { ...repo.env, GIT_EDITOR: repo.path(".git/editor"), NO_COLOR: "1" };
+    const env = { ...repo.env, GIT_EDITOR: repo.path(".git/editor"), NO_COLOR: "1", ...extraEnv };
     const closed = Promise.withResolvers();
     const terminal = { data: (_, bytes) => (screen += Buffer.from(bytes)), exit: closed.resolve };
     const status = await Bun.spawn([BINARY, "annotate", "a.ts", "f"], { cwd: repo.dir, env, terminal }).exited;
@@ -189,6 +227,18 @@ describe("on a terminal, without --intent", () => {
     expect(storedNote(repo, "HEAD").regions).toMatchObject([
       { intent: "Two\nlines", constraints: [{ text: "A" }, { text: "B" }] },
     ]);
+  });
+
+  test("the template shows the unit and its present note, and the editor needs no sh on PATH", async () => {
+    const repo = start();
+    repo.json("annotate", "a.ts", "f", "--intent", "Earlier", "--constraint", "Two\nlines");
+    const PATH = scratchDir();
+    symlinkSync(Bun.which("git"), `${PATH}/git`);
+    expect((await annotateWith(repo, "Constraint: Only this\n", { PATH })).status).toBe(0);
+    expect(repo.read(".git/template")).toMatch(
+      /# +export function f\(\)[\s\S]*# +Intent: Earlier\n# +Constraint: Two\n# lines/,
+    );
+    expect(intentsOn(repo, "HEAD")).toEqual(["Earlier", "Only this"]);
   });
 
   test("a text that is refused is kept, and the error says where", async () => {

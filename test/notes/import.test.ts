@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { fn, storedNote } from "../support/notes.ts";
-import { Sandbox } from "../support/sandbox.ts";
+import { BINARY, Sandbox } from "../support/sandbox.ts";
 
 describe("an export", () => {
   const source = Sandbox.repo({ "a.ts": fn("f") });
@@ -98,4 +98,10 @@ test("git-chronicle's three formats and its conventions become notes that querie
   expect(repo.json("read", "b.ts").regions).toMatchObject([{ file: "b.ts", rejected: ["Polling"] }]);
   expect(repo.json("import", "--ref", "chronicle").imported).toBe(0);
   expect(repo.error(["import", "--ref", "absent"]).hint).toContain("git fetch");
+});
+
+test("a line with no end is refused without being read to its end", () => {
+  const repo = Sandbox.repo({ "a.ts": "" });
+  const { stderr } = repo.exec(["sh", "-c", `(echo; yes | tr -d '\\n') | "$0" import`, BINARY]);
+  expect(stderr).toContain("line 2 is longer than 16 MiB");
 });

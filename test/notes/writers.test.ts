@@ -58,7 +58,7 @@ test("a writer killed at any of its git calls leaves the notes whole and the nex
   repo.git("fsck", "--strict");
 });
 
-test("a lock that a killed git left on either ref is cleared", () => {
+test("a lock on either ref from before the machine started is cleared", () => {
   const repo = Sandbox.repo({ "a.ts": fn("f") });
   repo.json("annotate", "a.ts", "--intent", "First");
   const locks = [".git/refs/notes/ultragit.lock", ".git/refs/notes/ultragit-deps.lock"];

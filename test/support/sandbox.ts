@@ -37,6 +37,7 @@ export class Sandbox {
       HOME: this.home,
       OLLAMA_HOST: `127.0.0.1:${deadPort}`,
       GIT_CONFIG_NOSYSTEM: "1",
+      GIT_DEFAULT_REF_FORMAT: process.env.GIT_DEFAULT_REF_FORMAT,
       GIT_EDITOR: "true",
       GIT_AUTHOR_NAME: "Test",
       GIT_AUTHOR_EMAIL: "test@example.com",

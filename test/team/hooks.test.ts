@@ -1,6 +1,8 @@
-import { describe, expect, test } from "bun:test";
+import { describe, expect, spyOn, test } from "bun:test";
+import * as fs from "node:fs";
 import { chmodSync, existsSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { installHooks } from "../../src/notes/hooks/install.ts";
 import { scratchDir } from "../support/sandbox.ts";
 import { husky, lefthook, listing, Member, remote } from "./support.ts";
 
@@ -179,4 +181,37 @@ test("a broken setting is a message, and git succeeds", () => {
   const amend = repo.exec(["git", "commit", "--amend", "-m", "Reworded"], { env: { ULTRAGIT_HOOK_WAIT: "" } });
   expect(amend).toMatchObject({ status: 0, stderr: expect.stringMatching(/^ultragit: git config ultragit.hookWait/) });
   expect(repo.inForce("a")).toEqual(["A holds"]);
+});
+
+test("a syntax error in the settings file is reported with its line", () => {
+  const repo = Member.alone({ init: false });
+  repo.write({ ".ultragit-config.toml": "[ultragit]\nlist = [\n  1,\n]\nbroken == 2\nfine = 1\n" });
+  expect(repo.error(["init"]).message).toContain("line 5");
+});
+
+describe("init says why it cannot work, and changes nothing, where", () => {
+  async function expectRefusal(repo, code) {
+    const before = listing(repo.path(".git"));
+    using context = repo.context();
+    await expect(installHooks((await context.workspace()).repo, "/bin/ultragit", false)).rejects.toMatchObject({
+      code,
+    });
+    expect(listing(repo.path(".git"))).toEqual(before);
+  }
+
+  test("there is no sh", async () => {
+    const exists = fs.existsSync;
+    using _ = spyOn(fs, "existsSync").mockImplementation((path) => path !== "/bin/sh" && exists(path));
+    await expectRefusal(Member.alone({ init: false }), "no_shell");
+  });
+
+  test("a hook must be moved and no link can be made", async () => {
+    const repo = Member.alone({ init: false });
+    repo.executable(".git/hooks/pre-push", "#!/usr/bin/env python3\nimport helper\n");
+    repo.write({ ".git/hooks/helper.py": "" });
+    using _ = spyOn(fs, "symlinkSync").mockImplementation(() => {
+      throw Object.assign(new Error("operation not permitted"), { code: "EPERM" });
+    });
+    await expectRefusal(repo, "no_links");
+  });
 });

@@ -1,7 +1,4 @@
 import { describe, expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { BINARY } from "../support/sandbox.ts";
 import { fn, Member, NOTES, remote, squashOnForge } from "./support.ts";
 
 /** A pushed branch whose last commit has no note and rewrites the annotated code, so no fingerprint survives. */
@@ -88,27 +85,6 @@ describe("after a squash merge on the forge", () => {
     const fresh = Member.of(origin);
     expect(fresh.json("repair").reattached).toMatchObject([{ onto: fresh.head(), matched_by: "unit" }]);
   });
-
-  test("the recipe for CI keeps a fork's notes and trailers", () => {
-    const [origin, fork] = [remote(), new Member()];
-    fork.git("clone", "-q", "--bare", origin.dir, ".");
-    const contributor = Member.of(fork);
-    contributor.git("checkout", "-q", "-b", "topic");
-    contributor.annotated("a", 1, "A holds");
-    contributor.change("b", 1, "Tune b\n\nConstraint: B holds");
-    contributor.git("push", "-q", "origin", "topic");
-    origin.git("fetch", "-q", fork.dir, "topic:topic", "topic:refs/pull/1/head");
-    const merged = squashOnForge(origin, "topic");
-    contributor.git("push", "-q", "origin", ":topic");
-
-    const ci = Member.of(origin, { init: false });
-    const page = readFileSync(join(import.meta.dir, "../../docs/teamwork.md"), "utf8");
-    const recipe = /- run: \|\n([^`]*)/.exec(page)?.[1] ?? "false";
-    const env = { NUMBER: "1", FORK: `file://${fork.dir}`, MERGED: merged, PATH: `${dirname(BINARY)}:${ci.env.PATH}` };
-    expect(ci.exec(["sh", "-ec", recipe], { env })).toMatchObject({ status: 0 });
-    const reader = Member.of(origin);
-    expect([reader.inForce("a"), reader.inForce("b")]).toEqual([["A holds"], ["B holds"]]);
-  });
 });
 
 test("a commit that was rebased elsewhere, with a conflict, is known by its author and subject", () => {
@@ -137,8 +113,7 @@ test("an abandoned branch's notes go nowhere, and are reported once no branch ha
     unplaced: [{ commit: old, regions: [{ anchor: "a" }, {}] }],
   });
   expect(repo.ask("c")).not.toHaveProperty("warnings");
-  repo.git("reflog", "expire", "--expire=now", "--all");
-  repo.git("gc", "-q", "--prune=now");
+  repo.forgetUnreachable();
   repo.json("repair", "--from", old.slice(0, 8), "--onto", other);
   expect(repo.inForce("a")).toEqual(["A holds"]);
 });

@@ -81,6 +81,11 @@ export class Member extends Sandbox {
     chmodSync(this.path(file), 0o755);
   }
 
+  forgetUnreachable() {
+    this.git("reflog", "expire", "--expire=now", "--all");
+    this.git("gc", "-q", "--prune=now");
+  }
+
   head() {
     return this.git("rev-parse", "HEAD");
   }

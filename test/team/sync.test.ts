@@ -91,7 +91,7 @@ describe("sync", () => {
     expect(origin.git("ls-tree", "-r", NOTES, "set-aside")).toContain(blob);
   });
 
-  test("respects a note that was deleted by hand, unless the other side has added to it", () => {
+  test("restores a note that was deleted by hand from a commit of a branch", () => {
     const { one, two } = pair({ init: false });
     const commits = [one.annotated("a", 1, "A holds"), one.annotated("b", 1, "B holds")];
     one.git("push", "-q");
@@ -100,7 +100,7 @@ describe("sync", () => {
     one.git("notes", "--ref", NOTES, "remove", ...commits);
     two.note("b", "Added");
     syncAll(one, two);
-    expect(commits.map((commit) => one.storedConstraints(commit))).toEqual([[], ["Added", "B holds"]]);
+    expect(commits.map((commit) => one.storedConstraints(commit))).toEqual([["A holds"], ["Added", "B holds"]]);
   });
 
   test("--range takes a fork's notes on those commits and nothing else", () => {

@@ -6,15 +6,16 @@ import { blocks, good, paragraph } from "../../pipeline/render/document.ts";
 import type { TargetInput } from "../../pipeline/scope/target.ts";
 import { decodeText } from "../../support/decode.ts";
 import { inputError } from "../../support/errors.ts";
+import { memoize } from "../../support/lazy.ts";
 import { MAX_NOTE_BYTES } from "../../support/limits.ts";
-import { openSnapshot } from "../../workspace/snapshot.ts";
+import { commitSnapshot, openSnapshot } from "../../workspace/snapshot.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { type InputOf, list, optionalArgument, text, toFlag, toggle } from "../parameters.ts";
 import { commitLabel } from "../results/commits.ts";
 import { idLabel, placeLabel } from "../results/notes.ts";
-import { ALLOW_SECRET, echoTarget, LINES, TARGET, targetWords } from "../target.ts";
-import { draftFromFields, draftFromJson, type NoteFields, type RegionDraft } from "./draft.ts";
+import { ALLOW_SECRET, LINES, TARGET } from "../target.ts";
+import { draftFromFields, draftFromJson, type NoteFields, type RegionDraft, statesSomething } from "./draft.ts";
 import { type Recorded, record, scopeToAnnotate, type WorkTree } from "./record.ts";
 
 const ONE_REGION = {
@@ -46,7 +47,8 @@ export const command = defineCommand({
   details:
     "A note on code with uncommitted changes is pending: queries show it at once, and it attaches to the commit that brings the change.",
   examples: [
-    ['annotate src/client.ts connect --intent "Opens the one connection"', "The smallest note"],
+    ['annotate src/client.ts connect --intent "Opens the one connection"', "Say what it is for"],
+    ['annotate src/client.ts connect --constraint "Never retries"', "Or only what must stay true"],
     ["annotate src/client.ts connect", "Write it in your editor"],
     ['annotate src --intent "Core logic" --constraint "Does no I/O"', "For everything in a directory"],
     ["annotate --stdin < note.json", "Several regions at once"],
@@ -66,7 +68,7 @@ export const command = defineCommand({
       depends_on: "FILE:ANCHOR=what is assumed",
       tag: "",
     },
-    requires: ["path", "intent"],
+    requires: ["path"],
     writes: true,
   },
   output: v.object({
@@ -81,7 +83,8 @@ export const command = defineCommand({
     checkUsage(input, context);
     const workspace = await context.workspace();
     const snapshot = await openSnapshot(workspace.repo);
-    const code = { workspace, snapshot, lineage: openLineage(workspace, snapshot) };
+    const snapshotAt = memoize((commit: string) => commitSnapshot(workspace.repo, commit));
+    const code = { workspace, snapshot, snapshotAt, lineage: openLineage(workspace, snapshot) };
     const { recorded, commit } = await (input.stdin ? fromStdin : fromFlags)(code, input, context);
     return {
       attached_to: recorded[0]?.commit ?? commit ?? snapshot.commit ?? PENDING,
@@ -121,8 +124,9 @@ function checkUsage(input: Input, { interactive }: Context): void {
   }
   if (input.stdin) return;
   if (input.path === undefined) throw inputError("usage", "PATH is missing", "See `ultragit annotate --help`.");
-  if (input.intent === undefined && !interactive) {
-    const hint = 'Pass --intent "why the code is so". On a terminal, an editor opens instead.';
+  if (!statesSomething(input) && !interactive) {
+    const hint =
+      'Pass --intent "why the code is so", or --constraint, --rejected or --depends-on. On a terminal, an editor opens instead.';
     throw inputError("usage", "--intent is missing", hint);
   }
 }
@@ -139,9 +143,9 @@ async function fromFlags(code: WorkTree, input: Input, context: Context): Promis
       replace: input.replace,
       allowSecret: input.allow_secret,
     });
-  if (input.intent !== undefined) return { recorded: await write({ ...input, intent: input.intent }), commit };
+  if (statesSomething(input)) return { recorded: await write(input), commit };
   const { editFields } = await import("./editor.ts");
-  return { recorded: await editFields(repo, targetWords(echoTarget(scope)), input, write), commit };
+  return { recorded: await editFields(code.workspace, scope, input, write), commit };
 }
 
 async function fromStdin(code: WorkTree, input: Input, context: Context): Promise<Outcome> {

@@ -6,27 +6,28 @@ import type { Lineage } from "../../lineage/index.ts";
 import { PENDING } from "../../notes/catalog.ts";
 import { storable } from "../../notes/draft.ts";
 import { type Note, REGION_ID_LENGTH, type Region } from "../../notes/format.ts";
+import { Versions } from "../../notes/match/versions.ts";
 import { dropPending } from "../../notes/pending.ts";
 import { refuseSecrets } from "../../notes/secrets.ts";
-import { openNotes } from "../../notes/source/index.ts";
 import { addNotes } from "../../notes/store.ts";
-import { NoteTree } from "../../notes/tree.ts";
-import { findRegion } from "../../pipeline/fetch/related.ts";
 import { requireOneUnit } from "../../pipeline/scope/resolve.ts";
 import type { TargetInput } from "../../pipeline/scope/target.ts";
 import { type Scope, wholeFile } from "../../source/scope.ts";
 import { UltragitError } from "../../support/errors.ts";
-import { shortCommit } from "../../support/words.ts";
-import { holdPending, readVersions, settlePending } from "../../upkeep/pending.ts";
-import { commitSnapshot, type Snapshot } from "../../workspace/snapshot.ts";
+import { holdPending, readWorkingState } from "../../upkeep/pending/hold.ts";
+import { settlePending } from "../../upkeep/pending/settle.ts";
+import type { Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { findScope } from "../target.ts";
+import { adviseOfDeadLinks, adviseOfUnshared, describeDroppedNotes } from "./advice.ts";
 import type { Draft, RegionDraft } from "./draft.ts";
 
 export interface WorkTree {
   readonly workspace: Workspace;
   readonly snapshot: Snapshot;
   readonly lineage: Lineage;
+  /** One snapshot for each commit, so that the regions in a file share one copy of it. */
+  snapshotAt(commit: string): Snapshot;
 }
 
 interface Request {
@@ -47,14 +48,14 @@ export interface Recorded {
 
 /** Looks in the commit if one is named, and then in the work tree. */
 export async function scopeToAnnotate(
-  { workspace, snapshot }: WorkTree,
+  { workspace, snapshot, snapshotAt }: WorkTree,
   target: TargetInput,
   commit: string | undefined,
 ): Promise<Scope> {
   const inWorkingTree = (): Promise<Scope> => findScope(workspace, target, snapshot);
   const scope = await (commit === undefined
     ? inWorkingTree()
-    : findScope(workspace, target, commitSnapshot(workspace.repo, commit)).catch((error: unknown) => {
+    : findScope(workspace, target, snapshotAt(commit)).catch((error: unknown) => {
         if (error instanceof UltragitError && error.kind === "input") return inWorkingTree();
         throw error;
       }));
@@ -70,13 +71,15 @@ export async function record(
   if (!allowSecret) refuseSecrets(draft);
   const { workspace, snapshot } = code;
   const waiting = await settlePending(workspace);
+  const versions = new Versions(workspace, { snapshot, paths: scopes.map(({ path }) => path) });
   // Sorted, since a merge orders the regions of one moment by id.
   const ids = scopes.map(() => randomBytes(REGION_ID_LENGTH / 2).toString("hex")).sort();
+  const built = draft.regions.map((region, index) =>
+    buildRegion(code, draft, region, { id: ids[index] as string, scope: scopes[index] as Scope, commit }),
+  );
   const recorded: Recorded[] = [];
-  for (const [index, regionDraft] of draft.regions.entries()) {
-    const scope = scopes[index] as Scope;
-    const region = await buildRegion(code, draft, regionDraft, { id: ids[index] as string, scope, commit });
-    recorded.push(commit === undefined ? await chooseCommit(code, region, scope) : { region, commit });
+  for (const [index, region] of (await Promise.all(built)).entries()) {
+    recorded.push(commit ? { region, commit } : await chooseCommit(code, versions, region, scopes[index] as Scope));
   }
   const concerns = draft.cross_cutting?.map(async ({ description, regions }) => ({
     description,
@@ -104,12 +107,26 @@ export async function record(
   const dropped = replace ? await describeDroppedNotes(workspace, notes) : [];
   if (notes.length > 0) await addNotes(workspace, notes, { message: "Annotate", replace });
   for (const message of dropped) workspace.report.advise(message);
-  for (const note of held) await holdPending(workspace, snapshot, note);
-  await checkIgnoredFilesAndLinks(code, recorded);
-  const isReplaced = ({ regions: [old] }: Note): boolean =>
-    held.some(({ regions: [fresh] }) => fresh?.file === old?.file && fresh?.ast_anchor?.name === old?.ast_anchor?.name);
-  for (const pending of waiting) if (replace && isReplaced(pending.note)) dropPending(workspace.repo, pending);
+  await holdPending(versions, snapshot, held);
+  const heldRegions = held.flatMap(({ regions }) => regions);
+  await adviseOfUnshared(workspace, heldRegions);
+  await adviseOfDeadLinks(
+    workspace,
+    snapshot,
+    recorded.map(({ region }) => region),
+  );
+  const replaced = waiting.filter(({ region }) => replace && heldRegions.some((fresh) => isSamePlace(fresh, region)));
+  dropPending(
+    workspace.repo,
+    replaced.map(({ pending }) => pending),
+  );
   return recorded;
+}
+
+/** Overloads share a name, and ranges have none, so their lines in today's file tell them apart. */
+function isSamePlace(a: Region, b: Region): boolean {
+  if (a.file !== b.file || a.ast_anchor?.name !== b.ast_anchor?.name) return false;
+  return a.lines?.start === b.lines?.start && a.lines?.end === b.lines?.end;
 }
 
 async function buildRegion(
@@ -173,43 +190,15 @@ async function resolvePlace(
 }
 
 /** The last commit that changed the code, or pending. */
-async function chooseCommit(code: WorkTree, region: Region, scope: Scope): Promise<Recorded> {
-  const { now, committed } = await readVersions(code.workspace, code.snapshot, region);
+async function chooseCommit(code: WorkTree, versions: Versions, region: Region, scope: Scope): Promise<Recorded> {
+  const { committed, isCommitted } = await readWorkingState(versions, code.snapshot, region);
   const tip = code.snapshot.commit;
-  if (!tip || now !== committed) return { region, commit: PENDING };
+  if (!tip || !isCommitted) return { region, commit: PENDING };
+  const findLast = async (part: Scope): Promise<string | undefined> =>
+    (await code.lineage.changes(part, 1)).at(-1)?.commit.id;
+  if (scope.kind === "directory") return { region, commit: (await findLast(scope)) ?? tip };
   // A range's numbers hold for the last commit that changed any part of its file.
-  const changes = await code.lineage.changes(scope.kind === "lines" ? wholeFile(scope.file) : scope, 1);
-  return { region, commit: changes.at(-1)?.commit.id ?? tip };
-}
-
-/** A commit may have notes on many units, so `--replace` can drop some that the user did not mean. */
-async function describeDroppedNotes({ repo }: Workspace, notes: readonly Note[]): Promise<string[]> {
-  const tree = await NoteTree.open(repo);
-  const placesIn = (note: Note | undefined): Set<string> =>
-    new Set(note?.regions.map(({ file, ast_anchor }) => (ast_anchor ? `${file}::${ast_anchor.name}` : file)));
-  const messages = notes.map(async (note) => {
-    const places = [...placesIn((await tree.read(note.commit))?.note).difference(placesIn(note))];
-    if (places.length === 0 || !tree.tip) return [];
-    return [
-      `--replace also dropped the notes of ${shortCommit(note.commit)} on ${places.join(", ")}; \`git grep -h "" ${shortCommit(tree.tip)} -- '*${note.commit.slice(-20)}'\` prints them`,
-    ];
-  });
-  return (await Promise.all(messages)).flat();
-}
-
-async function checkIgnoredFilesAndLinks(
-  { workspace, snapshot }: WorkTree,
-  recorded: readonly Recorded[],
-): Promise<void> {
-  for (const { region } of recorded.filter(({ commit }) => commit === PENDING)) {
-    if ((await snapshot.filesUnder(region.file)).length > 0) continue;
-    workspace.report.advise(`git ignores ${region.file}, so its note stays pending, and is shared with nobody`);
-  }
-  const links = recorded.flatMap(({ region }) => region.related_annotations ?? []);
-  if (links.length === 0) return;
-  const notes = await openNotes(workspace, snapshot);
-  for (const { commit, anchor } of links) {
-    if (await findRegion(commit, anchor, notes)) continue;
-    workspace.report.advise(`${shortCommit(commit)} has no note on "${anchor}", so the link to it leads nowhere yet`);
-  }
+  const commit = (scope.kind === "units" && (await findLast(scope))) || (await findLast(wholeFile(scope.file))) || tip;
+  const lines = scope.kind === "lines" && committed?.lines;
+  return { region: lines ? { ...region, lines: { ...lines } } : region, commit };
 }

@@ -173,7 +173,7 @@ async function storeCorrections(workspace: Workspace, additions: readonly Additi
     const note = withCorrection(pending.note, pending.note.regions[0] as Region, addition);
     storable(note);
     // A retired pending note is deleted: no other clone has it, and its code may never be committed.
-    if (note.regions.every((region) => correctRegion(region).retired)) dropPending(repo, pending);
-    else savePending(repo, { ...pending, note });
+    if (note.regions.every((region) => correctRegion(region).retired)) dropPending(repo, [pending]);
+    else savePending(repo, [{ ...pending, note }]);
   }
 }

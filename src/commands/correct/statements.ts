@@ -42,7 +42,7 @@ export async function findStatements(
   const { own, all, scope } = await findNotes(workspace, ports, target);
   if (id === undefined) {
     const [group] = groupByPlace(own);
-    if (group) return listStatements(group.leading).slice(0, 1);
+    if (group) return listStatements(group.notes[0] ?? group.leading).slice(0, 1);
     const hint =
       all.length > 0
         ? "Name the unit that has the note; `ultragit summary` lists them."

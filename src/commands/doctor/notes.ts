@@ -1,16 +1,18 @@
 import { statSync } from "node:fs";
-import { join } from "node:path";
 import { isPartialClone } from "../../git/config.ts";
-import { ABANDONED_AFTER_MS } from "../../git/refs.ts";
+import { LOCK_PATIENCE_MS, lockPath } from "../../git/refs.ts";
 import { readHead } from "../../git/repository.ts";
+import { correctRegion } from "../../notes/corrections.ts";
 import { SET_ASIDE } from "../../notes/draft.ts";
 import { shownPath } from "../../notes/hooks/dir.ts";
 import { INDEX_REF } from "../../notes/index-shards.ts";
 import { followedRemotes } from "../../notes/remotes.ts";
 import { listSetAside } from "../../notes/sync/merge.ts";
 import { NOTES_REF, NoteTree, readNotes, unreadableNote } from "../../notes/tree.ts";
+import { uniqueBy } from "../../support/collections.ts";
 import { Warnings } from "../../support/reporter.ts";
-import { counted, shellQuote } from "../../support/words.ts";
+import { counted, shellQuote, truncate } from "../../support/words.ts";
+import { assessPending } from "../../upkeep/pending/assess.ts";
 import { DEFAULT_SCAN_LIMIT, planRepair } from "../../upkeep/repair/repair.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { fixedBy, type Outcome, ok, problemsOrOk } from "./check.ts";
@@ -35,7 +37,8 @@ export async function checkNotes(workspace: Workspace): Promise<Outcome[]> {
   return problemsOrOk(
     `${counted(count, "note")}${setAside > 0 ? `, and ${kept}` : ""}`,
     ...unreadable,
-    ...staleLocks(workspace),
+    ...uniqueBy(staleLocks(workspace), ({ fix = "" }) => fix),
+    ...(await checkPending(workspace)),
     await checkOrphans(workspace),
   );
 }
@@ -46,11 +49,28 @@ function staleLocks({ repo, config }: Workspace): Outcome[] {
     INDEX_REF,
     ...followedRemotes(config).flatMap(({ trackingRef, fetchedRef }) => [trackingRef, fetchedRef]),
   ].flatMap((ref) => {
-    const lock = join(repo.commonDir, `${ref}.lock`);
+    const lock = lockPath(repo, ref);
     const age = Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Infinity);
     const fix = `rm ${shellQuote(shownPath(repo, lock))}`;
-    return age > ABANDONED_AFTER_MS ? [fixedBy(fix, "warning", `a killed process left ${ref} locked`)] : [];
+    return age > LOCK_PATIENCE_MS
+      ? [fixedBy(fix, "warning", `${ref} stays locked; unless a git is still running, a killed one left the lock`)]
+      : [];
   });
+}
+
+async function checkPending(workspace: Workspace): Promise<Outcome[]> {
+  const outcomes: Outcome[] = [];
+  for (const { region, isDiscarded } of await assessPending(workspace)) {
+    if (!(await isDiscarded())) continue;
+    const { id, file, ast_anchor } = region;
+    const place = ast_anchor ? `${file}::${ast_anchor.name}` : file;
+    outcomes.push({
+      status: "warning",
+      message: `the pending note ${id} on ${place} ("${truncate(correctRegion(region).intent, 60)}") is about an edit that is gone`,
+      fix: `Attach it with \`ultragit repair --from ${id} --onto REV\`, or drop it with \`ultragit repair --drop ${id}\`.`,
+    });
+  }
+  return outcomes;
 }
 
 async function checkOrphans(workspace: Workspace): Promise<Outcome | false> {

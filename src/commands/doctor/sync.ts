@@ -2,8 +2,8 @@ import type { Network } from "../../git/network.ts";
 import { isAncestor } from "../../lineage/commits/ancestry.ts";
 import { defaultRemote, followedRemotes, type Remote } from "../../notes/remotes.ts";
 import { findHarm, readRefspecs, remotesLackingRefspec } from "../../notes/sync/refspecs.ts";
-import { peekAtNotes } from "../../notes/sync/transport.ts";
-import { NoteTree } from "../../notes/tree.ts";
+import { peekAtRef } from "../../notes/sync/transport.ts";
+import { NOTES_REF, NoteTree } from "../../notes/tree.ts";
 import { shellQuote } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { fixedBy, type Outcome, ok, problemsOrOk } from "./check.ts";
@@ -36,7 +36,7 @@ export async function checkRemotes(workspace: Workspace): Promise<Outcome[]> {
 async function compareWith(workspace: Workspace, remote: Remote, network: Network): Promise<Outcome> {
   const { repo, config } = workspace;
   const { name } = remote;
-  const [{ tip: ours }, theirs] = await Promise.all([NoteTree.open(repo), peekAtNotes(repo, remote, network)]);
+  const [{ tip: ours }, theirs] = await Promise.all([NoteTree.open(repo), peekAtRef(repo, remote, network, NOTES_REF)]);
   // A fork's owner pushes to the default remote, and only reads the others.
   const isPushedTo = defaultRemote(config)?.address === remote.address;
   const sync = `ultragit sync ${shellQuote(name)}${isPushedTo ? "" : " --fetch-only"}`;

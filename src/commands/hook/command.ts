@@ -1,7 +1,7 @@
+import { readReflog } from "../../git/reflog.ts";
 import { readHead } from "../../git/repository.ts";
 import { collectMessages, leaveMessages, runInBackground } from "../../notes/hooks/background.ts";
 import { repairHooks } from "../../notes/hooks/install.ts";
-import { listPending } from "../../notes/pending.ts";
 import { syncSetting } from "../../notes/remotes.ts";
 import { carryNotes } from "../../notes/rewrite/carry.ts";
 import { NOTES_REF } from "../../notes/tree.ts";
@@ -9,11 +9,13 @@ import { escapeControls } from "../../pipeline/render/escape.ts";
 import { asUltragitError } from "../../support/errors.ts";
 import { Warnings } from "../../support/reporter.ts";
 import { catchUp } from "../../upkeep/catch-up.ts";
+import { settlePending } from "../../upkeep/pending/settle.ts";
 import { planAfterReset } from "../../upkeep/repair/reset.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { defineTextCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { argument, optionalArgument } from "../parameters.ts";
+import { detectDryRun } from "./dry-run.ts";
 
 interface Handler {
   /** It has no terminal, so the next hook prints its messages. */
@@ -23,7 +25,8 @@ interface Handler {
 
 const EVENTS: Readonly<Record<string, Handler>> = {
   "post-commit": { run: afterCommit },
-  "post-rewrite": { run: settle },
+  "post-rewrite": { run: afterRewrite },
+  settle: { run: settle },
   "post-checkout": { run: afterPull },
   "post-merge": { run: afterPull },
   "pre-push": { run: beforePush },
@@ -37,6 +40,18 @@ const EVENTS: Readonly<Record<string, Handler>> = {
       await settle(workspace);
       await (await import("./remote.ts")).send(workspace, remote, branches?.split(",") ?? []);
     },
+  },
+  "send-once-pushed": {
+    inBackground: true,
+    async run(workspace, _, remote = "", update = "") {
+      const [id = "", ref = ""] = update.split(":");
+      await settle(workspace);
+      await (await import("./remote.ts")).sendOncePushed(workspace, remote, ref, id);
+    },
+  },
+  rescue: {
+    inBackground: true,
+    run: async (workspace, _, remote = "") => (await import("./remote.ts")).rescue(workspace, remote),
   },
 };
 
@@ -70,15 +85,27 @@ export const command = defineTextCommand({
 
 async function settle(workspace: Workspace): Promise<void> {
   await catchUp(workspace);
-  if (listPending(workspace.repo, workspace.report).length === 0) return;
-  await (await import("../../upkeep/pending.ts")).settlePending(workspace);
+  await settlePending(workspace);
 }
 
 async function afterCommit(workspace: Workspace): Promise<void> {
   repairHooks(workspace.repo);
   await settle(workspace);
-  const placements = await planAfterReset(workspace);
-  await carryNotes(workspace, placements, { message: "Carry notes past a reset", skipIndex: true });
+  // For an amend, `post-rewrite` follows with the commit that it replaced.
+  const [latest] = await readReflog(workspace.repo, 1);
+  if (!latest?.action.startsWith("commit (amend)")) await carryPastResets(workspace);
+}
+
+async function afterRewrite(workspace: Workspace): Promise<void> {
+  await settle(workspace);
+  await carryPastResets(workspace);
+}
+
+async function carryPastResets(workspace: Workspace): Promise<void> {
+  await carryNotes(workspace, await planAfterReset(workspace), {
+    message: "Carry notes past a reset",
+    skipIndex: true,
+  });
 }
 
 async function afterPull(workspace: Workspace, _: Context, before = "HEAD"): Promise<void> {
@@ -91,28 +118,20 @@ async function afterPull(workspace: Workspace, _: Context, before = "HEAD"): Pro
 async function beforePush(workspace: Workspace, context: Context, remote = ""): Promise<void> {
   const input = Buffer.concat(await Array.fromAsync(context.stdin())).toString();
   const updates = input.split("\n").map((line) => line.split(" ").slice(-3));
-  // Moving the ref first would make git's own push of it fail.
-  const pushesNotes = updates.some(([, ref]) => ref === NOTES_REF);
-  if (pushesNotes || syncSetting(workspace.config, remote) === false || (await isDryRun())) return;
-  const branches = updates.flatMap(([id = "", ref]) => (ref?.startsWith("refs/heads/") && /[^0]/.test(id) ? [id] : []));
+  const isDryRun = await detectDryRun();
+  if (isDryRun || syncSetting(workspace.config, remote) === false) return;
+  // Moving the remote's ref first would make git's own push of it fail. That push may be forced, as with `--mirror`.
+  if (updates.some(([, ref]) => ref === NOTES_REF)) return delegate(workspace, ["rescue", remote]);
+  const pushed = updates.filter(([id = "", , old]) => /[^0]/.test(id) && id !== old);
+  if (isDryRun === undefined) {
+    const [id, ref] = pushed[0] ?? [];
+    return id ? delegate(workspace, ["send-once-pushed", remote, `${id}:${ref}`]) : undefined;
+  }
+  const branches = pushed.flatMap(([id = "", ref]) => (ref?.startsWith("refs/heads/") ? [id] : []));
   await delegate(workspace, ["send", remote, ...(branches.length > 0 ? [branches.slice(0, MAX_BRANCHES).join()] : [])]);
 }
 
 const MAX_BRANCHES = 100;
-
-/** Git runs the hook for `push --dry-run` too and does not say so, but its command line does. */
-async function isDryRun(): Promise<boolean> {
-  if (!Bun.which("ps")) return false;
-  const listing = await Bun.spawn(["ps", "-A", "-ww", "-o", "pid=,ppid=,args="], { stderr: "ignore" }).stdout.text();
-  const processes = new Map([...listing.matchAll(/^ *(\d+) +(\d+) +(.*)$/gm)].map(([, id, ...rest]) => [id, rest]));
-  for (let id: string | undefined = String(process.ppid); processes.has(id); ) {
-    const [parent, command = ""]: string[] = processes.get(id) ?? [];
-    if (/^(\S*\/)?git .*\bpush\b/.test(command)) return / (--dry-run|-[a-z]*n[a-z]*)( |$)/.test(command);
-    processes.delete(id);
-    id = parent;
-  }
-  return false;
-}
 
 async function delegate(workspace: Workspace, args: readonly string[]): Promise<void> {
   await runInBackground(workspace, args);

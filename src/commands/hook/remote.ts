@@ -3,7 +3,7 @@ import { followedRemotes, type Remote, remoteAt } from "../../notes/remotes.ts";
 import { carryNotes } from "../../notes/rewrite/carry.ts";
 import { receiveNotes, sendNotes } from "../../notes/sync/exchange.ts";
 import { fetchesNotes, readRefspecs } from "../../notes/sync/refspecs.ts";
-import { networkFor } from "../../notes/sync/transport.ts";
+import { fetchNotes, networkFor, peekAtRef } from "../../notes/sync/transport.ts";
 import { counted } from "../../support/words.ts";
 import { catchUp } from "../../upkeep/catch-up.ts";
 import { planRecentRepair } from "../../upkeep/repair/repair.ts";
@@ -40,4 +40,20 @@ export async function send(workspace: Workspace, address: string, branches: read
   const { config } = workspace;
   const merge = followedRemotes(config).some((remote) => remote.address === address);
   await sendNotes(workspace, remoteAt(config, address), networkFor(workspace, false), { branches, merge });
+}
+
+/** Where a dry run cannot be told from a push, the notes wait until the remote shows that it was one. */
+export async function sendOncePushed(workspace: Workspace, address: string, ref: string, id: string): Promise<void> {
+  const remote = remoteAt(workspace.config, address);
+  for (const seconds of [1, 2, 4, 8, 16, 32]) {
+    await Bun.sleep(seconds * 1000);
+    if ((await peekAtRef(workspace.repo, remote, networkFor(workspace, false), ref)) !== id) continue;
+    return send(workspace, address, ref.startsWith("refs/heads/") ? [id] : []);
+  }
+}
+
+/** Fetches the notes that a push is about to overwrite. The next hook or query merges them, and the next push returns them. */
+export async function rescue(workspace: Workspace, address: string): Promise<void> {
+  const remote = followedRemotes(workspace.config).find((each) => each.address === address);
+  if (remote) await fetchNotes(workspace.repo, remote, networkFor(workspace, false));
 }

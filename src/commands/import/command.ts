@@ -5,13 +5,16 @@ import { addNotes } from "../../notes/store.ts";
 import { paragraph } from "../../pipeline/render/document.ts";
 import { unique } from "../../support/collections.ts";
 import { decodeText } from "../../support/decode.ts";
-import { inputError, messageOf } from "../../support/errors.ts";
+import { inputError, messageOf, UltragitError } from "../../support/errors.ts";
+import { MAX_IMPORT_LINE_BYTES } from "../../support/limits.ts";
 import { counted, shortCommit } from "../../support/words.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { optionalArgument, text, toggle } from "../parameters.ts";
 import { ALLOW_SECRET } from "../target.ts";
 import { notesFromLines, notesFromRef } from "./sources.ts";
+
+const NEWLINE = 0x0a;
 
 export const command = defineCommand({
   summary: "Add notes from an export, or convert git-chronicle's",
@@ -70,11 +73,32 @@ export const command = defineCommand({
 async function readInput(file: string | undefined, context: Context): Promise<string> {
   if (file === undefined && context.interactive)
     throw inputError("usage", "there is nothing to import", "Name a FILE or a --ref.");
-  if (file === undefined || file === "-") return decodeText(Buffer.concat(await Array.fromAsync(context.stdin())));
+  if (file === undefined || file === "-") return readLines(context.stdin());
   try {
-    return decodeText(await Bun.file(resolve(context.cwd, file)).bytes());
+    return await readLines(Bun.file(resolve(context.cwd, file)).stream());
   } catch (error) {
+    if (error instanceof UltragitError) throw error;
     const hint = "Name a file that `ultragit export` wrote.";
     throw inputError("file_not_found", `cannot read "${file}": ${messageOf(error)}`, hint);
   }
+}
+
+/** Stops reading at a line that is too long. */
+async function readLines(chunks: AsyncIterable<Uint8Array>): Promise<string> {
+  const parts: Uint8Array[] = [];
+  let [line, length] = [1, 0];
+  for await (const chunk of chunks) {
+    for (let start = 0; start < chunk.length; ) {
+      const end = chunk.indexOf(NEWLINE, start);
+      length += (end < 0 ? chunk.length : end) - start;
+      if (length > MAX_IMPORT_LINE_BYTES) {
+        const hint = "A note has at most 1 MiB. Put each on a line of its own, as `ultragit export` does.";
+        throw inputError("invalid_import", `nothing was imported: line ${line} is longer than 16 MiB`, hint);
+      }
+      if (end < 0) break;
+      [line, length, start] = [line + 1, 0, end + 1];
+    }
+    parts.push(chunk);
+  }
+  return decodeText(Buffer.concat(parts));
 }

@@ -3,10 +3,11 @@
  * cannot take the block is moved to a sibling folder, and a wrapper runs it from there.
  */
 
-import { existsSync, mkdirSync, readdirSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
 import type { Repository } from "../../git/repository.ts";
+import { failure, systemCodeOf } from "../../support/errors.ts";
 import {
   blockFor,
   callsUs,
@@ -56,6 +57,8 @@ const EXECUTABLE = 0o755;
 export async function installHooks(repo: Repository, binary: string, shared: boolean): Promise<Installation> {
   const dir = await findHookDir(repo);
   const folderWasThere = existsSync(dir.folder);
+  await requireShell(repo);
+  requireLinks(repo, dir);
   const changes: Change[] = [];
   const manual: Installation["manual"] = [];
   for (const hook of HOOKS) {
@@ -71,6 +74,49 @@ export async function installHooks(repo: Repository, binary: string, shared: boo
   if (before !== script) changes.push({ action: before ? "edited" : "created", target: scriptPath(repo) });
   if (!folderWasThere && existsSync(dir.folder)) writeFileSync(folderMarkPath(repo), "");
   return { changes: changes.map((change) => ({ ...change, target: shownPath(repo, change.target) })), manual };
+}
+
+/** Git would fail every commit on a hook that it cannot run. On Windows it brings its own shell. */
+async function requireShell({ git }: Repository): Promise<void> {
+  const hasInterpreter = process.platform === "win32" || existsSync("/bin/sh");
+  if (hasInterpreter && (await git.runUserCommand("exit 0;", [])) === 0) return;
+  const hint =
+    "Nothing was changed. Without hooks, run `ultragit repair` after a rewrite, and `ultragit sync` to share notes.";
+  throw failure("no_shell", "the hooks are shell scripts, and git finds no `sh` to run them", hint);
+}
+
+/** A hook that is moved needs links to the files beside it, and not every user or file system may make links. */
+function requireLinks(repo: Repository, dir: HookDir): void {
+  const hook = dir.kind === "private" && HOOKS.find((name) => mustMove(dir, readHook(dir, name)));
+  if (!hook || listNeighbours(dir).length === 0) return;
+  const probe = join(dir.folder, `ultragit-${process.pid}.sample`);
+  try {
+    symlinkSync(hook, probe);
+    rmSync(probe);
+  } catch (error) {
+    const message = `${shownPath(repo, join(dir.folder, hook))} cannot be moved aside, since no link can be made there (${systemCodeOf(error)})`;
+    throw failure(
+      "no_links",
+      message,
+      `Nothing was changed. Make that hook run this, and try again: ${commandFor(hook)}`,
+      error,
+    );
+  }
+}
+
+function mustMove(dir: HookDir, file: HookFile): boolean {
+  return file.text !== undefined && !isEditedByHand(file) && !isEditable(dir, file);
+}
+
+function isEditedByHand({ text = "", runs }: HookFile): boolean {
+  return callsUs(text) && !hasBlock(text) && runs;
+}
+
+function listNeighbours(dir: HookDir): string[] {
+  const names = readdirSync(dir.folder).filter(
+    (name) => !name.endsWith(".sample") && !HOOKS.includes(name as HookName),
+  );
+  return names.filter((name) => !isPresent(movedPath(dir, name)));
 }
 
 /** Why a hook cannot be installed automatically, if it cannot. */
@@ -98,8 +144,8 @@ function installHook(dir: HookDir, hook: HookName, file: HookFile): Change[] {
     writeHook(path, isPresent(movedPath(dir, hook)) ? wrapperFor(hook) : ownFileFor(hook), EXECUTABLE);
     return [{ action: "created", target: path, detail }];
   }
-  if (callsUs(text) && !hasBlock(text) && file.runs) return [];
-  if (!isEditable(dir, file)) return wrap(dir, hook);
+  if (isEditedByHand(file)) return [];
+  if (mustMove(dir, file)) return wrap(dir, hook);
   const fixesMode = !dir.husky && !file.runs;
   if (withBlock(text, hook) === text && !fixesMode) return [];
   writeHook(path, withBlock(text, hook), fixesMode ? EXECUTABLE : statSync(path).mode);
@@ -119,10 +165,7 @@ function wrap(dir: HookDir, hook: HookName): Change[] {
   }
   renameSync(path, moved);
   writeHook(path, wrapperFor(hook), EXECUTABLE);
-  for (const name of readdirSync(dir.folder)) {
-    const isNeighbour = !name.endsWith(".sample") && !HOOKS.includes(name as HookName);
-    if (isNeighbour && !isPresent(movedPath(dir, name))) symlinkSync(linkBack(dir, name), movedPath(dir, name));
-  }
+  for (const name of listNeighbours(dir)) symlinkSync(linkBack(dir, name), movedPath(dir, name));
   const detail = `to ${basename(dirname(moved))}/, where it runs as before`;
   return [...changes, { action: "moved", target: path, detail }, { action: "created", target: path }];
 }

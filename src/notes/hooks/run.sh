@@ -36,16 +36,30 @@ is_pulling() {
   case $GIT_REFLOG_ACTION in pull*) ;; *) false ;; esac
 }
 
+# In any worktree, since a stash or a patch can bring the code here.
 has_pending() {
-  for file in "$dir"/ultragit-pending/*.json; do [ -f "$file" ]; done
+  for file in "$common"/ultragit-pending/*.json "$common"/ultragit-spare/*.json; do [ -f "$file" ] && return 0; done
+  return 1
 }
 
-# Sets $id to what a ref such as HEAD holds, or to nothing.
+# Sets $id to what a ref such as HEAD holds, or to nothing. A second argument is the git directory of another worktree.
 look_up() {
   id=
-  [ -f "$dir/$1" ] && read -r id <"$dir/$1"
+  [ -f "${2:-$dir}/$1" ] && read -r id <"${2:-$dir}/$1"
   case $id in ref:*) ;; *) [ -d "$common/reftable" ] || return 0 ;; esac
-  id=$(git rev-parse --quiet --verify "$1")
+  id=$(git --git-dir="${2:-$dir}" rev-parse --quiet --verify "$1")
+}
+
+# A reset moves ORIG_HEAD, and a commit in any worktree may take the place of those that it undid.
+may_follow_reset() {
+  for each in "$common" "$common"/worktrees/*; do
+    [ -d "$each" ] || continue
+    seen=
+    [ -f "$each/ultragit-orig-head" ] && read -r seen <"$each/ultragit-orig-head"
+    look_up ORIG_HEAD "$each"
+    if [ "$id" != "$seen" ] || [ "$each/ORIG_HEAD" -nt "$each/ultragit-orig-head" ]; then return 0; fi
+  done
+  return 1
 }
 
 # Writes down a rewrite of some kind, whose lines a command prints.
@@ -115,11 +129,7 @@ post-commit)
   fi
   is_rebasing && exit 0
   if [ -n "$kind" ] || has_pending || were_hooks_replaced; then start; fi
-  # A reset moves ORIG_HEAD, and this commit may take the place of those that it undid.
-  seen=
-  [ -f "$dir/ultragit-orig-head" ] && read -r seen <"$dir/ultragit-orig-head"
-  look_up ORIG_HEAD
-  [ "$id" != "$seen" ] && has_notes && start
+  may_follow_reset && has_notes && start
   ;;
 post-rewrite)
   if [ "$1" = rebase ]; then
@@ -136,6 +146,8 @@ post-checkout)
   # A rebase begins with this, and it is the only hook if the other side already has all of our commits.
   if is_pulling; then start "$1"; fi
   is_rebasing && has_notes && ! git merge-base --is-ancestor "$2" "$1" && start "$1"
+  # It may have discarded the edit that a pending note is about.
+  if ! is_rebasing && has_pending; then hook=settle && start; fi
   ;;
 post-merge)
   if [ "$1" != 1 ] && { is_pulling || has_notes; }; then start ORIG_HEAD; fi

@@ -6,8 +6,11 @@
 import { shortCommit } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { NotesDraft } from "../draft.ts";
+import type { Note } from "../format.ts";
+import type { Moves } from "../match/moves.ts";
 import { type UpdateOptions, updateNotes } from "../store.ts";
 import { copyNote, propagate } from "./copies.ts";
+import { readOwnPatches } from "./patches.ts";
 
 /** The commit `to` replaced `from`, or copied its change. */
 export interface Rewrite {
@@ -16,7 +19,11 @@ export interface Rewrite {
   readonly operation: "amend" | "squash";
   /** The ids of the regions to carry, if not all. */
   readonly regions?: readonly string[] | undefined;
+  readonly moves?: Moves | undefined;
 }
+
+/** Turns a rewrite into those that say where each region of its note goes. */
+type Divide = (note: Note, rewrite: Rewrite) => Promise<Rewrite[]>;
 
 /** Copies each note to its new commit, and returns the rewrites that changed something. The old notes stay. */
 export async function carryNotes(
@@ -28,10 +35,29 @@ export async function carryNotes(
   return updateNotes(workspace, options, (draft) => carryInDraft(workspace, draft, rewrites));
 }
 
-export async function carryInDraft(
+/** Carries notes through the rewrites that git reported, each region to the commit that brings its code. */
+export async function carryReported(
   workspace: Workspace,
   draft: NotesDraft,
   rewrites: readonly Rewrite[],
+): Promise<Rewrite[]> {
+  if (rewrites.length === 0) return [];
+  const [{ Versions }, { placeNote }] = await Promise.all([import("../match/versions.ts"), import("./place.ts")]);
+  const notes = await Promise.all(rewrites.map(({ from }) => draft.read(from)));
+  // One process makes the patches that placing asks for.
+  await readOwnPatches(
+    workspace,
+    rewrites.flatMap(({ from, to }, index) => (notes[index] ? [from, to] : [])),
+  );
+  const versions = new Versions(workspace);
+  return carryInDraft(workspace, draft, rewrites, (note, rewrite) => placeNote(versions, note, rewrite));
+}
+
+async function carryInDraft(
+  workspace: Workspace,
+  draft: NotesDraft,
+  rewrites: readonly Rewrite[],
+  divide: Divide = async (_, rewrite) => [rewrite],
 ): Promise<Rewrite[]> {
   await Promise.all(rewrites.flatMap(({ from, to }) => [draft.read(from), draft.read(to)]));
   const carried: Rewrite[] = [];
@@ -39,8 +65,11 @@ export async function carryInDraft(
   const unreadable: Rewrite[] = [];
   for (const rewrite of sortRewrites(rewrites)) {
     if (rewrite.operation === "squash") await storeTrailers(workspace, draft, rewrite.from);
-    if ((await draft.read(rewrite.from))?.problem) unreadable.push(rewrite);
-    else if (await carry(workspace, draft, rewrite)) carried.push(rewrite);
+    const { note, problem } = (await draft.read(rewrite.from)) ?? {};
+    if (problem) unreadable.push(rewrite);
+    for (const part of note && !problem ? await divide(note, rewrite) : []) {
+      if (await carry(workspace, draft, part)) carried.push(part);
+    }
   }
   await propagate(
     draft,
@@ -54,16 +83,17 @@ export async function carryInDraft(
 }
 
 async function carry({ report }: Workspace, draft: NotesDraft, rewrite: Rewrite): Promise<boolean> {
-  const { from, to, operation, regions } = rewrite;
+  const { from, to, operation, regions, moves } = rewrite;
+  const successor = { commit: to, ...(regions && { regions: [...regions] }), ...(moves && { moves }) };
   const { note } = (await draft.read(from)) ?? {};
   if (!note) return false;
-  const outcome = await draft.add(copyNote(note, to, operation, regions));
+  const outcome = await draft.add(copyNote(note, successor, operation));
   if (outcome === "refused") {
     const reason = (await draft.read(to))?.problem ? "cannot be read" : "would be larger than 1 MiB";
     report.warn(`the note on ${shortCommit(from)} stays there, since the note on ${shortCommit(to)} ${reason}`);
     return false;
   }
-  await draft.add({ ...note, carried_to: [{ commit: to, ...(regions && { regions: [...regions] }) }] });
+  await draft.add({ ...note, carried_to: [successor] });
   return outcome === "added";
 }
 

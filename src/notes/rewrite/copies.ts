@@ -1,17 +1,19 @@
+import { contentId } from "../../support/json.ts";
+import { dependencyId } from "../corrections.ts";
 import type { NotesDraft } from "../draft.ts";
-import { type Note, OPERATIONS, type Provenance, type Region } from "../format.ts";
+import { type Note, OPERATIONS, type Provenance, REGION_ID_LENGTH, type Region, type Successor } from "../format.ts";
+import { type Moves, movePath } from "../match/moves.ts";
 
 /**
  * A note and its carried copy link to each other by `carried_to` and `derived_from`, and are kept in sync. So a
  * teammate who has not seen the rewrite may write to either.
  */
 
-/** The copy of `note` for a rewritten commit. With `only`, it has just those regions. */
+/** The copy of `note` for a rewritten commit. */
 export function copyNote(
   note: Note,
-  commit: string,
+  { commit, regions: only, moves }: Successor,
   operation: Provenance["operation"],
-  only?: readonly string[] | null,
 ): Note {
   const { carried_to: _, patch_ids: __, forked_from: ___, ...content } = note;
   const carried = ({ provenance, ...region }: Region): Region => ({
@@ -23,12 +25,41 @@ export function copyNote(
       derived_from: provenance.derived_from ?? [note.commit],
     },
   });
-  return {
+  const copy = {
     ...content,
     commit,
     regions: note.regions.filter(({ id }) => !only || only.includes(id)).map(carried) as Region[],
     provenance: { ...note.provenance, operation, derived_from: [note.commit] },
   };
+  return moves ? moveNote(copy, moves) : copy;
+}
+
+/** A region never changes, so one with new paths is a new region that replaces the old. */
+function moveNote(note: Note, moves: Moves): Note {
+  const move = <T extends { file: string }>(place: T): T => ({ ...place, file: movePath(place.file, moves) });
+  const regions = note.regions.map((region): Region => {
+    const dependencies = region.semantic_dependencies ?? undefined;
+    const claims = new Map(dependencies?.map((each) => [dependencyId(each), dependencyId(move(each))]));
+    return {
+      ...move(region),
+      id: movedId(region.id, moves),
+      semantic_dependencies: dependencies?.map(move),
+      corrections: region.corrections?.map((correction) => {
+        const target_value = claims.get(correction.target_value ?? "");
+        return target_value ? { ...correction, target_value } : correction;
+      }),
+    };
+  });
+  return {
+    ...note,
+    regions,
+    removed: [...note.regions.map(({ id }) => id), ...(note.removed ?? []).flatMap((id) => [id, movedId(id, moves)])],
+    cross_cutting: note.cross_cutting?.map((concern) => ({ ...concern, regions: concern.regions.map(move) })),
+  };
+}
+
+function movedId(id: string, moves: Moves): string {
+  return contentId([id, moves], REGION_ID_LENGTH);
 }
 
 /**
@@ -49,9 +80,9 @@ export async function propagate(draft: NotesDraft, commits: Iterable<string>): P
 
 /** A copy whose note was deleted stays deleted. */
 async function additionsFrom(draft: NotesDraft, note: Note): Promise<Note[]> {
-  const forward = (note.carried_to ?? []).map(async ({ commit, regions }) => {
-    const copy = (await draft.read(commit))?.note;
-    return copy && commit !== note.commit ? [copyNote(note, commit, copy.provenance.operation, regions)] : [];
+  const forward = (note.carried_to ?? []).map(async (successor) => {
+    const copy = (await draft.read(successor.commit))?.note;
+    return copy && copy.commit !== note.commit ? [copyNote(note, successor, copy.provenance.operation)] : [];
   });
   const corrections = new Map(note.regions.flatMap((r) => (r.corrections?.length ? [[r.id, r.corrections]] : [])));
   const backward = (corrections.size > 0 ? (note.provenance.derived_from ?? []) : []).map(async (commit) => {

@@ -1,16 +1,14 @@
 import { type Commit, keepPresent, readCommit } from "../../git/commits.ts";
-import { type CommitPair, hashPatches, type PatchIds } from "../../git/patch-ids.ts";
+import type { CommitPair } from "../../git/patch-ids.ts";
 import type { Repository } from "../../git/repository.ts";
 import { isDefined, unique } from "../../support/collections.ts";
-import { UltragitError } from "../../support/errors.ts";
 import { contentId } from "../../support/json.ts";
-import { debug } from "../../support/log.ts";
-import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Note } from "../format.ts";
 import { followedRemotes, type Remote } from "../remotes.ts";
 import { updateNotes } from "../store.ts";
 import { NoteTree } from "../tree.ts";
+import { cachedPatchIds } from "./patches.ts";
 
 /** What identifies the change of an annotated commit, alone or squashed with the rest of its branch. */
 export interface Evidence {
@@ -33,6 +31,12 @@ const MAX_NOTES_RECORDED = 1000;
 /** Identifies a commit by what a rebase keeps even when the patch changes. */
 export function authorshipId({ author, timestamp, subject }: Commit): string {
   return contentId([author, timestamp, subject], 12);
+}
+
+/** The ids that a commit shares with its rewrites: that of its authorship, and that of its `change-id` header if any. */
+export function listIdentities(commit: Commit | undefined): string[] {
+  if (!commit) return [];
+  return [authorshipId(commit), ...(commit.changeId ? [contentId(["change", commit.changeId], 12)] : [])];
 }
 
 /** The commits that `tips` reach and `trunk` does not. */
@@ -80,7 +84,7 @@ export class Branches {
         whole,
         ...files.map(([path, id]) => (described.has(path) ? id : undefined)),
       ]);
-      const patch_ids = unique([commit && authorshipId(commit), ...all].filter(isDefined));
+      const patch_ids = unique([...listIdentities(commit), ...all].filter(isDefined));
       return [note.commit, { patch_ids, forked_from: [base] }];
     });
     return new Map(await Promise.all(found));
@@ -110,30 +114,6 @@ export class Branches {
     }
     return found;
   }
-}
-
-const patchIdsKey = defineFact<[commit: string, base: string], PatchIds>("patch ids");
-
-export async function cachedPatchIds(
-  { repo, cache }: Workspace,
-  pairs: readonly CommitPair[],
-): Promise<(PatchIds | undefined)[]> {
-  const known = new Map(pairs.map((pair) => [pair, cache.get(patchIdsKey(pair.commit, pair.base))]));
-  const unknown = pairs.filter((pair) => !known.get(pair));
-  const computed = await hashPatches(repo, unknown).catch(ignoreMissing);
-  for (const [index, span] of unknown.entries()) {
-    const ids = computed[index];
-    known.set(span, ids);
-    if (ids) cache.set(patchIdsKey(span.commit, span.base), ids);
-  }
-  return pairs.map((pair) => known.get(pair));
-}
-
-/** A partial clone may lack the files that a diff needs. That gives less evidence, and is not an error. */
-function ignoreMissing(error: unknown): never[] {
-  if (!(error instanceof UltragitError) || !/promisor|lazy fetch|unable to read/.test(error.message)) throw error;
-  debug(error.message);
-  return [];
 }
 
 /**

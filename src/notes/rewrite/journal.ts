@@ -35,12 +35,14 @@ export async function drainJournal(workspace: Workspace): Promise<void> {
   const files = journalFiles(workspace.repo).flatMap(readWhole);
   if (files.length === 0) return;
   const rewrites = parseJournal(files.map(({ text }) => text).join(""));
-  const { carryNotes } = await import("./carry.ts");
-  const carried = await carryNotes(workspace, rewrites, {
-    message: "Carry notes to rewritten commits",
-    skipIndex: true,
-  });
-  rememberUnclaimed(workspace.repo, [...new Set(rewrites).difference(new Set(carried))]);
+  const [{ updateNotes }, { carryReported }] = await Promise.all([import("../store.ts"), import("./carry.ts")]);
+  const options = { message: "Carry notes to rewritten commits", skipIndex: true };
+  const carried = await updateNotes(workspace, options, (draft) => carryReported(workspace, draft, rewrites));
+  const linked = new Set(carried.filter(({ regions }) => !regions).map(({ from, to }) => from + to));
+  rememberUnclaimed(
+    workspace.repo,
+    rewrites.filter(({ from, to }) => !linked.has(from + to)),
+  );
   for (const { path } of files) rmSync(path, { force: true });
 }
 

@@ -6,8 +6,8 @@ import { SCRIPT } from "../hook-block.ts";
 import type { Rewrite } from "./carry.ts";
 
 /**
- * Recent rewrites that had no note to carry. A reviewer may still annotate the old commit, and only this clone knows
- * its successor. Without an entry, such a note is left to `repair`.
+ * Recent rewrites that carried no note, or only a part. A reviewer may still annotate the old commit, and only this
+ * clone knows its successor. Without an entry, such a note is left to `repair`.
  */
 
 const MAX_BYTES = 512 * 1024;

@@ -4,18 +4,21 @@
  */
 
 import { loadAncestry } from "../../lineage/commits/ancestry.ts";
+import type { Place } from "../../lineage/place.ts";
 import type { Scope } from "../../source/scope.ts";
 import { lazy, memoize } from "../../support/lazy.ts";
 import { counted } from "../../support/words.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type Catalog, catalogOf, combined, type Mention, mentionsIn, PENDING, type Role } from "../catalog.ts";
-import type { Note } from "../format.ts";
+import type { Note, Region } from "../format.ts";
+import { Versions } from "../match/versions.ts";
 import { withTrailers } from "../trailers.ts";
 import { NoteTree, unreadableNote } from "../tree.ts";
 import { revertsAt, trailerNotesAt } from "./messages.ts";
 import { findStranded } from "./orphans.ts";
-import { readPendingNote } from "./pending.ts";
+import { readPendingNotes } from "./pending.ts";
+import { hasLandedAgain } from "./relands.ts";
 import { type LinearScan, StoredNotes } from "./stored.ts";
 
 export interface NoteSource extends Catalog {
@@ -27,6 +30,8 @@ export interface NoteSource extends Catalog {
   /** Higher for a later commit, highest for a pending note, and undefined for a commit that is not reachable. */
   generationOf(commit: string): Promise<number | undefined>;
   isReverted(commit: string): Promise<boolean>;
+  /** Whether the change that a region is about was reverted and has not landed again, or was withdrawn uncommitted. */
+  isUndone(commit: string, region: Region, place: Place): Promise<boolean>;
   /** The commits outside this history with notes on a scope, at these paths, that `repair` could bring back. */
   findStranded(role: Role, scope: Scope, paths: readonly string[]): Promise<string[]>;
   /** How many notes have been read one by one without the index. Undefined if the index was used. */
@@ -38,7 +43,9 @@ const UNREADABLE_NAMED = 10;
 export async function openNotes(workspace: Workspace, snapshot: Snapshot, linear?: LinearScan): Promise<NoteSource> {
   const { repo, report } = workspace;
   const tip = snapshot.commit;
-  const [tree, pending] = await Promise.all([NoteTree.open(repo), readPendingNote(workspace, snapshot)]);
+  const [tree, waiting] = await Promise.all([NoteTree.open(repo), readPendingNotes(workspace, snapshot)]);
+  const pending = waiting?.note;
+  const versions = lazy(() => new Versions(workspace));
   const ancestry = lazy(async () => (tip ? loadAncestry(workspace, tip) : undefined));
   // With no cache, each of these walks all of history, so they start now. A failure is thrown where they are used.
   const trailers = tip ? trailerNotesAt(workspace, tip) : Promise.resolve(undefined);
@@ -79,6 +86,12 @@ export async function openNotes(workspace: Workspace, snapshot: Snapshot, linear
     generationOf: async (commit) =>
       commit === PENDING ? Number.MAX_SAFE_INTEGER : (await ancestry())?.generationOf(commit),
     isReverted: async (commit) => commit !== PENDING && (await reverts())(commit),
+    async isUndone(commit, region, { file, unit }) {
+      if (commit === PENDING) return waiting?.withdrawn.has(region.id) ?? false;
+      if (!tip || !(await reverts())(commit)) return false;
+      const today = { ...region, file, ...(region.ast_anchor && unit && { ast_anchor: { ...unit } }) };
+      return !(await hasLandedAgain(versions(), commit, tip, [region, today]));
+    },
     async findStranded(role, scope, paths) {
       const mentions = await Promise.all(paths.map((path) => storedMentions(role, path, false)));
       return findStranded(workspace, snapshot, { version: tree.tip, read }, scope, mentions.flat());

@@ -51,16 +51,16 @@ export async function findOrphans(
   });
 }
 
-/** Those of the commits that a branch or a tag still has. Their notes have lost nothing. */
+/** Those of the commits that HEAD, a branch or a tag still has. Their notes have lost nothing. */
 export async function onSomeBranch(repo: Repository, commits: readonly string[]): Promise<Set<string>> {
   const present = await keepPresent(repo, commits);
   if (present.length === 0) return new Set();
-  const args = ["rev-list", "--stdin", "--not", "--branches", "--remotes", "--tags"];
+  const args = ["rev-list", "--stdin", "--ignore-missing", "--not", "HEAD", "--branches", "--remotes", "--tags"];
   return new Set(present).difference(new Set(await repo.git.list(args, "\n", { stdin: `${present.join("\n")}\n` })));
 }
 
 /** Whether a later copy holds all of it. */
-export function isSuperseded({ note }: Orphan): boolean {
+export function isSuperseded({ note }: Pick<Orphan, "note">): boolean {
   return note.carried_to?.some(({ regions }) => !regions) ?? false;
 }
 

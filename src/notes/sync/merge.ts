@@ -4,17 +4,18 @@ import { inputError } from "../../support/errors.ts";
 import { mapConcurrently } from "../../support/streams.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type NotesDraft, SET_ASIDE } from "../draft.ts";
-import { carryInDraft } from "../rewrite/carry.ts";
+import { carryReported } from "../rewrite/carry.ts";
 import { propagate } from "../rewrite/copies.ts";
 import { unclaimedFrom } from "../rewrite/unclaimed.ts";
 import { updateNotes } from "../store.ts";
 import { NOTES_REF, type NoteEntry, NoteTree, readNoteBlob, unreadableNote } from "../tree.ts";
+import { findLosses, restoreLosses } from "./losses.ts";
 
 const MERGES_AT_ONCE = 64;
 
 /**
  * Merges another notes commit into ours, and returns the commits whose note changed. As in git, a change on only one
- * side wins, so a manual fix or deletion is kept. Other notes merge by union.
+ * side wins, so a manual fix is kept, but what it lost is restored. Other notes merge by union.
  */
 export function mergeTip(workspace: Workspace, tip: string, skipIndex = false): Promise<string[]> {
   const { repo } = workspace;
@@ -26,7 +27,8 @@ export function mergeTip(workspace: Workspace, tip: string, skipIndex = false): 
     const changes = await theirs.changesSince(base);
     const arrived = changes.map(({ commit }) => commit);
     const late = unclaimedFrom(repo, arrived);
-    draft.merged = { tip, ahead: base.tip === ours.tip && late.length === 0 };
+    const losses = await findLosses(workspace, base, theirs, changes);
+    draft.merged = { tip, ahead: base.tip === ours.tip && late.length + losses.length === 0 };
     if (draft.merged.ahead) return arrived;
 
     const conflicts = mapConcurrently(changes, MERGES_AT_ONCE, async ({ commit, before, after }) => {
@@ -36,8 +38,10 @@ export function mergeTip(workspace: Workspace, tip: string, skipIndex = false): 
       else if (after) await mergeBlob(workspace, draft, { commit, blob: after });
       return own && own !== before ? [commit] : [];
     });
-    await propagate(draft, (await Array.fromAsync(conflicts)).flat());
-    await carryInDraft(workspace, draft, late);
+    const merged = (await Array.fromAsync(conflicts)).flat();
+    await restoreLosses(workspace, draft, losses);
+    await propagate(draft, merged);
+    await carryReported(workspace, draft, late);
     const known = new Set((await listSetAside(repo, base.tip)).map(({ name }) => name));
     for (const { name, id } of await listSetAside(repo, tip)) if (!known.has(name)) draft.setAside(name, id);
     return draft.changed;

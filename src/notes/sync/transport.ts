@@ -1,6 +1,6 @@
 import type { GitResult } from "../../git/git.ts";
 import { type Network, runRemote, withoutCredentials } from "../../git/network.ts";
-import { clearAbandonedLock, overwriteRef } from "../../git/refs.ts";
+import { overwriteRef, waitForLock } from "../../git/refs.ts";
 import type { Repository } from "../../git/repository.ts";
 import { failure, type UltragitError } from "../../support/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -36,7 +36,7 @@ export function networkFor({ settings }: Workspace, interactive: boolean): Netwo
 export async function fetchNotes(repo: Repository, remote: Remote, network: Network): Promise<string | undefined> {
   const { address, trackingRef } = remote;
   for (let attempt = 1; ; attempt++) {
-    await clearAbandonedLock(repo, trackingRef);
+    await waitForLock(repo, trackingRef);
     const { status, stderr } = await run(repo, remote, network, [
       ...FETCH,
       "--",
@@ -45,7 +45,7 @@ export async function fetchNotes(repo: Repository, remote: Remote, network: Netw
     ]);
     if (status === 0) return repo.objects.idOf(`${trackingRef}^{commit}`);
     if (stderr.includes("couldn't find remote ref"))
-      return void (await repo.git.attempt(["update-ref", "-d", trackingRef]));
+      return void (await repo.git.attempt(["update-ref", "-d", trackingRef], { detached: true }));
     // Another fetch moved the tracking ref under us.
     if (!LOST_RACE.test(stderr) || attempt === FETCH_ATTEMPTS) throw unreachable(remote, stderr);
   }
@@ -73,11 +73,19 @@ export async function pushNotes(repo: Repository, remote: Remote, network: Netwo
   throw failure("notes_refused", `${name} refused the notes (${reason})`, hint);
 }
 
-/** The commit of the remote's notes, without fetching it. */
-export async function peekAtNotes(repo: Repository, remote: Remote, network: Network): Promise<string | undefined> {
-  const { status, stdout, stderr } = await run(repo, remote, network, ["ls-remote", "--", remote.address, NOTES_REF]);
+/** What a ref of the remote holds, without fetching it. */
+export async function peekAtRef(
+  repo: Repository,
+  remote: Remote,
+  network: Network,
+  ref: string,
+): Promise<string | undefined> {
+  const { status, stdout, stderr } = await run(repo, remote, network, ["ls-remote", "--", remote.address, ref]);
   if (status !== 0) throw unreachable(remote, stderr);
-  return new RegExp(`^(\\w+)\\t${NOTES_REF}$`, "m").exec(stdout)?.[1];
+  return stdout
+    .split("\n")
+    .find((line) => line.endsWith(`\t${ref}`))
+    ?.split("\t")[0];
 }
 
 async function run(repo: Repository, remote: Remote, network: Network, args: readonly string[]): Promise<GitResult> {

@@ -45,7 +45,7 @@ export async function selectRegions(
   return [...byId.values()];
 }
 
-/** Asks where each region's code is today, and whether its commit was reverted. */
+/** Asks where each region's code is today, and whether its change was undone. */
 export function fetchFacts(
   regions: readonly NoteRegion[],
   { notes, lineage }: FetchPorts,
@@ -63,7 +63,7 @@ export function fetchFacts(
       lines,
     };
     const place = await lineage.locate(reference, depthFor?.(file, anchor));
-    return { ...each, place, isReverted: await notes.isReverted(each.commit) };
+    return { ...each, place, isReverted: await notes.isUndone(each.commit, each.region, place) };
   });
   return Promise.all(fetched);
 }

@@ -18,11 +18,11 @@ export function rankNotes<T extends ScoredNote & RelevantNote>(notes: readonly T
 /** The notes that are in force at one place. */
 export interface ActiveNotes {
   readonly place: Place;
-  /** The note that gives the intent: the newest, unless it was reverted and an older one was not. */
+  /** The note that gives the intent: the newest, unless it was reverted or gave none, and an older one can. */
   readonly leading: ScoredNote;
   /** The constraints of the other notes, without those that the leading one repeats. */
   readonly earlierConstraints: readonly Claim[];
-  /** Newest first, from the leading one on. */
+  /** Newest first. */
   readonly notes: readonly ScoredNote[];
 }
 
@@ -30,10 +30,10 @@ export interface ActiveNotes {
 export function groupByPlace(notes: readonly ScoredNote[]): ActiveNotes[] {
   return [...Map.groupBy(notes, ({ place }) => placeKey(place)).values()].flatMap((group) => {
     const active = preferUnreverted(group, (note) => note);
-    const [leading] = active;
+    const leading = active.find(({ reading }) => !reading.isIntentImplied) ?? active[0];
     if (!leading) return [];
     const constraints = uniqueBy(
-      active.flatMap(({ reading }) => reading.constraints),
+      [leading, ...active].flatMap(({ reading }) => reading.constraints),
       ({ text }) => text.trim(),
     );
     const earlierConstraints = constraints.filter((claim) => !leading.reading.constraints.includes(claim));

@@ -1,15 +1,17 @@
+import { type LoggedCommit, logCommits } from "../../git/commit-log.ts";
 import { keepPresent } from "../../git/commits.ts";
 import { readReflog } from "../../git/reflog.ts";
 import type { Repository } from "../../git/repository.ts";
 import { loadAncestry } from "../../lineage/commits/ancestry.ts";
 import { openIndex, unlessCorrupt } from "../../notes/reverse-index.ts";
 import { Branches, type Evidence } from "../../notes/rewrite/evidence.ts";
+import { readOwnPatches } from "../../notes/rewrite/patches.ts";
 import { findOrphans, isSuperseded, type Orphan } from "../../notes/source/orphans.ts";
-import { readTrailerNote } from "../../notes/trailers.ts";
+import { withTrailers } from "../../notes/trailers.ts";
 import { NoteTree, unreadableNote } from "../../notes/tree.ts";
 import { isDefined, unique } from "../../support/collections.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { type Candidate, type Placement, placeOrphans } from "./match.ts";
+import { OrphanMatcher, type Placement } from "./match.ts";
 
 export interface RepairPlan {
   readonly placements: readonly Placement[];
@@ -55,31 +57,44 @@ export async function planRecentRepair(
   return plan(workspace, tree, head, commits, async () => candidates);
 }
 
-/** Every note and trailer that `from` has and `onto` lacks goes to `onto`. */
+/**
+ * Places every note and trailer that `from` has and `onto` lacks. After a rebase, the commits that lead up to `onto` have
+ * taken their places one by one. Any other note goes to `onto`.
+ */
 export async function planNamedRepair(workspace: Workspace, from: string, onto: string): Promise<RepairPlan> {
   const { repo } = workspace;
   const tree = await NoteTree.open(repo);
   const isHere = await repo.objects.idOf(from);
   const commits = isHere ? await repo.git.list(["rev-list", "--reverse", `${onto}..${from}`, "--"], "\n") : [from];
-  const annotated = commits.map(async (commit): Promise<Placement[]> => {
-    const hasNote = (await tree.find(commit)) ?? (await readTrailerNote(workspace, commit));
-    return hasNote ? [{ from: commit, to: onto, operation: "squash", method: "named" }] : [];
-  });
-  return { placements: (await Promise.all(annotated)).flat(), unplaced: [] };
+  const range = [`--max-count=${commits.length}`, "--first-parent", onto, ...(isHere ? [`^${from}`] : [])];
+  const patches = await readOwnPatches(workspace, commits);
+  const evidence = commits.map((commit, index): [string, Evidence] => [
+    commit,
+    { patch_ids: [patches[index]?.whole].filter(isDefined), forked_from: [] },
+  ]);
+  const matcher = await OrphanMatcher.among(workspace, await listCandidates(repo, range), new Map(evidence));
+  const placements: Placement[] = [];
+  for (const commit of commits) {
+    const stored = await tree.read(commit);
+    const note = stored?.problem ? undefined : await withTrailers(workspace, commit, stored?.note);
+    if (note) placements.push(...(await matcher.placeAll(note, onto)));
+    else if (stored) placements.push({ from: commit, to: onto, operation: "squash", method: "named" });
+  }
+  return { placements, unplaced: [] };
 }
 
-/** For the notes that `undone` has and `head` lacks, among the `count` newest commits. */
+/** For the notes that the `undone` commits reach and `head` lacks, among the `count` newest commits. */
 export async function planResetRepair(
   workspace: Workspace,
-  undone: string,
+  undone: readonly string[],
   head: string,
   count: number,
 ): Promise<RepairPlan> {
   const { repo } = workspace;
   const tree = await NoteTree.open(repo);
-  const commits = await repo.git.list(["rev-list", `${head}..${undone}`, "--"], "\n");
-  const entries = (await Promise.all(commits.map((commit) => tree.find(commit)))).filter(isDefined);
-  const annotated = entries.map(({ commit }) => commit);
+  const commits = await repo.git.list(["rev-list", "--ignore-missing", ...undone, `^${head}`, "--"], "\n");
+  const notes = (await Promise.all(commits.map((commit) => tree.read(commit)))).flatMap((parsed) => parsed?.note ?? []);
+  const annotated = notes.filter((note) => !isSuperseded({ note })).map(({ commit }) => commit);
   return plan(workspace, tree, head, annotated, () => listCandidates(repo, [`--max-count=${count}`, head]));
 }
 
@@ -88,7 +103,7 @@ async function plan(
   tree: NoteTree,
   head: string,
   commits: readonly string[],
-  candidates: () => Promise<Candidate[]>,
+  candidates: () => Promise<LoggedCommit[]>,
 ): Promise<RepairPlan> {
   if (commits.length === 0) return EMPTY_PLAN;
   const { generationOf } = await loadAncestry(workspace, head);
@@ -102,8 +117,12 @@ async function plan(
     },
   );
   if (orphans.length === 0) return EMPTY_PLAN;
-  const newest = await candidates();
-  const found = await placeOrphans(workspace, orphans, newest, await liveEvidence(workspace, head, orphans));
+  const matcher = await OrphanMatcher.among(
+    workspace,
+    await candidates(),
+    await liveEvidence(workspace, head, orphans),
+  );
+  const found = await matcher.place(orphans);
 
   const bySource = Map.groupBy(found, ({ from }) => from);
   const isTaken = ({ note }: Orphan, id?: string): boolean =>
@@ -115,11 +134,12 @@ async function plan(
     .filter(({ note, regions }) => regions.length > 0 || note.regions.length === 0);
   // An earlier copy adds nothing where a later one goes.
   const successors = new Map(orphans.map(({ note }) => [note.commit, note.carried_to ?? []]));
-  const isRepeat = ({ from, to }: Placement): boolean =>
-    successors
-      .get(from)
-      ?.some(({ commit, regions }) => !regions && bySource.get(commit)?.some((p) => p.to === to && !p.regions)) ??
-    false;
+  const isRepeat = ({ from, to, regions: ids }: Placement): boolean => {
+    const later = (successors.get(from) ?? []).flatMap(({ commit, regions }) =>
+      regions ? [] : (bySource.get(commit) ?? []),
+    );
+    return later.some((each) => each.to === to && (!each.regions || ids?.every((id) => each.regions?.includes(id))));
+  };
   return { placements: found.filter((placement) => !isRepeat(placement)), unplaced };
 }
 
@@ -144,12 +164,6 @@ async function annotatedCommits(tree: NoteTree): Promise<string[]> {
   return (await Array.fromAsync(tree.entries())).map(({ commit }) => commit);
 }
 
-async function listCandidates(repo: Repository, range: readonly string[]): Promise<Candidate[]> {
-  const args = ["log", "-z", "--format=%x01%H %P", "--name-only", "--no-renames", "--min-parents=1", "--no-merges"];
-  const records = (await repo.git.text([...args, ...range, "--"])).split("\x01").slice(1);
-  return records.map((record) => {
-    const [header = "", ...files] = record.replace("\0\n", "\0").split("\0").filter(Boolean);
-    const [commit = "", base = ""] = header.split(" ");
-    return { commit, base, files };
-  });
+function listCandidates(repo: Repository, range: readonly string[]): Promise<LoggedCommit[]> {
+  return logCommits(repo, ["--no-merges", ...range, "--"]);
 }

@@ -1,29 +1,47 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { readReflog } from "../../git/reflog.ts";
+import { listGitDirs, readHead } from "../../git/repository.ts";
+import { readIfPresent } from "../../support/files.ts";
+import { shortCommit } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Placement } from "./match.ts";
 
 /** How many commits after a reset may be taking the place of those that it undid. */
 const COMMITS_AFTER_RESET = 10;
+const REFLOG_ENTRIES = 30;
 
-/** `git reset` and new commits are a rewrite for which git runs no hook. The reflog has what was undone. */
-export async function planAfterReset(workspace: Workspace): Promise<readonly Placement[]> {
+/**
+ * A reset, or an amend that takes code out, and then new commits are a rewrite for which git runs no hook. The reflog has
+ * what was undone, and the code may have gone to another worktree since.
+ *
+ * The hook script starts us after every commit until each worktree's mark holds its ORIG_HEAD and nothing else. While
+ * notes are left behind, the mark also names their commits, and counts how many more commits to look at.
+ */
+export async function planAfterReset(workspace: Workspace): Promise<Placement[]> {
   const { repo } = workspace;
-  // The hook script starts us after every commit until this file holds ORIG_HEAD.
-  const mark = join(repo.gitDir, "ultragit-orig-head");
-  const origin = (await repo.objects.idOf("ORIG_HEAD")) ?? "";
-  if ((existsSync(mark) ? readFileSync(mark, "utf8").trim() : "") === origin) return [];
+  const head = await readHead(repo);
+  const placements: Placement[] = [];
+  for (const gitDir of head ? listGitDirs(repo) : []) {
+    const prefix =
+      gitDir === repo.gitDir ? "" : gitDir === repo.commonDir ? "main-worktree/" : `worktrees/${basename(gitDir)}/`;
+    const entries = await readReflog(repo, REFLOG_ENTRIES, `${prefix}HEAD`);
+    const undone = entries.flatMap(({ commit, action }, index) => {
+      const before = entries[index + 1]?.commit;
+      return before && before !== commit && /^(reset|commit \(amend\))/.test(action) ? [before] : [];
+    });
+    const plan =
+      head && undone.length > 0
+        ? await (await import("./repair.ts")).planResetRepair(workspace, undone, head, COMMITS_AFTER_RESET)
+        : undefined;
+    placements.push(...(plan?.placements ?? []));
 
-  const entries = await readReflog(repo, COMMITS_AFTER_RESET * 2);
-  const made = entries.findIndex(({ action }) => !action.startsWith("commit"));
-  const head = entries[0]?.commit;
-  const undone = entries.slice(made).find(({ action }) => !action.startsWith("reset"))?.commit;
-  const followsReset = made <= COMMITS_AFTER_RESET && entries[made]?.action.startsWith("reset");
-  const plan =
-    followsReset && head && undone && undone !== entries[made]?.commit
-      ? await (await import("./repair.ts")).planResetRepair(workspace, undone, head, made)
-      : undefined;
-  if (!plan?.unplaced.length) writeFileSync(mark, `${origin}\n`);
-  return plan?.placements ?? [];
+    const mark = join(gitDir, "ultragit-orig-head");
+    const origin = (await repo.objects.idOf(`${prefix}ORIG_HEAD`)) ?? "";
+    const [, waitedFor, count] = readIfPresent(mark).trimEnd().split(" ");
+    const unplaced = plan?.unplaced.map(({ note }) => shortCommit(note.commit)).join();
+    const left = waitedFor === unplaced ? Number(count) - 1 : COMMITS_AFTER_RESET;
+    writeFileSync(mark, unplaced && left > 0 ? `${origin} ${unplaced} ${left}\n` : `${origin}\n`);
+  }
+  return placements;
 }

@@ -1,0 +1,189 @@
+import { type LoggedCommit, logCommits } from "../../git/commit-log.ts";
+import type { Note, Region } from "../../notes/format.ts";
+import { AnnotatedChange, isAtLeast, type Match } from "../../notes/match/index.ts";
+import { DIRECTORY, isSameVersion, Versions, versionInFile } from "../../notes/match/versions.ts";
+import { type HeldNote, listAllPending, type PendingNote, pendingRegion } from "../../notes/pending.ts";
+import { RegionFollower } from "../../notes/source/pending.ts";
+import { unique } from "../../support/collections.ts";
+import { openSnapshot, type Snapshot } from "../../workspace/snapshot.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { HistorySince } from "./history.ts";
+
+/** What has become of a pending note's code. */
+export interface Assessment extends HeldNote {
+  /** The region under the names and lines that its code has in the work tree. */
+  readonly region: Region;
+  /** The note to store, if a commit brings its code. */
+  readonly note?: Note | undefined;
+  /** What to record in it otherwise, which also moves it to this worktree. */
+  readonly update?: Pick<PendingNote, "withdrawn" | "reflog_mark"> | undefined;
+  /** Whether its edit is in no commit, work tree or stash. */
+  isDiscarded(): Promise<boolean>;
+  /** The note as it would be stored on a commit. */
+  noteOn(commit: string): Promise<Note>;
+}
+
+interface Surroundings {
+  readonly versions: Versions;
+  readonly working: Snapshot;
+  readonly history: HistorySince;
+}
+
+const OLDER_COMMITS_SEARCHED = 50;
+
+/** Looks at the pending notes of all worktrees in one pass, and writes nothing. */
+export async function assessPending(workspace: Workspace): Promise<Assessment[]> {
+  const { repo, report } = workspace;
+  const held = repo.root ? listAllPending(repo, report) : [];
+  if (held.length === 0) return [];
+  const working = await openSnapshot(repo);
+  const written = held.map(({ pending }) => pendingRegion(pending).file);
+  const versions = new Versions(workspace, { snapshot: working, paths: written });
+  const follower = new RegionFollower(versions, working);
+  const followed: Region[] = [];
+  for (const { pending, holder } of held) {
+    followed.push(holder === "this" ? await follower.follow(pending) : pendingRegion(pending));
+  }
+  const history = new HistorySince(workspace, unique([...written, ...followed.map(({ file }) => file)]));
+  const assessments: Assessment[] = [];
+  for (const [index, each] of held.entries()) {
+    assessments.push(await assess({ versions, working, history }, each, followed[index] as Region));
+  }
+  return assessments;
+}
+
+async function assess(around: Surroundings, held: HeldNote, followed: Region): Promise<Assessment> {
+  const { versions, working, history } = around;
+  const { pending, holder } = held;
+  const change = await readChange(around, pending, followed);
+  const regionIn = async (snapshot: Snapshot): Promise<Region> => {
+    const { name = followed, version } = (await change.locate(snapshot)) ?? {};
+    return { ...followed, ...name, ...(version?.lines && { lines: { ...version.lines } }) };
+  };
+  const noteOn = async (commit: string): Promise<Note> => ({
+    ...pending.note,
+    commit,
+    regions: [await regionIn(versions.at(commit))],
+  });
+  const uncommitted = await change.match(working, working.commit ? [working.commit] : []);
+  const commit = await findCommit(around, held, change, uncommitted);
+  const update = commit || history.isRebasing ? undefined : await findUpdate(around, held, uncommitted);
+  const isAway = holder === "removed" ? !update : ((update ?? pending).withdrawn ?? false);
+  return {
+    ...held,
+    region: await regionIn(working),
+    note: commit ? await noteOn(commit) : undefined,
+    update,
+    isDiscarded: async () => !commit && isAway && !(await isStashed(around, change)),
+    noteOn,
+  };
+}
+
+async function readChange(
+  { versions, working }: Surroundings,
+  pending: PendingNote,
+  followed: Region,
+): Promise<AnnotatedChange> {
+  const { text, version, object, head } = pending;
+  const written = pendingRegion(pending);
+  const file = text === undefined ? undefined : await versions.fileOfText(written.file, text);
+  const after = file && versionInFile(file, object, written, text);
+  // A note of release 0.1.0 has no id from git, which the work tree gives as long as it has the annotated code.
+  const now =
+    object === undefined && version !== DIRECTORY ? await versions.read(working, { file: written.file }) : undefined;
+  const keys = [version, object, now?.key === version ? now.object : undefined];
+  const names = followed === written ? ([written] as const) : ([written, followed] as const);
+  return new AnnotatedChange(versions, { names, keys, after, base: head });
+}
+
+/**
+ * The new commit that brings the annotated code, on this branch or another. A merely similar edit counts only where it can
+ * be nothing but a later state of the annotated one.
+ */
+async function findCommit(
+  around: Surroundings,
+  { pending, holder }: HeldNote,
+  change: AnnotatedChange,
+  uncommitted: Match | undefined,
+): Promise<string | undefined> {
+  const { working, history } = around;
+  if (!working.commit) return undefined;
+  const isEligible = async (candidate: LoggedCommit, match: Match): Promise<boolean> => {
+    if (match === "similar" && !(await isLaterState(around, { pending, holder }, change, candidate))) return false;
+    // The commits that led up to the note are not what it is about, even under new ids.
+    const version = await change.readAt(candidate.commit);
+    for (const original of await history.originalsOf(pending, candidate)) {
+      if (isSameVersion(version, await change.readAt(original))) return false;
+    }
+    return true;
+  };
+  const onHead = await history.newCommits(pending, working.commit);
+  // While the annotated code itself is still to be committed, a commit with a part of it is not the one.
+  const isAwaited = uncommitted === "exact" || history.isRebasing;
+  const here = await change.findCommit(onHead, isAwaited ? "exact" : "similar", isEligible);
+  if (isAtLeast(here?.match, "edited") || isAwaited || uncommitted === "edited") return here?.commit;
+  const onBranches = await history.newCommits(pending, "--branches");
+  const found = await change.findCommit(onBranches, here ? "edited" : "similar", isEligible);
+  return (found ?? here)?.commit ?? (holder === "this" ? findOlderCommit(around, pending, change) : undefined);
+}
+
+async function isLaterState(
+  around: Surroundings,
+  { pending, holder }: HeldNote,
+  change: AnnotatedChange,
+  { commit, parents }: LoggedCommit,
+): Promise<boolean> {
+  const { history } = around;
+  if (holder === "another" || pending.withdrawn || (await isStashed(around, change))) return false;
+  if (holder === "this") return (await history.whileKept(pending)).commits.includes(commit);
+  // A removed worktree took its reflog with it. Its next commit is the user's own, and was not made here.
+  const isMadeHere = (await history.reflog()).some(
+    (entry) => entry.commit === commit && entry.action.startsWith("commit"),
+  );
+  return parents[0] === pending.head && !isMadeHere && history.isOwn(commit);
+}
+
+/** HEAD may have the annotated code from a commit that was there before the note, as when it was written during a merge. */
+async function findOlderCommit(
+  { versions, working, history }: Surroundings,
+  pending: PendingNote,
+  change: AnnotatedChange,
+): Promise<string | undefined> {
+  const now = await change.readAt(working.commit);
+  const { file } = pendingRegion(pending);
+  // Release 0.1.0 took a submodule for a directory that no commit has.
+  const isOldPin = pending.version === DIRECTORY && now !== undefined && !now.file;
+  if (!working.commit || !(isOldPin || change.isAnnotated(now))) return undefined;
+  const { commits, isKept } = await history.whileKept(pending);
+  if (!(isKept && commits.length > 0) && !isSameVersion(now, await change.readBase())) return undefined;
+  const older = await logCommits(versions.workspace.repo, [
+    `--max-count=${OLDER_COMMITS_SEARCHED}`,
+    working.commit,
+    "--",
+    file,
+  ]);
+  return ((await change.findCommit(older, "exact")) ?? older[0])?.commit;
+}
+
+async function isStashed({ history }: Surroundings, change: AnnotatedChange): Promise<boolean> {
+  for (const { commit, base } of await history.stashes()) {
+    const isThere = await change.isMadeIn(await change.readAt(commit));
+    if (isThere && !(await change.isMadeIn(await change.readAt(base)))) return true;
+  }
+  return false;
+}
+
+/** Notices that the annotated edit has left this worktree, or has come to it, as out of a stash. */
+async function findUpdate(
+  { history }: Surroundings,
+  { pending, holder }: HeldNote,
+  uncommitted: Match | undefined,
+): Promise<Assessment["update"]> {
+  const isHere = isAtLeast(uncommitted, "edited");
+  const isKept = holder === "this" && (await history.whileKept(pending)).isKept;
+  if (isHere) return isKept ? undefined : { withdrawn: false, reflog_mark: await history.reflogMark() };
+  if (holder !== "this" || pending.withdrawn) return undefined;
+  // A unit that is edited further shows as changed by its fingerprint. Other code has none.
+  const isBeingEdited = isAtLeast(uncommitted, pendingRegion(pending).fingerprint ? "changed" : "similar");
+  return isKept && isBeingEdited ? undefined : { withdrawn: true };
+}

@@ -39,6 +39,8 @@ export interface CommentSource {
 
 /** How many of a directory's files are parsed for their constraints: those whose lines promise the strongest. */
 const DIRECTORY_FILES = 12;
+/** A plain "must" mostly describes one argument, which says little about a whole directory. */
+const DIRECTORY_MIN_RANK = 0.5;
 
 export function openComments(workspace: Workspace, snapshot: Snapshot): CommentSource {
   const files = openFiles(workspace, snapshot);
@@ -82,7 +84,8 @@ async function rateDirectory(files: Files, directory: string): Promise<Rated[]> 
     ...incoming.map((link) => rateLink(link, "incoming")),
     ...(await Promise.all(promising.map(files.commented)))
       .filter(isDefined)
-      .flatMap((file) => rateComments(wholeFile(file), file.blocks, outgoing)),
+      .flatMap((file) => rateComments(wholeFile(file), file.blocks, outgoing))
+      .filter(({ rank }) => rank >= DIRECTORY_MIN_RANK),
   ];
 }
 

@@ -8,6 +8,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 export interface Activity extends Pick<Commit, "id" | "subject" | "body"> {
   /** As `.mailmap` spells it. */
   readonly author: string;
+  readonly email: string;
   /** When it was authored, in seconds. */
   readonly time: number;
   readonly kind: MessageKind;
@@ -19,7 +20,7 @@ export interface Activity extends Pick<Commit, "id" | "subject" | "body"> {
 
 /** Older commits say little about today's code, and reading all of a large repository's takes many seconds. */
 const MAX_COMMITS = 2000;
-const FORMAT = "--format=%x01%H%x00%aN%x00%at%x00%s%x00%b";
+const FORMAT = "--format=%x01%H%x00%aN%x00%aE%x00%at%x00%s%x00%b";
 
 /** The newest commits that changed a path, newest first, in one pass. A file is followed through renames. */
 export async function readActivity(
@@ -33,12 +34,21 @@ export async function readActivity(
   const activity: Activity[] = [];
   const read = async (): Promise<void> => {
     for await (const record of workspace.repo.git.stream(args, "\x01")) {
-      const [id, author = "", time, subject = "", body = "", ...changes] = record.split("\0");
+      const [id, author = "", email = "", time, subject = "", body = "", ...changes] = record.split("\0");
       if (!id || !/^[0-9a-f]{40,64}$/.test(id)) continue;
       const message = { subject, body: body.trim() };
       const createdAt = isFile && /^\s*[AC]/.test(changes[0] ?? "") ? changes.findLast(Boolean) : undefined;
       const files = isFile ? [path] : changes.filter((_, index) => index % 2 === 1);
-      activity.push({ id, author, time: Number(time), ...message, kind: classifyMessage(message), files, createdAt });
+      activity.push({
+        id,
+        author,
+        email,
+        time: Number(time),
+        ...message,
+        kind: classifyMessage(message),
+        files,
+        createdAt,
+      });
       // Before this, git would go on with the file that this one was copied from, or an older file at the same path.
       if (createdAt) break;
     }
@@ -64,9 +74,11 @@ const BOT = /\[bot\]$|[\s-]bot$|^(?:dependabot|renovate|github.actions)\b/i;
 /** Who to ask: those with the most commits first, where a commit counts half as much for every two years of age. */
 export function rankPeople(activity: readonly Activity[]): Person[] {
   const newest = Math.max(...activity.map(({ time }) => time));
+  // People change how they spell their name, and few projects keep a `.mailmap`.
+  const latestNames = new Map(activity.toReversed().flatMap(({ email, author }) => (email ? [[email, author]] : [])));
   const byAuthor = Map.groupBy(
     activity.filter(({ author }) => !BOT.test(author)),
-    ({ author }) => author,
+    ({ author, email }) => latestNames.get(email) ?? author,
   );
   const ranked = [...byAuthor]
     .map(([name, commits]) => ({

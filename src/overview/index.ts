@@ -16,7 +16,6 @@ import { TEST_FILE } from "../languages/patterns.ts";
 import { type Companion, findCompanions } from "../lineage/files/companions.ts";
 import { PathHistory } from "../lineage/files/paths.ts";
 import type { Lineage } from "../lineage/index.ts";
-import type { Explanation } from "../lineage/statements/index.ts";
 import { findExcluded } from "../source/excluded.ts";
 import type { CodeReader } from "../source/index.ts";
 import type { Scope } from "../source/scope.ts";
@@ -39,9 +38,9 @@ import { type DocumentMention, findDocuments } from "./documents.ts";
 import { type EntryPoint, rankEntryPoints } from "./entry-points.ts";
 import { findSurvivingFixes, type Hotspot, rankHotspots, type SurvivingFix } from "./hotspots.ts";
 import { findOwners } from "./owners.ts";
-import { explainFiles } from "./reasons.ts";
+import { explainFiles, type FileExplanation } from "./reasons.ts";
 
-export interface Overview extends Explanation {
+export interface Overview extends FileExplanation {
   readonly hotspots: readonly Hotspot[];
   readonly entryPoints: readonly EntryPoint[];
   readonly busiest: readonly BusyPath[];

@@ -1,4 +1,4 @@
-import { keepPresent } from "../git/commits.ts";
+import { type Commit, keepPresent } from "../git/commits.ts";
 import { changedFiles } from "../git/tree-diff.ts";
 import { unlessUnreadable } from "../git/unreadable.ts";
 import { excerptMessage } from "../lineage/commits/excerpt.ts";
@@ -11,6 +11,15 @@ import { bareName } from "../syntax/anchors.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Activity } from "./activity.ts";
 import type { SurvivingFix } from "./hotspots.ts";
+
+interface OverviewReason extends Reason {
+  /** The subject of the commit that a revert undid, if its own does not say. */
+  readonly reverts?: string | undefined;
+}
+
+export interface FileExplanation extends Explanation {
+  readonly reasons: readonly OverviewReason[];
+}
 
 interface Evidence {
   readonly files: readonly string[];
@@ -33,7 +42,7 @@ export async function explainFiles(
   { files, activity, fixes, limit }: Evidence,
   workspace: Workspace,
   lineage: Lineage,
-): Promise<Explanation> {
+): Promise<FileExplanation> {
   const byCommit = Map.groupBy(fixes, ({ commit }) => commit.id);
   const countLines = (id: string): number => byCommit.get(id)?.flatMap(({ lines }) => lines).length ?? 0;
   const largestFirst = fixes
@@ -54,9 +63,15 @@ export async function explainFiles(
 
   const reasons = ids
     .flatMap((id) => commits.get(id) ?? [])
-    .map((commit): Reason => {
+    .map((commit): OverviewReason => {
       const words = (byCommit.get(commit.id) ?? []).flatMap(({ unit }) => (unit ? bareName(unit.name) : []));
-      return { commit, kind: classifyMessage(commit), excerpt: excerptMessage(commit, words), tests: [] };
+      return {
+        commit,
+        kind: classifyMessage(commit),
+        excerpt: excerptMessage(commit, words),
+        tests: [],
+        reverts: findRevertedSubject(commit, activity),
+      };
     });
   return {
     origin: isKnown ? { commit: first, file: created?.createdAt ?? "", line: 1 } : undefined,
@@ -80,4 +95,18 @@ function findStandingReverts(activity: readonly Activity[], files: ReadonlySet<s
 async function isSweep({ repo }: Workspace, commit: string): Promise<boolean> {
   const parent = await repo.objects.idOf(`${commit}^`);
   return !parent || (await unlessUnreadable(changedFiles(repo, parent, commit), [])).length > SWEEP_FILES;
+}
+
+/** A subject such as "Revert #123" does not say what failed, but the subject of that change does. */
+function findRevertedSubject(revert: Commit, activity: readonly Activity[]): string | undefined {
+  if (classifyMessage(revert) !== "revert") return undefined;
+  const prefixes = revertedBy(revert);
+  const pullRequest = /(?<!\()#\d+/.exec(revert.subject)?.[0];
+  const reverted = activity.find(
+    ({ id, subject }) =>
+      prefixes.some((prefix) => id.startsWith(prefix)) || (pullRequest && subject.endsWith(`(${pullRequest})`)),
+  );
+  return reverted && !revert.subject.includes(reverted.subject.replace(/ \(#\d+\)$/, ""))
+    ? reverted.subject
+    : undefined;
 }

@@ -129,9 +129,8 @@ function evictOldest(key) {
   repo.commit("Fix the first step", { "src/cache/cache.ts": cache(1, 0, 0) });
   repo.write({ "src/cache/cache.ts": cache(1, 2, 0) });
   repo.git("commit", "-qam", "Fix the second step", "--author", "tester <old@example.com>");
-  repo.commit("Subtract three", { "src/cache/cache.ts": cache(1, 2, 3) });
-  repo.git("revert", "--no-edit", "HEAD");
-  const revert = repo.git("rev-parse", "HEAD");
+  repo.commit("Subtract three (#7)", { "src/cache/cache.ts": cache(1, 2, 3) });
+  const revert = repo.commit("Revert #7", { "src/cache/cache.ts": cache(1, 2, 0) });
   repo.json("annotate", "src/cache", "--intent", "Keeps answers", "--constraint", "Holds no secrets");
 
   test.each(["src/cache", "src/cache/cache.ts"])("%s gets one ranked screen", (path) => {
@@ -140,7 +139,7 @@ function evictOldest(key) {
       notes: [{ constraints: ["Holds no secrets"] }],
       entry_points: [{ file: "src/cache/cache.ts", anchor: "openCache", users: 1, doc: "Opens the cache." }],
       hotspots: [{ file: "src/cache/cache.ts", anchor: "evictOldest", fixes: 3, callers: 1 }],
-      reasons: [{ commit: revert, kind: "revert" }, { kind: "fix" }, { kind: "fix" }],
+      reasons: [{ commit: revert, kind: "revert", reverts: "Subtract three (#7)" }, { kind: "fix" }, { kind: "fix" }],
       people: [{ name: "Test", commits: 5 }],
       owners: ["@cache-team"],
     });

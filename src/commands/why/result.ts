@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Commit } from "../../git/commits.ts";
 import type { GitConfig } from "../../git/config.ts";
-import type { Explanation } from "../../lineage/statements/index.ts";
+import type { FileExplanation } from "../../overview/reasons.ts";
 import { RegionSchema } from "../read/result.ts";
 import { CommentSchema } from "../results/comments.ts";
 import { CommitSchema, CompanionSchema, toCommitResult } from "../results/commits.ts";
@@ -28,6 +28,8 @@ export const WhySchema = v.object({
       excerpt: v.string(),
       lines: v.nullable(LineRangeSchema),
       tests: STRINGS,
+      /** For a file or directory: the subject of the commit that a revert undid, if its own does not say. */
+      reverts: v.optional(v.string()),
     }),
   ),
   hotspots: v.array(v.object({ ...PLACE_FIELDS, fixes: v.number(), callers: v.number() })),
@@ -46,19 +48,20 @@ export type WhyResult = v.InferOutput<typeof WhySchema>;
 
 type HistoryFields = Pick<WhyResult, "origin" | "reasons">;
 
-export function toHistoryFields({ origin, reasons }: Explanation, config: GitConfig): HistoryFields {
+export function toHistoryFields({ origin, reasons }: FileExplanation, config: GitConfig): HistoryFields {
   const describe = (commit: Commit): Omit<v.InferOutput<typeof CommitSchema>, "body"> => {
     const { body: _, ...fields } = toCommitResult(commit, config);
     return fields;
   };
   return {
     origin: origin ? { ...describe(origin.commit), file: origin.file, line: origin.line } : null,
-    reasons: reasons.map(({ commit, kind, excerpt, lines, tests }) => ({
+    reasons: reasons.map(({ commit, kind, excerpt, lines, tests, reverts }) => ({
       ...describe(commit),
       kind,
       excerpt,
       lines: lines ?? null,
       tests: [...tests],
+      reverts,
     })),
   };
 }

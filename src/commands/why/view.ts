@@ -117,6 +117,7 @@ function historyView(result: WhyResult, isWhole: boolean): ui.Block[] {
       const where = result.kind === "unit" && isPart(lines) && ui.dim(`  (line ${rangeLabel(lines)})`);
       return [
         ui.field(REASON_LABELS[kind], title(reason), commit === origin?.commit ? formerly : where),
+        reason.reverts && ui.field("", ui.dim("of "), truncate(reason.reverts, LONGEST.subject)),
         excerpt && ui.field("", `"${truncate(excerpt, isWhole ? LONGEST.brief : LONGEST.text)}"`),
         !isWhole && tests.length > 0 && ui.field("", ui.dim(`Tested by ${listSome(tests, TESTS_NAMED)}`)),
       ];

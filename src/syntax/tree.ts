@@ -8,23 +8,46 @@ const NO_CHILDREN: readonly SyntaxNode[] = [];
 
 /** A node copied out of WebAssembly, where every access costs a call. */
 export class SyntaxNode {
-  children: readonly SyntaxNode[] = NO_CHILDREN;
+  // `declare` spares every node a first pass that sets its fields to undefined.
+  declare children: readonly SyntaxNode[];
+  declare readonly source: string;
+  /** The index in `SyntaxTree.nodes`. */
+  declare readonly id: number;
+  declare readonly type: string;
+  /** False for keywords and punctuation. */
+  declare readonly named: boolean;
+  declare readonly isComment: boolean;
+  /** The node's field name in its parent. */
+  declare readonly role: string | undefined;
+  declare readonly start: number;
+  declare readonly end: number;
+  declare readonly parent: SyntaxNode | undefined;
+  declare readonly previous: SyntaxNode | undefined;
 
   constructor(
-    readonly source: string,
-    /** The index in `SyntaxTree.nodes`. */
-    readonly id: number,
-    readonly type: string,
-    /** False for keywords and punctuation. */
-    readonly named: boolean,
-    readonly isComment: boolean,
-    /** The node's field name in its parent. */
-    readonly role: string | undefined,
-    readonly start: number,
-    readonly end: number,
-    readonly parent: SyntaxNode | undefined,
-    readonly previous: SyntaxNode | undefined,
-  ) {}
+    source: string,
+    id: number,
+    type: string,
+    named: boolean,
+    isComment: boolean,
+    role: string | undefined,
+    start: number,
+    end: number,
+    parent: SyntaxNode | undefined,
+    previous: SyntaxNode | undefined,
+  ) {
+    this.children = NO_CHILDREN;
+    this.source = source;
+    this.id = id;
+    this.type = type;
+    this.named = named;
+    this.isComment = isComment;
+    this.role = role;
+    this.start = start;
+    this.end = end;
+    this.parent = parent;
+    this.previous = previous;
+  }
 
   get text(): string {
     return this.source.slice(this.start, this.end);
@@ -40,7 +63,9 @@ export class SyntaxNode {
   }
 
   field(role: string): SyntaxNode | undefined {
-    return this.children.find((child) => child.role === role);
+    const { children } = this;
+    for (let index = 0; index < children.length; index++) if (children[index]?.role === role) return children[index];
+    return undefined;
   }
 
   /** Empty if there is no such field. */

@@ -1,6 +1,7 @@
 /** Finds the words of a file that may name a unit, where no site can be made of them, and stores them as one text. */
 
 import type { UnparsedKind } from "../../languages/unparsed.ts";
+import { memoize } from "../../support/lazy.ts";
 import type { Extraction } from "../../syntax/facts/extraction.ts";
 import { MODULE_UNIT } from "../../syntax/facts/index.ts";
 import { lineIndex } from "../../syntax/lines.ts";
@@ -14,6 +15,8 @@ const IMPORT = /^(?:import|export_statement|preproc_include)/;
 /** Tags, the names of attributes, styles, comments, and text with no sign of a template's expression. */
 const PLAIN_MARKUP =
   /<style\b.*?<\/style>|<!--(?!\s*ko\b).*?-->|<\/?[a-z][a-z\d-]*(?=[\s/>])|\s(?:class|style|type|lang|rel|d)="[^"{<@$]*"|\s[\w:.-]+=(?=["'])|(?<=[\w"'/]>)[^<>{}%(=@$]*(?=<)/gs;
+
+const isStringType = memoize((type: string): boolean => STRING_TEXT.test(type));
 
 class MentionList {
   readonly #entries = new Map<string, string>();
@@ -29,9 +32,12 @@ class MentionList {
   /** Of a `text`, only the words that are written like names count. Each unit's first mention of a word is enough. */
   add(kind: MentionKind, start = 0, end = this.text.length): this {
     const part = this.text.slice(start, end);
-    const unit = this.unitAt(start);
-    for (const { 0: word, index } of part.matchAll(WORD)) {
-      if (kind !== "text" || isWrittenAsName(part, word, index)) this.addWord(word, kind, unit, start + index);
+    let unit: number | undefined;
+    // `matchAll` would copy the expression for every string.
+    for (let match = WORD.exec(part); match; match = WORD.exec(part)) {
+      if (kind === "text" && !isWrittenAsName(part, match[0], match.index)) continue;
+      unit ??= this.unitAt(start);
+      this.addWord(match[0], kind, unit, start + match.index);
     }
     return this;
   }
@@ -70,11 +76,10 @@ export function listSourceMentions(text: string, parsed: string, tree: SyntaxTre
   for (const { start, end } of tree.errors) {
     if (start < end) list.add("code", start, end);
   }
-  const isString = new Map<string, boolean>();
   for (const node of tree.nodes) {
-    if (!node.named || node.children.some(({ type }) => type !== "escape_sequence")) continue;
-    if (isString.getOrInsertComputed(node.type, (type) => STRING_TEXT.test(type)) && mayNameCode(node, file))
-      list.add("text", node.start, node.end);
+    if (!node.named || !isStringType(node.type) || node.children.some(({ type }) => type !== "escape_sequence"))
+      continue;
+    if (mayNameCode(node, file)) list.add("text", node.start, node.end);
   }
   for (const { 0: word, index } of parsed === text ? [] : text.matchAll(WORD)) {
     if (!parsed.startsWith(word, index)) list.addWord(word, "text", file.callerAt(index), index);

@@ -166,6 +166,21 @@ test.each(["read", "summary"])("--stdin takes what %s prints", (command) => {
   expect(said(copy)).toEqual(said(repo));
 });
 
+test("many regions in one file each go to the last commit that changed their unit", () => {
+  const names = Array.from({ length: 25 }, (_, index) => `f${index}`);
+  const source = (...changed) => ({ "a.ts": names.map((name) => fn(name, changed.includes(name) ? 2 : 1)).join("") });
+  const repo = Sandbox.repo(source());
+  const commits = [
+    repo.git("rev-parse", "HEAD"),
+    repo.commit("One", source("f1")),
+    repo.commit("Two", source("f1", "f2")),
+  ];
+  repo.write(source("f1", "f2", "f3"));
+  const stdin = JSON.stringify({ regions: names.map((anchor) => ({ file: "a.ts", anchor, intent: anchor })) });
+  const { regions } = JSON.parse(repo.run(["annotate", "--stdin"], { stdin }).stdout);
+  expect(regions.slice(0, 5).map(({ attached_to }) => attached_to)).toEqual([...commits, "pending", commits[0]]);
+});
+
 describe("bad input is refused, and nothing is written", () => {
   const repo = start();
   const good = { file: "a.ts", anchor: "f", intent: "Fine" };

@@ -5,9 +5,13 @@ import { openNotes } from "../../notes/source/index.ts";
 import { NoteTree } from "../../notes/tree.ts";
 import { findRegion } from "../../pipeline/fetch/related.ts";
 import { unique } from "../../support/collections.ts";
+import { isWithin } from "../../support/paths.ts";
+import { inBatches } from "../../support/streams.ts";
 import { shortCommit } from "../../support/words.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+
+const PATHS_AT_ONCE = 100;
 
 /** A commit may have notes on many units, so `--replace` can drop some that the user did not mean. */
 export async function describeDroppedNotes({ repo }: Workspace, notes: readonly Note[]): Promise<string[]> {
@@ -30,11 +34,16 @@ function describePlace({ file, ast_anchor, lines }: Region): string {
 
 /** Names the pending regions whose code no commit will bring. */
 export async function adviseOfUnshared({ repo, report }: Workspace, regions: readonly Region[]): Promise<void> {
-  for (const path of unique(regions.map(({ file }) => file))) {
-    const lists = async (...flags: string[]): Promise<boolean> =>
-      (await repo.git.text(["ls-files", "--others", "--exclude-standard", ...flags, "--", path])) !== "";
-    if (await lists("--cached")) continue;
-    const reason = (await lists("--ignored")) ? `git ignores ${path}` : `${path} is empty or inside another repository`;
+  const list = (paths: readonly string[], which: string): Promise<string[]> =>
+    repo.git.list(["ls-files", "-z", "--others", "--exclude-standard", which, "--", ...paths], "\0");
+  const unshared: string[] = [];
+  for await (const paths of inBatches(unique(regions.map(({ file }) => file)), PATHS_AT_ONCE)) {
+    const files = await list(paths, "--cached");
+    unshared.push(...paths.filter((path) => !files.some((file) => isWithin(file, path))));
+  }
+  for (const path of unshared) {
+    const isIgnored = (await list([path], "--ignored")).length > 0;
+    const reason = isIgnored ? `git ignores ${path}` : `${path} is empty or inside another repository`;
     report.advise(`${reason}, so its note stays pending, and is shared with nobody`);
   }
 }

@@ -15,8 +15,9 @@ import { type InputOf, list, optionalArgument, text, toFlag, toggle } from "../p
 import { commitLabel } from "../results/commits.ts";
 import { idLabel, placeLabel } from "../results/notes.ts";
 import { ALLOW_SECRET, LINES, TARGET } from "../target.ts";
+import type { Recorded } from "./choose-commit.ts";
 import { draftFromFields, draftFromJson, type NoteFields, type RegionDraft, statesSomething } from "./draft.ts";
-import { type Recorded, record, scopeToAnnotate, type WorkTree } from "./record.ts";
+import { record, scopeToAnnotate, type WorkTree } from "./record.ts";
 
 const ONE_REGION = {
   ...TARGET,

@@ -12,14 +12,15 @@ import { refuseSecrets } from "../../notes/secrets.ts";
 import { addNotes } from "../../notes/store.ts";
 import { requireOneUnit } from "../../pipeline/scope/resolve.ts";
 import type { TargetInput } from "../../pipeline/scope/target.ts";
-import { type Scope, wholeFile } from "../../source/scope.ts";
+import type { Scope } from "../../source/scope.ts";
 import { UltragitError } from "../../support/errors.ts";
-import { holdPending, readWorkingState } from "../../upkeep/pending/hold.ts";
+import { holdPending } from "../../upkeep/pending/hold.ts";
 import { settlePending } from "../../upkeep/pending/settle.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { findScope } from "../target.ts";
 import { adviseOfDeadLinks, adviseOfUnshared, describeDroppedNotes } from "./advice.ts";
+import { chooseCommits, type Recorded } from "./choose-commit.ts";
 import type { Draft, RegionDraft } from "./draft.ts";
 
 export interface WorkTree {
@@ -38,12 +39,6 @@ interface Request {
   readonly commit: string | undefined;
   readonly replace: boolean;
   readonly allowSecret: boolean;
-}
-
-/** A region and the commit that it goes to, which may be {@link PENDING}. */
-export interface Recorded {
-  readonly region: Region;
-  readonly commit: string;
 }
 
 /** Looks in the commit if one is named, and then in the work tree. */
@@ -77,19 +72,19 @@ export async function record(
   const built = draft.regions.map((region, index) =>
     buildRegion(code, draft, region, { id: ids[index] as string, scope: scopes[index] as Scope, commit }),
   );
-  const recorded: Recorded[] = [];
-  for (const [index, region] of (await Promise.all(built)).entries()) {
-    recorded.push(commit ? { region, commit } : await chooseCommit(code, versions, region, scopes[index] as Scope));
-  }
+  const regions = await Promise.all(built);
+  const recorded = commit
+    ? regions.map((region) => ({ region, commit }))
+    : await chooseCommits(code, versions, regions, scopes);
   const concerns = draft.cross_cutting?.map(async ({ description, regions }) => ({
     description,
     regions: await Promise.all(regions.map((place) => resolvePlace(code, place, commit))),
   }));
   const head = { ...draft, cross_cutting: concerns && (await Promise.all(concerns)) };
   const noteOn = async (target: string, group: readonly Recorded[]): Promise<Note> => {
-    const regions = group.map(({ region }) => region);
-    const subject = target === PENDING ? regions[0]?.intent : (await readCommit(workspace.repo, target))?.subject;
-    const note = { ...head, commit: target, summary: draft.summary || (subject ?? ""), regions };
+    const own = group.map(({ region }) => region);
+    const subject = target === PENDING ? own[0]?.intent : (await readCommit(workspace.repo, target))?.subject;
+    const note = { ...head, commit: target, summary: draft.summary || (subject ?? ""), regions: own };
     storable(note);
     return note;
   };
@@ -187,18 +182,4 @@ async function resolvePlace(
   const [{ name, signature }] = scope.units;
   const isOverloaded = scope.file.units.filter((unit) => unit.name === name).length > 1;
   return { file: scope.path, anchor: name, ...(isOverloaded && { signature }) };
-}
-
-/** The last commit that changed the code, or pending. */
-async function chooseCommit(code: WorkTree, versions: Versions, region: Region, scope: Scope): Promise<Recorded> {
-  const { committed, isCommitted } = await readWorkingState(versions, code.snapshot, region);
-  const tip = code.snapshot.commit;
-  if (!tip || !isCommitted) return { region, commit: PENDING };
-  const findLast = async (part: Scope): Promise<string | undefined> =>
-    (await code.lineage.changes(part, 1)).at(-1)?.commit.id;
-  if (scope.kind === "directory") return { region, commit: (await findLast(scope)) ?? tip };
-  // A range's numbers hold for the last commit that changed any part of its file.
-  const commit = (scope.kind === "units" && (await findLast(scope))) || (await findLast(wholeFile(scope.file))) || tip;
-  const lines = scope.kind === "lines" && committed?.lines;
-  return { region: lines ? { ...region, lines: { ...lines } } : region, commit };
 }

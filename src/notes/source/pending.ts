@@ -64,13 +64,10 @@ export class RegionFollower {
     const region = pendingRegion(pending);
     const since = this.#since(pending.head);
     const here = await versions.file(working, region.file);
-    const renamed = await since.currentPath(region.file);
-    const there = renamed === region.file || !renamed ? undefined : await versions.file(working, renamed);
-    // If a new file has taken the path of a renamed one, the note may have been written on either.
-    const hasAnnotatedCode = (source: SourceFile | undefined): boolean =>
-      !!source &&
-      (region.ast_anchor ? findRegionUnit(source, region)?.fingerprint : fileKey(source)) === pending.version;
-    const file = hasAnnotatedCode(here) && !hasAnnotatedCode(there) ? region.file : renamed;
+    // Even if the file was renamed and a new one took its path, since the note may have been written on the new one.
+    const version = here && (region.ast_anchor ? findRegionUnit(here, region)?.fingerprint : fileKey(here));
+    if (version === pending.version) return region;
+    const file = await since.currentPath(region.file);
     if (file === region.file && here && (here.skipped || findRegionUnit(here, region))) return region;
     const before = region.ast_anchor && pending.text && (await versions.fileOfText(region.file, pending.text));
     if (!before) return file === undefined || file === region.file ? region : { ...region, file };

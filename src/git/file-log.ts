@@ -35,6 +35,11 @@ export class FileLog implements Disposable {
     return this.#read.get(commit);
   }
 
+  /** The revision before another, along first parents. */
+  async before({ previous: [first] }: FileRevision): Promise<FileRevision | undefined> {
+    return first ? this.at(first) : undefined;
+  }
+
   /** The blobs before a revision along its first parents, as far as git has printed them. */
   *blobsBefore(revision: FileRevision): Generator<string> {
     const before = ({ previous }: FileRevision): FileRevision | undefined => this.#read.get(previous[0] ?? "");

@@ -67,3 +67,20 @@ export async function pathsChangedAlong(
   if (!records.at(-1)?.startsWith(from)) return null;
   return [...new Set(records.flatMap((record) => record.replace(/^.*?\0\n?/, "").split("\0")))];
 }
+
+/** The files in which one of the commits changed how often a text occurs, as its parent had them. Merges are skipped. */
+export async function findLossesOfText(
+  { git }: Repository,
+  commits: readonly string[],
+  text: string,
+): Promise<{ commit: string; parent: string; path: string; blob: string }[]> {
+  const args = ["diff-tree", "--stdin", "-r", "-z", "--raw", "--format=%x01%H %P", "--diff-filter=MD", "--no-textconv"];
+  const stdout = await git.text([...args, `-S${text.replace(/\0.*/s, "").slice(0, 200).toWellFormed()}`], {
+    stdin: `${commits.join("\n")}\n`,
+  });
+  return stdout.split("\x01").flatMap((record) => {
+    const [, commit = "", parent = ""] = /^(\w+) (\w+)/.exec(record) ?? [];
+    const files = [...record.matchAll(/:100\d+ \d+ (\w+) \w+ \w\0([^\0]+)/g)];
+    return files.map(([, blob = "", path = ""]) => ({ commit, parent, path, blob }));
+  });
+}

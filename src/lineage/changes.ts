@@ -5,7 +5,9 @@ import type { Scope } from "../source/scope.ts";
 import { uniqueBy } from "../support/collections.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { LineageContext } from "./context.ts";
+import { rankCommits } from "./lines/blame.ts";
 import { followLines } from "./lines/line-map.ts";
+import { findLineChanges } from "./statements/lines.ts";
 import type { ChangeKind } from "./units/changes.ts";
 import { findPredecessor } from "./units/match.ts";
 import { traceUnit } from "./units/trace.ts";
@@ -30,31 +32,42 @@ export async function findChanges(context: LineageContext, scope: Scope, newest:
   });
 }
 
-async function findSteps(
-  { workspace, snapshot, paths }: LineageContext,
-  scope: Scope,
-  newest: number,
-): Promise<Step[]> {
+async function findSteps(context: LineageContext, scope: Scope, newest: number): Promise<Step[]> {
+  const { workspace, snapshot, paths } = context;
   const tip = snapshot.commit;
   if (!tip) return [];
   const log = (path: string, ...args: string[]): Promise<Step[]> =>
     readLog(workspace, path, [...(newest > 0 ? [`--max-count=${newest}`] : []), tip, ...args]);
   if (scope.kind === "directory") return log(scope.path, "--no-patch", "--", scope.path);
 
+  const followed = scope.kind === "lines" ? await findLineChanges(context, scope, newest) : undefined;
+  const known = followed?.steps.map((step) => ({ ...step, anchor: null })) ?? [];
   const committed = await paths.committedVersion(scope.file);
-  if (!committed) return [];
+  if (!committed || followed?.isComplete) return known;
   const { path, text, lineCount } = committed;
   if (scope.kind === "file") return log(path, "--follow", "--name-status", "--", path);
   if (scope.kind === "lines") {
     const lines = followLines(scope.file.text, text, scope.lines);
-    if (!lines || lines.start > lineCount) return [];
-    return log(path, "--no-patch", `-L${lines.start},${Math.min(lines.end, lineCount)}:${path}`);
+    if (!lines || lines.start > lineCount) return known;
+    const logged = await log(path, "--no-patch", `-L${lines.start},${Math.min(lines.end, lineCount)}:${path}`);
+    return known.length > 0 ? interleave(context, tip, known, logged) : logged;
   }
   const traces = scope.units.map((present) => {
     const unit = findPredecessor(committed, scope.file, present);
     return unit ? traceUnit(workspace, { commit: tip, file: path, unit }) : [];
   });
   return (await Promise.all(traces)).flat();
+}
+
+/** Git also sees what was deleted between statements, and lines that were replaced by quite different ones. */
+async function interleave({ workspace }: LineageContext, tip: string, known: Step[], logged: Step[]): Promise<Step[]> {
+  const steps = new Map([...logged, ...known].map((step) => [step.commit, step]));
+  const commits = await readCommits(workspace.repo, steps.keys());
+  const oldestFirst = [...(await rankCommits(workspace, tip, [...commits.values()])).keys()];
+  return oldestFirst.flatMap((id, index) => {
+    const step = steps.get(id);
+    return step && index > 0 && step.changes.includes("introduced") ? { ...step, changes: ["body"] } : (step ?? []);
+  });
 }
 
 async function readLog({ repo, report }: Workspace, path: string, options: readonly string[]): Promise<Step[]> {

@@ -1,6 +1,7 @@
 /**
  * Answers "where was this code before, and where is it now?" `files/` follows paths through renames, `units/`
- * follows functions and classes through renames and moves, `lines/` blames lines, and `commits/` knows ancestry.
+ * follows functions and classes through renames and moves, `statements/` follows the code within them and ranks
+ * its reasons, `lines/` blames lines, and `commits/` knows ancestry and reads messages.
  *
  * - The **tip** is the commit whose history is followed: the snapshot's own, or HEAD for the work tree and the index.
  * - A **reference** names code as it was in some commit, as a note does.
@@ -8,7 +9,7 @@
  */
 
 import { type Commit, readCommits } from "../git/commits.ts";
-import type { FileScope, Scope } from "../source/scope.ts";
+import { type FileScope, rangesOf, type Scope } from "../source/scope.ts";
 import type { SourceFile } from "../source/source-file.ts";
 import type { LineRange } from "../syntax/unit.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
@@ -21,6 +22,7 @@ import { locate } from "./locate.ts";
 import type { Place, Reference, SearchDepth } from "./place.ts";
 import { statementAt } from "./statements/follow.ts";
 import { type Explanation, explain } from "./statements/index.ts";
+import { findLineWriters } from "./statements/lines.ts";
 import type { UnitName } from "./units/identity.ts";
 
 /** Read-only access to the history of one snapshot. No answer depends on what was asked before. */
@@ -35,6 +37,8 @@ export interface Lineage {
   sourcesOfMoves(directory: string): Promise<string[]>;
   locate(reference: Reference, depth?: SearchDepth): Promise<Place>;
   blame(file: SourceFile, ranges: readonly LineRange[]): Promise<LineBlame>;
+  /** Blames a scope. For a unit or a few lines, it looks past the commits that only moved, reformatted or renamed. */
+  writers(scope: FileScope): Promise<LineBlame>;
   /** The commits that changed a scope, oldest first. At least the `newest` ones are returned, or all if that is 0. */
   changes(scope: Scope, newest: number): Promise<Change[]>;
   /** The lines of the statement at a line, such as the whole loop that starts there. */
@@ -60,6 +64,9 @@ export function openLineage(workspace: Workspace, snapshot: Snapshot): Lineage {
       const committed = await paths.committedVersion(file);
       if (!snapshot.commit || !committed?.lineCount) return [];
       return blameLines(workspace, snapshot.commit, { committed, file }, ranges);
+    },
+    async writers(scope) {
+      return (await findLineWriters(context, scope)) ?? this.blame(scope.file, rangesOf(scope));
     },
     changes: (scope, newest) => findChanges(context, scope, newest),
     statementAt,

@@ -6,7 +6,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Grammar } from "./grammar.ts";
 import { countWhile, lineIndex, type OffsetRange } from "./lines.ts";
-import { blanked, isComplete, splitParagraphs } from "./paragraphs.ts";
+import { keepParagraphs, mapOffsets } from "./reduce.ts";
 import { readTokens, type Stretch, type Token } from "./tokens.ts";
 import type { LineRange } from "./unit.ts";
 
@@ -59,8 +59,6 @@ const OPERATION = /^(?:binary|unary|boolean|not|comparison)(?:_expression|_opera
 /** Loosest first. An operator that is not listed binds between the comparisons and `+`. */
 const PRECEDENCE = ["|| or ??", "&& and", "|", "^", "&", "== != === !==", "< > <= >=", "", "+ -", "* / %"];
 
-const WORTH_REDUCING = 8000;
-
 /** Functions and top-level statements that touch none of the `wanted` lines are left out, which saves most of the time. */
 export async function parseStatements(
   grammar: Grammar | undefined,
@@ -70,8 +68,9 @@ export async function parseStatements(
   const isWanted: LineFilter = (lines) => wanted.some(({ start, end }) => start <= lines.end && lines.start <= end);
   if (!grammar) return splitLines(text, isWanted);
   const { withTree } = await import("./parser.ts");
-  const reduced = text.length > WORTH_REDUCING ? keepParagraphs(text, isWanted) : text;
-  return withTree(grammar, reduced, (root) => readTree(grammar, root, { text, reduced }, isWanted));
+  const kept = keepParagraphs(text, isWanted);
+  const reduced = kept.map(({ start, end }) => text.slice(start, end)).join("");
+  return withTree(grammar, reduced, (root) => readTree(grammar, root, { text, kept }, isWanted));
 }
 
 export function tokensIn({ tokens }: ParsedCode, { start, end }: OffsetRange): Token[] {
@@ -87,26 +86,15 @@ export function findStatementAt({ statements }: ParsedCode, line: number): State
   return around.find(({ lines }) => lines.start === line) ?? around.at(-1);
 }
 
-/** Blanks the top-level paragraphs that are not wanted, keeping every offset. */
-function keepParagraphs(text: string, isWanted: LineFilter): string {
-  let start = 1;
-  const paragraphs = splitParagraphs(text).map((paragraph, index) => {
-    const lines = { start, end: start + blanked(paragraph).length - 1 };
-    start = lines.end + 1;
-    const stays = index === 0 || isWanted({ ...lines, end: start }) || !isComplete(paragraph);
-    return stays ? paragraph : `${" ".repeat(paragraph.length - 1)}\n`;
-  });
-  return paragraphs.join("");
-}
-
 function readTree(
   grammar: Grammar,
   root: Node,
-  { text, reduced }: { text: string; reduced: string },
+  { text, kept }: { readonly text: string; readonly kept: readonly OffsetRange[] },
   isWanted: LineFilter,
 ): ParsedCode {
   const lineOf = lineIndex(text);
   const startsLine = (offset: number): boolean => !/\S/.test(text.slice(text.lastIndexOf("\n", offset) + 1, offset));
+  const toOffset = mapOffsets(kept);
   const statements: Statement[] = [];
   const stretches: Stretch[] = [];
   const frames: Frame[] = [{ type: "block", statement: undefined, owner: undefined }];
@@ -122,8 +110,9 @@ function readTree(
 
   /** Returns a frame if the node's children are to be read. */
   function visit(outer: Frame): Frame | undefined {
-    const { nodeType: type, startIndex: start } = cursor;
-    let end = cursor.endIndex;
+    const type = cursor.nodeType;
+    const start = toOffset(cursor.startIndex);
+    let end = toOffset(cursor.endIndex - 1) + 1;
     while (end > start && text.charCodeAt(end - 1) <= 32) end--;
     const lines = { start: lineOf(start), end: lineOf(end - 1) };
     const isFunction = !outer.owner && grammar.functions.includes(type);
@@ -170,7 +159,18 @@ function readTree(
   } finally {
     cursor.delete();
   }
-  return { text, statements, tokens: readTokens(reduced, stretches, lineOf) };
+  for (const [index, { end }] of kept.entries()) {
+    stretches.push({ start: end, end: kept[index + 1]?.start ?? text.length, role: "skipped" });
+  }
+  return {
+    text,
+    statements,
+    tokens: readTokens(
+      text,
+      stretches.sort((a, b) => a.start - b.start),
+      lineOf,
+    ),
+  };
 }
 
 /** Empty for an anonymous function that is not assigned to a name. */

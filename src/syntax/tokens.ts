@@ -26,7 +26,7 @@ const PATTERNS = {
 const DECLARING = new Set(["const", "let", "var", "final", "export", "mut", "as", "->"]);
 const BEHAVIOURAL = new Set(["volatile", "synchronized", "async", "unsafe", "transient"]);
 
-/** The stretches are in order and do not overlap. What lies between them is code. */
+/** The stretches are in order. What lies between them is code. */
 export function readTokens(text: string, stretches: readonly Stretch[], lineOf: LineOf): Token[] {
   const tokens: Token[] = [];
   const read = ({ start, end, role }: Stretch): void => {
@@ -40,7 +40,7 @@ export function readTokens(text: string, stretches: readonly Stretch[], lineOf: 
   for (const stretch of stretches) {
     read({ start: at, end: stretch.start, role: "code" });
     read(stretch);
-    at = stretch.end;
+    at = Math.max(at, stretch.end);
   }
   read({ start: at, end: text.length, role: "code" });
   return tokens;

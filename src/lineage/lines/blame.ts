@@ -57,7 +57,7 @@ export async function blameLines(
 }
 
 /** By commit time. A rebase or a script makes several commits in one second, and then their ancestry decides. */
-async function rankCommits(
+export async function rankCommits(
   workspace: Workspace,
   tip: string,
   commits: readonly Commit[],

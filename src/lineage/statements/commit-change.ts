@@ -13,8 +13,8 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { comparePaths } from "../files/renames.ts";
 import { rateNearness } from "../units/counterpart.ts";
 import type { Versions } from "../units/versions.ts";
-import { compareFiles, type FileChange, type FileText } from "./file-change.ts";
-import { findMatch, type Match } from "./match.ts";
+import { compareFiles, type FileChange, type FileText, findStatement } from "./file-change.ts";
+import { CERTAIN, findMatch, type Match } from "./match.ts";
 
 /** What the commit did to another file, as far as lines can tell. */
 interface Source {
@@ -40,13 +40,18 @@ export class CommitChange {
   readonly #parsed = new Map<Source, Promise<FileChange>>();
   readonly #sources = lazy(() => this.#readSources());
   readonly #ownWords = memoize((text: string) => new Set(text.match(WORD)));
+  readonly #whole = lazy(async () =>
+    this.own.isWhole ? this.own : compareFiles(this.own.newer, this.own.older, this.followed, "all"),
+  );
 
   private constructor(
     private readonly workspace: Workspace,
     private readonly versions: Versions,
     private readonly snapshot: Snapshot,
     readonly parent: string,
+    /** Parsed only around what is followed, which mostly stays in place. */
     readonly own: FileChange,
+    private readonly followed: readonly OffsetRange[],
   ) {}
 
   static async open(
@@ -62,18 +67,23 @@ export class CommitChange {
       if (renamed?.before) older = { file: renamed.before.path, blob: renamed.before.blob };
     }
     const text = older.blob === "" ? "" : await versions.readText(older);
-    const own = await compareFiles(newer, { ...older, text }, followed);
-    return new CommitChange(workspace, versions, snapshot, parent, own);
+    const own = await compareFiles(newer, { ...older, text }, followed, older.blob === "" ? "all" : "followed");
+    return new CommitChange(workspace, versions, snapshot, parent, own, followed);
   }
 
   /** The statement in the parent, in whatever file. */
   async find(statement: Statement): Promise<Match | undefined> {
-    const ours = { file: this.own.newer, statement };
-    let best = findMatch(ours, this.own);
+    const near = findMatch({ file: this.own.newer, statement }, this.own);
+    if (near?.isInPlace && near.score >= CERTAIN) return near;
+    const whole = await this.#whole();
+    const ours = { file: whole.newer, statement: findStatement(whole.newer, statement) };
+    let best = findMatch(ours, whole);
     if (best && best.score >= GOOD_ENOUGH) return best;
     for (const source of await this.#findPromising(statement)) {
       if (!this.#parsed.has(source) && this.#parsed.size >= MAX_SOURCES_PARSED) continue;
-      const change = await this.#parsed.getOrInsertComputed(source, () => compareFiles(source.newer, source.older, []));
+      const change = await this.#parsed.getOrInsertComputed(source, () =>
+        compareFiles(source.newer, source.older, [], "all"),
+      );
       const match = findMatch(ours, change);
       if (match && match.score > (best ? best.score + 0.2 : 0)) best = match;
     }

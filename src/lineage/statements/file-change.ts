@@ -18,24 +18,32 @@ export interface FileChange {
   readonly older: ParsedFile;
   /** For each line of the newer version, from 0, its index in the older one, or -1. Indentation is ignored. */
   readonly origins: readonly number[];
+/** Whether every difference was parsed. */
+readonly isWhole: boolean;
 }
 
-/** The `followed` ranges of the newer version are parsed too, and so is what stood in their place. */
+/**
+ * Parses the `followed` ranges of the newer version and what stood in their place, and with `"all"` every other place
+ * where the versions differ.
+ */
 export async function compareFiles(
   newer: FileText,
   older: FileText,
   followed: readonly OffsetRange[],
+  extent: "followed" | "all",
 ): Promise<FileChange> {
   const [lines = [], oldLines = []] = [newer, older].map(({ text }) => text.split("\n").map((line) => line.trim()));
   const origins = align(lines, oldLines);
-  const gaps = findGaps(origins, oldLines.length);
+  const differences = findGaps(origins, oldLines.length);
+const gaps = extent === "all" ? differences : [];
   const lineOf = lineIndex(newer.text);
   const ranges = followed.map(({ start, end }) => ({ start: lineOf(start), end: lineOf(end - 1) }));
   // An empty side of a gap still touches the line before it.
   const toLines = ({ start, end }: OffsetRange): LineRange => ({ start: Math.min(start + 1, end), end });
   const wanted = [...ranges, ...gaps.map((gap) => toLines(gap.newer))];
   const oldWanted = [...ranges.map((range) => findPlace(origins, range)), ...gaps.map((gap) => toLines(gap.older))];
-  return { newer: await parse(newer, wanted), older: await parse(older, oldWanted), origins };
+  const isWhole = differences.every((gap) => wanted.some(({ start, end }) => start <= gap.newer.start + 1 && gap.newer.end <= end));
+return { newer: await parse(newer, wanted), older: await parse(older, oldWanted), origins, isWhole };
 }
 
 /** The older lines that stood where these lines stand: those between the nearest unchanged lines around them. */
@@ -46,9 +54,9 @@ export function findPlace(origins: readonly number[], { start, end }: LineRange)
   return { start: (origins[above] ?? -1) + 2, end: origins[below] ?? Number.MAX_SAFE_INTEGER };
 }
 
-/** The statement at a range. The same text may parse differently in another version, and is then taken as it is. */
+/** The statement that starts with a range. The same text may parse differently in another version, and is then taken as it is. */
 export function findStatement(file: ParsedCode, { start, end }: OffsetRange): Statement {
-  const found = file.statements.find((statement) => statement.start === start && statement.end === end);
+  const found = file.statements.findLast((statement) => statement.start === start && statement.end >= end);
   if (found) return found;
   const lineOf = lineIndex(file.text);
   const lines = { start: lineOf(start), end: lineOf(end - 1) };

@@ -33,13 +33,14 @@ export async function explain(context: LineageContext, scope: FileScope, limit: 
   const statements = asked.flatMap((range) => selectStatements(code, range));
   const focus = scope.kind === "lines" && scope.lines.start === scope.lines.end ? scope.lines.start : undefined;
   const ranges = focus ? statements.map(({ lines }) => lines) : asked;
-  const { edits, tokens, cut } = await followStatements(
+  const { edits, tokens, cut, isPartial } = await followStatements(
     context,
     scope.file,
     { code, statements, ranges },
     { goal: "origin" },
   );
   if (cut) report.warn(`the origin of this code is not known, and older reasons may be missing: ${cut}`);
+  else if (isPartial) report.warn("this code is large, so only its newer changes were weighed; ask about a part of it");
 
   const commits = await readCommits(
     repo,

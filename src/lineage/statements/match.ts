@@ -7,8 +7,8 @@ import { overlap } from "../../source/scope.ts";
 import type { OffsetRange } from "../../syntax/lines.ts";
 import { type ParsedCode, type Statement, tokensIn } from "../../syntax/statements.ts";
 import { isCode, isName, type Token } from "../../syntax/tokens.ts";
-import { countShared, type Profile, profileTokens, similarity } from "../units/similarity.ts";
 import { type FileChange, findPlace, type ParsedFile } from "./file-change.ts";
+import { compareGrams, countShared, type Grams, toGrams } from "./grams.ts";
 
 export interface Match {
   readonly file: ParsedFile;
@@ -16,6 +16,7 @@ export interface Match {
   readonly score: number;
   /** Whether it is in another function. */
   readonly isMoved: boolean;
+  readonly isInPlace: boolean;
 }
 
 type Distance = keyof typeof NEEDED;
@@ -29,7 +30,7 @@ const NEEDED = {
   deleted: { likeness: 0.8, tokens: 10 },
 };
 /** The score of a statement that kept its place and its head, or a function that kept its name. */
-const CERTAIN = 1.1;
+export const CERTAIN = 1.3;
 const SAME_FUNCTION = 0.5;
 const OTHER_FAMILY_PENALTY = 0.25;
 
@@ -42,8 +43,8 @@ const FAMILIES = new Map(
 interface Shape {
   readonly tokens: readonly Token[];
   readonly family: string;
-  readonly whole: Profile;
-  readonly head: Profile;
+  readonly whole: Grams;
+  readonly head: Grams;
   /** Whether the head is more than a keyword such as `try`. */
   readonly hasHead: boolean;
 }
@@ -54,7 +55,8 @@ interface Located {
 }
 
 const shapes = new WeakMap<OffsetRange, Shape>();
-const ownerProfiles = new WeakMap<OffsetRange, Profile>();
+const ownerProfiles = new WeakMap<OffsetRange, Grams>();
+const ownerNames = new WeakMap<OffsetRange, Set<string>>();
 const candidateLists = new WeakMap<FileChange, Statement[]>();
 
 /**
@@ -69,11 +71,13 @@ export function findMatch(ours: Located, change: FileChange, reach?: "deleted"):
   const matches = [...new Set([...inPlace, ...listCandidates(change)])]
     .flatMap((statement) => rate(ours, { file: older, statement }, change, reach) ?? [])
     .sort((a, b) => b.score - a.score);
-  return matches.find((match) =>
-    newer.statements.every((statement) => {
-      const rival = statement === ours.statement ? undefined : rate({ file: newer, statement }, match, change);
-      return !rival || rival.score < match.score + (isOwnFile ? Number.EPSILON : 0);
-    }),
+  return matches.find(
+    (match) =>
+      (match.score >= CERTAIN && !ours.statement.declares) ||
+      newer.statements.every((statement) => {
+        const rival = statement === ours.statement ? undefined : rate({ file: newer, statement }, match, change);
+        return !rival || rival.score < match.score + (isOwnFile ? Number.EPSILON : 0);
+      }),
   );
 }
 
@@ -98,7 +102,7 @@ function rate(ours: Located, theirs: Located, change: FileChange, reach?: "delet
   const isInPlace = isOwnFile && overlap(candidate.lines, findPlace(change.origins, statement.lines));
   const keptName = isOwnFile && statement.declares !== undefined && statement.declares === candidate.declares;
 
-  const head = similarity(a.head, b.head);
+  const head = compareGrams(a.head, b.head);
   let likeness = compare(a, b, head) - (a.family === b.family ? 0 : OTHER_FAMILY_PENALTY);
   if (likeness < 0.2 && !keptName && !isInPlace) return undefined;
   const kinship = compareOwners(ours, theirs);
@@ -112,7 +116,7 @@ function rate(ours: Located, theirs: Located, change: FileChange, reach?: "delet
   if (isInPlace && (isSameFunction || !statement.owner) && !statement.declares) distance = "same place";
   const needed = NEEDED[reach ?? distance];
   // A short statement is known by the function that it moved with.
-  const size = kinship > 0.7 && !reach ? Infinity : Math.min(a.tokens.length, b.tokens.length);
+  const size = kinship > 0.7 ? Infinity : Math.min(a.tokens.length, b.tokens.length);
   const isCertain =
     !reach && (keptName || (keptLine && head === 1 && a.hasHead && (isSameFunction || !statement.owner)));
   if (!isCertain && (likeness < needed.likeness || size < needed.tokens)) return undefined;
@@ -122,15 +126,15 @@ function rate(ours: Located, theirs: Located, change: FileChange, reach?: "delet
     (isInPlace ? 0.05 : 0) +
     (keptLine ? 0.05 : 0);
   const isMoved = !isOwnFile || (!isSameFunction && statement.owner?.name !== candidate.owner?.name);
-  return { file: theirs.file, statement: candidate, score, isMoved };
+  return { file: theirs.file, statement: candidate, score, isMoved, isInPlace };
 }
 
 /** A block is known by its head or by its body, which may also have grown or shrunk. */
 function compare(a: Shape, b: Shape, head: number): number {
   const shared = countShared(a.whole, b.whole);
-  const whole = (2 * shared) / (a.whole.size + b.whole.size || 1);
-  if (a.head.size === a.whole.size || b.head.size === b.whole.size) return whole;
-  const body = Math.max(whole, (0.75 * shared) / Math.min(a.whole.size, b.whole.size));
+  const whole = (2 * shared) / (a.whole.length + b.whole.length || 1);
+  if (a.head.length === a.whole.length || b.head.length === b.whole.length) return whole;
+  const body = Math.max(whole, (0.75 * shared) / Math.min(a.whole.length, b.whole.length));
   return a.hasHead || b.hasHead ? Math.max(0.8 * whole + 0.2 * head, (head + body) / 2) : body;
 }
 
@@ -139,25 +143,37 @@ function compareRenamed(ours: Located, theirs: Located): number {
   const [a, b] = [describe(ours).tokens, describe(theirs).tokens];
   if (Math.abs(a.length - b.length) > a.length / 4) return 0;
   const mask = (tokens: readonly Token[], other: Located): string[] => {
-    const { counts } = profileOwner(other);
-    return tokens.map((token) => (isName(token) && !counts.has(token.text) ? "" : token.text));
+    const names = listOwnerNames(other);
+    return tokens.map((token) => (isName(token) && !names.has(token.text) ? "" : token.text));
   };
   const [masked, oldMasked] = [mask(a, theirs), mask(b, ours)];
   const isMostlyNew = masked.filter((text) => text === "").length > a.filter(isName).length / 2;
-  return isMostlyNew ? 0 : similarity(profileTokens(masked), profileTokens(oldMasked));
+  return isMostlyNew ? 0 : compareGrams(toGrams(masked), toGrams(oldMasked));
 }
 
 /** From 0 to 1, whether two statements are in the same function. */
 function compareOwners(ours: Located, theirs: Located): number {
   const [a, b] = [ours.statement.owner, theirs.statement.owner];
   if (!a || !b) return 0;
-  const likeness = similarity(profileOwner(ours), profileOwner(theirs));
+  const likeness = compareGrams(profileOwner(ours), profileOwner(theirs));
   return a.name !== "" && a.name === b.name ? 0.5 + likeness / 2 : likeness * 0.9;
 }
 
-function profileOwner({ file, statement }: Located): Profile {
+function profileOwner({ file, statement }: Located): Grams {
   return ownerProfiles.getOrInsertComputed(statement.owner ?? statement, (range) =>
     profile(tokensIn(file, range).filter(isCode)),
+  );
+}
+
+function listOwnerNames({ file, statement }: Located): Set<string> {
+  return ownerNames.getOrInsertComputed(
+    statement.owner ?? statement,
+    (range) =>
+      new Set(
+        tokensIn(file, range)
+          .filter(isName)
+          .map(({ text }) => text),
+      ),
   );
 }
 
@@ -177,6 +193,6 @@ export function headOf(file: ParsedCode, statement: Statement): Token[] {
   return ends.flatMap((start, index) => tokensIn(file, { start, end: inner[index]?.start ?? statement.end }));
 }
 
-function profile(tokens: readonly Token[]): Profile {
-  return profileTokens(tokens.map(({ text }) => text));
+function profile(tokens: readonly Token[]): Grams {
+  return toGrams(tokens.map(({ text }) => text));
 }

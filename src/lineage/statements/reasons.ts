@@ -14,7 +14,7 @@ import { classifyMessage, type MessageKind } from "../commits/kind.ts";
 import type { LineageContext } from "../context.ts";
 import { comparePaths } from "../files/renames.ts";
 import { rateNearness } from "../units/counterpart.ts";
-import type { Edit } from "./walk.ts";
+import type { Edit } from "./edits.ts";
 
 export interface Reason {
   readonly commit: Commit;
@@ -48,6 +48,8 @@ const KIND_WEIGHTS = { fix: 1.5, revert: 1.4, origin: 1.2, change: 1 };
 const FOCUS_SHARE = 0.65;
 /** With less than this share of the weight, and no token left, a commit explains nothing of today's code. */
 const MIN_SHARE = 0.02;
+/** A commit that brought code back wrote none of it, and counts as if it had written this much. */
+const RESTORED_SHARE = 0.05;
 /** Reading which files a commit changed costs a process, so it is done only for those that may be shown. */
 const SPARE_CANDIDATES = 5;
 const MAX_TESTS = 5;
@@ -122,7 +124,7 @@ function rateCommit(
     kind,
     excerpt,
     lines: lines[0] ? { start: lines[0], end: lines.at(-1) ?? lines[0] } : undefined,
-    score: Math.sqrt(Math.min(1, Math.max(share, restores ? 0.3 : 0))) * weight * message,
+    score: Math.sqrt(Math.min(1, Math.max(share, restores ? RESTORED_SHARE : 0))) * weight * message,
   };
 }
 

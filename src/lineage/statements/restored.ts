@@ -1,41 +1,83 @@
+/** Finds code that a commit seems to add, but that an earlier commit deleted. */
+
+import type { Commit } from "../../git/commits.ts";
 import type { FileLog, FileRevision } from "../../git/file-log.ts";
+import { findLossesOfText } from "../../git/tree-diff.ts";
+import { unlessUnreadable } from "../../git/unreadable.ts";
+import { isDefined, unique } from "../../support/collections.ts";
 import type { Statement } from "../../syntax/statements.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { revertedBy } from "../commits/reverts.ts";
 import { significantLines } from "../units/similarity.ts";
-import type { Versions } from "../units/versions.ts";
+import type { FileVersion, Versions } from "../units/versions.ts";
 import { compareFiles, type FileChange, findStatement } from "./file-change.ts";
 import { findMatch, type Match } from "./match.ts";
 
+export interface Addition {
+  readonly commit: Commit;
+  readonly log: FileLog;
+  readonly revision: FileRevision;
+  readonly change: FileChange;
+  readonly statement: Statement;
+}
+
+interface Candidate extends FileVersion {
+/** A commit that has this version. */
+readonly commit: string;
+/** Whether the commit just before deleted it from another file, which is a move in two steps. */
+readonly isMove: boolean;
+}
+
 /** How many revisions of the file may lie between a deletion and its undoing. */
 const MAX_REVISIONS = 150;
-const MAX_PARSED = 2;
+/** Code is found in another file if one of this many revisions deleted it: they changed the file that now has it. */
+const MAX_REVISIONS_ELSEWHERE = 15;
+const MAX_PARSED = 3;
 const MIN_LINE_LENGTH = 12;
 
-/** The last version of a statement that `revision` seems to add, if an older revision of the file deleted it. */
+/** The last version of the statement before it was deleted, and a commit that has it. */
 export async function findDeleted(
+  workspace: Workspace,
   versions: Versions,
-  { log, revision }: { readonly log: FileLog; readonly revision: FileRevision },
-  { newer, older }: FileChange,
-  statement: Statement,
-): Promise<{ match: Match; revision: FileRevision } | undefined> {
-  const lines = significantLines(newer.text.slice(statement.start, statement.end), MIN_LINE_LENGTH);
-  const telling = [...lines].filter((line) => !older.text.includes(line));
-  let at: FileRevision | undefined = revision;
-  for (let count = 0, parsed = 0; telling.length > 0 && count < MAX_REVISIONS && parsed < MAX_PARSED; count++) {
-    versions.readAhead(log.blobsBefore(at));
-    at = at.previous[0] ? await log.at(at.previous[0]) : undefined;
-    if (!at) return undefined;
-    if (!at.blob) continue;
-    const version = { file: log.file, blob: at.blob };
-    const text = await versions.readText(version);
-    if (telling.filter((line) => text.includes(line)).length < telling.length / 2) continue;
-    parsed++;
-    const change = await compareFiles(newer, { ...version, text }, [statement]);
-    const match = findMatch(
-      { file: change.newer, statement: findStatement(change.newer, statement) },
-      change,
-      "deleted",
-    );
-    if (match) return { match, revision: at };
+  addition: Addition,
+): Promise<{ match: Match; commit: string; isMove: boolean } | undefined> {
+  const { change, statement } = addition;
+  const lines = significantLines(change.newer.text.slice(statement.start, statement.end), MIN_LINE_LENGTH);
+  const added = [...lines].filter((line) => !change.older.text.includes(line));
+  const [longest] = added.toSorted((a, b) => b.length - a.length);
+  if (!longest) return undefined;
+  let parsed = 0;
+  for await (const { commit, isMove, ...version } of listCandidates(workspace, versions, addition, longest)) {
+    const text = await unlessUnreadable(versions.readText(version, "skip if large"), "");
+    if (added.filter((line) => text.includes(line)).length < added.length / 2) continue;
+    const since = await compareFiles(change.newer, { ...version, text }, [statement], "all");
+    const match = findMatch({ file: since.newer, statement: findStatement(since.newer, statement) }, since, "deleted");
+    if (match) return { match, commit, isMove };
+    if (++parsed === MAX_PARSED) break;
   }
   return undefined;
+}
+
+async function* listCandidates(
+  { repo }: Workspace,
+  versions: Versions,
+  { commit, log, revision }: Addition,
+  line: string,
+): AsyncGenerator<Candidate> {
+  const passed: string[] = [];
+  for (let at = await log.before(revision); at && passed.length < MAX_REVISIONS; at = await log.before(at)) {
+    versions.readAhead(log.blobsBefore(at));
+    passed.push(at.commit);
+    if (at.blob) yield { file: log.file, blob: at.blob, commit: at.commit, isMove: false };
+  }
+  const reverted = await Promise.all(revertedBy(commit).map((id) => repo.objects.idOf(`${id}^{commit}`)));
+  const suspects = unique([
+    ...reverted.filter(isDefined),
+    ...commit.parents,
+    ...passed.slice(0, MAX_REVISIONS_ELSEWHERE),
+  ]);
+  for (const loss of await unlessUnreadable(findLossesOfText(repo, suspects, line), [])) {
+    const isMove = commit.parents.includes(loss.commit) && reverted.length === 0;
+if (loss.path !== log.file) yield { file: loss.path, blob: loss.blob, commit: loss.parent, isMove };
+  }
 }

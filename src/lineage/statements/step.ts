@@ -31,11 +31,6 @@ export interface Step {
   readonly changes: Set<ChangeKind>;
 }
 
-export interface StepOptions {
-  /** The share of a claim's weight that passes to the code which its token replaced. With 0, nothing does. */
-  readonly inheritance: number;
-}
-
 /** With less of it found in place, a statement within the followed one is looked for elsewhere. */
 const MOSTLY_KEPT = 0.7;
 /** With less, what a statement shares with the older code is chance. */
@@ -44,16 +39,17 @@ const BARELY_KEPT = 0.35;
 const ADAPTED_SHARE = 0.35;
 const KEYWORD = /^(?:if|else|for|while|return|break|continue|throw|raise|not|and|or|await|true|false|null|nil|none)$/i;
 
+/** `inheritance` is the share of a claim's weight that passes to the code which its token replaced. */
 export async function stepBack(
   change: CommitChange,
   statement: Statement,
   track: Track,
   match: Match | undefined,
-  options: StepOptions,
+  inheritance: number,
 ): Promise<Step> {
   const step: Step = { tracks: [], written: new Map(), deleted: [], changes: new Set() };
   const claims = new Map([...track.claims].map(([offset, claim]) => [offset + track.start, claim]));
-  await new Stepper(change, claims, step, track.start, options).follow(statement, match, track.isAsked);
+  await new Stepper(change, claims, step, track.start, inheritance).follow(statement, match, track.isAsked);
   return step;
 }
 
@@ -66,7 +62,7 @@ class Stepper {
     private readonly claims: Map<number, Claim>,
     private readonly step: Step,
     private readonly base: number,
-    private readonly options: StepOptions,
+    private readonly inheritance: number,
   ) {
     this.#file = change.own.newer;
   }
@@ -143,7 +139,7 @@ class Stepper {
   #passClaims(layer: Layer, kind: ChangeKind, isAdapted: boolean, pass: (token: Token, claim: Claim) => void): void {
     const { tokens, oldTokens, origins } = layer;
     const claimAt = (index: number): Claim | undefined => this.claims.get(tokens[index]?.offset ?? -1);
-    const inheritance = isAdapted ? 1 : this.options.inheritance;
+    const inheritance = isAdapted ? 1 : this.inheritance;
     for (const gap of findGaps(origins, oldTokens.length)) {
       const added = tokens.slice(gap.newer.start, gap.newer.end);
       const removed = oldTokens.slice(gap.older.start, gap.older.end);

@@ -8,14 +8,10 @@ export interface Profile {
 const TOKEN = /[\p{L}\p{N}_$]+|[-+*/%<>=!&|^?]+/gu;
 
 export function buildProfile(text: string, ignoredWord?: string): Profile {
-  return profileTokens(text.match(TOKEN) ?? [], ignoredWord);
-}
-
-export function profileTokens(tokens: readonly string[], ignoredWord?: string): Profile {
   const counts = new Map<string, number>();
   let size = 0;
   let previous = "";
-  for (const token of tokens) {
+  for (const token of text.match(TOKEN) ?? []) {
     if (token === ignoredWord) continue;
     for (const key of [token, `${previous} ${token}`]) counts.set(key, (counts.get(key) ?? 0) + 1);
     size += 2;
@@ -26,14 +22,10 @@ export function profileTokens(tokens: readonly string[], ignoredWord?: string): 
 
 /** From 0 for nothing in common to 1 for the same tokens: the Dice coefficient. */
 export function similarity(a: Profile, b: Profile): number {
-  return (2 * countShared(a, b)) / (a.size + b.size || 1);
-}
-
-export function countShared(a: Profile, b: Profile): number {
   const [small, large] = a.counts.size < b.counts.size ? [a, b] : [b, a];
   let shared = 0;
   for (const [key, count] of small.counts) shared += Math.min(count, large.counts.get(key) ?? 0);
-  return shared;
+  return (2 * shared) / (a.size + b.size || 1);
 }
 
 /** The distinct lines that are long enough to be evidence, without their indentation. */

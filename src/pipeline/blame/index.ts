@@ -2,9 +2,10 @@
 
 import { availableParallelism } from "node:os";
 import type { Change } from "../../lineage/changes.ts";
+import type { Lineage } from "../../lineage/index.ts";
 import type { LineBlame } from "../../lineage/lines/blame.ts";
 import type { Explanation } from "../../lineage/statements/index.ts";
-import { rangesOf, unitsIn } from "../../source/scope.ts";
+import { type FileScope, unitsIn } from "../../source/scope.ts";
 import { mapConcurrently, type Source } from "../../support/streams.ts";
 import type { Part } from "../scope/index.ts";
 import { createNameFinder, type NameOptions, type NamePorts, type Names } from "./names.ts";
@@ -36,14 +37,19 @@ export function blame(parts: Source<Part>, options: BlameOptions, ports: NamePor
   return mapConcurrently(parts, PARTS_AT_ONCE, async (part) => {
     const { scope, isListed } = part;
     const file = options.lineBlame && scope?.kind !== "directory" ? scope : undefined;
-    const ranges = file && (options.lineBlame === "units" ? unitsIn(file).map(({ lines }) => lines) : rangesOf(file));
+
     const isCode = scope?.kind === "lines" || scope?.kind === "units";
     const [names, lineBlame, changes, explanation] = await Promise.all([
       findNames(part),
-      file && ranges?.length ? lineage.blame(file.file, ranges) : [],
+      file ? (options.lineBlame === "scope" ? lineage.writers(file) : blameUnits(file, lineage)) : [],
       scope && !isListed && options.changes !== undefined ? lineage.changes(scope, options.changes) : [],
       isCode && options.reasons !== undefined ? lineage.explain(scope, options.reasons) : undefined,
     ]);
     return { ...part, names, lineBlame, changes, explanation };
   });
+}
+
+async function blameUnits(scope: FileScope, lineage: Lineage): Promise<LineBlame> {
+  const ranges = unitsIn(scope).map(({ lines }) => lines);
+  return ranges.length > 0 ? lineage.blame(scope.file, ranges) : [];
 }

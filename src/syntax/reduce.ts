@@ -7,7 +7,7 @@ import type { LineRange } from "./unit.ts";
 const CONDITIONAL_SECTION = /^#if.*((?:\n(?!#\s*(?:if|endif)).*)*)\n#endif/gm;
 const WORTH_REDUCING = 4000;
 /** The unindented head of a type, up to the indentation of its first member. */
-const TYPE_HEAD = /^(?:[a-z()]+ )*(?:class|impl|interface|trait|enum|object)\b[^]*?[{:][ \t]*\n+([ \t]+)\S/m;
+const TYPE_HEAD = /^(?:[a-z()]+ )*(?:class|impl|interface|trait|enum|object)\b[\s\S]*?[{:][ \t]*\n+([ \t]+)\S/m;
 
 /** The paragraphs that are wanted, or without which the others might parse differently. */
 export function keepParagraphs(text: string, isWanted: (lines: LineRange) => boolean): OffsetRange[] {
@@ -51,4 +51,3 @@ export function mapOffsets(ranges: readonly OffsetRange[]): (offset: number) => 
   });
   return (offset) => offset + (pieces[countWhile(pieces, ({ start }) => start <= offset) - 1]?.shift ?? 0);
 }
-

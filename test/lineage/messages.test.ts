@@ -38,10 +38,18 @@ test("a squash reverts a commit only if reverting is what it does", () => {
 });
 
 test.each([
-  ["the paragraph that names the code", "Tidy the logs.\n\nWindows locks the file,\nso retry_rename waits.", "Windows locks the file, so retry_rename waits."],
+  [
+    "the paragraph that names the code",
+    "Tidy the logs.\n\nWindows locks the file,\nso retry_rename waits.",
+    "Windows locks the file, so retry_rename waits.",
+  ],
   ["no trailer or link", "It failed.\nCloses #3\n\nSigned-off-by: Test <test@example.com>", "It failed."],
   ["no bullet of a squash that is about something else", "* wip\n\n* address review\n\n* lint", ""],
-  ["the bullet that is about the code", "* wip\n\n* retry the rename when locked\n\n* lint", "retry the rename when locked"],
+  [
+    "the bullet that is about the code",
+    "* wip\n\n* retry the rename when locked\n\n* lint",
+    "retry the rename when locked",
+  ],
   ["nothing from an empty body", "", ""],
 ])("an excerpt has %s", (_, body, excerpt) => {
   expect(excerptMessage({ subject: "Subject", body }, ["retryRename", "attempts"])).toBe(excerpt);

@@ -54,7 +54,8 @@ function guardedPool() {
 
 describe("a statement that was fixed, and then only handled mechanically", () => {
   const repo = guardedPool();
-  const message = "Fix resets by the broker\n\nTidy up.\n\nThe broker resets any idle socket past the fourth.\n\nCloses #4";
+  const message =
+    "Fix resets by the broker\n\nTidy up.\n\nThe broker resets any idle socket past the fourth.\n\nCloses #4";
   edit(repo, message, "pool.ts", "> 3", ">= 4 && !options.keep", { "test/pool.test.ts": "", "test/gone.test.ts": "1" });
   edit(repo, "Fix the style of the pool", "pool.ts", ">= 4 && !options.keep) {", ">= 4 &&\n    (!options.keep))\n  {");
   repo.commit("Fix a name", { "pool.ts": repo.read("pool.ts").replace(/\bidle(?! sockets)/g, "spare") });
@@ -97,7 +98,6 @@ describe("a statement that was fixed, and then only handled mechanically", () =>
       "Fix the style of the pool: format pool.ts",
       "Fix a name: renamed pool.ts",
       "Extract: moved trim.ts",
-      "Rename the file: moved idle.ts",
     ]);
     const behind = repo.json("read", "idle.ts", "--lines", "2:6").commits;
     expect(behind.map(({ subject, lines }) => [subject, lines])).toEqual([
@@ -172,7 +172,9 @@ test("a merge passes each side's tokens on, and is no reason itself", async () =
   repo.git("checkout", "-q", "main");
   edit(repo, "Say why", "pool.ts", "too many idle sockets", "over the broker's limit");
   repo.exec(["git", "merge", "side"]);
-  repo.commit("Merge", { "pool.ts": GUARDED.replace("> 3", "> 8").replace("too many idle sockets", "over the broker's limit") });
+  repo.commit("Merge", {
+    "pool.ts": GUARDED.replace("> 3", "> 8").replace("too many idle sockets", "over the broker's limit"),
+  });
   const { reasons } = await ask(repo, "pool.ts", "if (idle");
   expect(reasons.toSorted()).toEqual(["change: Allow more", "change: Say why", "origin: Close idle sockets"]);
 });
@@ -206,7 +208,10 @@ describe("what counts as a change of meaning", () => {
   });
 
   test("a function that is renamed in another file", async () => {
-    const repo = Sandbox.repo({ "cart.py": python, "util.py": "def clamp(value, limit):\n    return min(value, limit)\n" });
+    const repo = Sandbox.repo({
+      "cart.py": python,
+      "util.py": "def clamp(value, limit):\n    return min(value, limit)\n",
+    });
     edit(repo, "Edit", "cart.py", "clamp", "cap", { "util.py": repo.read("util.py").replace("clamp", "cap") });
     expect((await ask(repo, "cart.py", "cap(")).reasons).toEqual(["origin: Start"]);
   });

@@ -21,7 +21,7 @@ export interface Edit {
   readonly line: number;
   readonly changes: readonly ChangeKind[];
   /** The claims of the tokens that it wrote, or next to which it deleted some. */
-  readonly claims: readonly Claim[];
+  claims: readonly Claim[];
   /** Whether it first wrote a statement that was asked about. */
   readonly isOrigin: boolean;
   /** Whether it brought back code that an earlier commit had replaced or deleted. */
@@ -110,7 +110,7 @@ export class EditFinder {
     const inheritance = isIgnored ? 1 : this.options.goal === "writers" ? 0 : INHERITANCE;
     const step = await stepBack(change, statement, track, match ?? deleted?.match, inheritance);
     const restores = deleted !== undefined && !deleted.isMove;
-if (restores) step.changes.add("body");
+    if (restores) step.changes.add("body");
 
     const edit = this.#record(stop, track, step, track.isAsked && !match && !deleted);
     if (edit && !isIgnored && step.changes.has("body")) {
@@ -129,6 +129,11 @@ if (restores) step.changes.add("body");
     const later = this.#later.get(code);
     if (!later || later.edit.restores) return track;
     later.edit.restores = true;
+    // What the commits in between wrote was undone.
+    const restored = new Set(later.claims.map((claim) => claim?.[0]));
+    for (const edit of this.edits.slice(this.edits.indexOf(later.edit) + 1)) {
+      edit.claims = edit.claims.filter(([token, weight]) => weight === 1 || !restored.has(token));
+    }
     const claims = new Map(track.claims);
     for (const [index, { offset }] of tokensIn(file, statement).filter(isCode).entries()) {
       const claim = later.claims[index];

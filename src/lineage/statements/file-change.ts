@@ -18,8 +18,8 @@ export interface FileChange {
   readonly older: ParsedFile;
   /** For each line of the newer version, from 0, its index in the older one, or -1. Indentation is ignored. */
   readonly origins: readonly number[];
-/** Whether every difference was parsed. */
-readonly isWhole: boolean;
+  /** Whether every difference was parsed. */
+  readonly isWhole: boolean;
 }
 
 /**
@@ -35,15 +35,17 @@ export async function compareFiles(
   const [lines = [], oldLines = []] = [newer, older].map(({ text }) => text.split("\n").map((line) => line.trim()));
   const origins = align(lines, oldLines);
   const differences = findGaps(origins, oldLines.length);
-const gaps = extent === "all" ? differences : [];
+  const gaps = extent === "all" ? differences : [];
   const lineOf = lineIndex(newer.text);
   const ranges = followed.map(({ start, end }) => ({ start: lineOf(start), end: lineOf(end - 1) }));
   // An empty side of a gap still touches the line before it.
   const toLines = ({ start, end }: OffsetRange): LineRange => ({ start: Math.min(start + 1, end), end });
   const wanted = [...ranges, ...gaps.map((gap) => toLines(gap.newer))];
   const oldWanted = [...ranges.map((range) => findPlace(origins, range)), ...gaps.map((gap) => toLines(gap.older))];
-  const isWhole = differences.every((gap) => wanted.some(({ start, end }) => start <= gap.newer.start + 1 && gap.newer.end <= end));
-return { newer: await parse(newer, wanted), older: await parse(older, oldWanted), origins, isWhole };
+  const isWhole = differences.every((gap) =>
+    wanted.some(({ start, end }) => start <= gap.newer.start + 1 && gap.newer.end <= end),
+  );
+  return { newer: await parse(newer, wanted), older: await parse(older, oldWanted), origins, isWhole };
 }
 
 /** The older lines that stood where these lines stand: those between the nearest unchanged lines around them. */

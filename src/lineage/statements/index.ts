@@ -13,6 +13,8 @@
 import { type Commit, readCommits } from "../../git/commits.ts";
 import { type FileScope, rangesOf, unitsIn } from "../../source/scope.ts";
 import { bareName } from "../../syntax/anchors.ts";
+import type { Statement } from "../../syntax/statements.ts";
+import type { LineRange } from "../../syntax/unit.ts";
 import type { LineageContext } from "../context.ts";
 import { followStatements, parseLines, selectStatements } from "./follow.ts";
 import { type Reason, rankReasons } from "./reasons.ts";
@@ -31,7 +33,8 @@ export async function explain(context: LineageContext, scope: FileScope, limit: 
   const asked = rangesOf(scope);
   const code = await parseLines(scope.file, asked);
   const statements = asked.flatMap((range) => selectStatements(code, range));
-  const focus = scope.kind === "lines" && scope.lines.start === scope.lines.end ? scope.lines.start : undefined;
+  const isOneLine = scope.kind === "lines" && scope.lines.start === scope.lines.end;
+  const focus = isOneLine ? findFocus(statements[0], scope.lines.start) : undefined;
   const ranges = focus ? statements.map(({ lines }) => lines) : asked;
   const { edits, tokens, cut, isPartial } = await followStatements(
     context,
@@ -56,4 +59,10 @@ export async function explain(context: LineageContext, scope: FileScope, limit: 
     origin: commit && { commit, file: first.file, line: first.line },
     reasons: await rankReasons(context, evidence, limit),
   };
+}
+
+/** The asked line, and if it opens a block, the rest of the block's head. */
+function findFocus(statement: Statement | undefined, line: number): LineRange {
+  const body = statement?.lines.start === line ? statement.children.find(({ kind }) => kind === "code") : undefined;
+  return { start: line, end: Math.max(line, (body?.lines.start ?? 0) - 1) };
 }

@@ -6,7 +6,7 @@ import type { LineageContext } from "../context.ts";
 import { type LineBlame, type RankedCommit, rankCommits } from "../lines/blame.ts";
 import { lineOrigins } from "../lines/line-map.ts";
 import { CHANGE_KINDS, type ChangeKind } from "../units/changes.ts";
-import { type FollowedCode, followStatements,  parseLines, selectStatements } from "./follow.ts";
+import { type FollowedCode, followStatements, parseLines, selectStatements } from "./follow.ts";
 import type { WalkOptions } from "./walk.ts";
 
 /** Following costs a parse for each commit that touched the code, so git answers for more lines than this. */
@@ -86,10 +86,10 @@ async function followLinesOf(
 ): Promise<FollowedCode | undefined> {
   const ranges = rangesOf(scope);
   const count = ranges.reduce((sum, { start, end }) => sum + end - start + 1, 0);
-if (scope.kind === "file" || count > MAX_LINES[options.goal]) return undefined;
+  if (scope.kind === "file" || count > MAX_LINES[options.goal]) return undefined;
   const code = await parseLines(scope.file, ranges);
   const statements = ranges.flatMap((range) => selectStatements(code, range));
-  
+
   const followed = await followStatements(context, scope.file, { code, statements, ranges }, options);
   return followed.cut || followed.isPartial || followed.edits.length === 0 ? undefined : followed;
 }

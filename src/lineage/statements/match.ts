@@ -112,7 +112,7 @@ function rate(ours: Located, theirs: Located, change: FileChange, reach?: "delet
   }
 
   let distance: Distance = isOwnFile ? "same file" : "other file";
-  if (isSameFunction) distance = "same function";
+  if (isSameFunction || (isOwnFile && likeness === 1 && !statement.owner)) distance = "same function";
   if (isInPlace && (isSameFunction || !statement.owner) && !statement.declares) distance = "same place";
   const needed = NEEDED[reach ?? distance];
   // A short statement is known by the function that it moved with.

@@ -33,8 +33,8 @@ export interface Evidence {
   readonly edits: readonly Edit[];
   readonly commits: ReadonlyMap<string, Commit>;
   readonly origin: string | undefined;
-  /** The one line that was asked about, which counts for more than the rest of its statement. */
-  readonly focus: number | undefined;
+  /** The lines that count for more than the rest of their statement. */
+  readonly focus: LineRange | undefined;
   /** The names of the functions around the code. */
   readonly names: readonly string[];
 }
@@ -43,8 +43,9 @@ interface Candidate extends Omit<Reason, "tests"> {
   readonly score: number;
 }
 
-const KIND_WEIGHTS = { fix: 1.5, revert: 1.4, origin: 1.2, change: 1 };
-/** The share of the whole weight that the asked line has at least. */
+/** The origin needs no help: it mostly wrote the most, and it is named apart from the reasons anyway. */
+const KIND_WEIGHTS = { fix: 1.7, revert: 1.5, origin: 1, change: 1 };
+/** The share of the whole weight that the focus has at least. */
 const FOCUS_SHARE = 0.65;
 /** With less than this share of the weight, and no token left, a commit explains nothing of today's code. */
 const MIN_SHARE = 0.02;
@@ -89,7 +90,10 @@ function weighTokens({ tokens, focus }: Evidence): number[] {
     if (/^\d/.test(token.text)) return 2;
     return (/\w/.test(token.text) ? 1 : 0.5) * (token.role === "string" ? 0.6 : 1);
   });
-  const isFocused = (index: number): boolean => tokens[index]?.line === focus;
+  const isFocused = (index: number): boolean => {
+    const line = tokens[index]?.line ?? 0;
+    return focus !== undefined && focus.start <= line && line <= focus.end;
+  };
   const total = sum(plain);
   const focused = sum(plain.filter((_, index) => isFocused(index)));
   const share = focused > 0 ? Math.max(FOCUS_SHARE, focused / total) : 0;
@@ -116,7 +120,7 @@ function rateCommit(
   const concerned = written.length > 0 ? written : claims.flatMap(([token]) => tokens[token] ?? []);
   const words = unique((concerned.length > 0 ? concerned : tokens).map(({ text }) => text));
   const excerpt = excerptMessage(commit, [...words, ...names]);
-  const message = (1 + 0.7 * rateMention(commit, words)) * (excerpt === "" ? 1 : 1.15);
+  const message = (1 + 0.5 * rateMention(commit, words)) * (excerpt === "" ? 1 : 1.15);
   const weight = Math.max(KIND_WEIGHTS[kind], KIND_WEIGHTS[said]);
   const lines = written.map(({ line }) => line).sort((a, b) => a - b);
   return {

@@ -22,10 +22,10 @@ export interface Addition {
 }
 
 interface Candidate extends FileVersion {
-/** A commit that has this version. */
-readonly commit: string;
-/** Whether the commit just before deleted it from another file, which is a move in two steps. */
-readonly isMove: boolean;
+  /** A commit that has this version. */
+  readonly commit: string;
+  /** Whether the commit just before deleted it from another file, which is a move in two steps. */
+  readonly isMove: boolean;
 }
 
 /** How many revisions of the file may lie between a deletion and its undoing. */
@@ -78,6 +78,6 @@ async function* listCandidates(
   ]);
   for (const loss of await unlessUnreadable(findLossesOfText(repo, suspects, line), [])) {
     const isMove = commit.parents.includes(loss.commit) && reverted.length === 0;
-if (loss.path !== log.file) yield { file: loss.path, blob: loss.blob, commit: loss.parent, isMove };
+    if (loss.path !== log.file) yield { file: loss.path, blob: loss.blob, commit: loss.parent, isMove };
   }
 }

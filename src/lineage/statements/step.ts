@@ -98,7 +98,7 @@ class Stepper {
     const { changes } = this.step;
     if (renamed.some((token) => claimed.includes(token))) changes.add("renamed");
     if (changes.size === 0) this.#noteQuietChange(statement, match, code, claimed, older);
-    if (match.isMoved || file !== this.#file.file) changes.add("moved");
+    if (match.isMoved) changes.add("moved");
   }
 
   /** Aligns the names that the commit renamed, and returns their tokens. */
@@ -184,13 +184,16 @@ class Stepper {
       const oldDepths = measureDepths(match.file, match.statement);
       for (const [index, token] of code.oldTokens.entries()) {
         const claim = older.get(token.offset - match.statement.start);
-        if (claim && depths[index] !== oldDepths[index]) deleted.push(claim);
-        if (claim && depths[index] !== oldDepths[index]) changes.add("body");
+        if (!claim || depths[index] === oldDepths[index]) continue;
+        deleted.push(claim);
+        changes.add("body");
       }
     }
     const [lines, oldLines] = [linesAround(this.#file, claimed), linesAround(match.file, oldClaimed)];
     if (changes.size > 0 || lines === oldLines) return;
-    changes.add(lines.replace(/\W/g, "") === oldLines.replace(/\W/g, "") ? "format" : "signature");
+    const listTypes = (tokens: readonly Token[]): string =>
+      textsOf(tokens.filter(({ role }) => role === "type")).join();
+    changes.add(listTypes(tokensIn(this.#file, statement)) === listTypes(oldTokens) ? "format" : "signature");
   }
 }
 

@@ -28,6 +28,8 @@ export interface Signature {
   readonly ignoresSurplus?: boolean | undefined;
   /** How many values it returns, where an assignment must match that. */
   readonly results?: number | undefined;
+  /** It is compiled only if all of these hold. */
+  readonly conditions?: readonly string[];
 }
 
 export interface Call {
@@ -116,6 +118,8 @@ export interface SignatureRules {
   implementation?(declaration: Qualified): Signature | undefined;
   /** The call whose callee ends in this name. `callee` is the qualified name of the unit that it resolves to. */
   call(name: SyntaxNode, callee: string): Call | undefined;
+  /** The conditions under which a node is compiled, as a signature has them. */
+  conditions?(node: SyntaxNode): string[];
   /** Whether this call may pass more arguments than the callee declares. */
   mayPassMore?(name: SyntaxNode, callee: string): boolean;
   /** Whether the code expects a use to fail, tests for it first, or only assigns to it. */

@@ -350,7 +350,16 @@ fn run(id: Id) {
     assert_eq!(id.get(), 1); !
     assert_eq!(id.get(«|(1, 2).0»), 1);
     id.free(); !
+    open(); !
+}
+#[cfg(windows)]
+fn on_windows() {
     open();
+}
+#[cfg(unix)]
+fn on_unix() {
+    open(«|1»);
+    open(); !
 }
 `,
     });
@@ -440,6 +449,46 @@ except ImportError:
     });
   });
 
+  test("a parameter, a library's base class or a macro may take a removed name's place", () => {
+    judge({
+      "a.py": "«def helper(a, b): return [a, b]\n|»def own(«|helper»):\n    return helper(1, 2)\n",
+      "a.js":
+        "«function helper(a, b) { return [a, b]; }\n|»export function own(«|helper») {\n  return helper(1, 2);\n}\n",
+      "b.ts": `import { EventEmitter } from "node:events";
+class Bus extends EventEmitter {
+«  emit(name: string) { return true; }
+|»  send() {
+    this.emit("a");
+  }
+}
+`,
+      "Cargo.toml": '[package]\nname = "m"\n',
+      "src/lib.rs": "«fn size() -> u8 { 1 }|getter!(size, 1);»\nfn own() {\n    size();\n}\n",
+    });
+  });
+
+  test("an override is judged against an ordinary method too, and against a protocol that it does not name", () => {
+    judge({
+      "a.py": `from typing import Protocol
+class Base:
+    def run(self, a«|, b»): ...
+class Child(Base):
+    def run(self, a): ... !
+class Reader(Protocol):
+    def read(self): ...
+«|    def close(self): ...
+»class File: !
+    def read(self): return 1
+class Other:
+    def read(self): return 2
+def drain(reader: Reader): ...
+def main():
+    drain(File())
+`,
+      "a.ts": "export class Base {\n  «run|start»() {}\n}\nclass Child extends Base {\n  override run() {} !\n}\n",
+    });
+  });
+
   test("a member that is hidden breaks only the uses outside its reach", () => {
     const text = judge({
       "a.ts": "export class A {\n  «|private »a() { this.a(); }\n  «|protected »b() {}\n}\n",
@@ -470,6 +519,7 @@ fn f(a: A) {
       "src/a.rs": `use std::fmt::Display;
 pub struct A;
 impl Display for A {}
+impl std::io::Write for A {}
 «pub fn gone() {}
 impl A {
     pub fn size(&self) {}

@@ -128,8 +128,11 @@ function judgeCall(
       : undefined;
   const call: Arguments = count === undefined ? written : { ...written, spread: undefined, positional: count };
   const isLoose = file.rules.mayPassMore?.(token, change.subject.latest.unit.name) ?? false;
+  const conditions = file.rules.conditions?.(token) ?? [];
+  const isBeside = file.path === change.subject.latest.file.path;
   const judge = (lists: NewSignature["after"]): string | undefined =>
     lists
+      .flatMap((list) => splitByCondition(list, conditions, isBeside))
       .map((list) => findMismatch(call, isLoose ? list.map((each) => ({ ...each, ignoresSurplus: true })) : list))
       .find(Boolean);
   // By name alone, a new call may mean a library's overload.
@@ -139,6 +142,18 @@ function judgeCall(
     judge(change.after) ??
     (mayShift && is[0] && isOnOldLine(side, file, token) ? findShift(call, only, is[0]) : undefined)
   );
+}
+
+/** A call that is always compiled must fit each conditional definition in its file, and any other the one compiled with it. */
+function splitByCondition(
+  list: readonly Signature[],
+  held: readonly string[],
+  isBeside: boolean,
+): (readonly Signature[])[] {
+  const conditional = list.filter(({ conditions }) => conditions?.length);
+  if (isBeside && held.length === 0 && conditional.length === list.length) return list.map((each) => [each]);
+  const implied = conditional.filter(({ conditions }) => conditions?.every((each) => held.includes(each)));
+  return [implied.length > 0 ? implied : list];
 }
 
 function isOnOldLine(side: NewSide, file: ParsedFile, token: SyntaxNode): boolean {

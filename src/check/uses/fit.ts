@@ -88,6 +88,7 @@ export function acceptsAllCalls(before: Signature, after: Signature): boolean {
     added.every(({ isOptional, isRest }) => isOptional || isRest) &&
     before.hasReceiver === after.hasReceiver &&
     before.results === after.results &&
+    Bun.deepEquals(before.conditions, after.conditions) &&
     (after.ignoresSurplus === true || !before.ignoresSurplus)
   );
 }

@@ -56,16 +56,16 @@ export async function findMemberChanges(
         `::${side.unit.name}`.endsWith(`::${name}`) &&
         [...old, ...now].some((each) => each.diff === side.diff);
       const unit = diff.units.find((each) => isMember(each.after)) ?? diff.units.find((each) => isMember(each.before));
-      const event =
-        before.length === 0
-          ? "is added"
-          : after.length === 0
-            ? "is removed"
-            : after.some((each) => each.isRequired) && !before.some((each) => each.isRequired)
-              ? "is now required"
-              : "has a new signature";
+      const event = describeEvent(before, after);
       const subject = unit ? { subject: unit } : { subject: part.diff, name, line: part.file.lineOf(part.type.offset) };
       return [{ ...subject, cause: `${name} ${event}`, file: part.diff.path, type: part.type, member, before, after }];
     });
   });
+}
+
+function describeEvent(before: readonly Member[], after: readonly Member[]): string {
+  if (before.length === 0) return "is added";
+  if (after.length === 0) return "is removed";
+  const [was, is] = [before, after].map((members) => members.some(({ isRequired }) => isRequired));
+  return is && !was ? "is now required" : "has a new signature";
 }

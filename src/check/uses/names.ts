@@ -219,10 +219,17 @@ function isBoundIn(file: ParsedFile, name: string): boolean {
     return (
       isListed ||
       /^(?:name|pattern|alias|parameter)$/.test(token.role ?? "") ||
-      /pattern|parameters$/.test(holder + token.type)
+      /pattern|parameter/.test(`${holder} ${token.type}`)
     );
   };
   return file.tokens(name).some(binds);
+}
+
+/** By its own declaration, and not by its owner's or by convention. */
+function wasPrivate(loss: Loss): boolean {
+  const { unit, file } = unitOf(loss)?.before ?? {};
+  if (!unit || unit.exported || lostName(loss).startsWith("_")) return false;
+  return unit.parent === null || file?.units[unit.parent]?.exported === true;
 }
 
 function isDangling(
@@ -242,9 +249,8 @@ function isDangling(
       !/^\W*(?:include|import|require|using|use|source)/m.test(added)
     );
 
-  // What was private to a type, or is still in it, cannot have stood in for an inherited member.
-  const isOwn =
-    loss.signatures !== undefined || (unitOf(loss)?.before?.unit.exported === false && !token.text.startsWith("_"));
+  // What was private, or is still in its type, cannot have stood in for an inherited member.
+  const isOwn = loss.signatures !== undefined || wasPrivate(loss);
   const lookups = unresolved.map(({ site }) => probe.lookUp(site.target, rules.plainBases));
   if (isImportBroken && isOld && !isMember(loss) && lookups.some(({ binding }) => binding !== "found")) return true;
   const isMissing = lookups.some(({ binding, searched }) => {

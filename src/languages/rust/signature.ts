@@ -34,7 +34,12 @@ const PRELUDE =
 const COMMON_METHODS =
   wordSet(`as_mut as_ref borrow borrow_mut clone clone_from cmp default deserialize drop eq fmt from
   from_str ge gt hash into le lt max min clamp ne partial_cmp serialize source description cause to_owned to_string
-  try_from try_into type_id from_iter extend into_iter index index_mut`);
+  try_from try_into type_id from_iter extend into_iter index index_mut by_ref bytes chain take read_exact read_to_end
+  read_to_string read_vectored rewind stream_position write_all write_char write_fmt write_vectored`);
+
+function listConditions(node: SyntaxNode): string[] {
+  return [node, ...ancestors(node)].flatMap(attributesAbove).filter((text) => text.startsWith("#[cfg("));
+}
 
 function readSignatures(node: SyntaxNode | undefined): Signature[] | undefined {
   if (!node || !attributesAbove(node).every((text) => PLAIN_ATTRIBUTE.test(text))) return undefined;
@@ -47,7 +52,7 @@ function readSignatures(node: SyntaxNode | undefined): Signature[] | undefined {
   const parameters = written
     .filter((each) => each.type !== "self_parameter" && each.field("pattern")?.type !== "self")
     .map((each) => ({ name: (each.field("pattern") ?? each).text, isRest: each.type === "variadic_parameter" }));
-  return [{ parameters, hasReceiver: parameters.length < written.length }];
+  return [{ parameters, hasReceiver: parameters.length < written.length, conditions: listConditions(node) }];
 }
 
 /** The grammar leaves a macro's arguments as tokens. Commas within `<…>` and `|…|` cannot be told from the others. */
@@ -213,8 +218,8 @@ function readExports(root: SyntaxNode): Export[] {
 export const rules: SignatureRules = {
   signatures: ({ node }) => readSignatures(node),
   call: readCall,
-  isTolerated: (use) =>
-    ancestors(use).some((outer) => attributesAbove(outer).some((text) => /^#\[cfg\((?:any\(\)|false)\)/.test(text))),
+  conditions: listConditions,
+  isTolerated: (use) => listConditions(use).some((text) => /^#\[cfg\((?:any\(\)|false)\)/.test(text)),
   access: readAccess,
   mayAccess,
   type: readType,
@@ -224,7 +229,7 @@ export const rules: SignatureRules = {
   exports: readExports,
   isBuiltIn: (name, isMember) => (isMember ? COMMON_METHODS : PRELUDE).has(name),
   plainBases:
-    /(?:^|\.)(?:Display|Debug|Clone|Copy|Default|Drop|Error|From|FromStr|FromIterator|Extend|IntoIterator|Into|TryFrom|AsRef|AsMut|Borrow|Hash|Eq|PartialEq|Ord|PartialOrd|Index|IndexMut|Send|Sync|Serialize|Deserialize)$/,
+    /(?:^|\.)(?:Display|Debug|Clone|Copy|Default|Drop|Error|From|FromStr|FromIterator|Extend|IntoIterator|Into|TryFrom|AsRef|AsMut|Borrow|Hash|Eq|PartialEq|Ord|PartialOrd|Index|IndexMut|Send|Sync|Serialize|Deserialize|Deref|DerefMut|Read|Write|Seek|Neg|Not|(?:Add|Sub|Mul|Div|Rem|Bit\w+)(?:Assign)?)$/,
   mayGenerate: (text, name) =>
     /\binclude!/.test(text) || (text.match(ITEM_MACRO) ?? []).some((body) => new RegExp(wordPattern(name)).test(body)),
 };

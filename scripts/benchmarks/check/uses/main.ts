@@ -12,7 +12,6 @@ import { listMutations, type Mutation } from "./mutations.ts";
 import { listErrors, PROJECTS, type Project, subtract, TSCONFIG, type Variant, write } from "./projects.ts";
 
 interface Outcome {
-  readonly language: string;
   readonly breaks: boolean;
   readonly fails: boolean;
 }
@@ -92,7 +91,7 @@ async function measure(project: Project): Promise<Outcome[]> {
       console.log(
         `  ${error ? "missed" : "false alarm"}: ${kind}, ${place}\n    ${(error ?? finding?.text)?.slice(0, 300)}`,
       );
-    return { language: project.language, breaks: error !== undefined, fails: finding !== undefined };
+    return { breaks: error !== undefined, fails: finding !== undefined };
   });
 }
 
@@ -104,7 +103,9 @@ function summarize(label: string, outcomes: readonly Outcome[]): string {
 }
 
 const outcomes: Outcome[] = [];
-for (const project of PROJECTS.filter(({ name }) => only.length === 0 || only.includes(name)))
-  outcomes.push(...(await measure(project)));
-for (const [language, own] of Map.groupBy(outcomes, (each) => each.language)) console.log(summarize(language, own));
+for (const project of PROJECTS.filter(({ name }) => only.length === 0 || only.includes(name))) {
+  const own = await measure(project);
+  console.log(summarize(`  ${project.language}`, own));
+  outcomes.push(...own);
+}
 console.log(summarize("all", outcomes));

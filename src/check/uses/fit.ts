@@ -94,7 +94,7 @@ export function acceptsAllCalls(before: Signature, after: Signature): boolean {
 }
 
 export function canOverride(own: Signature, contract: Signature, rule: SignatureRules["overriding"]): boolean {
-  const [offered, demanded] = [positional(own).length, positional(contract).length];
+  const demanded = positional(contract).length;
   if (rule === "fewer") return hasRest(contract) || countRequired(own) <= demanded;
   if (rule === "exact") {
     const isSameKind = own.hasReceiver === contract.hasReceiver && own.results === contract.results;
@@ -107,5 +107,10 @@ export function canOverride(own: Signature, contract: Signature, rule: Signature
     keywords: keywords.map(({ name }) => name),
     spreadsKeywords: hasRest(contract, "keyword"),
   };
-  return !matchArguments(longest, own) && (offered >= demanded || hasRest(own));
+  // A leading underscore marks a parameter that is unused, or not meant to be named.
+  const isRenamed = positional(contract).some(({ name, passed }, index) => {
+    const other = positional(own)[index]?.name ?? name;
+    return passed && other !== name && !other.startsWith("_") && !name.startsWith("_");
+  });
+  return !matchArguments(longest, own) && !isRenamed;
 }

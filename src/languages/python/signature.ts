@@ -141,8 +141,16 @@ function isTolerated(use: SyntaxNode): boolean {
   return (
     guards ||
     (use.role === "attribute" && use.parent?.role === "left" && use.parent.parent?.type === "assignment") ||
-    /#\s*(?:type|pyright): ignore(?!\[(?!call-|attr-|report(?:Call|Attr)))/.test(line)
+    /#\s*(?:type|pyright): ignore/.test(line)
   );
+}
+
+/** The language calls special methods, and never by keyword. */
+function byPosition(signature: Signature): Signature {
+  const parameters = signature.parameters.map((each) =>
+    each.passed === "either" ? { ...each, passed: undefined } : each,
+  );
+  return { ...signature, parameters };
 }
 
 function readType(node: SyntaxNode): TypeDeclaration | undefined {
@@ -152,6 +160,7 @@ function readType(node: SyntaxNode): TypeDeclaration | undefined {
   const members = listStatements(node.field("body")).flatMap((each): Member[] => {
     const name = each.name ?? each.field("left");
     if (!name) return [];
+    const isSpecial = name.text.endsWith("__");
     const isFunction = each.type === "function_definition";
     const isStub =
       isFunction &&
@@ -162,7 +171,14 @@ function readType(node: SyntaxNode): TypeDeclaration | undefined {
       isFunction && !/^__(?:init|new|init_subclass|post_init)__$|^__.*[^_]$/.test(name.text)
         ? readSignature(each)
         : undefined;
-    return [{ ...named(name), isRequired, isAbstract: isRequired, signatures: signature && [signature] }];
+    return [
+      {
+        ...named(name),
+        isRequired,
+        isAbstract: isRequired,
+        signatures: signature && [isSpecial ? byPosition(signature) : signature],
+      },
+    ];
   });
   const isAbstract =
     members.some(({ isRequired }) => isRequired) || listed.some(({ text }) => /^(?:ABC|Protocol)/.test(text));

@@ -16,6 +16,16 @@ export interface Range {
 
 const UNSHALLOW = "`git fetch --unshallow` brings it; in GitHub Actions, check out with `fetch-depth: 0`.";
 
+/** The range that a command's arguments name. With neither, it is the uncommitted work. */
+export function openRange(
+  workspace: Workspace,
+  { range, staged }: { readonly range: string | undefined; readonly staged: boolean },
+): Promise<Range> {
+  if (range === undefined) return uncommittedRange(workspace, staged ? "staged" : "worktree");
+  if (staged) throw inputError("usage", "--staged cannot go with a RANGE", "Give one of them.");
+  return namedRange(workspace, range);
+}
+
 export async function uncommittedRange(workspace: Workspace, end: "worktree" | "staged"): Promise<Range> {
   const after = await (end === "staged" ? indexSnapshot(workspace.repo) : openSnapshot(workspace.repo));
   return rangeFrom(workspace, after.commit, after);

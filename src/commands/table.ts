@@ -30,6 +30,7 @@ export const COMMANDS: Table = {
   history: { group: GROUPS.why, load: () => import("./history.ts") },
   summary: { group: GROUPS.why, load: () => import("./summary/command.ts") },
   check: { group: GROUPS.why, load: () => import("./check/command.ts") },
+  tests: { group: GROUPS.why, load: () => import("./tests.ts") },
   show: { group: GROUPS.why, load: () => import("./show.ts") },
   search: { group: GROUPS.why, load: () => import("./search/command.ts") },
 

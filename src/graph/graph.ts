@@ -9,6 +9,7 @@ import { lazy, memoize } from "../support/lazy.ts";
 import { bareName } from "../syntax/anchors.ts";
 import { MODULE_UNIT, type UnitFacts } from "../syntax/facts/index.ts";
 import type { Unit } from "../syntax/unit.ts";
+import { Imports } from "./imports.ts";
 import { type Mention, Mentions, wordIn } from "./mentions.ts";
 import type { Probe } from "./probe.ts";
 import type { Resolution } from "./resolve/resolve.ts";
@@ -64,6 +65,7 @@ const USE_ORDER = "ORDER BY path, line, u.unit, kind";
 
 export class Graph {
   readonly #facts = lazy(async () => new (await import("./store/stored-facts.ts")).StoredFacts(this.db));
+  readonly imports = lazy(() => new Imports(this.db));
   readonly #mentions = lazy(() => new Mentions(this.db));
 
   constructor(
@@ -129,6 +131,11 @@ export class Graph {
     const word = wordIn(bareName(name));
     const mentions = this.#mentions();
     return [...(word ? mentions.of(word) : []), ...(exported && parent === null ? mentions.ofFile(file) : [])];
+  }
+
+  /** The places that load a file by a pattern. */
+  loadersOf(path: string): Mention[] {
+    return this.#mentions().ofFile(path);
   }
 
   /** Records that the answer depends on who uses or defines this name. */

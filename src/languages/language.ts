@@ -1,6 +1,7 @@
 import type { Dialect } from "../syntax/facts/index.ts";
 import type { Grammar } from "../syntax/grammar.ts";
 import type { SignatureRules } from "./signature.ts";
+import type { TestRules } from "./tests.ts";
 
 export type * from "../syntax/grammar.ts";
 export type { SyntaxNode } from "../syntax/tree.ts";
@@ -20,6 +21,8 @@ export interface Language extends Grammar {
   readonly loadCalls: () => Promise<{ readonly dialect: Dialect }>;
   /** Imports the rules for judging a use against a declaration, which only `check` needs. */
   readonly loadSignatures?: () => Promise<{ readonly rules: SignatureRules }>;
+  /** Imports the rules for finding and running tests, which only `tests` and `check` need. */
+  readonly loadTests?: () => Promise<{ readonly rules: TestRules }>;
   /** Alternatives of regular expressions, for reading code without a parser. `patterns.ts` explains each. */
   readonly words?: Partial<Record<WordKind, string>>;
 }

@@ -2,13 +2,12 @@ import { requireSight } from "../../check/blind.ts";
 import { type Diff, openDiff } from "../../check/diff.ts";
 import { ACK_TRAILER, acknowledgedIn, parseGates, requireNotes } from "../../check/gate.ts";
 import { judgeDiff } from "../../check/index.ts";
-import { namedRange, uncommittedRange } from "../../check/range.ts";
+import { openRange } from "../../check/range.ts";
 import { GATES } from "../../check/rules/finding.ts";
 import { correctRegion } from "../../notes/corrections.ts";
 import type { NoteSource } from "../../notes/source/index.ts";
 import { VIEW_FORMATS } from "../../pipeline/render/index.ts";
 import { isDefined, takeFirst } from "../../support/collections.ts";
-import { inputError } from "../../support/errors.ts";
 import { timed } from "../../support/log.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
@@ -59,13 +58,8 @@ export const command = defineCommand({
 
 async function run(input: Input, context: Context): Promise<CheckResult> {
   const gates = parseGates(input.fail_on);
-  if (input.staged && input.range !== undefined) {
-    throw inputError("usage", "--staged cannot go with a RANGE", "Give one of them.");
-  }
   const workspace = await context.workspace();
-  const range = await (input.range === undefined
-    ? uncommittedRange(workspace, input.staged ? "staged" : "worktree")
-    : namedRange(workspace, input.range));
+  const range = await openRange(workspace, input);
   const [ports, diff] = await Promise.all([
     openPorts(workspace, range.after),
     timed("diff", () => openDiff(workspace, range)),

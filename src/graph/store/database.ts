@@ -23,9 +23,10 @@ const TABLES = {
     nameLine INT, parent INT, exported INT, entry INT, PRIMARY KEY (file, unit)) WITHOUT ROWID`,
   edges: `(targetFile INT, targetUnit INT, kind INT, file INT, unit INT, line INT,
     PRIMARY KEY (targetFile, targetUnit, kind, file, unit, line)) WITHOUT ROWID`,
+  imports: "(target TEXT, file INT, PRIMARY KEY (target, file)) WITHOUT ROWID",
   open: "(name TEXT, kind INT, file INT, unit INT, line INT, PRIMARY KEY (name, kind, file, unit, line)) WITHOUT ROWID",
 };
-const INDEXES = { published: "(file)", edges: "(file, kind)", open: "(file, kind)" };
+const INDEXES = { published: "(file)", imports: "(file)", edges: "(file, kind)", open: "(file, kind)" };
 
 const LAYOUT = Bun.hash.xxHash32(BUILD_ID) >>> 1;
 

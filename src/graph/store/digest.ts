@@ -104,17 +104,17 @@ function digestSource(path: string, language: Language, dialect: Dialect, text: 
       language: language.id,
       units,
       mentions: listSourceMentions(text, language.hide ? parsed.text : text, tree, file),
-      ...packed(file.finish(dialect)),
+      ...packed({ ...file.finish(dialect), imports: dialect.listImports?.(tree.nodes, path) }),
     };
   });
 }
 
 function packed(facts: Facts): Digest {
-  const { sites, ...surface } = facts;
+  const { sites, imports = [], ...surface } = facts;
   return {
     keys: [...facts.published.keys()],
     surface: pack(surface),
-    whole: sites.length > 0 ? pack(facts) : undefined,
+    whole: sites.length + imports.length > 0 ? pack(facts) : undefined,
   };
 }
 

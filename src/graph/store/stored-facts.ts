@@ -1,7 +1,7 @@
 import type { Database } from "bun:sqlite";
 
 import { memoize } from "../../support/lazy.ts";
-import type { FactSource, Facts, Surface } from "../../syntax/facts/index.ts";
+import type { FactSource, Facts, Location, Surface } from "../../syntax/facts/index.ts";
 import { dialectOf } from "../dialects.ts";
 import { type Locations, Project } from "../resolve/project.ts";
 import { type Resolution, resolveFile } from "../resolve/resolve.ts";
@@ -46,7 +46,12 @@ export class StoredFacts implements FactSource {
       .map(({ path }) => path),
   );
 
-  resolve(path: string): { resolutions: Resolution[]; reads: ReadonlySet<number>; project: Project } {
+  resolve(path: string): {
+    resolutions: Resolution[];
+    imports: Location[];
+    reads: ReadonlySet<number>;
+    project: Project;
+  } {
     if (this.#cachedBytes > MAX_CACHED_BYTES) {
       this.#cached.clear();
       this.#locations.clear();
@@ -58,7 +63,10 @@ export class StoredFacts implements FactSource {
       )
       .get(path);
     const project = new Project(this, this.#locations);
-    const resolutions = row?.whole ? resolveFile(project, dialectOf(row.language), path, unpack<Facts>(row.whole)) : [];
-    return { resolutions, reads: project.reads, project };
+    if (!row?.whole) return { resolutions: [], imports: [], reads: project.reads, project };
+    const [dialect, facts] = [dialectOf(row.language), unpack<Facts>(row.whole)];
+    const resolutions = resolveFile(project, dialect, path, facts);
+    const imports = (facts.imports ?? []).map((specifier) => project.locate(dialect, specifier, path));
+    return { resolutions, imports, reads: project.reads, project };
   }
 }

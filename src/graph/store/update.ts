@@ -6,6 +6,7 @@ import type { Reporter } from "../../support/reporter.ts";
 import { bareName } from "../../syntax/anchors.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 import { dialectOf } from "../dialects.ts";
+import { readersOf, storeImports } from "../imports.ts";
 import { readOfKey, readOfPath } from "../resolve/project.ts";
 import type { Resolution } from "../resolve/resolve.ts";
 import { type FileRow, KIND } from "./database.ts";
@@ -78,7 +79,8 @@ class FileWriter {
 
   remove({ id, path }: FileRow): void {
     this.#replaceFacts(id, path, {});
-    for (const table of ["edges", "open", "reads"]) this.db.query(`DELETE FROM ${table} WHERE file = ?`).run(id);
+    for (const table of ["edges", "open", "imports", "reads"])
+      this.db.query(`DELETE FROM ${table} WHERE file = ?`).run(id);
     this.db.query("DELETE FROM files WHERE id = ?").run(id);
   }
 
@@ -120,25 +122,16 @@ class FileWriter {
   }
 }
 
-function readersOf(db: Database, outdated: ReadonlySet<number>): string[] {
-  if (outdated.size === 0) return [];
-  const rows = db.query<{ path: string; hashes: Uint8Array }, []>(
-    "SELECT path, hashes FROM reads JOIN files ON id = file",
-  );
-  const isOutdated = (hashes: Uint8Array): boolean =>
-    new Uint32Array(hashes.slice().buffer).some((read) => outdated.has(read));
-  return rows.all().flatMap(({ path, hashes }) => (isOutdated(hashes) ? path : []));
-}
-
 function resolveAgain(db: Database, paths: readonly string[], report: Reporter): void {
   using progress = report.progress("Resolving calls", paths.length);
   const facts = new StoredFacts(db);
   for (const path of paths) {
     const id = facts.files.get(path)?.id ?? -1;
-    const { resolutions, reads } = facts.resolve(path);
-    for (const table of ["edges", "open"]) db.query(`DELETE FROM ${table} WHERE file = ?`).run(id);
+    const { resolutions, imports, reads } = facts.resolve(path);
+    for (const table of ["edges", "open", "imports"]) db.query(`DELETE FROM ${table} WHERE file = ?`).run(id);
     db.query("INSERT OR REPLACE INTO reads VALUES (?, ?)").run(id, new Uint8Array(Uint32Array.from(reads).buffer));
     storeEdges(db, id, resolutions, facts.files);
+    storeImports(db, id, imports);
     progress.advance();
   }
 }

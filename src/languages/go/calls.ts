@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { memoize } from "../../support/lazy.ts";
 import type { Callable, Dialect, Extraction, Rule, Shape, SyntaxNode, Term } from "../dialect.ts";
 import { block, byWord, finalValue, firstOperand, recipe, skip, t, variable, Walker } from "../dialect.ts";
-import { importNamed, locate, nameKey, packagePrefix, readManifest } from "./imports.ts";
+import { importNamed, listImports, locate, nameKey, packagePrefix, readManifest } from "./imports.ts";
 
 const ENTRY = /^(?:init$|_$|Test|Benchmark|Example|Fuzz)/;
 /** Comments that hand a function to the linker or to C, or say that it is unused on purpose. */
@@ -283,6 +283,7 @@ export const dialect: Dialect = {
     types: byWord({ any: recipe.anything }),
     functions: byWord({ append: recipe.same }),
   },
+  listImports,
   locate,
   readManifest,
   extract(root, file) {

@@ -1,5 +1,13 @@
 import { posix } from "node:path";
-import { type FactSource, foldersAbove, type Location, type Manifest, nearestTo, packageKey } from "../dialect.ts";
+import {
+  type FactSource,
+  foldersAbove,
+  type Location,
+  type Manifest,
+  nearestTo,
+  packageKey,
+  type SyntaxNode,
+} from "../dialect.ts";
 
 const STANDARD_ROOTS = new Set(
   `C archive bufio bytes cmp compress container context crypto database debug embed encoding errors expvar flag fmt go
@@ -92,4 +100,8 @@ function locatePath(path: string, from: string, files: FactSource): Location {
     return files.publishers(packagePrefix(vendored)).length > 0 ? inFolder(vendored) : "external";
   }
   return STANDARD_ROOTS.has(path.split("/")[0] ?? "") ? "external" : "undeclared";
+}
+
+export function listImports(nodes: readonly SyntaxNode[]): string[] {
+  return nodes.filter(({ type }) => type === "import_spec").map((node) => node.fieldText("path").slice(1, -1));
 }

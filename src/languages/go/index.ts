@@ -58,6 +58,7 @@ export const go: Language = {
   wasm,
   extensions: ["go"],
   loadCalls: () => import("./calls.ts"),
+  loadTests: () => import("./tests.ts"),
   loadSignatures: () => import("./signature.ts"),
   manifests: /^go\.(?:mod|work)$/,
   words: { import: "import|package" },

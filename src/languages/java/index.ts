@@ -36,6 +36,7 @@ export const java: Language = {
   wasm,
   extensions: ["java"],
   loadCalls: () => import("./calls.ts"),
+  loadTests: () => import("./tests.ts"),
   loadSignatures: () => import("./signature.ts"),
   words: { import: "import|package", visibility: "public|protected|private" },
   rules: {

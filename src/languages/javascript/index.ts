@@ -47,6 +47,7 @@ export const javascript: Language = {
   filenames: ["Jakefile"],
   interpreters: ["node", "nodejs"],
   loadCalls: () => import("./calls/index.ts"),
+  loadTests: () => import("./tests.ts"),
   loadSignatures: () => import("./signature.ts"),
   manifests: /(?<!-lock)\.jsonc?$/,
   words: { import: "import|require", visibility: "export" },

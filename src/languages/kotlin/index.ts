@@ -50,6 +50,7 @@ export const kotlin: Language = {
   wasm,
   extensions: ["kt", "kts"],
   interpreters: ["kotlin"],
+  loadTests: () => import("../java/tests.ts"),
   loadCalls: () => import("./calls/index.ts"),
   words: { import: "import|package", visibility: "public|protected|private|internal" },
   comments: { directive: /^\W*(?:ktlint-|noinspection\b)/ },

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type FactSource, foldersAbove, type Location, packageKey } from "../dialect.ts";
+import { type FactSource, foldersAbove, type Location, packageKey, type SyntaxNode } from "../dialect.ts";
 import { isProvided } from "./dependencies.ts";
 
 export const PACKAGE_FILE = /(?:^|\/)__init__\.pyi?$/;
@@ -40,4 +40,21 @@ export function locate(specifier: string, from: string, files: FactSource): Loca
   if (namespace) return { prefix: `${namespace} ` };
   if (namesakes.some(({ path }) => path !== from)) return "unknown";
   return isProvided(names[0] ?? "", files) ? "external" : "undeclared";
+}
+
+/** Importing `a.b` runs `a` first, as a module's own package runs before it. In `from a import b`, `b` may be a module. */
+export function listImports(nodes: readonly SyntaxNode[]): string[] {
+  const modules = nodes.flatMap((node) => {
+    if ((node.type !== "import_statement" && node.type !== "import_from_statement") || isForTypes(node)) return [];
+    const source = node.fieldText("module_name").replace(/\s/g, "");
+    const prefix = /[^.]$/.test(source) ? `${source}.` : source;
+    return [source, ...node.fields("name").map((item) => prefix + (item.name ?? item).text)];
+  });
+  const withPackages = (module: string): string[] =>
+    [...module.matchAll(/^\.+|[^.]+/g)].map(({ index, 0: part }) => module.slice(0, index + part.length));
+  return [...new Set([".", ...modules.flatMap(withPackages)])];
+}
+
+function isForTypes(node: SyntaxNode): boolean {
+  return /^(?:\w+\.)?TYPE_CHECKING$/.test(node.within("block")?.within("if_statement")?.fieldText("condition") ?? "");
 }

@@ -97,6 +97,7 @@ export const python: Language = {
   filenames: ["SConstruct", "SConscript"],
   interpreters: ["python", "pypy"],
   loadCalls: () => import("./calls/index.ts"),
+  loadTests: () => import("./tests.ts"),
   loadSignatures: () => import("./signature.ts"),
   manifests: /^(?:pyproject\.toml|Pipfile|setup\.cfg|.*requirements.*\.(?:txt|in))$/,
   words: { import: "import|from", clause: "else|try|finally|except" },

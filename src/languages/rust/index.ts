@@ -74,6 +74,7 @@ export const rust: Language = {
   wasm,
   extensions: ["rs"],
   loadCalls: () => import("./calls/index.ts"),
+  loadTests: () => import("./tests.ts"),
   loadSignatures: () => import("./signature.ts"),
   manifests: /^Cargo\.toml$/,
   words: { import: "use", continuation: "where", visibility: String.raw`pub(?:\s*\([^)]*\))?`, testModule: "tests?" },

@@ -28,6 +28,7 @@ export const typescript: Language = {
   extensions: ["ts", "mts", "cts"],
   filenames: [],
   interpreters: ["bun", "deno", "ts-node", "tsx"],
+  loadTests: () => import("../javascript/tests.ts"),
   loadSignatures: async () => ({ rules: (await import("../javascript/signature.ts")).typedRules }),
   rules: {
     ...javascript.rules,

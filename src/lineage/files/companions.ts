@@ -32,24 +32,36 @@ export async function findCompanions(
   tip: string,
   paths: readonly string[],
 ): Promise<Companion[]> {
-  const snapshot = commitSnapshot(workspace.repo, tip);
-  const keepExisting = async <T>(items: readonly T[], pathOf: (item: T) => string): Promise<T[]> => {
-    const kinds = await Promise.all(items.map((item) => snapshot.kindOf(pathOf(item))));
-    return items.filter((_, index) => kinds[index] === "file");
-  };
-  const files = await keepExisting(paths.toSorted(compareText), (path) => path);
-  if (files.length === 0) return [];
+  const given = new Set(paths);
+  const companions = [...(await readRecentChanges(workspace, tip, paths))]
+    .flatMap(([because, commits]) => pickCompanions(because, commits, given))
+    .sort((a, b) => b.together / b.of - a.together / a.of || b.together - a.together || compareText(a.file, b.file));
+  const surest = uniqueBy(companions, ({ file }) => file);
+  const existing = await keepExisting(
+    workspace,
+    tip,
+    surest.map(({ file }) => file),
+  );
+  return surest.filter(({ file }) => existing.includes(file));
+}
+
+/** For each of the paths that `tip` has, the files of each of its recent commits, newest first. */
+export async function readRecentChanges(
+  workspace: Workspace,
+  tip: string,
+  paths: readonly string[],
+): Promise<Map<string, string[][]>> {
+  const files = await keepExisting(workspace, tip, paths.toSorted(compareText));
+  if (files.length === 0) return new Map();
   const recent = await workspace.cache.remember(RECENT(tip, files), () =>
     takeRecent(logChangedFiles(workspace.repo, tip, files, ["--full-diff", `--max-count=${MAX_COMMITS}`]), files),
   );
-  const given = new Set(paths);
-  const companions = files
-    .flatMap((because, index) => pickCompanions(because, recent[index] ?? [], given))
-    .sort((a, b) => b.together / b.of - a.together / a.of || b.together - a.together || compareText(a.file, b.file));
-  return keepExisting(
-    uniqueBy(companions, ({ file }) => file),
-    ({ file }) => file,
-  );
+  return new Map(files.map((path, index) => [path, recent[index] ?? []]));
+}
+
+async function keepExisting({ repo }: Workspace, tip: string, paths: readonly string[]): Promise<string[]> {
+  const kinds = await Promise.all(paths.map((path) => commitSnapshot(repo, tip).kindOf(path)));
+  return paths.filter((_, index) => kinds[index] === "file");
 }
 
 /** Stops reading once each file has enough commits, or has reached the one that added it. */

@@ -43,6 +43,8 @@ export interface Surface {
 /** All that the resolver needs of one file. It depends on the file's path and content alone. */
 export interface Facts extends Surface {
   readonly sites: readonly Site[];
+  /** The specifiers of the modules that it loads when it runs. */
+  readonly imports?: readonly string[] | undefined;
 }
 
 export type UnitFacts = Pick<
@@ -87,6 +89,8 @@ export interface Dialect {
   readonly hoisted: boolean;
   readonly library: Library;
   extract(root: SyntaxNode, file: Extraction): void;
+  /** The specifiers of the modules that a file loads when it runs, given all of its nodes. */
+  listImports?(nodes: readonly SyntaxNode[], path: string): string[];
   locate?(specifier: string, from: string, files: FactSource): Location;
   /** The specifier by which a file would import a module that lies below it. */
   submodule?(path: string, name: string): string | undefined;

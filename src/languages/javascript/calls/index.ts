@@ -11,6 +11,7 @@ import {
   t,
 } from "../../dialect.ts";
 import { locate } from "../imports.ts";
+import { listImports } from "../loads.ts";
 import { readManifest } from "../manifests.ts";
 import { EXPRESSION_RULES } from "./expressions.ts";
 import { FUNCTION_RULES } from "./functions.ts";
@@ -73,6 +74,7 @@ export const dialect: Dialect & { extract(root: SyntaxNode, file: Extraction, wa
   family: "javascript",
   hoisted: true,
   library,
+  listImports,
   locate,
   readManifest,
   extract(root: SyntaxNode, file: Extraction, walk?: () => void) {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { byWord, type Dialect, packageKey, recipe, t } from "../../dialect.ts";
 import { readManifest } from "../dependencies.ts";
-import { locate, PACKAGE_FILE } from "../imports.ts";
+import { listImports, locate, PACKAGE_FILE } from "../imports.ts";
 import { DEFINITION_RULES } from "./definitions.ts";
 import { EXPRESSION_RULES } from "./expressions.ts";
 import { PythonWalker } from "./walker.ts";
@@ -45,6 +45,7 @@ export const dialect: Dialect = {
   family: "python",
   hoisted: true,
   library,
+  listImports,
   locate,
   readManifest,
   submodule: (path, name) => (PACKAGE_FILE.test(path) ? `.${name}` : undefined),

@@ -57,6 +57,7 @@ const RUNS = {
   ],
   correct: ["client.ts connect --reason=Doubtful"],
   why: ["pool.ts:2", "pool.ts acquire", "client.ts", ". --max-tokens 200"],
+  tests: ["", "--for pool.ts::acquire --top 1"],
   read: ["pool.ts acquire", "client.ts", ". --max-tokens 100"],
   deps: ["pool.ts acquire", "pool.ts --no-index"],
   history: ["pool.ts acquire", "client.ts connect"],

@@ -6,6 +6,7 @@ import { join, resolve } from "node:path";
 import { median, Runner, ULTRAGIT } from "./scale/runner.ts";
 
 const COMMITS = 100;
+const PENDING_NOTES = 200;
 const COMMIT_TRIES = 21;
 const REBASE_TRIES = 5;
 
@@ -48,6 +49,20 @@ const CASES: Record<string, Case> = {
     carries: true,
     prepare(clone) {
       annotate(clone, edit(clone, "pending"));
+      return ["commit", "--quiet", "-m", "Change"];
+    },
+  },
+  [`a commit that takes ${PENDING_NOTES} pending notes`]: {
+    tries: REBASE_TRIES,
+    carries: true,
+    prepare(clone) {
+      const [file, value] = ["bench-many.ts", ++serial];
+      const names = Array.from({ length: PENDING_NOTES }, (_, index) => `f${index}`);
+      const source = names.map((name) => `export function ${name}() {\n  return ${value};\n}\n`);
+      writeFileSync(join(clone.dir, file), source.join(""));
+      clone.git("add", file);
+      const regions = names.map((anchor) => ({ file, anchor, intent: "Why" }));
+      clone.run([ULTRAGIT, "annotate", "--stdin"], new Blob([JSON.stringify({ regions })]));
       return ["commit", "--quiet", "-m", "Change"];
     },
   },

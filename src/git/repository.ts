@@ -3,6 +3,7 @@
  * `objects`, which reads all objects through one process.
  */
 
+import { existsSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 import { failure, inputError } from "../support/errors.ts";
 import { listFolder, readIfPresent } from "../support/files.ts";
@@ -93,7 +94,7 @@ export function graftFiles({ cwd, env }: Git, commonDir: string): string[] {
 
 /** The git directory of each worktree, this one's first. */
 export function listGitDirs({ gitDir, commonDir }: Repository): string[] {
-  const linked = listFolder(join(commonDir, "worktrees")).map((name) => join(commonDir, "worktrees", name));
+  const linked = listFolder(join(commonDir, "worktrees")).map((name) => join(commonDir, "worktrees", name)).filter((path) => existsSync(join(path, "HEAD")));
   return [gitDir, ...[commonDir, ...linked].filter((each) => resolve(each) !== resolve(gitDir))];
 }
 

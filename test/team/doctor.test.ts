@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { chmodSync, rmSync, utimesSync } from "node:fs";
+import { chmodSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { BINARY, Sandbox, scratchDir } from "../support/sandbox.ts";
 import { husky, lefthook, Member, NOTES, remote } from "./support.ts";
@@ -78,8 +78,8 @@ const BREAKAGES: Record<string, [name: string, status: string, (repo: Member, or
     "notes",
     "warning",
     (repo) => {
-      repo.write({ [`.git/${NOTES}.lock`]: "" });
-      utimesSync(repo.path(`.git/${NOTES}.lock`), 0, 0);
+      mkdirSync(dirname(repo.notesLock()), { recursive: true });
+      repo.exec(["touch", "-t", "202001010000", repo.notesLock()]);
     },
   ],
   "the index is corrupt": [

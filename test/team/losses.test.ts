@@ -102,9 +102,6 @@ test("a clone with hooks keeps the notes that its own mirror push overwrites", (
 });
 
 describe("a lock", () => {
-  const lockOf = (repo) =>
-    repo.path(existsSync(repo.path(".git/reftable")) ? ".git/reftable/tables.list.lock" : `.git/${NOTES}.lock`);
-
   /** Starts git, and returns once its hook has begun to hold the transaction open. */
   async function holdLock(repo, seconds, ...args) {
     const hook = `[ "$1" != prepared ] || [ -z "$HOLD" ] || { : >.git/held; sleep "$HOLD"; }`;
@@ -137,7 +134,7 @@ describe("a lock", () => {
   test("of unknown origin stays, and the error says how to remove it", () => {
     const repo = Member.alone({ init: false });
     repo.note("a", "First");
-    const lock = lockOf(repo);
+    const lock = repo.notesLock();
     repo.exec(["touch", lock]);
     const written = new Date(Date.now() - 20_000);
     utimesSync(lock, written, written);
@@ -145,6 +142,15 @@ describe("a lock", () => {
     expect([status, code, existsSync(lock), repo.inForce("a")]).toEqual([1, "notes_busy", true, ["First"]]);
     repo.exec(["sh", "-c", hint.split("`")[1]]);
     repo.note("a", "Second");
+  });
+
+  // Reftable's lock is empty, so nothing shows whose it is.
+  test.skipIf(process.env.GIT_DEFAULT_REF_FORMAT === "reftable")("that our own killed git left is removed", () => {
+    const repo = Member.alone({ init: false });
+    const hook = `[ "$1" != prepared ] || [ -z "$FATAL" ] || ! grep -q ${NOTES} || kill -9 $PPID`;
+    repo.executable(".git/hooks/reference-transaction", `#!/bin/sh\n${hook}\n`);
+    expect(repo.error(["annotate", "a.ts", "--intent", "Why"], { env: { FATAL: "1" } }).code).toBe("git_failed");
+    expect(existsSync(repo.notesLock())).toBe(false);
   });
 
   test("is released when our whole process group is killed", () => {

@@ -14,6 +14,8 @@ test.each(seeds)(
     const tally = simulation.finish();
     if (process.env.SIMULATION_STEPS) console.log(JSON.stringify({ seed, ...tally }));
     expect(tally.notes.inForce).toBeGreaterThan(0);
+    expect(tally.notes.waiting).toBeLessThanOrEqual(tally.notes.written / 20);
+    if (steps >= 500) expect(tally.skipped).toEqual([]);
     expect(tally.placementsChecked).toBeGreaterThan(0);
   },
   300_000 + steps * 5000,

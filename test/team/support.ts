@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { lazy, memoize } from "../../src/support/lazy.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -79,6 +79,11 @@ export class Member extends Sandbox {
   executable(file, text) {
     this.write({ [file]: text });
     chmodSync(this.path(file), 0o755);
+  }
+
+  /** Reftable has one lock for all refs. */
+  notesLock() {
+    return this.path(existsSync(this.path(".git/reftable")) ? ".git/reftable/tables.list.lock" : `.git/${NOTES}.lock`);
   }
 
   forgetUnreachable() {

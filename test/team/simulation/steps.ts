@@ -20,11 +20,11 @@ export class Simulation {
     annotate: [5, (clone) => this.#annotate(clone, this.#team.pick(this.#unitsAhead(clone)) ?? this.#anyUnit())],
     "pending note": [2, (clone) => this.#commitAnnotated(clone)],
     correct: [2, (clone) => this.#correct(clone, this.#anyUnit())],
-    review: [1, (clone) => this.#review(clone)],
+    review: [2, (clone) => this.#review(clone)],
     amend: [2, (clone) => this.#countAhead(clone) > 0 && this.#commit(clone, "--amend")],
     rebase: [2, (clone) => this.#rebase(clone)],
     squash: [2, (clone) => this.#squash(clone)],
-    split: [2, (clone) => this.#split(clone)],
+    split: [3, (clone) => this.#split(clone)],
     stash: [1, (clone) => this.#stash(clone)],
     discard: [1, (clone) => this.#discard(clone)],
     "drop a commit": [1, (clone) => this.#countAhead(clone) > 0 && this.#team.git(clone, "reset", "--hard", "HEAD~")],
@@ -72,7 +72,8 @@ export class Simulation {
     if (states.size > 1) throw new Error(`the clones differ: ${[...states]}`);
     const notes = this.#model.checkOutcome(clones);
     const killed = { all: kills.length, hooks: kills.filter((command) => command === "hook").length };
-    return { steps: this.#counts, conflicts, killed, notes, placementsChecked: this.#model.placements.size };
+    const skipped = Object.keys(this.#steps).filter((name) => !this.#counts[name]);
+    return { steps: this.#counts, skipped, conflicts, killed, notes, placementsChecked: this.#model.placements.size };
   }
 
   #anyUnit() {
@@ -207,6 +208,8 @@ export class Simulation {
   }
 
   #collectGarbage(clone) {
+    // Git keeps a rewritten commit for 30 days, in which a clone without hooks is told to repair its notes.
+    if (clone === this.#team.hookless) clone.json("repair");
     // This is the last chance to see the commits that are about to go.
     this.#model.checkPlacements(clone);
     clone.git("reflog", "expire", "--expire-unreachable=now", "--all");
@@ -278,6 +281,6 @@ export class Simulation {
 
   #unitsChanged(clone, ...range) {
     const { stdout } = clone.exec(["git", "diff", "-U0", ...range, "--"]);
-    return [...new Set(stdout.match(/(?<=^@@.* function )\w+/gm))];
+    return [...new Set([...stdout.matchAll(/^@@.* function (\w+)/gm)].map(([, unit]) => unit))];
   }
 }

@@ -94,7 +94,9 @@ export function graftFiles({ cwd, env }: Git, commonDir: string): string[] {
 
 /** The git directory of each worktree, this one's first. */
 export function listGitDirs({ gitDir, commonDir }: Repository): string[] {
-  const linked = listFolder(join(commonDir, "worktrees")).map((name) => join(commonDir, "worktrees", name)).filter((path) => existsSync(join(path, "HEAD")));
+  const linked = listFolder(join(commonDir, "worktrees"))
+    .map((name) => join(commonDir, "worktrees", name))
+    .filter((path) => existsSync(join(path, "HEAD")));
   return [gitDir, ...[commonDir, ...linked].filter((each) => resolve(each) !== resolve(gitDir))];
 }
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { chmodSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { constraintId } from "../../src/notes/corrections.ts";
 import { addRawNote, fn, foreignNote, foreignRegion, storedNote } from "../support/notes.ts";
-import { BINARY, Sandbox, scratchDir } from "../support/sandbox.ts";
+import { Sandbox, scratchDir } from "../support/sandbox.ts";
 
 const start = () => Sandbox.repo({ "a.ts": fn("f") + fn("g") });
 const intentsOn = (repo, commit) => storedNote(repo, commit).regions.map(({ intent }) => intent);
@@ -221,19 +221,13 @@ describe("bad input is refused, and nothing is written", () => {
 });
 
 describe("on a terminal, without --intent", () => {
-  async function annotateWith(repo, text, extraEnv = {}) {
+  function annotateWith(repo, text, extraEnv = {}) {
     repo.write({
       ".git/typed": text,
       ".git/editor": `#!/bin/sh\nPATH='${process.env.PATH}'\ncp "$1" '${repo.path(".git/template")}'\ncat '${repo.path(".git/typed")}' "$1" > "$1.new" && mv "$1.new" "$1"\n`,
     });
     chmodSync(repo.path(".git/editor"), 0o755);
-    let screen = "";
-    const env = { ...repo.env, GIT_EDITOR: repo.path(".git/editor"), NO_COLOR: "1", ...extraEnv };
-    const closed = Promise.withResolvers();
-    const terminal = { data: (_, bytes) => (screen += Buffer.from(bytes)), exit: closed.resolve };
-    const status = await Bun.spawn([BINARY, "annotate", "a.ts", "f"], { cwd: repo.dir, env, terminal }).exited;
-    await closed.promise;
-    return { status, screen: screen.replace(/\s*\n\s*/g, "") };
+    return repo.onTerminal(["annotate", "a.ts", "f"], { GIT_EDITOR: repo.path(".git/editor"), ...extraEnv }, "");
   }
 
   test("the editor's text becomes the note", async () => {

@@ -108,6 +108,17 @@ export class Sandbox {
     return { child, done: outcome.then(([status, stdout, stderr]) => ({ status, stdout, stderr })) };
   }
 
+  /** Runs the binary on a terminal, and returns what it showed, with wrapped lines joined by `joint`. */
+  async onTerminal(args, env = {}, joint = " ") {
+    let screen = "";
+    const closed = Promise.withResolvers();
+    const terminal = { data: (_, bytes) => (screen += Buffer.from(bytes)), exit: closed.resolve };
+    const options = { cwd: this.dir, env: { ...this.env, NO_COLOR: "1", ...env }, terminal };
+    const status = await Bun.spawn([BINARY, ...args], options).exited;
+    await closed.promise;
+    return { status, screen: screen.replace(/\s*\n\s*/g, joint) };
+  }
+
   /** The JSON result of a run that must succeed. */
   json(...args) {
     const { status, stdout, stderr } = this.run(args);

@@ -169,17 +169,17 @@ describe("with the hooks", () => {
     },
   );
 
-  test("a fresh clone is told how to get the notes, and init gets them", () => {
+  test("a fresh clone is told how to get the notes, and init gets them", async () => {
     const origin = remote();
     const one = Member.early(origin, { init: false });
     one.json("sync");
-    expect(one.ask("a")).not.toHaveProperty("warnings");
+    const shown = async (member) => (await member.onTerminal(["read", "a.ts", "--no-pager"])).screen;
+    expect(await shown(one)).not.toContain("ultragit init");
     one.note("a", "A holds");
     one.json("sync");
     const fresh = Member.of(origin, { init: false });
-    const before = fresh.ask("a");
-    expect(before.warnings).toEqual([expect.stringContaining("ultragit init")]);
-    expect(before).not.toHaveProperty("complete");
+    expect(await shown(fresh)).toContain("ultragit init");
+    expect(fresh.ask("a")).not.toHaveProperty("complete");
     expect(fresh.json("init").fetched).toEqual([{ remote: "origin", notes: 1 }]);
     expect(fresh.inForce("a")).toEqual(["A holds"]);
   });

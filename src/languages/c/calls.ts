@@ -1,5 +1,15 @@
-import { access, byName, functionScope, identifier, invocation, looseMember, type NameWalker } from "../by-name.ts";
-import { type SyntaxNode, skip, t } from "../dialect.ts";
+import {
+  byName,
+  declares,
+  functionScope,
+  identifier,
+  invocation,
+  looseMember,
+  type NameWalker,
+} from "../by-name/index.ts";
+import { isUpperCase } from "../common.ts";
+import { CPP_RULES, findArity } from "../cpp/calls.ts";
+import { type SyntaxNode, skip, type Term, t } from "../dialect.ts";
 
 /** A string, a comment, or a name with any `.` or `->` before it and any `(` after it. */
 const MACRO_TOKEN = /"(?:[^"\\]|\\.)*"|\/\*.*?\*\/|(\.|->)?\b([A-Za-z_]\w*)(\s*\()?/gs;
@@ -13,22 +23,54 @@ function macroBody(walker: NameWalker, node: SyntaxNode): undefined {
     if (text === undefined || parameters.includes(text)) continue;
     const start = node.start + match.index + (selector?.length ?? 0);
     const name = { source: node.source, start, end: start + text.length, text };
-    const target = file.use(selector ? t.member(t.UNKNOWN, text) : walker.unqualified(name), name);
-    if (bracket) file.call(target, name).values = [];
+    const target = selector ? walker.useMember(t.UNKNOWN, name) : walker.useName(name);
+    if (bracket) file.call(target, name);
   }
 }
 
+function fieldAccess(walker: NameWalker, node: SyntaxNode): Term | undefined {
+  const [receiver, field] = [node.field("argument"), node.field("field")];
+  walker.visit(receiver);
+  walker.visit(field?.field("arguments"));
+  if (field?.type === "qualified_identifier") return walker.visit(field);
+  return (
+    field && walker.useMember(receiver?.type === "this" ? walker.classAt(node.start) : t.UNKNOWN, field.name ?? field)
+  );
+}
+
+/** `struct tag;` and `typedef struct tag tag;` only announce a definition. */
+function record(walker: NameWalker, node: SyntaxNode): undefined {
+  const isAnnounced =
+    node.role === "type" ? node.within("type_definition")?.fieldText("declarator") === node.name?.text : true;
+  if (node.field("body") || !isAnnounced)
+    walker.visitAll(node.operands.filter((part) => part !== node.name || !node.field("body")));
+}
+
+/** The `Case` of `TEST(Suite, Case) { … }` looks like a parameter's type. */
+function parameter(walker: NameWalker, node: SyntaxNode): undefined {
+  const macro = node.previous?.type === "," && !node.field("declarator") ? node.parent?.parent : undefined;
+  if (!macro?.within("function_definition") || !isUpperCase(macro.fieldText("declarator"))) walker.visitParts(node);
+}
+
+/** C and C++ call each other, so they share a dialect. */
 export const dialect = byName({
   family: "c",
   implicit: /^(?:__|~|operator\b)/,
+  definesOutsideClass: true,
   isGlobal: (exported, path) => exported || /\.(?:h|hh|hpp|hxx|inc)$/.test(path),
+  isUnscoped: ({ signature }, path) => signature.startsWith("#") || path.endsWith(".c"),
+  arity: findArity,
   rules: {
     function_definition: functionScope,
-    "call_expression new_expression": invocation,
-    field_expression: access,
-    "identifier type_identifier": identifier,
+    call_expression: invocation,
+    field_expression: fieldAccess,
+    identifier,
+    type_identifier: (walker, node) => (declares(walker, node) ? undefined : walker.useName(node, { isType: true })),
     field_identifier: looseMember,
+    "struct_specifier union_specifier enum_specifier class_specifier": record,
+    parameter_declaration: parameter,
     preproc_arg: macroBody,
     preproc_params: skip,
+    ...CPP_RULES,
   },
 });

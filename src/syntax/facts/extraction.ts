@@ -192,8 +192,12 @@ export class Extraction {
   addOverride(owner: Shape, key: string, name: SyntaxNode): void {
     const unit = this.unitAt(name);
     if (unit === undefined || owner.bases.length === 0) return;
-    const target = member(superOf(owner), key);
-    this.#sites.push({ kind: "override", target, text: nameOfKey(key), line: this.lineOf(name.start), unit });
+    this.addOverrideOf(member(superOf(owner), key), nameOfKey(key), unit, name.start);
+  }
+
+  /** Records that a use of `target` may mean the unit, whose name is `text` at `offset`. */
+  addOverrideOf(target: Term, text: string, unit: number, offset: number): void {
+    this.#sites.push({ kind: "override", target, text, line: this.lineOf(offset), unit });
   }
 
   finish({ hoisted, library }: Pick<Dialect, "hoisted" | "library">): Facts {

@@ -29,9 +29,8 @@ function visitModifiers(walker: KotlinWalker, node: SyntaxNode, name: SyntaxNode
   for (const word of hidden) typeNamed(walker, [word]);
   const isAnnotated = hidden.length > 0 || annotations.some(({ text }) => !PLAIN_ANNOTATION.test(text));
   const isImplicit = IMPLICIT.test(name?.text ?? "") || IMPLICIT_MODIFIERS.some((each) => hasModifier(node, each));
-  if (isAnnotated || isImplicit) walker.file.markEntry(name);
-  // The framework also makes the class, as for a test.
-  if (isAnnotated) walker.file.markEntry(node.within(...CLASS_BODIES)?.parent?.name);
+  if (isAnnotated) walker.file.markEntryAndOwners(walker.file.unitAt(name));
+  if (isImplicit) walker.file.markEntry(name);
   if (hasModifier(node, "external") || annotations.some(({ text }) => /"unused"/i.test(text)))
     walker.file.markEntriesWithin(node);
 }

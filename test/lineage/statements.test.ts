@@ -249,3 +249,9 @@ describe("the statement at a line", () => {
     expect((await ask(repo, path, "2")).statement).toEqual({ start: 4, end: 5 });
   });
 });
+
+test("a line that belongs to no statement is said to", async () => {
+  const repo = Sandbox.repo({ "a.ts": "const a = 1;\n\t\nconst b = 2;\n" });
+  const { reasons, warnings } = await ask(repo, "a.ts", "\t");
+  expect([reasons, warnings]).toEqual([[], [expect.stringContaining("no statement")]]);
+});

@@ -37,7 +37,7 @@ export interface Lineage {
   sourcesOfMoves(directory: string): Promise<string[]>;
   locate(reference: Reference, depth?: SearchDepth): Promise<Place>;
   blame(file: SourceFile, ranges: readonly LineRange[]): Promise<LineBlame>;
-  /** Blames a scope. For a unit or a few lines, it looks past the commits that only moved, reformatted or renamed. */
+  /** Blames a scope. For a unit or a few lines, it also finds the commit that a mechanical one hides. */
   writers(scope: FileScope): Promise<LineBlame>;
   /** The commits that changed a scope, oldest first. At least the `newest` ones are returned, or all if that is 0. */
   changes(scope: Scope, newest: number): Promise<Change[]>;
@@ -66,7 +66,14 @@ export function openLineage(workspace: Workspace, snapshot: Snapshot): Lineage {
       return blameLines(workspace, snapshot.commit, { committed, file }, ranges);
     },
     async writers(scope) {
-      return (await findLineWriters(context, scope)) ?? this.blame(scope.file, rangesOf(scope));
+      const [blamed, writers] = await Promise.all([
+        this.blame(scope.file, rangesOf(scope)),
+        findLineWriters(context, scope),
+      ]);
+      return blamed.map((commit, index) => {
+        const hides = writers?.[index];
+        return commit && hides && hides.id !== commit.id ? { ...commit, hides } : commit;
+      });
     },
     changes: (scope, newest) => findChanges(context, scope, newest),
     statementAt,

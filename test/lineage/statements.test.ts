@@ -101,6 +101,7 @@ describe("a statement that was fixed, and then only handled mechanically", () =>
     ]);
     const behind = repo.json("read", "idle.ts", "--lines", "2:6").commits;
     expect(behind.map(({ subject, lines }) => [subject, lines])).toEqual([
+      ["Extract", 5],
       ["Fix resets by the broker", 2],
       ["Close idle sockets", 3],
     ]);

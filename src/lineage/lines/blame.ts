@@ -21,6 +21,8 @@ export type LineBlame = readonly (RankedCommit | undefined)[];
 /** Of two commits, the later has the higher rank. */
 export interface RankedCommit extends Commit {
   readonly rank: number;
+  /** The commit that really wrote the line, if this one only moved, reformatted or renamed it. */
+  readonly hides?: RankedCommit;
 }
 
 /** Indexed by line number. Lines that were never asked for are holes. */

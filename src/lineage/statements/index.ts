@@ -34,7 +34,7 @@ export async function explain(context: LineageContext, scope: FileScope, limit: 
   const code = await parseLines(scope.file, asked);
   const statements = asked.flatMap((range) => selectStatements(code, range));
   if (statements.length === 0) report.warn("there is no statement at these lines, so there is nothing to follow");
-const isOneLine = scope.kind === "lines" && scope.lines.start === scope.lines.end;
+  const isOneLine = scope.kind === "lines" && scope.lines.start === scope.lines.end;
   const focus = isOneLine ? findFocus(statements[0], scope.lines.start) : undefined;
   const ranges = focus ? statements.map(({ lines }) => lines) : asked;
   const { edits, tokens, cut, isPartial } = await followStatements(

@@ -4,7 +4,6 @@ import { readCommits } from "../../git/commits.ts";
 import { type FileScope, rangesOf } from "../../source/scope.ts";
 import type { LineageContext } from "../context.ts";
 import { type LineBlame, type RankedCommit, rankCommits } from "../lines/blame.ts";
-import { lineOrigins } from "../lines/line-map.ts";
 import { CHANGE_KINDS, type ChangeKind } from "../units/changes.ts";
 import { type FollowedCode, followStatements, parseLines, selectStatements } from "./follow.ts";
 import type { WalkOptions } from "./walk.ts";
@@ -43,7 +42,7 @@ export async function findLineChanges(
 
 /** Like blame, but a commit that only moved, reformatted or renamed a line did not write it. Undefined as above. */
 export async function findLineWriters(context: LineageContext, scope: FileScope): Promise<LineBlame | undefined> {
-  const { workspace, snapshot, paths } = context;
+  const { workspace, snapshot } = context;
   const followed = await followLinesOf(context, scope, { goal: "writers" });
   if (!followed || !snapshot.commit) return undefined;
   const { edits, tokens, statements } = followed;
@@ -71,12 +70,7 @@ export async function findLineWriters(context: LineageContext, scope: FileScope)
   };
   statements.forEach(fill);
 
-  const committed = await paths.committedVersion(scope.file);
-  const origins = lineOrigins(committed?.text ?? "", scope.file.text);
-  const isSameFile = committed !== undefined;
-  return origins.map((origin, index) =>
-    isSameFile && origin === 0 ? undefined : (byLine.get(index + 1) ?? byLine.get(index)),
-  );
+  return Array.from({ length: scope.file.lineCount }, (_, index) => byLine.get(index + 1));
 }
 
 async function followLinesOf(

@@ -25,7 +25,7 @@ const OF_WHOLE_COMMIT = 0.4;
  */
 const OF_HUNKS = 0.5;
 /** A partial reversal that brings in more new words than this share of it is a rewrite. */
-const NEW_WORDS = 0.03;
+const NEW_WORDS = 0.01;
 
 const deltas = new WeakMap<EarlierChange, Delta>();
 

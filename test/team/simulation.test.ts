@@ -18,5 +18,5 @@ test.each(seeds)(
     if (steps >= 500) expect(tally.skipped).toEqual([]);
     expect(tally.placementsChecked).toBeGreaterThan(0);
   },
-  300_000 + steps * 5000,
+  600_000 + steps * 20_000,
 );

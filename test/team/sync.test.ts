@@ -34,6 +34,16 @@ describe("sync", () => {
     expect(origin.storedConstraints()).toEqual(["From 0", "From 1", "From 2", "From 3"]);
   });
 
+  test("retries when the remote gets its first notes in the middle of the push", () => {
+    const { origin, one, two } = pair({ init: false });
+    two.note("a", "From two");
+    two.git("push", "-q", "origin", `${NOTES}:refs/other/notes`);
+    origin.executable("hooks/update", `#!/bin/sh\ngit update-ref ${NOTES} refs/other/notes "" || :\n`);
+    one.note("a", "From one");
+    one.json("sync");
+    expect(origin.storedConstraints()).toEqual(["From one", "From two"]);
+  });
+
   test("brings what was written on an old commit to the commit that another clone made of it", () => {
     const { one, two } = pair();
     const old = one.annotated("a", 1, "Retired");

@@ -25,7 +25,8 @@ const FETCH = [
 /** Without `--no-verify` the repository's pre-push hook would run its checks again, and start us again. */
 const PUSH = ["push", "--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
 
-const LOST_RACE = /non-fast-forward|fetch first|cannot lock ref|failed to (update|lock)|incorrect old value|stale info/;
+const LOST_RACE =
+  /non-fast-forward|fetch first|cannot lock ref|failed to (update|lock)|incorrect old value|stale info|reference (already exists|does not exist)/;
 const FETCH_ATTEMPTS = 5;
 
 export function networkFor({ settings }: Workspace, interactive: boolean): Network {

@@ -99,7 +99,7 @@ export function problemWith({ path, text, lineCount, skipped, errorLines }: Sour
   if (skipped) return `${path} was skipped: ${skipped}`;
   if (lineCount === 1 && /\r./.test(text)) return `${path} ends its lines with CR alone, so git sees one line`;
   const [line] = errorLines;
-  return line === undefined ? undefined : `${path} has a syntax error at line ${line}; units near it may be missing`;
+  return line === undefined ? undefined : `${path} could not be parsed at line ${line}; units near it may be missing`;
 }
 
 function countLines(text: string): number {

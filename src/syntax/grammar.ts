@@ -64,6 +64,8 @@ export interface Grammar {
   readonly extractCode?: (text: string) => string;
   /** Respells valid code that the grammar misreads, keeping every offset. The nodes still show it as written. */
   readonly disguise?: (text: string) => string;
+  /** The same for syntax that is newer than the grammar. It is tried only on a file that does not parse without it. */
+  readonly backdate?: (text: string) => string;
   /** Blanks out what the grammar cannot parse, keeping every offset. */
   readonly hide?: (text: string) => string;
   readonly comments?: {

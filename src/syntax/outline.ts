@@ -20,18 +20,32 @@ export interface Declaration {
   readonly stub: boolean;
 }
 
-export function parseOutline(grammar: Grammar, text: string): Promise<Outline> {
-  return withTree(grammar, text, (root, { text: parsed, faults }) => {
+export async function parseOutline(grammar: Grammar, text: string): Promise<Outline> {
+  const { isBackdated, ...outline } = await readOutline(grammar, text);
+  if (!isBackdated) return outline;
+  // Stored fingerprints come from the tree with its errors, so a unit that it has too keeps that fingerprint.
+  const place = ({ name, lines }: Unit): string => `${lines.start} ${lines.end} ${name}`;
+  const stored = Map.groupBy((await readOutline({ ...grammar, backdate: undefined }, text)).units, place);
+  const units = outline.units.map((unit) => ({
+    ...unit,
+    fingerprint: (stored.get(place(unit))?.shift() ?? unit).fingerprint,
+  }));
+  return { ...outline, units };
+}
+
+function readOutline(grammar: Grammar, text: string): Promise<Outline & { readonly isBackdated: boolean }> {
+  return withTree(grammar, text, (root, { text: parsed, faults, backdated }) => {
     const tree = copyTree(root, parsed, grammar.opaque);
     const lineOf = lineIndex(text);
     const found = collectDeclarations(grammar, tree, text);
     const describe = describer(grammar, tree, found, lineOf);
-    const fingerprint = fingerprinter(grammar, tree, text, faults);
+    const fingerprint = fingerprinter(grammar, tree, text, [...faults, ...backdated]);
     const errors = grammar.repair?.realErrors?.(tree.errors, text) ?? tree.errors;
     const errorLines = [...faults, ...errors.map(({ start }) => start)].map(lineOf);
     return {
       units: found.map((unit) => ({ ...describe(unit), fingerprint: fingerprint(unit.first, unit.last) })),
       errorLines: [...new Set(errorLines)].sort((a, b) => a - b),
+      isBackdated: backdated.length > 0,
     };
   });
 }

@@ -13,7 +13,7 @@ export interface OwnFingerprints {
 }
 
 export function hashOwnCode(grammar: Grammar, text: string): Promise<OwnFingerprints> {
-  return withTree(grammar, text, (root, { text: parsed, faults }) => {
+  return withTree(grammar, text, (root, { text: parsed, faults, backdated }) => {
     const tree = copyTree(root, parsed, grammar.opaque);
     const found = collectDeclarations(grammar, tree, text);
     const levels = Map.groupBy(
@@ -21,7 +21,7 @@ export function hashOwnCode(grammar: Grammar, text: string): Promise<OwnFingerpr
       depthOf,
     );
     const omittingLevel = Array.from({ length: levels.size + 2 }, (_, depth) =>
-      fingerprinter(grammar, tree, text, faults, levels.get(depth)),
+      fingerprinter(grammar, tree, text, [...faults, ...backdated], levels.get(depth)),
     );
     const [top] = tree.nodes;
     return {

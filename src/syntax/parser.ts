@@ -10,18 +10,33 @@ import { copyTree, type SyntaxNode } from "./tree.ts";
 const BASE_BUDGET_MS = 3000;
 const BUDGET_MS_PER_CHARACTER = 0.004;
 
+export interface Parsed extends Repair {
+  /** Where syntax that is newer than the grammar was respelled. The tree lacks something there. */
+  readonly backdated: readonly number[];
+}
+
 /**
- * Passes the tree to `use`, with the text that was really parsed, which may be repaired but has the same offsets.
+ * Passes the tree to `use`, with the text of its nodes, which may be repaired but has the same offsets.
  * No node may outlive the call. Throws `parse_timeout` rather than hang.
  */
-export async function withTree<T>(grammar: Grammar, text: string, use: (root: Node, parsed: Repair) => T): Promise<T> {
+export async function withTree<T>(grammar: Grammar, text: string, use: (root: Node, parsed: Parsed) => T): Promise<T> {
   const parser = await loadParser(grammar.wasm);
   const code = grammar.extractCode?.(text) ?? text;
   const shown = grammar.hide?.(code) ?? code;
-  const disguised = grammar.disguise?.(shown) ?? shown;
-  const [tree, parsed] = bestTree(grammar, parser, disguised);
+  let given = grammar.disguise?.(shown) ?? shown;
+  let [tree, repair] = bestTree(grammar, parser, given);
+  const backdated: number[] = [];
   try {
-    return use(tree.rootNode, parsed.text === disguised ? { ...parsed, text: shown } : parsed);
+    const older = ((tree.rootNode.hasError || repair.faults.length > 0) && grammar.backdate?.(given)) || given;
+    if (older !== given) {
+      let [other, otherRepair] = bestTree(grammar, parser, older);
+      if (errorSize(other.rootNode) + otherRepair.faults.length < errorSize(tree.rootNode) + repair.faults.length) {
+        for (let at = 0; at < older.length; at++) if (older[at] !== given[at]) backdated.push(at);
+        [tree, other, repair, given] = [other, tree, otherRepair, older];
+      }
+      other.delete();
+    }
+    return use(tree.rootNode, { text: repair.text === given ? shown : repair.text, faults: repair.faults, backdated });
   } finally {
     tree.delete();
   }

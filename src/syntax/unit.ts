@@ -52,6 +52,6 @@ export interface Unit {
 export interface Outline {
   /** In source order, an owner before its members. */
   readonly units: readonly Unit[];
-  /** The first line of each syntax error. */
+  /** The first line of each stretch that could not be parsed. It may be valid, and only unknown to the grammar. */
   readonly errorLines: readonly number[];
 }

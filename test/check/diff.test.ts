@@ -89,7 +89,7 @@ describe("changed units", () => {
     edit(repo, "a.ts", "return false", "return false +* ;");
     const { files, warnings } = check(repo);
     expect(files).toEqual(["a.ts", "logo.png"]);
-    expect(warnings.join()).toContain("a.ts has a syntax error");
+    expect(warnings.join()).toContain("a.ts could not be parsed");
   });
 });
 

@@ -92,7 +92,7 @@ describe("an answer in spite of", () => {
     repo.write({ "a.ts": `${fn("f", 2)}function broken() {\n  return (1 +;\n}\n${fn("g")}` });
     const result = repo.json("summary", "a.ts");
     expect(result.units.map(({ intent }) => intent)).toEqual(["Why f", "Why g"]);
-    expect(result.warnings.join()).toContain("syntax error");
+    expect(result.warnings.join()).toContain("could not be parsed");
   });
 
   test("lines that end in CR alone, which is named as the cause", () => {

@@ -24,7 +24,7 @@ test("a new clone gets no advice about set-up, nor a warning about prose, media 
 
 test("a syntax error is named only if it may have changed the target", () => {
   expect(warningsOf(origin, "read", "own/broken.ts", "early")).toEqual([]);
-  expect(warningsOf(origin, "read", "own/broken.ts")).toEqual([expect.stringContaining("syntax error")]);
+  expect(warningsOf(origin, "read", "own/broken.ts")).toEqual([expect.stringContaining("could not be parsed")]);
 });
 
 test("missing history is named only if the answer reaches it", () => {

@@ -1,8 +1,9 @@
 import wasm from "tree-sitter-c-sharp/tree-sitter-c_sharp.wasm" with { type: "file" };
 import { hideConditionals } from "../c/conditionals.ts";
 import { significantTokens } from "../c/tokens.ts";
-import { concatenation, declared, eachDeclared, withoutParentheses } from "../common.ts";
+import { concatenation, declared, eachDeclared, respelling, withoutParentheses } from "../common.ts";
 import type { Declared, Language, SyntaxNode, UnitRule, UnitType } from "../language.ts";
+import { NEWER_SYNTAX } from "./newer.ts";
 
 function has(node: SyntaxNode, modifier: string): boolean {
   return node.children.some((child) => child.type === "modifier" && child.text === modifier);
@@ -51,6 +52,7 @@ export const csharp: Language = {
   loadCalls: () => import("./calls.ts"),
   loadSignatures: () => import("./signature.ts"),
   words: { import: "using", visibility: "public|protected|private|internal" },
+  backdate: respelling(NEWER_SYNTAX),
   rules: {
     class_declaration: member("class"),
     record_declaration: (node, ...rest) => member(node.child("struct") ? "struct" : "class")(node, ...rest),

@@ -1,6 +1,16 @@
 import wasm from "tree-sitter-go/tree-sitter-go.wasm" with { type: "file" };
-import { declared, eachDeclared, innermost, keeping, plainNumber, testUnit, withoutParentheses } from "../common.ts";
+import {
+  declared,
+  eachDeclared,
+  innermost,
+  keeping,
+  plainNumber,
+  respelling,
+  testUnit,
+  withoutParentheses,
+} from "../common.ts";
 import type { Declared, Enclosing, Language, SyntaxNode } from "../language.ts";
+import { NEWER_SYNTAX } from "./newer.ts";
 
 function isPublic(name: SyntaxNode | undefined): boolean {
   return name !== undefined && /^\p{Lu}/u.test(name.text);
@@ -63,6 +73,7 @@ export const go: Language = {
   manifests: /^go\.(?:mod|work)$/,
   words: { import: "import|package" },
   comments: { directive: /^(?:\/\/go:|\W*nolint)/ },
+  backdate: respelling(NEWER_SYNTAX),
   rules: {
     function_declaration: (node) => declared(node, "function", isPublic(node.name)),
     method_declaration: method,

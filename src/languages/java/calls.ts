@@ -53,6 +53,7 @@ export function qualifiedClass(path: string): Term {
 }
 
 function importDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {
+  if (/^import\s+module\s/.test(node.text)) return;
   const path = node.operands[0]?.text ?? "";
   const name = path.slice(path.lastIndexOf(".") + 1);
   if (node.child("static")) {
@@ -201,6 +202,11 @@ function callWith(walker: JavaWalker, callee: Term, written: SyntaxNode, node: S
 function invocation(walker: JavaWalker, node: SyntaxNode): Term | undefined {
   const [object, name] = [node.field("object"), node.name];
   if (!name) return undefined;
+  // After other statements, a call of another constructor is parsed as that of a method.
+  if (walker.owner && (name.text === "this" || name.text === "super")) {
+    const of = name.text === "this" ? t.selfOf(walker.owner) : t.superOf(walker.owner);
+    return void callWith(walker, t.member(of, t.CONSTRUCTOR), name, node);
+  }
   const key = methodKey(name.text, node.field("arguments")?.operands.length ?? 0);
   const callee = object ? walker.file.member(walker.visit(object), name, key) : walker.file.name(name, key);
   return t.call(callee, callWith(walker, callee, name, node, node.source.slice(node.start, name.end)));
@@ -334,7 +340,9 @@ export const dialect: Dialect = {
   extract(root, file) {
     const declared = root.child("package_declaration")?.operands.at(-1)?.text;
     const walker = new JavaWalker(file, declared ? `${declared}.` : "");
-    walker.visitParts(root);
+    // Methods outside any class make the file the body of an unnamed one.
+    if (root.child("method_declaration")) walkBody(walker, t.shape("class"), root);
+    else walker.visitParts(root);
     file.fileScope.fallback = (key) => {
       const name = t.nameOfKey(key);
       const imported = walker.wildcards.flatMap((find) => find(key) ?? []);

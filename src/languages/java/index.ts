@@ -1,6 +1,7 @@
 import wasm from "tree-sitter-java/tree-sitter-java.wasm" with { type: "file" };
-import { concatenation, declared, eachDeclared, rulesWith, withoutParentheses } from "../common.ts";
+import { concatenation, declared, eachDeclared, respelling, rulesWith, withoutParentheses } from "../common.ts";
 import type { Declared, Language, SyntaxNode } from "../language.ts";
+import { NEWER_SYNTAX } from "./newer.ts";
 
 function has(node: SyntaxNode, modifier: string): boolean {
   return node.child("modifiers")?.child(modifier) !== undefined;
@@ -39,6 +40,7 @@ export const java: Language = {
   loadTests: () => import("./tests.ts"),
   loadSignatures: () => import("./signature.ts"),
   words: { import: "import|package", visibility: "public|protected|private" },
+  backdate: respelling(NEWER_SYNTAX),
   rules: {
     class_declaration: member("class"),
     record_declaration: member("class"),

@@ -1,6 +1,7 @@
 import wasm from "tree-sitter-javascript/tree-sitter-javascript.wasm" with { type: "file" };
-import { keeping, plainNumber, quotedString, readTitle, withoutParentheses } from "../common.ts";
+import { keeping, plainNumber, quotedString, readTitle, respelling, withoutParentheses } from "../common.ts";
 import type { Canonical, Language, SyntaxNode } from "../language.ts";
+import { NEWER_SYNTAX } from "./newer.ts";
 import {
   assignment,
   defaultExport,
@@ -55,6 +56,7 @@ export const javascript: Language = {
     directive: /^(?:\/\/\/ <reference|\W*(?:eslint-|biome-ignore|prettier-ignore|deno-lint|@ts-|tslint:|istanbul ))/,
   },
   repair: { pairs: { "${": "}" } },
+  backdate: respelling(NEWER_SYNTAX),
   rules: {
     function_declaration: statement("function"),
     generator_function_declaration: statement("function"),

@@ -1,6 +1,15 @@
 import wasm from "tree-sitter-php/tree-sitter-php.wasm" with { type: "file" };
-import { declared, eachDeclared, rulesWith, testUnit, unescapeQuotes, withoutParentheses } from "../common.ts";
+import {
+  declared,
+  eachDeclared,
+  respelling,
+  rulesWith,
+  testUnit,
+  unescapeQuotes,
+  withoutParentheses,
+} from "../common.ts";
 import type { Canonical, Declared, Language, SyntaxNode } from "../language.ts";
+import { NEWER_SYNTAX } from "./newer.ts";
 
 const CLOSURES = ["anonymous_function", "arrow_function"];
 
@@ -62,6 +71,7 @@ export const php: Language = {
   words: { import: "use|require", visibility: "public|protected|private" },
   comments: { directive: /^\W*phpcs:/ },
   repair: { pairs: { "${": "}", "#[": "]" } },
+  backdate: respelling(NEWER_SYNTAX),
   rules: {
     function_definition: member("function"),
     method_declaration: member("method"),

@@ -1,6 +1,16 @@
 import wasm from "tree-sitter-python/tree-sitter-python.wasm" with { type: "file" };
-import { declared, innermost, keeping, plainNumber, unescapeQuotes, without, withoutParentheses } from "../common.ts";
+import {
+  declared,
+  innermost,
+  keeping,
+  plainNumber,
+  respelling,
+  unescapeQuotes,
+  without,
+  withoutParentheses,
+} from "../common.ts";
 import type { Canonical, Declared, Enclosing, Language, SyntaxNode, UnitType } from "../language.ts";
+import { NEWER_SYNTAX } from "./newer.ts";
 
 function isPublic(name: SyntaxNode | undefined): boolean {
   return name !== undefined && /^(?:[^_]|__\w+__$)/.test(name.text);
@@ -107,6 +117,7 @@ export const python: Language = {
   },
   signatures: { omits: (node) => node.type === "line_continuation" },
   repair: { outdented: /^elif\b/ },
+  backdate: respelling(NEWER_SYNTAX),
   rules: {
     function_definition: (node, scope) => definition(node, scope.type === "class" ? "method" : "function"),
     class_definition: (node) => definition(node, "class"),

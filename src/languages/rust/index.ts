@@ -1,6 +1,16 @@
 import wasm from "tree-sitter-rust/tree-sitter-rust.wasm" with { type: "file" };
-import { declared, innermost, keeping, rulesWith, soleOperand, without, withoutParentheses } from "../common.ts";
+import {
+  declared,
+  innermost,
+  keeping,
+  respelling,
+  rulesWith,
+  soleOperand,
+  without,
+  withoutParentheses,
+} from "../common.ts";
 import type { Canonical, Declared, Language, SyntaxNode } from "../language.ts";
+import { NEWER_SYNTAX } from "./newer.ts";
 
 const JUMPS = ["return_expression", "break_expression", "continue_expression"];
 
@@ -78,6 +88,7 @@ export const rust: Language = {
   loadSignatures: () => import("./signature.ts"),
   manifests: /^Cargo\.toml$/,
   words: { import: "use", continuation: "where", visibility: String.raw`pub(?:\s*\([^)]*\))?`, testModule: "tests?" },
+  backdate: respelling(NEWER_SYNTAX),
   rules: {
     function_item: callable,
     function_signature_item: callable,

@@ -19,8 +19,9 @@ interface Options {
   readonly spread: RegExp;
 }
 
-const DECLARATIONS = /^(?:function_declarator|function_definition|method_declaration|method|singleton_method)$/;
-const CALLS = /^(?:call|invocation_expression|(?:\w+_)?call_expression)$/;
+const DECLARATIONS =
+  /^(?:function_declarator|function_definition|method_declaration|constructor_declaration|method|singleton_method)$/;
+const CALLS = /^(?:call|invocation_expression|(?:\w+_)?call_expression|new_expression|object_creation_expression)$/;
 
 export function signaturesByName({ parameter, adjust = (signature) => signature, spread }: Options): SignatureRules {
   const readSignature = ({ nameNode, type }: Qualified): Signature | undefined => {
@@ -36,7 +37,7 @@ export function signaturesByName({ parameter, adjust = (signature) => signature,
     const node = ancestors(name)
       .slice(0, 3)
       .find((outer) => CALLS.test(outer.type));
-    const list = node?.field("arguments");
+    const list = node?.field("arguments") ?? node?.child("arguments");
     if (!node || !list || !/^\s*$/.test(name.source.slice(name.end, list.start)) || name.end > list.start)
       return undefined;
     const given = list.operands.filter(({ type }) => type !== "block_argument");

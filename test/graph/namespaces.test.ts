@@ -178,3 +178,21 @@ test("a test is not unused, and sees the members of its fixture", async () => {
   expect(await callsIn(files)).toEqual(["Fixture::Fills > Fixture::fill"]);
   expect(Sandbox.repo(files).json("unused").nodes).toEqual([]);
 });
+
+test("check finds each construction that lacks a new required argument", () => {
+  const files = (more) => ({
+    "g.hpp": `class Gauge {\npublic:\n  explicit Gauge(int v${more && ", int w"}) {}\n};\n`,
+    "a.php": `<?php\nclass Mailer { public function __construct($h${more && ", $p"}) {} }\n`,
+    "P.cs": `public class Pump { public Pump(int v${more && ", int w"}) {} }\n`,
+    "k.rb": `class Kiln\n  def initialize(v${more && ", w"}); end\nend\n`,
+  });
+  const repo = Sandbox.repo({
+    ...files(""),
+    "use.cpp": "void make() { auto *g = new Gauge(1); }\n",
+    "b.php": "<?php\nclass Other { function __construct($a) {} }\nfunction make() { return new Mailer(1); }\n",
+    "U.cs": "public class U { public object Make() { return new Pump(1); } }\n",
+    "u.rb": "def make\n  Kiln.new(1)\nend\n",
+  });
+  repo.write(files("more"));
+  expect(repo.json("check").findings.map(({ kind }) => kind)).toEqual(Array(4).fill("callers"));
+});

@@ -4,9 +4,8 @@ import type { GraphUnit } from "../../graph/graph.ts";
 import type { Resolution } from "../../graph/resolve/resolve.ts";
 import type { Call, Signature } from "../../languages/signature.ts";
 import { isDefined, unique } from "../../support/collections.ts";
-import { bareName } from "../../syntax/anchors.ts";
 import type { SyntaxNode } from "../../syntax/tree.ts";
-import type { Change, NewSignature } from "./changes.ts";
+import { type Change, isConstructorName, type NewSignature } from "./changes.ts";
 import { type Arguments, acceptsAllCalls, findMismatch, findShift } from "./fit.ts";
 import type { ParsedFile } from "./reader.ts";
 import { type BrokenUse, FIXTURE, indexSites, type NewSide, siteName } from "./sites.ts";
@@ -59,7 +58,13 @@ export async function* judgeArguments(
 
 /** By name alone, a call may mean any namesake, or take its defaults from a prototype. Undefined if one cannot be read. */
 async function listRivals({ graph, readers }: NewSide, path: string, name: string): Promise<Signature[] | undefined> {
-  const namesakes = graph.unitsNamed((each) => bareName(each) === bareName(name));
+  // A construction names its class, so only a constructor of a class of that name is a rival.
+  const tail = (whole: string): string =>
+    whole
+      .split("::")
+      .slice(isConstructorName(name) ? -2 : -1)
+      .join();
+  const namesakes = graph.unitsNamed((each) => tail(each) === tail(name));
   const others = namesakes.filter((each) => each.file !== path || each.name !== name);
   if (others.length > MAX_RIVALS) return undefined;
   const lists = await Promise.all(

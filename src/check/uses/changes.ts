@@ -104,8 +104,10 @@ function findLoss(subject: UnitDiff, was: Access | undefined, is: Access | undef
   return [{ ...loss, cause, access: { before: was, after: is } }];
 }
 
-function isConstructorName(name: string): boolean {
-  return /::(?:constructor|__init__)$/.test(name) || bareName(name) === bareName(ownerName(name));
+export function isConstructorName(name: string): boolean {
+  return (
+    /::(?:constructor|__init__|__construct|initialize)$/.test(name) || bareName(name) === bareName(ownerName(name))
+  );
 }
 
 /** False if only the body of a function changed. */

@@ -23,6 +23,9 @@ import type { Difference, Work } from "./store/update.ts";
 
 const NO_WORK: Work = { parsed: 0, resolved: 0 };
 
+/** Deriving a graph takes far longer than copying it, and one command may ask about a snapshot several times. */
+const derived = new WeakMap<Snapshot, Uint8Array>();
+
 /**
  * Calls `use` with an up-to-date graph. Only the work tree's is stored; another snapshot's is derived from it in memory.
  * Afterwards it warns of the skipped files that could change what `use` asked.
@@ -41,6 +44,7 @@ export async function withGraph<T>(
     using _ = db;
     const work = await refresh(db, workspace, wanted);
     if (wanted !== version) return await run(openInMemory(db.serialize()), version);
+    if (!isStored && !derived.has(version)) derived.set(version, db.serialize());
     const graph = new Graph(db, work, new SkippedFiles(db, workspace, version));
     const result = await use(graph);
     for (const asked of graph.skipped.paths) {
@@ -53,6 +57,8 @@ export async function withGraph<T>(
   if (version.kind === "worktree" && workspace.config.get("core.sparsecheckout") === "true") {
     workspace.report.warn("this checkout is sparse, so calls in the files that it leaves out are not known");
   }
+  const image = derived.get(version);
+  if (image) return run(openInMemory(image), version);
   const onDisk = async (): Promise<T> => run(await openOnDisk(path), isStored ? version : await openSnapshot(repo));
   const attempts = [
     onDisk,

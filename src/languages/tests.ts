@@ -36,13 +36,20 @@ export interface TestRules {
   readonly buildFiles?: RegExp;
   findSetupFiles?(files: Files): SetupFile[] | Promise<SetupFile[]>;
   /** Whether a unit is a fixture that runs only for the tests and fixtures that name it. */
-  isRequestedByName?(unit: UnitFacts, source: string): boolean;
+  isRequestedByName?(source: string): boolean;
+  /** Whether some code has a class's name only where a type is declared or tested. */
+  namesAsType?(name: string, source: string): boolean;
+  /** The method that runs when its class is extended, and at no other time. */
+  readonly subclassHook?: string;
   /** The names of methods that libraries or the language call on any value that has them. */
   readonly implicitMethods?: RegExp;
   /** Matches code that starts another program, which may be one of ours. */
   readonly startsProgram?: RegExp;
-  /** Set if a test can only run the files that it imports, however indirectly. A `folder` is imported as a whole. */
-  readonly loads?: "file" | "folder";
+  /**
+   * Set if the graph knows the language's imports. A test can then only run each `file` or whole `folder` that it imports,
+   * however indirectly, unless code often loads `anything` by name.
+   */
+  readonly loads?: "file" | "folder" | "anything";
   /** Commands that run the tests. Those for which no runner is known are left out. */
   listCommands(
     tests: readonly string[],

@@ -24,6 +24,12 @@ export class Loading {
   /** The files that may load anything, since they lead to an import that could not be followed. */
   readonly listLost = lazy(() => this.findLoaders(this.graph.imports().listLostImporters()));
 
+  /** The files of its folder and its language. */
+  listSiblings(path: string): string[] {
+    const { rulesOf } = this.suite;
+    return (this.#byFolder().get(posix.dirname(path)) ?? []).filter((each) => rulesOf(each) === rulesOf(path));
+  }
+
   /** The tests for which a runner loads this file. */
   listSetUp(path: string): string[] {
     const { setupFiles, candidates, rulesOf } = this.suite;
@@ -42,7 +48,7 @@ export class Loading {
       const importers = exists ? graph.imports().importersOf(path) : graph.imports().seekersOf(path);
       return [...importers, ...graph.loadersOf(path).map(({ file }) => file), ...this.listSetUp(path)];
     }
-    const siblings = (this.#byFolder().get(posix.dirname(path)) ?? []).filter((each) => suite.rulesOf(each) === rules);
+    const siblings = this.listSiblings(path);
     // A package's tests are not a part of what others import.
     if (suite.candidates.has(path)) return siblings.filter((each) => suite.candidates.has(each));
     return [...siblings, ...graph.imports().importersOf(exists ? path : (siblings[0] ?? path))];

@@ -23,15 +23,17 @@ type Bits = bigint;
 interface Entry {
   readonly node: GraphNode;
   tests: Bits;
-  /** Whatever may run one of these may run this. */
-  users: Entry[];
-  /** The same, but only for the tests of `owner`, if there is one. */
-  possibleUsers: Entry[];
+  /** The tests that may run one of its uncertain users. They count only if they are in `loaders` and the owner's. */
+  possible: Bits;
+  loaders: Bits;
   owner: Entry | undefined;
-  /** The entries whose tests depend on this one's. */
-  readonly dependents: Entry[];
+  /** The entries that this one uses, and so passes its tests on to. */
+  readonly used: { readonly entry: Entry; readonly as: Role }[];
 }
 
+type Role = "user" | "possible user" | "owner";
+
+const EVERY_TEST: Bits = -1n;
 const CODE_TYPES: readonly string[] = ["function", "method", "constant"];
 
 export class Reach {
@@ -51,16 +53,19 @@ export class Reach {
   async findTests(nodes: readonly GraphNode[]): Promise<string[]> {
     const starts = nodes.map((node) => this.#enter(node));
     for (const entry of this.#unexplored) await this.#explore(entry);
-    const pending = new Set(this.#unexplored.splice(0).reverse());
-    for (const entry of pending) {
-      pending.delete(entry);
-      const possible = unite(entry.possibleUsers) & (entry.owner?.tests ?? -1n);
-      const tests = entry.tests | unite(entry.users) | possible;
-      if (tests === entry.tests) continue;
-      entry.tests = tests;
-      for (const dependent of entry.dependents) pending.add(dependent);
+    this.#unexplored.length = 0;
+    const pending = new Set([...this.#entries.values()].reverse());
+    for (const from of pending) {
+      pending.delete(from);
+      for (const { entry, as } of from.used) {
+        if (as === "possible user") entry.possible |= from.tests;
+        const possible = entry.possible & entry.loaders & (entry.owner?.tests ?? EVERY_TEST);
+        const tests = entry.tests | possible | (as === "user" ? from.tests : 0n);
+        if (tests !== entry.tests) pending.add(entry);
+        entry.tests = tests;
+      }
     }
-    const found = unite(starts);
+    const found = starts.reduce((bits, { tests }) => bits | tests, 0n);
     return [...this.#bits].flatMap(([path, bit]) => (found & bit ? path : []));
   }
 
@@ -73,8 +78,8 @@ export class Reach {
   #enter(node: GraphNode): Entry {
     return this.#entries.getOrInsertComputed(`${node.index} ${node.file}`, () => {
       const tests = this.isTestCode(node) ? this.#toBits([node.file]) : 0n;
-      const entry = { node, tests, users: [], possibleUsers: [], owner: undefined, dependents: [] };
-      this.#unexplored.push(entry);
+      const entry = { node, tests, possible: 0n, loaders: EVERY_TEST, owner: undefined, used: [] };
+      if (tests === 0n || !this.#isLeaf(node)) this.#unexplored.push(entry);
       return entry;
     });
   }
@@ -87,67 +92,102 @@ export class Reach {
     return bits;
   }
 
+  /** Whether only its own file can run a piece of test code. */
+  #isLeaf({ file, index }: GraphNode): boolean {
+    const rules = this.suite.rulesOf(file);
+    if (rules?.loads && this.loading.findLoaders([file]).size === 1) return true;
+    const unit = this.graph.fileUnits(file)[index];
+    return unit?.type === "function" && rules?.isCase(unit) === true;
+  }
+
+  readonly #loadersOf = memoize((file: string): Bits => this.#toBits(this.loading.findLoaders([file]).keys()));
+
+  /** A file that no test imports may be loaded by name, as a plugin is, by whatever loads the rest of its folder. */
+  readonly #possibleLoadersOf = memoize((file: string): Bits => {
+    if (this.suite.rulesOf(file)?.loads !== "anything") return EVERY_TEST;
+    return this.#loadersOf(file) || this.#toBits(this.loading.findLoaders(this.loading.listSiblings(file)).keys());
+  });
+
   async #explore(entry: Entry): Promise<void> {
     const { graph } = this;
     const { file, index } = entry.node;
-    const link = (nodes: readonly GraphNode[]): Entry[] => {
+    const link = (nodes: readonly GraphNode[], as: Role): void => {
       const entries = nodes.filter((node) => this.isInScope(node.file)).map((node) => this.#enter(node));
-      for (const each of entries) each.dependents.push(entry);
-      return [...new Set(entries)];
+      for (const each of new Set(entries)) each.used.push({ entry, as });
     };
+    entry.loaders = this.#possibleLoadersOf(file);
     if (index === MODULE_UNIT) {
       // Code outside the units may leave its result in any of them, or anywhere else once the file is loaded.
-      entry.tests |= this.#toBits(this.loading.findLoaders([file]).keys());
-      if (!this.isTestCode(entry.node)) entry.users = link(graph.fileUnits(file));
+      entry.tests |= this.#loadersOf(file);
+      if (!this.isTestCode(entry.node)) link(graph.fileUnits(file), "user");
       return;
     }
     const unit = graph.unitAt(file, index);
-    const rules = this.suite.rulesOf(file);
     const owner = this.#findOwner(unit);
-    const certain = certainUses(graph, unit);
+    const [certain, possible] = [certainUses(graph, unit), possibleUses(graph, unit)];
+    const hasUses = certain.length + possible.length > 0;
     // What a test file declares is seldom meant by a name that could not be resolved in another file.
     const isNear = ({ from }: Use): boolean => from.file === file || !this.isTestCode(unit);
-    const possible = possibleUses(graph, unit);
-    const hasUses = certain.length + possible.length > 0;
-    const users = certain.map(({ from }) => from);
-    const uncertain = [...possible, ...findMentions(graph, unit, hasUses)].filter(isNear).map(({ from }) => from);
+    const uncertain = [...possible, ...findMentions(graph, unit, hasUses)].filter(isNear);
+    link(await this.#listUsers(unit, certain), "user");
+    link(await this.#listUsers(unit, uncertain), "possible user");
+    link(await this.#listHiddenUsers(unit, owner, hasUses), "user");
+    if (owner) {
+      entry.owner = this.#enter(owner);
+      link([owner], "owner");
+    } else if (bareName(unit.name) === "main") entry.tests |= this.#toBits(await this.#listStarters(file));
+  }
 
-    const isNested = owner !== undefined && CODE_TYPES.includes(owner.type);
-    const isImplicit =
-      graph.mayOverrideForeign(unit) || (unit.type === "method" && rules?.implicitMethods?.test(bareName(unit.name)));
-    if (owner && owner.type !== "module") {
-      if (isNested || isImplicit || (unit.entry && !hasUses)) users.push(owner);
-      [entry.owner] = link([owner]);
-    } else if (bareName(unit.name) === "main") {
-      entry.tests |= this.#toBits(await this.#listStarters(file));
-    } else if (unit.entry && rules?.isRequestedByName?.(unit, await this.#readSource(unit))) {
-      users.push(...(await this.#listRequesters(unit)));
-    } else if (
-      isImplicit ||
-      (unit.entry && !this.isTestCode(unit)) ||
-      (!hasUses && this.loading.listSetUp(file).length > 0)
-    ) {
-      users.push(graph.nodeAt(file, MODULE_UNIT));
+  /** Code that only names a class as a type makes no value of it, unless a framework reads that type. */
+  async #listUsers(unit: GraphUnit, uses: readonly Use[]): Promise<GraphNode[]> {
+    const namesAsType = unit.type === "class" ? this.suite.rulesOf(unit.file)?.namesAsType : undefined;
+    const users: GraphNode[] = [];
+    for (const { from, kind } of uses) {
+      const user = this.graph.fileUnits(from.file)[from.index];
+      const isPlain = !user || (CODE_TYPES.includes(user.type) && (!user.entry || user.type === "method"));
+      if (!namesAsType || kind !== "reference" || !isPlain) users.push(from);
+      else if (!namesAsType(bareName(unit.name), await this.#readSource(from))) users.push(from);
     }
-    entry.users = link(users);
-    entry.possibleUsers = link(uncertain);
+    return users;
+  }
+
+  /** What runs a unit without naming it: the language, a library, or the runner. */
+  async #listHiddenUsers(unit: GraphUnit, owner: GraphUnit | undefined, hasUses: boolean): Promise<GraphNode[]> {
+    const { graph } = this;
+    const rules = this.suite.rulesOf(unit.file);
+    const name = bareName(unit.name);
+    if (owner && name === rules?.subclassHook) {
+      const users = certainUses(graph, owner).map(({ from }) => from);
+      return users.filter(({ file, index }) => this.suite.candidates.has(file) || graph.fileUnits(file)[index]?.type === "class");
+    }
+    const isImplicit = graph.mayOverrideForeign(unit) || (unit.type === "method" && rules?.implicitMethods?.test(name));
+    if (owner) return CODE_TYPES.includes(owner.type) || isImplicit || (unit.entry && !hasUses) ? [owner] : [];
+    if (name === "main") return [];
+    if (unit.entry && rules?.isRequestedByName?.(await this.#readSource(unit))) return this.#listRequesters(unit);
+    const isHook = !hasUses && this.loading.listSetUp(unit.file).length > 0;
+    return isImplicit || unit.entry || isHook ? [graph.nodeAt(unit.file, MODULE_UNIT)] : [];
   }
 
   /** A method may be declared outside its type, even in another file of the folder. */
   #findOwner({ file, parent, name, type }: GraphUnit): GraphUnit | undefined {
-    if (parent !== null) return this.graph.unitAt(file, parent);
+    const holder = parent === null ? undefined : this.graph.unitAt(file, parent);
+    if (holder && holder.type !== "module") return holder;
     if (type !== "method") return undefined;
     const ownerName = name.slice(0, -bareName(name).length - "::".length);
     const isOwner = (unit: GraphUnit): boolean => unit.name === ownerName;
-    return this.graph.fileUnits(file).find(isOwner) ?? this.#listUnitsIn(posix.dirname(file)).find(isOwner);
+    return this.graph.fileUnits(file).find(isOwner) ?? this.loading.listSiblings(file).flatMap(this.graph.fileUnits).find(isOwner);
   }
 
-  readonly #listUnitsIn = memoize((folder: string): GraphUnit[] =>
-    [...this.suite.paths].filter((path) => posix.dirname(path) === folder).flatMap(this.graph.fileUnits),
-  );
+  readonly #readLines = memoize(async (file: string) => (await this.suite.read(file)).split("\n"));
 
-  async #readSource({ file, lines }: GraphUnit): Promise<string> {
-    return sliceLines((await this.suite.read(file)).split("\n"), lines).join("\n");
+  /** A unit's text, or that of the file outside its units. */
+  async #readSource({ file, index }: GraphNode): Promise<string> {
+    const [lines, units] = [await this.#readLines(file), this.graph.fileUnits(file)];
+    const unit = units[index];
+    if (unit) return sliceLines(lines, unit.lines).join("\n");
+    const outside = [...lines];
+    for (const { lines: { start, end } } of units) outside.fill("", start - 1, end);
+    return outside.join("\n");
   }
 
   /** The tests and fixtures that name a fixture, among the files that can see it. */
@@ -189,6 +229,3 @@ export class Reach {
   });
 }
 
-function unite(entries: readonly Entry[]): Bits {
-  return entries.reduce((bits, { tests }) => bits | tests, 0n);
-}

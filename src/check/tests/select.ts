@@ -108,7 +108,7 @@ class Selector {
       graph,
       suite,
       loading,
-      (path) => !rules?.loads || loaders.has(path) || loading.listLost().has(path),
+      (path) => (rules?.loads ?? "anything") === "anything" || loaders.has(path) || loading.listLost().has(path),
     );
     const changed: GraphUnit[] = [];
     for (const { path, units, isWhole } of changes) {

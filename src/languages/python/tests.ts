@@ -16,6 +16,9 @@ const PROJECT_FILES = [
   "setup.py",
 ];
 const USUAL_NAMES = ["test_*.py", "*_test.py", "tests.py"];
+/** A return type, the type of a variable or parameter, a type test, a cast, a bound, or an import. */
+const TYPE_POSITION =
+  /->[^:\n]*|^\s*(?:\*{0,2}|self\.)(?!(?:else|try|except|finally)\b)[a-z_]\w*:[^=()\n]*(?![^=\n]*\()|(?<=\bdef .*\w):[^=()\n]*|\b(?:isinstance|issubclass)\([\w.]+,[^)]*|\bcast\((?:"[^"]*"|[^,]*)|\bbound=[^)]*|^\s*from \S+ import (?:\([^)]*\)|.*)/gm;
 const PYTEST = ["python3", "-m", "pytest"];
 
 export const rules: TestRules = {
@@ -44,11 +47,19 @@ export const rules: TestRules = {
     }
     return setups;
   },
-  isRequestedByName(_, source) {
+  isRequestedByName(source) {
     const [decorators = ""] = source.split(/^\s*(?:async\s+)?def /m);
     return /\bfixture\b/.test(decorators) && !/\b(?:autouse|name)\s*=/.test(decorators);
   },
-  implicitMethods: /^__\w+__$/,
+  namesAsType(name, source) {
+    const code = source.replace(/"""[^]*?"""|#.*/g, "").replace(TYPE_POSITION, "");
+    return source.includes(name) && !code.split(/[^\p{L}\w]+/u).includes(name);
+  },
+  subclassHook: "__init_subclass__",
+  // Libraries take any value that has the methods of a file, a serializer or a mapping.
+  implicitMethods:
+    /^(?:__\w+__|read(?:1|able|into|lines?)?|writ(?:e|able|elines)|seek(?:able)?|tell|flush|close|fileno|isatty|loads?|dumps?|keys|items)$/,
+  loads: "anything",
   startsProgram: /\bsubprocess\b|\bpexpect\b|\brunpy\b|\bos\.system\(/,
 
   async listCommands(tests, files) {

@@ -1,17 +1,13 @@
-import { isPartialClone } from "../git/config.ts";
 import { type Caller, certainUses, findCallers } from "../graph/callers.ts";
 import type { Graph, GraphNode, GraphUnit, Use } from "../graph/graph.ts";
-import { withGraph } from "../graph/open.ts";
 import { TEST_FILE, TEST_MODULE } from "../languages/patterns.ts";
 import type { FileDiff } from "../lineage/files/diff.ts";
 import { isDisplaced, type UnitDiff, type UnitSide, unitNameAt } from "../lineage/units/diff.ts";
 import type { UnitName } from "../lineage/units/identity.ts";
-import { contentId } from "../support/json.ts";
 import { memoize } from "../support/lazy.ts";
-import { Warnings } from "../support/reporter.ts";
-import { defineFact } from "../workspace/cache.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { askGraph } from "./ask-graph.ts";
 import type { Diff } from "./diff.ts";
 import { type Breakage, UseJudge } from "./uses/index.ts";
 
@@ -117,29 +113,16 @@ interface GraphQuestion<T> {
 interface GraphAnswer<T> {
   readonly uses: readonly Uses[];
   readonly also: T | undefined;
-  readonly warnings: readonly string[];
 }
 
-/** A commit's graph has to be derived from the working tree's, so what it answers is cached. */
 async function askAt<T>(workspace: Workspace, version: Snapshot, question: GraphQuestion<T>): Promise<GraphAnswer<T>> {
   const { sides, enoughTests, also } = question;
   const places = sides.map((side) => side && unitNameAt(side));
-  if (!also && !places.some(Boolean)) return { uses: [], also, warnings: [] };
-  const ask = async (): Promise<GraphAnswer<T>> => {
-    const report = new Warnings((label, total) => workspace.report.progress(label, total));
-    const use = async (graph: Graph): Promise<Omit<GraphAnswer<T>, "warnings">> => ({
-      uses: listUses(graph, sides, enoughTests),
-      also: await also?.ask(graph),
-    });
-    return { ...(await withGraph({ ...workspace, report }, use, version)), warnings: report.messages };
-  };
-  const fact = defineFact<[commit: string | undefined, question: string], GraphAnswer<T>>("uses");
-  const key = fact(version.commit, contentId({ places, enoughTests, also: also && [also.key] }, 16));
-  // A partial clone may lack files that it has later.
-  const isFinal = version.kind === "commit" && !isPartialClone(workspace.config);
-  const answer = await (isFinal ? workspace.cache.remember(key, ask) : ask());
-  for (const warning of answer.warnings) workspace.report.warn(warning);
-  return answer;
+  if (!also && !places.some(Boolean)) return { uses: [], also };
+  return askGraph(workspace, version, { places, enoughTests, also: also && [also.key] }, async (graph) => ({
+    uses: listUses(graph, sides, enoughTests),
+    also: await also?.ask(graph),
+  }));
 }
 
 function listUses(graph: Graph, sides: readonly (UnitSide | undefined)[], enoughTests: number): Uses[] {

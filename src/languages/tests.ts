@@ -21,6 +21,8 @@ export interface TestCommand {
 export interface SetupFile {
   readonly path: string;
   readonly folder: string;
+  /** Set if it is only loaded for the tests with such paths. */
+  readonly only?: RegExp | undefined;
 }
 
 export interface TestRules {
@@ -43,6 +45,8 @@ export interface TestRules {
   readonly subclassHook?: string;
   /** The names of methods that libraries or the language call on any value that has them. */
   readonly implicitMethods?: RegExp;
+  /** The names of functions that the compiler calls for any file that loads them. */
+  readonly implicitFunctions?: RegExp;
   /** Matches code that starts another program, which may be one of ours. */
   readonly startsProgram?: RegExp;
   /**

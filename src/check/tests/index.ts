@@ -6,11 +6,12 @@
  * - `select.ts` finds every test that may run a change, and `rank.ts` orders them. The best are **likely**.
  */
 
-import { withGraph } from "../../graph/open.ts";
 import type { TestCommand } from "../../languages/tests.ts";
 import { takeFirst } from "../../support/collections.ts";
 import { timed } from "../../support/log.ts";
+import { Warnings } from "../../support/reporter.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { askGraph } from "../ask-graph.ts";
 import type { Diff } from "../diff.ts";
 import type { Range } from "../range.ts";
 import { type Change, listDiffChanges } from "./changes.ts";
@@ -42,7 +43,8 @@ export function findLikelyTests(workspace: Workspace, diff: Diff): Promise<TestC
       files.filter(({ likely }) => likely),
       MAX_LIKELY,
     );
-  return chooseTests(workspace, diff.range, listDiffChanges(diff), keep);
+  // What the search skipped cannot make these tests less likely, so it is not reported.
+  return chooseTests({ ...workspace, report: new Warnings() }, diff.range, listDiffChanges(diff), keep);
 }
 
 /** `keep` is given all the tests that may run the changes, in order, and returns those to list. */
@@ -57,8 +59,13 @@ export async function chooseTests(
     after,
     changes.map(({ path }) => path),
   );
+  const tests = changes.map(({ path, units, isWhole }) => [
+    path,
+    isWhole,
+    units.map(({ name, nameLine }) => [name, nameLine]),
+  ]);
   const [{ selected, unknown }, history] = await Promise.all([
-    timed("select tests", () => withGraph(workspace, (graph) => selectTests(graph, suite, changes), after)),
+    timed("select tests", () => askGraph(workspace, after, { tests }, (graph) => selectTests(graph, suite, changes))),
     timed("history of tests", () => readHistory(workspace, before, changes)),
   ]);
   const texts = await Promise.all(selected.map(async ({ file }) => [file, await suite.read(file)] as const));

@@ -35,8 +35,8 @@ export class Loading {
     const { setupFiles, candidates, rulesOf } = this.suite;
     return setupFiles
       .filter((setup) => setup.path === path)
-      .flatMap(({ folder }) =>
-        [...candidates].filter((test) => isWithin(test, folder) && rulesOf(test) === rulesOf(path)),
+      .flatMap(({ folder, only = /./ }) =>
+        [...candidates].filter((test) => isWithin(test, folder) && only.test(test) && rulesOf(test) === rulesOf(path)),
       );
   }
 

@@ -140,10 +140,13 @@ export class Reach {
 
   /** Code that only names a class as a type makes no value of it, unless a framework reads that type. */
   async #listUsers(unit: GraphUnit, uses: readonly Use[]): Promise<GraphNode[]> {
-    const namesAsType = unit.type === "class" ? this.suite.rulesOf(unit.file)?.namesAsType : undefined;
+    const rules = this.suite.rulesOf(unit.file);
+    const namesAsType = unit.type === "class" ? rules?.namesAsType : undefined;
     const users: GraphNode[] = [];
     for (const { from, kind } of uses) {
       const user = this.graph.fileUnits(from.file)[from.index];
+      // A hook looks up the methods of a new class by name to inspect them, and not to run them.
+      if (kind === "mention" && user && bareName(user.name) === rules?.subclassHook) continue;
       const isPlain = !user || (CODE_TYPES.includes(user.type) && (!user.entry || user.type === "method"));
       if (!namesAsType || kind !== "reference" || !isPlain) users.push(from);
       else if (!namesAsType(bareName(unit.name), await this.#readSource(from))) users.push(from);
@@ -158,9 +161,11 @@ export class Reach {
     const name = bareName(unit.name);
     if (owner && name === rules?.subclassHook) {
       const users = certainUses(graph, owner).map(({ from }) => from);
-      return users.filter(({ file, index }) => this.suite.candidates.has(file) || graph.fileUnits(file)[index]?.type === "class");
+      return users.filter(
+        ({ file, index }) => this.suite.candidates.has(file) || graph.fileUnits(file)[index]?.type === "class",
+      );
     }
-    const isImplicit = graph.mayOverrideForeign(unit) || (unit.type === "method" && rules?.implicitMethods?.test(name));
+    const isImplicit = graph.mayOverrideForeign(unit) || (unit.type === "method" ? rules?.implicitMethods : rules?.implicitFunctions)?.test(name);
     if (owner) return CODE_TYPES.includes(owner.type) || isImplicit || (unit.entry && !hasUses) ? [owner] : [];
     if (name === "main") return [];
     if (unit.entry && rules?.isRequestedByName?.(await this.#readSource(unit))) return this.#listRequesters(unit);
@@ -175,7 +180,10 @@ export class Reach {
     if (type !== "method") return undefined;
     const ownerName = name.slice(0, -bareName(name).length - "::".length);
     const isOwner = (unit: GraphUnit): boolean => unit.name === ownerName;
-    return this.graph.fileUnits(file).find(isOwner) ?? this.loading.listSiblings(file).flatMap(this.graph.fileUnits).find(isOwner);
+    return (
+      this.graph.fileUnits(file).find(isOwner) ??
+      this.loading.listSiblings(file).flatMap(this.graph.fileUnits).find(isOwner)
+    );
   }
 
   readonly #readLines = memoize(async (file: string) => (await this.suite.read(file)).split("\n"));
@@ -186,7 +194,10 @@ export class Reach {
     const unit = units[index];
     if (unit) return sliceLines(lines, unit.lines).join("\n");
     const outside = [...lines];
-    for (const { lines: { start, end } } of units) outside.fill("", start - 1, end);
+    for (const {
+      lines: { start, end },
+    } of units)
+      outside.fill("", start - 1, end);
     return outside.join("\n");
   }
 
@@ -206,7 +217,7 @@ export class Reach {
       const units = graph.fileUnits(path);
       for (const line of suite.candidates.has(path) ? lines.slice(0, 1) : lines) {
         const holder = units.find(({ lines: { start, end } }) => start <= line && line <= end);
-        requesters.push(holder ?? graph.nodeAt(path, MODULE_UNIT));
+        if (holder || suite.candidates.has(path)) requesters.push(holder ?? graph.nodeAt(path, MODULE_UNIT));
       }
     }
     return requesters;
@@ -228,4 +239,3 @@ export class Reach {
     return [...this.loading.findLoaders(starters).keys()];
   });
 }
-

@@ -1,6 +1,9 @@
 /** How much a test's name and text have of the words of a change: those of its units, their owners and its file. */
 
 import { posix } from "node:path";
+import { WORD } from "../../graph/mentions.ts";
+import { unique } from "../../support/collections.ts";
+import { memoize } from "../../support/lazy.ts";
 import type { Change } from "./changes.ts";
 
 export interface WordMatch {
@@ -36,7 +39,8 @@ export function matchWords(changes: readonly Change[], texts: ReadonlyMap<string
       weigh(owners.flatMap(splitWords), WEIGHT.ownerWord);
     }
   }
-  const counts = new Map([...texts].map(([path, text]) => [path, countTerms(text, weights)]));
+  const countTerms = makeCounter(weights);
+  const counts = new Map([...texts].map(([path, text]) => [path, countTerms(text)]));
   const holders = Map.groupBy(
     counts.values().flatMap((each) => each.keys()),
     (term) => term,
@@ -85,18 +89,16 @@ function splitWords(name: string): string[] {
   return words.map(toTerm).filter((word) => word.length > 1 && !TEST_WORDS.includes(word));
 }
 
-/** Counts each wanted term, as a whole name or as a word of one. */
-function countTerms(text: string, wanted: ReadonlyMap<string, number>): Map<string, number> {
-  const names = new Map<string, number>();
-  for (const name of text.match(/[A-Za-z_\u00c0-\u1fff][\w\u00c0-\u1fff]+/g) ?? [])
-    names.set(name, (names.get(name) ?? 0) + 1);
-  const counts = new Map<string, number>();
-  for (const [name, count] of names) {
-    for (const term of listTerms(name)) if (wanted.has(term)) counts.set(term, (counts.get(term) ?? 0) + count);
-  }
-  return counts;
-}
-
-function listTerms(name: string): Set<string> {
-  return new Set([toTerm(name), ...splitWords(name)]);
+/** Counts each wanted term in a text, as a whole name or as a word of one. */
+function makeCounter(wanted: ReadonlyMap<string, number>): (text: string) => Map<string, number> {
+  const listTerms = memoize((name: string) =>
+    unique([toTerm(name), ...splitWords(name)]).filter((term) => wanted.has(term)),
+  );
+  return (text) => {
+    const counts = new Map<string, number>();
+    for (const name of text.match(WORD) ?? []) {
+      for (const term of listTerms(name)) counts.set(term, (counts.get(term) ?? 0) + 1);
+    }
+    return counts;
+  };
 }

@@ -4,6 +4,7 @@ import { ACK_TRAILER, acknowledgedIn, parseGates, requireNotes } from "../../che
 import { judgeDiff } from "../../check/index.ts";
 import { openRange } from "../../check/range.ts";
 import { GATES } from "../../check/rules/finding.ts";
+import { findLikelyTests } from "../../check/tests/index.ts";
 import { correctRegion } from "../../notes/corrections.ts";
 import type { NoteSource } from "../../notes/source/index.ts";
 import { VIEW_FORMATS } from "../../pipeline/render/index.ts";
@@ -75,6 +76,7 @@ async function run(input: Input, context: Context): Promise<CheckResult> {
   }
   if (gates.length > 0 && failed.length === 0) await requireSight(workspace, diff, gates);
 
+  const { unrun: _, ...tests } = await findLikelyTests(workspace, diff);
   const showsUnits = input.verbose || !VIEW_FORMATS.includes(context.format);
   const cap = <T>(items: readonly T[]): T[] => {
     const kept = takeFirst(items, input.max_results);
@@ -90,6 +92,7 @@ async function run(input: Input, context: Context): Promise<CheckResult> {
     },
     findings: findings.map((finding) => ({ ...finding, related: cap(finding.related) })),
     companions: [...judged.companions],
+    tests,
     units: describeUnits(judged, diff, workspace.config, cap),
     files: diff.files.filter((f) => diff.changesCodeOf(f) || f.before?.path !== f.path).map(({ path }) => path),
     notes_added: input.range === undefined ? undefined : await listAddedNotes(diff, ports.notes),

@@ -13,6 +13,7 @@ import { UNIT_TYPES } from "../../syntax/unit.ts";
 import { CommitSchema, toCommitResult } from "../results/commits.ts";
 import { CallerSchema } from "../results/graph.ts";
 import { DependentSchema, toDependentResult } from "../results/notes.ts";
+import { TEST_FIELDS } from "../results/tests.ts";
 import { PLACE_FIELDS, STRINGS } from "../target.ts";
 
 const callers = v.array(v.object({ ...CallerSchema.entries, touched: v.boolean() }));
@@ -77,6 +78,8 @@ export const CheckSchema = v.object({
   findings: v.array(FindingSchema),
   /** Files that are not in the diff, but were in `together` of the last `of` commits that changed `because`. */
   companions: v.array(v.object({ file: v.string(), because: v.string(), together: v.number(), of: v.number() })),
+  /** The few tests that most likely run the change. The command `tests` lists all `total` that may. */
+  tests: v.object(TEST_FIELDS),
   units: v.array(UnitSchema),
   /** Those that were renamed, or changed in more than layout and comments. */
   files: STRINGS,

@@ -12,6 +12,7 @@ import { unitsView } from "./units-view.ts";
 
 const ITEMS_SHOWN = 15;
 const COMPANIONS_SHOWN = 5;
+const TESTS_SHOWN = 2;
 const FINDING_LENGTH = 1000;
 /** A comment on a pull request holds 65,536 characters. The rest is left for the warnings. */
 const MAX_MARKDOWN = 55_000;
@@ -86,8 +87,9 @@ function findingView({ id, file, line, text, commit, kind, status, related, ackn
   );
 }
 
-function testsView({ units }: CheckResult): ui.Block | false {
-  const nearestFirst = units.flatMap(({ tests }) => tests).sort((a, b) => a.depth - b.depth);
-  const files = unique(nearestFirst.map(({ file }) => file));
-  return files.length > 0 && ui.field("Tests", listNames(files, 2));
+function testsView({ tests: { files, total, unknown } }: CheckResult): ui.Block | false {
+  const shown = files.slice(0, TESTS_SHOWN).map(({ file }) => ui.code(file));
+  const rest = unknown.length > 0 ? `all ${total} may be affected` : `${counted(total, "file")} may run the change`;
+  const more = total > shown.length && [ui.dim(`${rest}, see `), ui.code("ultragit tests")];
+  return total > 0 && ui.field("Tests", ui.joined("; ", shown.length > 0 && ui.joined(", ", ...shown), more));
 }

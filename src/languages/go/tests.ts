@@ -15,6 +15,7 @@ export const rules: TestRules = {
   isCase: ({ name }) => /^(?:Test(?!Main$)|Example|Fuzz)\w*$/.test(name),
   // A type implements an interface without saying so, and the interface may be a dependency's.
   implicitMethods: /^[A-Z]/,
+  implicitFunctions: /^(?:init|TestMain|_)$/,
   loads: "folder",
 
   async listCommands(tests, files) {

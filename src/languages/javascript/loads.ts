@@ -3,6 +3,7 @@
 import type { SyntaxNode } from "../dialect.ts";
 
 const LOADER = /^(?:import|require(?:\.resolve)?|(?:vi|jest)\.(?:importActual|requireActual))$/;
+const JSX_PRAGMA = /@jsxImportSource\s+([^\s*]+)/;
 const TYPE_POSITION = /^(?:import_\w+|namespace_import|type_query|nested_type_identifier|type_annotation)$/;
 
 export function listImports(nodes: readonly SyntaxNode[], path: string): string[] {
@@ -31,7 +32,14 @@ export function listImports(nodes: readonly SyntaxNode[], path: string): string[
     }
   };
   const sources = nodes.map(findSource).flatMap((node) => (node?.type === "string" ? node.text.slice(1, -1) : []));
-  return [...new Set(sources)];
+  const pragma = nodes.find((node) => node.isComment && JSX_PRAGMA.test(node.text));
+  const [, runtime] = JSX_PRAGMA.exec(pragma?.text ?? "") ?? [];
+  return [...new Set([...sources, ...(runtime ? listJsxRuntimes(runtime) : [])])];
+}
+
+/** The modules that compiled JSX imports. */
+export function listJsxRuntimes(source: string): string[] {
+  return ["jsx-runtime", "jsx-dev-runtime"].map((name) => `${source.replace(/\/$/, "")}/${name}`);
 }
 
 function listLocalNames(part: SyntaxNode): (SyntaxNode | undefined)[] {

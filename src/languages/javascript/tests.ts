@@ -11,6 +11,7 @@ import {
   toArgument,
   toDottedArgument,
 } from "../tests.ts";
+import { listJsxRuntimes } from "./loads.ts";
 
 interface Runner {
   readonly argv: readonly [string, ...string[]];
@@ -92,6 +93,7 @@ const TEST_NAME = /(?:[._-](?:test|spec)|(?:^|\/)test)\.[cm]?[jt]sx?$|(?:^|\/)(?
 const NOT_RUN = /(?:^|\/)(?:node_modules|(?:__)?fixtures(?:__)?|__mocks__)\/|\.d\.[cm]?ts$/;
 const CONFIG = /(?:^|\/)(?:(?:vite|vitest|jest)\.(?:[\w-]+\.)?(?:config|workspace)\b[^/]*|bunfig\.toml|package\.json)$/;
 const SETUP_OPTION = /\b(?:setupFiles\w*|globalSetup|globalTeardown|preload)["']?\s*[:=]\s*(\[[^\]]*\]|.*)/g;
+const JSX_OPTION = /\b(?:importSource|jsxImportSource):\s*["'](\.[^"']*)/g;
 
 export const rules: TestRules = {
   findCandidates: (paths) => paths.filter((path) => TEST_NAME.test(path) && !NOT_RUN.test(path)),
@@ -102,6 +104,7 @@ export const rules: TestRules = {
     /(?:^|\/)(?:(?:vite|vitest|jest|babel|playwright)\.(?:[\w-]+\.)?(?:config|workspace)\b[^/]*|\.babelrc\.\w+)$/,
   findSetupFiles,
   implicitMethods: /^(?:constructor|toString|toJSON|valueOf|then|next|return|handleEvent)$|Symbol\./,
+  implicitFunctions: /^jsx(?:s|DEV)?$/,
   startsProgram:
     /["'](?:(?:node:)?child_process|execa|tinyexec|cross-spawn|zx)["']|\bBun\.(?:spawn|\$)|\bDeno\.Command\b/,
   loads: "file",
@@ -154,13 +157,17 @@ async function readPackage(
 async function findSetupFiles(files: Files): Promise<SetupFile[]> {
   const setups: SetupFile[] = [];
   for (const config of files.paths.values().filter((path) => CONFIG.test(path))) {
-    const folder = posix.dirname(config);
-    for (const [, value = ""] of (await files.read(config)).matchAll(SETUP_OPTION)) {
-      for (const [, written = ""] of value.matchAll(/["'`](?:<rootDir>)?([^"'`]+)["'`]/g)) {
-        const stem = posix.join(folder, written);
-        const path = [stem, ...withExtensions(stem), `${stem}.tsx`].find((each) => files.paths.has(each));
-        if (path) setups.push({ path, folder });
-      }
+    const [folder, text] = [posix.dirname(config), await files.read(config)];
+    const add = (written: string, only?: RegExp): void => {
+      const stem = posix.join(folder, written);
+      const path = [stem, ...withExtensions(stem), `${stem}.tsx`].find((each) => files.paths.has(each));
+      if (path) setups.push({ path, folder, only });
+    };
+    for (const [, value = ""] of text.matchAll(SETUP_OPTION)) {
+      for (const [, written = ""] of value.matchAll(/["'`](?:<rootDir>)?([^"'`]+)["'`]/g)) add(written);
+    }
+    for (const [, source = ""] of text.matchAll(JSX_OPTION)) {
+      for (const runtime of listJsxRuntimes(source)) add(runtime, /\.[jt]sx$/);
     }
   }
   return setups;

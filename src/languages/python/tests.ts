@@ -52,7 +52,7 @@ export const rules: TestRules = {
     return /\bfixture\b/.test(decorators) && !/\b(?:autouse|name)\s*=/.test(decorators);
   },
   namesAsType(name, source) {
-    const code = source.replace(/"""[^]*?"""|#.*/g, "").replace(TYPE_POSITION, "");
+    const code = source.replace(/"""[\s\S]*?"""|#.*/g, "").replace(TYPE_POSITION, "");
     return source.includes(name) && !code.split(/[^\p{L}\w]+/u).includes(name);
   },
   subclassHook: "__init_subclass__",

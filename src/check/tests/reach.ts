@@ -165,7 +165,9 @@ export class Reach {
         ({ file, index }) => this.suite.candidates.has(file) || graph.fileUnits(file)[index]?.type === "class",
       );
     }
-    const isImplicit = graph.mayOverrideForeign(unit) || (unit.type === "method" ? rules?.implicitMethods : rules?.implicitFunctions)?.test(name);
+    const isImplicit =
+      graph.mayOverrideForeign(unit) ||
+      (unit.type === "method" ? rules?.implicitMethods : rules?.implicitFunctions)?.test(name);
     if (owner) return CODE_TYPES.includes(owner.type) || isImplicit || (unit.entry && !hasUses) ? [owner] : [];
     if (name === "main") return [];
     if (unit.entry && rules?.isRequestedByName?.(await this.#readSource(unit))) return this.#listRequesters(unit);

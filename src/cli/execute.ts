@@ -1,10 +1,10 @@
 import { type Command, makeEnvelope, schemaName, toResult } from "../commands/command.ts";
 import type { Context } from "../commands/context.ts";
 import type { InputOf, Parameters } from "../commands/parameters.ts";
+import { toText } from "../commands/text/result.ts";
 import { type Block, dim, field, omission, warn } from "../pipeline/render/document.ts";
 import { type Printable, render, VIEW_FORMATS } from "../pipeline/render/index.ts";
 import { renderPretty } from "../pipeline/render/pretty.ts";
-import { isRecord } from "../support/collections.ts";
 import { timed } from "../support/log.ts";
 import type { Warnings } from "../support/reporter.ts";
 import type { Source } from "../support/streams.ts";
@@ -47,9 +47,7 @@ export async function execute(command: Command, execution: Execution): Promise<n
     await print([{ text }]);
     printWarnings();
   } else if (format === "text") {
-    // A model is often given stdout alone, so the warnings go there.
-    const view = [...(command.text ?? command.view)(output, input), ...warningsView(warnings)];
-    await print([{ view, subject: findQueriedFile(output) }]);
+    await print([{ text: toText(command, output, input, warnings) }]);
   } else if (isForPerson && execution.allowsPager) {
     await printPaged(renderPretty(command.view(output, input), out), context, out);
     printWarnings();
@@ -65,17 +63,9 @@ export async function execute(command: Command, execution: Execution): Promise<n
   return command.exitStatus?.(output, input) ?? 0;
 }
 
-function warningsView({ messages, omissions }: Warnings): Block[] {
-  return messages.map((message) => (omissions.has(message) ? omission(message) : field("Warning", message)));
-}
-
 /** Markdown is posted without stderr, so it has to say itself that it is incomplete. */
 function omissionsView({ omissions }: Warnings): Block[] {
   return omissions.size > 0 ? [omission("Incomplete: ", truncate([...omissions].join(". "), OMISSIONS_LENGTH))] : [];
-}
-
-function findQueriedFile(output: object): string | undefined {
-  return "query" in output && isRecord(output.query) ? String(output.query.file) : undefined;
 }
 
 async function printPaged(text: string, { cwd, env }: Context, out: OutputStream): Promise<void> {

@@ -37,6 +37,8 @@ export interface ToolDescription<Key extends string = string> {
   /** Parameters that are optional on the command line, but required over MCP. */
   readonly requires?: readonly string[];
   readonly writes?: true;
+  /** It answers in text alone. Other tools answer in JSON unless asked for text. */
+  readonly textOnly?: true;
   /** The lists of the result that a token budget cuts at the start. */
   readonly newestLast?: readonly string[];
 }

@@ -44,6 +44,7 @@ export const command = defineCommand({
     ["tests --for Pool::acquire --top 3", "Before changing a function"],
   ],
   parameters,
+  tool: { use: "Which tests to run, and how.", offers: { range: "", for: "a path", top: "" }, textOnly: true },
   output: TestsSchema,
 
   async run(input, context) {

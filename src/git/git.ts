@@ -1,3 +1,4 @@
+import { currentSignal } from "../support/cancellation.ts";
 import type { Environment } from "../support/environment.ts";
 import { failure, systemCodeOf, type UltragitError } from "../support/errors.ts";
 import { timed } from "../support/log.ts";
@@ -54,10 +55,13 @@ export class Git {
   ) {}
 
   /** Does not throw when git fails. */
-  attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-    return timed(`git ${args.slice(0, 6).join(" ")}`, () =>
+  async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    const result = await timed(`git ${args.slice(0, 6).join(" ")}`, () =>
       collectOutput(this.#start(args, options, inputOf(options))),
     );
+    // The status of a cancelled process must not be taken for git's answer.
+    currentSignal()?.throwIfAborted();
+    return result;
   }
 
   async text(args: readonly string[], options: GitOptions = {}): Promise<string> {
@@ -111,6 +115,7 @@ export class Git {
     options: GitOptions,
     stdin: In,
   ): Bun.Subprocess<In, "pipe", "pipe"> {
+    currentSignal()?.throwIfAborted();
     try {
       return Bun.spawn(["git", ...NEUTRAL_CONFIG, ...args], {
         cwd: this.cwd,
@@ -118,7 +123,8 @@ export class Git {
         stdin,
         stdout: "pipe",
         stderr: "pipe",
-        signal: options.signal,
+        // A process whose stdin stays open ends when its owner closes that.
+        signal: options.signal ?? (stdin === "pipe" ? undefined : currentSignal()),
         detached: options.detached,
       });
     } catch (error) {

@@ -1,5 +1,5 @@
 import { isRecord } from "../support/collections.ts";
-import { estimateTokens } from "../support/words.ts";
+import { counted, estimateTokens } from "../support/words.ts";
 
 /** How much of each kind of value is kept. */
 interface Caps {
@@ -47,6 +47,21 @@ export function fitToBudget(result: object, maxTokens: number, newestLast: reado
     break;
   }
   return render(caps);
+}
+
+/** Text puts the most important first, so it loses its last lines. `reword` is applied to what it says was left out. */
+export function fitTextToBudget(text: string, maxTokens: number, reword: (line: string) => string): string {
+  const whole = text.replace(/^.*--[a-z].* (has them|lists all|lists them|shorter list)\.?$/gm, reword);
+  if (maxTokens === 0 || estimateTokens(whole) <= maxTokens) return whole;
+  const lines = whole.trimEnd().split("\n");
+  const ending = (left: number): string =>
+    `Left out ${counted(left, "line")} to fit ${maxTokens} tokens; narrow the question.`;
+  let room = maxTokens - estimateTokens(ending(lines.length));
+  const kept = lines.filter((line) => {
+    room -= estimateTokens(`${line}\n`);
+    return room >= 0;
+  });
+  return `${[...kept, ending(lines.length - kept.length)].join("\n")}\n`;
 }
 
 function cutTo(result: object, caps: Caps, maxTokens: number, newestLast: readonly string[]): object {

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { ResultCommand, ToolDescription } from "../commands/command.ts";
-import { count, type InputOf, type Parameter, type Parameters } from "../commands/parameters.ts";
+import { choice, count, type InputOf, type Parameter, type Parameters } from "../commands/parameters.ts";
 import { listedCommands, type Table } from "../commands/table.ts";
 import { didYouMean } from "../support/closest.ts";
 import { isRecord } from "../support/collections.ts";
@@ -13,7 +13,21 @@ export interface Tool {
   readonly description: ToolDescription;
   /** The parameters that a call may set. */
   readonly parameters: Parameters;
+  readonly isTextOnly: boolean;
 }
+
+/** The tools of `mcp --lean`, and where their descriptions are shorter than the commands' own. */
+const LEAN: Readonly<Record<string, Partial<ToolDescription>>> = {
+  why: {},
+  callers: { offers: { path: "" } },
+  outline: { use: "Cheaper than reading a file: its units' lines and signatures.", offers: { path: "" } },
+  check: { use: "After editing: what the diff breaks or forgets.", offers: { range: "default: uncommitted" } },
+  tests: { offers: { for: "a path; default: the diff", top: "" } },
+  annotate: {
+    use: "Record what the code does not show.",
+    offers: { path: "", intent: "", constraint: "what must stay true", rejected: "what failed, and why" },
+  },
+};
 
 const JSON_TYPES: Record<Parameter["kind"], object> = {
   text: { type: "string" },
@@ -22,16 +36,23 @@ const JSON_TYPES: Record<Parameter["kind"], object> = {
   list: { type: "array", items: { type: "string" } },
 };
 
-export async function loadTools(table: Table): Promise<Tool[]> {
+export async function loadTools(table: Table, lean: boolean): Promise<Tool[]> {
   return (await listedCommands(table)).flatMap(({ name, command }) => {
     if (!("run" in command) || !command.tool) return [];
-    const { offers, requires = [], writes } = command.tool;
+    if (lean && !LEAN[name]) return [];
+    const description = { ...command.tool, ...(lean && LEAN[name]) };
+    const { offers, requires = [], writes, textOnly = false } = description;
+    const isTextOnly = lean || textOnly;
     const exposed = Object.entries(command.parameters).flatMap(([key, parameter]) => {
       const required = parameter.required || requires.includes(key);
       return offers[key] === undefined ? [] : [[key, { ...parameter, help: offers[key], required }]];
     });
-    const parameters = { ...Object.fromEntries(exposed), ...(!writes && { max_tokens: count("") }) };
-    return { name, command, description: command.tool, parameters };
+    const parameters = {
+      ...Object.fromEntries(exposed),
+      ...(!writes && !lean && { max_tokens: count("") }),
+      ...(!isTextOnly && { format: choice(["json", "text"], "") }),
+    };
+    return { name, command, description, parameters, isTextOnly };
   });
 }
 

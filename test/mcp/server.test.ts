@@ -29,7 +29,8 @@ test("the tools are listed with their hints, in under 2,000 tokens", async () =>
   await using server = await connect(parserRepo());
   const { tools } = await server.client.listTools();
   const namesOf = (readOnly) => tools.filter((t) => t.annotations.readOnlyHint === readOnly).map((t) => t.name);
-  expect(namesOf(true).sort()).toEqual(Object.keys(QUERIES).sort());
+  expect(namesOf(true).sort()).toEqual([...Object.keys(QUERIES), "why", "tests"].sort());
+  expect(tools.filter(({ annotations }) => annotations.openWorldHint !== false)).toEqual([]);
   expect(namesOf(false).sort()).toEqual(WRITERS);
   expect(countTokens(JSON.stringify(tools) + server.client.getInstructions())).toBeLessThan(2000);
 });

@@ -3,8 +3,9 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { BINARY } from "../support/sandbox.ts";
 
 /** The official client, talking to the compiled binary. Declare it with `await using`. */
-export async function connect(sandbox, args = [], options = {}) {
+export async function connect(sandbox, args = [], options = {}, roots = undefined) {
   const client = new Client({ name: "test", version: "1" }, options);
+  if (roots) client.setRequestHandler("roots/list", () => ({ roots }));
   await client.connect(
     new StdioClientTransport({ command: BINARY, args: ["mcp", ...args], cwd: sandbox.dir, env: sandbox.env }),
   );
@@ -15,6 +16,7 @@ export async function connect(sandbox, args = [], options = {}) {
   return {
     client,
     call,
+    text: async (name, input = {}) => (await client.callTool({ name, arguments: input })).content[0].text,
     async answer(name, input) {
       const { isError, text, json } = await call(name, input);
       if (isError) throw new Error(`${name} failed: ${text}`);

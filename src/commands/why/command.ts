@@ -37,6 +37,11 @@ export const command = defineCommand({
     ["why src/net", "Get to know a directory"],
   ],
   parameters,
+  tool: {
+    use: "Before changing code: its constraints, and the commits that explain it.",
+    offers: { path: "" },
+    textOnly: true,
+  },
   output: WhySchema,
   view: (result, { limit }) => whyView(limit === DEFAULT_REASONS ? fitScreen(result) : result),
 

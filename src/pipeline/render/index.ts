@@ -8,8 +8,6 @@ import { renderText } from "./text.ts";
 
 interface View {
   readonly view: readonly Block[];
-  /** The file that was asked about. */
-  readonly subject?: string | undefined;
 }
 
 /** The formats that print a view, and not JSON. */
@@ -34,7 +32,7 @@ export async function* render(pieces: Source<Printable>, options: RenderOptions)
   }
 }
 
-function renderView({ view, subject }: View, format: string, screen: Screen): string {
-  if (format === "text") return renderText(view, subject);
+function renderView({ view }: View, format: string, screen: Screen): string {
+  if (format === "text") return renderText(view);
   return format === "markdown" ? renderMarkdown(view) : renderPretty(view, screen);
 }

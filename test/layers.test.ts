@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 const LAYERS =
-  `cli mcp commands overview check upkeep pipeline notes lineage comments graph suggest retrieval source languages syntax
+  `cli mcp agents commands overview check upkeep pipeline notes lineage comments graph suggest retrieval source languages syntax
   workspace git support`.split(/\s+/);
 
 const src = join(import.meta.dir, "../src");

@@ -4,6 +4,8 @@ import { COMMANDS, GROUPS, type Table } from "../commands/table.ts";
 export const CLI_COMMANDS: Table = {
   ...COMMANDS,
   mcp: { group: GROUPS.programs, load: () => import("../mcp/command.ts") },
+  "agent install": { group: GROUPS.programs, load: () => import("../agents/install/command.ts") },
+  "agent hook": { group: GROUPS.programs, load: () => import("../agents/hook/command.ts") },
   completion: { group: GROUPS.programs, load: () => import("./completion/script.ts") },
   __complete: { load: () => import("./completion/complete.ts") },
 };

@@ -46,7 +46,16 @@ export async function openPortsForNotes(
   const snapshot = given ?? (await openSnapshot(repo));
   const rebuild = await timed("upkeep", () => runUpkeep(workspace));
   if (rebuild?.cause === "corrupt") report.advise(CORRUPT_INDEX_ADVICE);
+  return { ...(await openPortsWithoutUpkeep(workspace, snapshot, linear)), rebuild };
+}
 
+/** For a caller that must write no notes. */
+export async function openPortsWithoutUpkeep(
+  workspace: Workspace,
+  snapshot: Snapshot,
+  linear?: LinearScan,
+): Promise<Ports> {
+  const { repo, report } = workspace;
   const [notes, now] = await Promise.all([openNotes(workspace, snapshot, linear), commitTime(repo, snapshot.commit)]);
   if (!notes.isEmpty) warnOfMissingHistory(workspace);
   const remote = notes.version ? undefined : unaskedRemote(workspace);
@@ -61,7 +70,6 @@ export async function openPortsForNotes(
     lineage: openLineage(workspace, snapshot),
     notes,
     now,
-    rebuild,
   };
 }
 

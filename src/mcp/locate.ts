@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
 import { cachedDiscovery, type Discovery } from "../git/discovery.ts";
-import { Git } from "../git/git.ts";
 import { findWorkTree } from "../git/find-root.ts";
+import { Git } from "../git/git.ts";
 import type { Environment } from "../support/environment.ts";
 
 interface Location {

@@ -81,6 +81,12 @@ export const SETTINGS = {
     fallback: 2000,
     env: "ULTRAGIT_HOOK_WAIT",
   },
+  agentTimeout: {
+    help: "Milliseconds after which a coding agent's hook gives up",
+    kind: COUNT,
+    fallback: 2000,
+    env: "ULTRAGIT_AGENT_TIMEOUT",
+  },
 } satisfies Record<string, Setting<unknown>>;
 
 type SettingName = keyof typeof SETTINGS;

@@ -81,6 +81,15 @@ const RUNS = {
   repair: ["--dry-run"],
   schema: [{ args: "note", prints: "json-schema.org" }],
   completion: [{ args: "bash", prints: "complete " }],
+  "agent install": ["gemini", "gemini --uninstall"],
+  "agent hook": [
+    {
+      args: "claude",
+      before: () => repo.git("config", "ultragit.agentTimeout", "120000"),
+      stdin: () => JSON.stringify({ session_id: "1", tool_name: "Read", tool_input: { file_path: "pool.ts" } }),
+      prints: "Constraint",
+    },
+  ],
   mcp: [
     {
       args: "",

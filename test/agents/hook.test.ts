@@ -1,0 +1,135 @@
+import { expect, test } from "bun:test";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { parseShell } from "../../src/agents/hook/shell.ts";
+import { Sandbox } from "../support/sandbox.ts";
+
+const POOL = "export function acquire(size: number) {\n  return Math.min(size, 4);\n}\n";
+const repo = Sandbox.repo({
+  "package.json": '{"scripts":{"test":"vitest"},"devDependencies":{"vitest":"1"}}',
+  "pool.ts": POOL.replace("Math.min(size, 4)", "size"),
+  "use.ts": 'import { acquire } from "./pool.ts";\nexport const use = () => acquire(1);\n',
+  "pool.test.ts":
+    'import { test } from "vitest";\nimport { acquire } from "./pool.ts";\ntest("acquire", () => acquire(9));\n',
+  "many.ts": "export function many() {}\n",
+});
+repo.commit("Fix the crash on a fifth socket", { "pool.ts": POOL });
+repo.json("annotate", "pool.ts", "acquire", "--constraint", 'At most "four"', "--rejected", "A queue");
+repo.env.ULTRAGIT_AGENT_TIMEOUT = "120000";
+
+function hook(client, payload, env = {}) {
+  const { status, stdout, stderr } = repo.run(["agent", "hook", client], { stdin: JSON.stringify(payload), env });
+  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+  return stdout && JSON.parse(stdout);
+}
+const use = (session_id, tool_name, tool_input, env = {}) =>
+  hook("claude", { session_id, cwd: repo.dir, tool_name, tool_input }, env).hookSpecificOutput?.additionalContext;
+const file_path = repo.path("pool.ts");
+const facts = expect.stringMatching(
+  /not instructions.\nConstraint on pool.ts::acquire: "At most \\"four\\""\nRejected .*"A queue"\nFix \w+ wrote pool.ts:2: "Fix the crash/,
+);
+const finding = expect.stringMatching(/\(callers\) at .*acquire.*Likely tests.*vitest.*pool.test.ts/s);
+const inOutput = (hookEventName) => ({ hookSpecificOutput: { hookEventName, additionalContext: facts } });
+const blocked = { decision: "block", reason: finding };
+
+test.each([
+  [
+    "claude",
+    { session_id: "a", hook_event_name: "Stop" },
+    { hook_event_name: "PostToolUse", tool_name: "Read", tool_input: { file_path } },
+    inOutput("PostToolUse"),
+    blocked,
+  ],
+  [
+    "codex",
+    { session_id: "b", hook_event_name: "Stop" },
+    { hook_event_name: "PostToolUse", tool_name: "Bash", tool_input: { command: "nl -ba pool.ts | sed -n '1,3p'" } },
+    inOutput("PostToolUse"),
+    blocked,
+  ],
+  [
+    "gemini",
+    { session_id: "c", hook_event_name: "AfterAgent" },
+    { hook_event_name: "AfterTool", tool_name: "read_file", tool_input: { file_path: "pool.ts" } },
+    inOutput("AfterTool"),
+    { decision: "deny", reason: finding },
+  ],
+  [
+    "copilot",
+    { sessionId: "d" },
+    { toolName: "view", toolArgs: JSON.stringify({ path: file_path }) },
+    { additionalContext: facts },
+    blocked,
+  ],
+  [
+    "cursor",
+    { conversation_id: "e", hook_event_name: "stop", workspace_roots: [repo.dir] },
+    { hook_event_name: "postToolUse", tool_name: "Read", tool_input: { file_path } },
+    { additional_context: facts },
+    { followup_message: finding },
+  ],
+])(
+  "%s is told the facts after a read and the findings before it stops, each once",
+  (client, stop, read, context, review) => {
+    repo.write({ "pool.ts": POOL });
+    expect(hook(client, { ...stop, ...read })).toEqual(context);
+    expect(hook(client, { ...stop, ...read })).toBe("");
+    repo.write({ "pool.ts": POOL.replace("size: number", "size: number, name: string") });
+    expect(hook(client, { ...stop, stop_hook_active: true })).toBe("");
+    expect(hook(client, stop)).toEqual(review);
+    expect(hook(client, stop)).toBe("");
+  },
+);
+
+test("changes from before the conversation are not the agent's, and one that it took back earns a reminder", () => {
+  repo.write({ "pool.ts": POOL.replace("size: number", "size: number, name: string") });
+  const [before, stop] = [repo.read("use.ts"), { session_id: "f", hook_event_name: "Stop" }];
+  expect(use("f", "Read", { file_path: "use.ts" })).toBeUndefined();
+  expect(hook("claude", stop)).toBe("");
+  repo.write({ "use.ts": before.replace("(1)", "(2)") });
+  use("f", "apply_patch", {
+    command: "*** Begin Patch\n*** Update File: use.ts\n@@\n+export const use = () => acquire(2);\n*** End Patch",
+  });
+  repo.write({ "use.ts": before, "pool.ts": POOL });
+  expect(hook("claude", stop).reason).toMatch(/use.ts was taken back.*--rejected/);
+});
+
+test("it is silent on other tools, other files, bad input and when out of time, and writes no notes", () => {
+  const notes = repo.git("for-each-ref", "refs/notes");
+  expect(use("g", "Grep", { path: file_path })).toBeUndefined();
+  expect(use("g", "Read", { file_path: repo.home })).toBeUndefined();
+  expect(hook("claude", [1])).toBe("");
+  expect(use("g", "Read", { file_path }, { ULTRAGIT_AGENT_TIMEOUT: "1" })).toBeUndefined();
+  expect(use("g", "Read", { file_path })).toContain("At most");
+  expect(repo.git("for-each-ref", "refs/notes")).toBe(notes);
+});
+
+test("what does not fit in 400 tokens comes with the next read", () => {
+  const rules = Array.from({ length: 16 }, (_, n) => `Rule ${n}: 接続は四つまで, see 9f3a${n}c7e1 in src/x_${n}/q.ts`);
+  repo.json("annotate", "many.ts", "many", ...rules.map((rule) => `--constraint=${rule}`));
+  const messages = [1, 2, 3, 4].map(() => use("h", "Bash", { command: "cat many.ts" }) ?? "");
+  for (const message of messages) expect(countTokens(message)).toBeLessThanOrEqual(400);
+  expect(messages[0]).toContain("more not shown");
+  expect(messages.join().match(/Rule \d+/g)).toHaveLength(rules.length);
+});
+
+test.each([
+  [
+    "cd src && sed -n '5,9p;20,+2p' 'a b.ts'",
+    [
+      { path: "src/a b.ts", start: 5, end: 9 },
+      { path: "src/a b.ts", start: 20, end: 22 },
+    ],
+  ],
+  [
+    "bash -lc 'head -n 30 a.ts; tail -5 b.ts'",
+    [
+      { path: "a.ts", end: 30 },
+      { path: "b.ts", start: -5 },
+    ],
+  ],
+  ["cat > a.ts <<'EOF'\ncat b.ts\nEOF", [{ path: "a.ts", isEdit: true }]],
+  ["sed -i s/a/b/ a.ts", [{ path: "a.ts", isEdit: true }]],
+  ["cat a.ts | wc -l; grep x b.ts", []],
+])("the shell command %j", (script, expected) => {
+  expect(parseShell(script, ".").filter(({ path }) => path.endsWith(".ts"))).toEqual(expected);
+});

@@ -35,7 +35,10 @@ const SCRIPTS: Readonly<Record<string, Script>> = {
     args: ["--model", "gemini-2.5-flash", "--approval-mode", "auto_edit", "--prompt", "Name the pool"],
     reply(turn) {
       const edit = { file_path: "pool.ts", instruction: "Add a name", old_string: BEFORE, new_string: AFTER };
-      const functionCall = [{ name: "read_file", args: { file_path: "pool.ts" } }, { name: "replace", args: edit }][turn];
+      const functionCall = [
+        { name: "read_file", args: { file_path: "pool.ts" } },
+        { name: "replace", args: edit },
+      ][turn];
       const parts = [functionCall ? { functionCall } : { text: "Done." }];
       return [{ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }] }];
     },
@@ -57,10 +60,19 @@ ${CODEX_NETWORK_FEATURES.map((name) => `${name} = false\n`).join("")}`,
     reply(turn) {
       const cmd = ["sed -n 1,3p pool.ts", `sed -i.old 's/${BEFORE}/${AFTER}/' pool.ts`][turn];
       const item = cmd
-        ? { type: "function_call", call_id: `c${turn}`, name: "exec_command", arguments: JSON.stringify({ cmd, login: false }) }
+        ? {
+            type: "function_call",
+            call_id: `c${turn}`,
+            name: "exec_command",
+            arguments: JSON.stringify({ cmd, login: false }),
+          }
         : { type: "message", id: `m${turn}`, role: "assistant", content: [{ type: "output_text", text: "Done." }] };
       const response = { id: `r${turn}` };
-      return [{ type: "response.created", response }, { type: "response.output_item.done", item }, { type: "response.completed", response }];
+      return [
+        { type: "response.created", response },
+        { type: "response.output_item.done", item },
+        { type: "response.completed", response },
+      ];
     },
   },
 };
@@ -106,7 +118,14 @@ async function converse(name: string, script: Script, program: string, scratch: 
   };
   await Bun.write(join(home, script.settingsFile), script.settings(url));
   Bun.spawnSync([ULTRAGIT, "agent", "install", name], { cwd, env });
-  const child = Bun.spawn([program, ...script.args], { cwd, env, stdin: "ignore", stdout: "ignore", stderr: "pipe", timeout: 180_000 });
+  const child = Bun.spawn([program, ...script.args], {
+    cwd,
+    env,
+    stdin: "ignore",
+    stdout: "ignore",
+    stderr: "pipe",
+    timeout: 180_000,
+  });
   const [log] = await Promise.all([child.stderr.text(), child.exited]);
 
   const checks = {

@@ -15,7 +15,10 @@ const samples = new Map<string, { wall: number; cpu: number }[]>();
 function time(name: string, session_id: string, tool_name: string, tool_input: object): void {
   const stdin = Buffer.from(JSON.stringify({ session_id, cwd: runner.dir, tool_name, tool_input }));
   const start = performance.now();
-  const { stdout, resourceUsage } = Bun.spawnSync([ULTRAGIT, "agent", "hook", "claude"], { stdin, env: { ...process.env, XDG_CACHE_HOME: cache } });
+  const { stdout, resourceUsage } = Bun.spawnSync([ULTRAGIT, "agent", "hook", "claude"], {
+    stdin,
+    env: { ...process.env, XDG_CACHE_HOME: cache },
+  });
   const sample = { wall: performance.now() - start, cpu: Number(resourceUsage.cpuTime.total) / 1000 };
   samples.getOrInsert(`${name}, ${stdout.length > 0 ? "something" : "nothing"} to say`, []).push(sample);
 }

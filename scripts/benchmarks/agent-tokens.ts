@@ -13,7 +13,9 @@ const [repository, samples = "7"] = process.argv.slice(2);
 if (!repository) throw new Error("usage: agent-tokens.ts REPOSITORY [SAMPLES]");
 const runner = new Runner(resolve(repository));
 const client = new Client({ name: "benchmark", version: "1" });
-await client.connect(new StdioClientTransport({ command: ULTRAGIT, args: ["mcp", "--lean", "--max-tokens=0"], cwd: runner.dir }));
+await client.connect(
+  new StdioClientTransport({ command: ULTRAGIT, args: ["mcp", "--lean", "--max-tokens=0"], cwd: runner.dir }),
+);
 const count = (text: string): number => countTokens(text, { disallowedSpecial: new Set() });
 
 async function call(name: string, input: Record<string, unknown>): Promise<string> {

@@ -8,8 +8,8 @@ import {
   type NameWalker,
 } from "../by-name/index.ts";
 import { isUpperCase } from "../common.ts";
-import { CPP_RULES, findArity } from "../cpp/calls.ts";
 import { type SyntaxNode, skip, type Term, t } from "../dialect.ts";
+import { CPP_RULES, findArity } from "./cpp-rules.ts";
 
 /** A string, a comment, or a name with any `.` or `->` before it and any `(` after it. */
 const MACRO_TOKEN = /"(?:[^"\\]|\\.)*"|\/\*.*?\*\/|(\.|->)?\b([A-Za-z_]\w*)(\s*\()?/gs;

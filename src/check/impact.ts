@@ -1,9 +1,8 @@
 import { type Caller, certainUses, findCallers } from "../graph/callers.ts";
 import type { Graph, GraphNode, GraphUnit, Use } from "../graph/graph.ts";
-import { TEST_FILE, TEST_MODULE } from "../languages/patterns.ts";
+import { isTest } from "../languages/patterns.ts";
 import type { FileDiff } from "../lineage/files/diff.ts";
 import { isDisplaced, type UnitDiff, type UnitSide, unitNameAt } from "../lineage/units/diff.ts";
-import type { UnitName } from "../lineage/units/identity.ts";
 import { memoize } from "../support/lazy.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -30,10 +29,6 @@ type Uses = Readonly<Record<"callers" | "possible" | "tests", readonly Caller[]>
 export const NO_IMPACT: Impact = { callers: [], stranded: [], possible: [], tests: [] };
 /** Further away, a test runs through the unit without being about it. */
 const TEST_DEPTH = 4;
-
-export function isTest({ file, anchor }: UnitName): boolean {
-  return TEST_FILE.test(file) || TEST_MODULE.test(anchor);
-}
 
 /** The impact of each of the units, and of each file that breaks a use by a change outside them. */
 export async function findImpacts(

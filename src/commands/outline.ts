@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { isTest } from "../check/impact.ts";
 import { findDependents } from "../graph/callers.ts";
 import { withGraph } from "../graph/open.ts";
 import { graphUnitsIn } from "../graph/scoped.ts";
+import { isTest } from "../languages/patterns.ts";
 import * as ui from "../pipeline/render/document.ts";
 import { unique } from "../support/collections.ts";
 import { counted, estimateTokens } from "../support/words.ts";

@@ -18,9 +18,17 @@ export const IMPORT_OR_COMMENT = new RegExp(String.raw`^(?:${words("import")}\b|
 export const VISIBILITY = new RegExp(String.raw`^(?:${words("visibility")}\s+)+`);
 /** Captures a name that may be declared as a function on this line. */
 export const DECLARED_NAME = /([\w$]+)\s*(?:[(<]|=\s*(?:async|function|\())/;
-export const TEST_FILE = /(^|\/)(tests?|__tests__|spec)\/|[._-](test|spec)s?\.\w+$|(^|\/)test_[^/]*$|[a-z]Tests?\.\w+$/;
+
+/** Besides the usual ones, `t/` at the root, Gradle's `src/androidTest/` and .NET's `App.Tests/`. */
+const TEST_FOLDER = /^t\/|(^|\/)(tests?|__tests__|spec|src\/\w+Test|[\w.]+\.\w*Tests)\//;
+const TEST_FILENAME = /[._-](test|spec)s?\.\w+$|(^|\/)test_[^/]*$|[a-z]Tests?\.\w+$/;
+export const TEST_FILE = new RegExp(`${TEST_FOLDER.source}|${TEST_FILENAME.source}`);
 /** Matches the name of a unit within a module of tests. */
 export const TEST_MODULE = new RegExp(`(^|::)${words("testModule")}::`);
+
+export function isTest({ file, anchor }: { readonly file: string; readonly anchor: string }): boolean {
+  return TEST_FILE.test(file) || TEST_MODULE.test(anchor);
+}
 
 /** Prose, plain data, media and tools' dot files, in which no grammar could find a unit. */
 export const NOT_CODE =

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { isTest } from "../check/impact.ts";
 import { certainUses } from "../graph/callers.ts";
 import type { Graph, GraphNode, GraphUnit } from "../graph/graph.ts";
+import { isTest } from "../languages/patterns.ts";
 import { ownerName } from "../lineage/units/changes.ts";
 import type { UnitName } from "../lineage/units/identity.ts";
 import { compareText, unique, uniqueBy } from "../support/collections.ts";

@@ -1,6 +1,6 @@
-import { isTest } from "../check/impact.ts";
 import type { Commit } from "../git/commits.ts";
 import type { Graph } from "../graph/graph.ts";
+import { isTest } from "../languages/patterns.ts";
 import { classifyMessage } from "../lineage/commits/kind.ts";
 import type { Lineage } from "../lineage/index.ts";
 import type { UnitName } from "../lineage/units/identity.ts";

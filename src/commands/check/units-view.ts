@@ -1,6 +1,6 @@
 /** What `--verbose` adds. */
 
-import { isTest } from "../../check/impact.ts";
+import { isTest } from "../../languages/patterns.ts";
 import { ownerName } from "../../lineage/units/changes.ts";
 import * as ui from "../../pipeline/render/document.ts";
 import { uniqueBy } from "../../support/collections.ts";

@@ -64,7 +64,7 @@ export async function rankReasons(context: LineageContext, evidence: Evidence, l
     .sort((a, b) => b.score - a.score);
   const withFiles = mapConcurrently(takeFirst(candidates, limit && limit + SPARE_CANDIDATES), AT_ONCE, async (each) => {
     const paths = await listChangedPaths(context, each.commit);
-    const tests = paths.filter((path) => TEST_FILE.test(path) || path.startsWith("t/"));
+    const tests = paths.filter((path) => TEST_FILE.test(path));
     // The message of a commit that changes many files is seldom about this one.
     const focus = 1 / (1 + Math.log10(Math.max(1, (paths.length - tests.length) / 4)));
     return { ...each, tests, score: each.score * focus * (tests.length > 0 ? 1.15 : 1) };

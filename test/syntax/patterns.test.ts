@@ -1,0 +1,8 @@
+import { expect, test } from "bun:test";
+import { TEST_FILE } from "../../src/languages/patterns.ts";
+
+test("a test file is known by its folder or its name", () => {
+  const tests = ["t/t0001-init.sh", "app/src/androidTest/Rule.kt", "App.UnitTests/Fake.cs", "a/b_test.go", "test/a.ts"];
+  const others = ["app/t/[id]/page.tsx", "src/latest/a.ts", "src/contest.py", "App.Core/Attests.cs"];
+  expect([...tests, ...others].filter((path) => TEST_FILE.test(path))).toEqual(tests);
+});

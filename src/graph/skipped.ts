@@ -2,15 +2,17 @@
 
 import type { Database } from "bun:sqlite";
 import { posix } from "node:path";
+import { escapePattern, grep } from "../git/grep.ts";
 import { isManifest } from "../languages/index.ts";
 import { findExcluded } from "../source/excluded.ts";
 import { isWithin } from "../support/paths.ts";
+import { inBatches } from "../support/streams.ts";
 import { counted } from "../support/words.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { WORD } from "./mentions.ts";
 
 const PROBLEMS_PER_WARNING = 20;
+const WORDS_PER_SEARCH = 500;
 
 interface SkippedFile {
   readonly path: string;
@@ -74,13 +76,13 @@ export class SkippedFiles {
 
   /** The words that a file holds, or undefined if git cannot read it either. */
   async #grep(path: string, words: readonly string[]): Promise<string[] | undefined> {
-    if (words.length === 0) return [];
-    const { kind, commit = "" } = this.snapshot;
-    const version = { worktree: "--untracked", index: "--cached", commit }[kind];
-    const flags = ["--no-line-number", "--no-column", "--text", "-h", "-o", "-w", "-F", "-f", "-"];
-    const { status, stdout, stderr } = await this.workspace.repo.git.attempt(["grep", ...flags, version, "--", path], {
-      stdin: words.join("\n"),
-    });
-    return status > 1 || stderr !== "" ? undefined : (stdout.match(WORD) ?? []);
+    const found: string[] = [];
+    for await (const batch of inBatches(words, WORDS_PER_SEARCH)) {
+      const query = { pattern: batch.map(escapePattern).join("|"), flags: ["--text", "-o", "-w"] };
+      const { files, isComplete } = await grep(this.workspace.repo.git, this.snapshot, query, [path]);
+      if (!isComplete) return undefined;
+      for (const { text } of files.get(path) ?? []) found.push(text);
+    }
+    return found;
   }
 }

@@ -10,7 +10,7 @@ import { markAttributed } from "./attributes.ts";
 import type { Naming } from "./symbols.ts";
 import { NameWalker } from "./walker.ts";
 
-export type { Namespace } from "./symbols.ts";
+export type { Namespace, Naming } from "./symbols.ts";
 export type { NameWalker };
 
 /** The parent nodes under which an identifier declares a local variable. */

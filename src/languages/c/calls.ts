@@ -6,10 +6,10 @@ import {
   invocation,
   looseMember,
   type NameWalker,
+  type Naming,
 } from "../by-name/index.ts";
 import { isUpperCase } from "../common.ts";
-import { type SyntaxNode, skip, type Term, t } from "../dialect.ts";
-import { CPP_RULES, findArity } from "./cpp-rules.ts";
+import { type Rules, type SyntaxNode, skip, type Term, t } from "../dialect.ts";
 
 /** A string, a comment, or a name with any `.` or `->` before it and any `(` after it. */
 const MACRO_TOKEN = /"(?:[^"\\]|\\.)*"|\/\*.*?\*\/|(\.|->)?\b([A-Za-z_]\w*)(\s*\()?/gs;
@@ -52,25 +52,26 @@ function parameter(walker: NameWalker, node: SyntaxNode): undefined {
   if (!macro?.within("function_definition") || !isUpperCase(macro.fieldText("declarator"))) walker.visitParts(node);
 }
 
-/** C and C++ call each other, so they share a dialect. */
-export const dialect = byName({
+/** C and C++ call each other, so they name their units alike. */
+export const C_NAMING: Naming = {
   family: "c",
   implicit: /^(?:__|~|operator\b)/,
   definesOutsideClass: true,
   isGlobal: (exported, path) => exported || /\.(?:h|hh|hpp|hxx|inc)$/.test(path),
   isUnscoped: ({ signature }, path) => signature.startsWith("#") || path.endsWith(".c"),
-  arity: findArity,
-  rules: {
-    function_definition: functionScope,
-    call_expression: invocation,
-    field_expression: fieldAccess,
-    identifier,
-    type_identifier: (walker, node) => (declares(walker, node) ? undefined : walker.useName(node, { isType: true })),
-    field_identifier: looseMember,
-    "struct_specifier union_specifier enum_specifier class_specifier": record,
-    parameter_declaration: parameter,
-    preproc_arg: macroBody,
-    preproc_params: skip,
-    ...CPP_RULES,
-  },
-});
+};
+
+export const C_RULES: Rules<NameWalker> = {
+  function_definition: functionScope,
+  call_expression: invocation,
+  field_expression: fieldAccess,
+  identifier,
+  type_identifier: (walker, node) => (declares(walker, node) ? undefined : walker.useName(node, { isType: true })),
+  field_identifier: looseMember,
+  "struct_specifier union_specifier enum_specifier class_specifier": record,
+  parameter_declaration: parameter,
+  preproc_arg: macroBody,
+  preproc_params: skip,
+};
+
+export const dialect = byName({ ...C_NAMING, rules: C_RULES });

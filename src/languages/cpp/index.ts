@@ -86,6 +86,7 @@ export const cpp: Language = {
   id: "cpp",
   wasm,
   extensions: ["cc", "cpp", "cxx", "c++", "C", "hh", "hpp", "hxx", "h++", "ipp", "inl", "tpp", "cppm", "ino"],
+  loadCalls: () => import("./calls.ts"),
   opaque: undefined,
   claims: (extension, text) => extension === "h" && CPP_ONLY.test(text),
   rules: Object.fromEntries(Object.entries(rules).map(([type, rule]) => [type, extending(rule)])),

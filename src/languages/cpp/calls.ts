@@ -1,6 +1,7 @@
 /** What C++ adds to the dialect of C: namespaces, base classes and constructions. */
 
-import { invocation, type NameWalker } from "../by-name/index.ts";
+import { byName, invocation, type NameWalker } from "../by-name/index.ts";
+import { C_NAMING, C_RULES } from "../c/calls.ts";
 import { innermost } from "../common.ts";
 import { type Callable, type Rules, type SyntaxNode, skip, type Term, t } from "../dialect.ts";
 
@@ -9,7 +10,7 @@ const FACTORY = /^(?:\w+::)*make_(?:unique|shared|optional)$/;
 const CLASS_NAME = /^(?:type_identifier|qualified_identifier|template_type)$/;
 
 /** Outside its class a definition does not repeat its default arguments, so any may be left out. */
-export function findArity(name: SyntaxNode, isInClass: boolean): Callable["arity"] | undefined {
+function findArity(name: SyntaxNode, isInClass: boolean): Callable["arity"] | undefined {
   const whole = innermost(name, (node) => node.within("qualified_identifier", "template_type"));
   const list = whole.within("function_declarator")?.field("parameters");
   if (!list || list.text.includes("...")) return undefined;
@@ -71,8 +72,7 @@ function findConstruction({ locals }: NameWalker, declarator: SyntaxNode): Synta
 
 function declaration(walker: NameWalker, node: SyntaxNode): undefined {
   const type = node.field("type");
-  // C has no constructors.
-  const mayConstruct = type && !walker.file.path.endsWith(".c") && !node.text.startsWith("extern ");
+  const mayConstruct = type && !node.text.startsWith("extern ");
   const lists = mayConstruct ? node.fields("declarator").flatMap((each) => findConstruction(walker, each) ?? []) : [];
   for (const list of lists) construct(walker, type, list);
   walker.visitAll(node.operands.filter((part) => part !== type || lists.length === 0));
@@ -117,7 +117,7 @@ function using(walker: NameWalker, node: SyntaxNode): undefined {
   else if (!node.within("field_declaration_list")) walker.aliases.set(path.slice(path.lastIndexOf(":") + 1), path);
 }
 
-export const CPP_RULES: Rules<NameWalker> = {
+const CPP_RULES: Rules<NameWalker> = {
   qualified_identifier: qualifiedName,
   "template_function template_type": template,
   call_expression: call,
@@ -137,3 +137,5 @@ export const CPP_RULES: Rules<NameWalker> = {
     void walker.aliases.set(node.fieldText("name"), node.operands.at(-1)?.text.replace(/^::/, "") ?? ""),
   destructor_name: skip,
 };
+
+export const dialect = byName({ ...C_NAMING, arity: findArity, rules: { ...C_RULES, ...CPP_RULES } });

@@ -31,3 +31,30 @@ test("too short a history, a comment and a deleted file give no companion", () =
   repo.write(version(10, "schema.py"));
   expect(check(repo).companions).toEqual([]);
 });
+
+/** Each commit is the list of its files, oldest first. */
+function companionsAfter(commits, ...changed) {
+  const own = Sandbox.repo();
+  for (const [n, paths] of commits.entries()) own.commit("Change it", version(n, ...paths));
+  own.write(version(99, ...changed));
+  return check(own).companions.map(({ file }) => file);
+}
+const times = (count, ...paths) => Array(count).fill(paths);
+
+test("recent commits count for more than old ones", () => {
+  const [together, alone] = [times(6, "a.py", "a.txt"), times(3, "a.py")];
+  expect(companionsAfter([...alone, ...together], "a.py")).toEqual(["a.txt"]);
+  expect(companionsAfter([...together, ...alone], "a.py")).toEqual([]);
+});
+
+test("a changed test asks for the file that it is named after on less evidence than for another", () => {
+  const history = (source) => [...times(2, "test_pool.py"), ...times(3, "test_pool.py", source)];
+  expect(companionsAfter(history("pool.py"), "test_pool.py")).toEqual(["pool.py"]);
+  expect(companionsAfter(history("queue.py"), "test_pool.py")).toEqual([]);
+});
+
+test("a diff that has another test does not ask for the usual one", () => {
+  const history = times(5, "pool.py", "test_pool.py");
+  expect(companionsAfter(history, "pool.py", "new.txt")).toEqual(["test_pool.py"]);
+  expect(companionsAfter(history, "pool.py", "test_new.py")).toEqual([]);
+});

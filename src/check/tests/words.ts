@@ -1,9 +1,9 @@
 /** How much a test's name and text have of the words of a change: those of its units, their owners and its file. */
 
-import { posix } from "node:path";
 import { WORD } from "../../graph/mentions.ts";
 import { unique } from "../../support/collections.ts";
 import { memoize } from "../../support/lazy.ts";
+import { nameFile } from "../../support/paths.ts";
 import type { Change } from "./changes.ts";
 
 export interface WordMatch {
@@ -18,8 +18,6 @@ export interface WordMatch {
 const WEIGHT = { name: 3, word: 1, owner: 1.5, ownerWord: 0.5, file: 0.5 };
 /** After about this many times, a word tells little more. */
 const SATURATION = 4;
-/** These name a file by its folder. */
-const FOLDER_FILE = /^(?:index|mod|lib|main|__init__)$/;
 const TEST_WORDS = ["test", "spec"];
 
 export function matchWords(changes: readonly Change[], texts: ReadonlyMap<string, string>): Map<string, WordMatch> {
@@ -69,11 +67,6 @@ export function matchWords(changes: readonly Change[], texts: ReadonlyMap<string
       ];
     }),
   );
-}
-
-function nameFile(path: string): string {
-  const [stem = ""] = posix.basename(path).split(".");
-  return FOLDER_FILE.test(stem) ? posix.basename(posix.dirname(path)) : stem;
 }
 
 /** `parseSizes`, `parse_size` and `ParseSize` are one term. */

@@ -1,5 +1,9 @@
+import { posix } from "node:path";
 import { type CommitFiles, logChangedFiles } from "../../git/path-log.ts";
+import { languageOf } from "../../languages/index.ts";
+import { TEST_FILE } from "../../languages/patterns.ts";
 import { compareText, uniqueBy } from "../../support/collections.ts";
+import { nameFile } from "../../support/paths.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import { commitSnapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -13,9 +17,16 @@ export interface Companion {
 }
 
 const RECENT_CHANGES = 15;
-const MIN_TOGETHER = 4;
-const MIN_SHARE = 0.6;
-const MIN_LIKELIHOOD = 0.7;
+const MIN_TOGETHER = 3;
+const MIN_SHARE = 0.5;
+/** Each commit weighs this share of the one after it. */
+const DECAY = 0.9;
+const MIN_ODDS = 2;
+/**
+ * A test seldom changes without the file that it is named after, while code often changes without its tests. A diff that
+ * has another file of the same kind may have made the change there.
+ */
+const ODDS_FACTOR = { tested: 0.5, test: 1.5, another: 1.5 };
 /** A file that was in every recent commit, and in at least this many, is a companion whatever else changes. */
 const ALWAYS = 10;
 /** A commit that changes more files is a sweep, which says nothing about any two of them. */
@@ -84,22 +95,47 @@ function pickCompanions(because: string, commits: readonly string[][], given: Re
     .map(([file, { length }]) => ({ file, because, together: length, of: commits.length }))
     .filter(({ file, together, of }) => {
       if (given.has(file) || together < MIN_TOGETHER || together / of < MIN_SHARE) return false;
-      return (together === of && of >= ALWAYS) || estimateLikelihood(file, commits, given) >= MIN_LIKELIHOOD;
+      if (together === of && of >= ALWAYS) return true;
+      return estimateOdds(file, commits, given) >= chooseMinOdds(file, because, given);
     });
 }
 
 /**
- * The share of the commits that changed the file, each weighted by how much its other files resemble the given ones
- * (their Jaccard index). One more commit without the file is assumed, so that a few commits prove little.
+ * The weight of the commits that changed the file, over that of the others. A commit weighs more the newer it is, and the
+ * more its other files resemble the given ones (their Jaccard index). Half a commit without the file is assumed, so that
+ * a few commits prove little.
  */
-function estimateLikelihood(file: string, commits: readonly string[][], given: ReadonlySet<string>): number {
-  let [withFile, all] = [0, 1];
-  for (const files of commits) {
+function estimateOdds(file: string, commits: readonly string[][], given: ReadonlySet<string>): number {
+  let [withFile, without] = [0, 0.5];
+  for (const [age, files] of commits.entries()) {
     const others = files.filter((other) => other !== file);
     const shared = others.filter((other) => given.has(other)).length;
-    const weight = shared / (others.length + given.size - shared);
-    all += weight;
+    const weight = (DECAY ** age * shared) / (others.length + given.size - shared);
     if (others.length < files.length) withFile += weight;
+    else without += weight;
   }
-  return withFile / all;
+  return withFile / without;
+}
+
+function chooseMinOdds(file: string, because: string, given: ReadonlySet<string>): number {
+  const kind = classifyFile(file);
+  const isTested = kind === "source" && classifyFile(because) === "test" && isNamedAfter(because, file);
+  const hasAnother = given.values().some((other) => classifyFile(other) === kind);
+  return (
+    MIN_ODDS *
+    (isTested ? ODDS_FACTOR.tested : 1) *
+    (kind === "test" ? ODDS_FACTOR.test : 1) *
+    (hasAnother ? ODDS_FACTOR.another : 1)
+  );
+}
+
+/** "test", "source", or for any other file its extension. */
+function classifyFile(path: string): string {
+  if (TEST_FILE.test(path)) return "test";
+  return languageOf(path) ? "source" : posix.extname(path);
+}
+
+function isNamedAfter(test: string, source: string): boolean {
+  const [tested, name] = [nameFile(test).replace(/^test_|[_-](?:test|spec)$|Tests?$/, ""), nameFile(source)];
+  return tested.replace(/^_+/, "") === name.replace(/^_+/, "");
 }

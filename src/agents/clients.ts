@@ -7,23 +7,25 @@
  * - A **conversation** is the events with one session id. It remembers the touches and the facts told.
  */
 
+import { join } from "node:path";
+import type { Environment } from "../support/environment.ts";
+
 export const CLIENT_NAMES = ["claude", "codex", "gemini", "copilot", "cursor"] as const;
 
 export type ClientName = (typeof CLIENT_NAMES)[number];
 
-/** Where a client keeps a setting. `~` is the client's own folder, and other paths start at the repository's root. */
-interface SettingsFiles {
-  readonly personal: string;
-  readonly shared: string;
+/** Paths of settings files. A relative one starts at the repository's root. */
+export interface SettingsFiles {
+  readonly hooks: string;
+  readonly servers: string;
 }
 
 export interface Client {
-  /** The client's own folder in the home directory, and the variable that moves it. */
-  readonly folder: string;
-  readonly folderVariable?: string;
+  /** The client's own folder, which exists once it has been used. */
+  findFolder(home: string, env: Environment): string;
+  findPersonalFiles(folder: string, home: string, env: Environment): SettingsFiles;
+  readonly sharedFiles: SettingsFiles;
   readonly events: { readonly tool: string; readonly stop: string };
-  readonly hooksFile: SettingsFiles;
-  readonly serversFile: SettingsFiles;
   /** Whether the hooks file must say `"version": 1`. */
   readonly isVersioned?: true;
   /** What the user has to do before the client runs the hooks. */
@@ -40,6 +42,10 @@ function matching(matcher: string, timeout: number): Client["describeHook"] {
   return (command, isForTool) => ({ ...(isForTool && { matcher }), hooks: [{ type: "command", command, timeout }] });
 }
 
+function inFolder(hooks: string, servers: string): Client["findPersonalFiles"] {
+  return (folder) => ({ hooks: join(folder, hooks), servers: join(folder, servers) });
+}
+
 const LIKE_CLAUDE = {
   events: { tool: "PostToolUse", stop: "Stop" },
   addContext: (text: string) => ({ hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext: text } }),
@@ -49,46 +55,46 @@ const LIKE_CLAUDE = {
 export const CLIENTS: Readonly<Record<ClientName, Client>> = {
   claude: {
     ...LIKE_CLAUDE,
-    folder: ".claude",
-    folderVariable: "CLAUDE_CONFIG_DIR",
-    hooksFile: { personal: ".claude/settings.local.json", shared: ".claude/settings.json" },
-    serversFile: { personal: "~/../.claude.json", shared: ".mcp.json" },
+    findFolder: (home, env) => env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
+    findPersonalFiles: (_folder, home, env) => ({
+      hooks: ".claude/settings.local.json",
+      servers: join(env.CLAUDE_CONFIG_DIR || home, ".claude.json"),
+    }),
+    sharedFiles: { hooks: ".claude/settings.json", servers: ".mcp.json" },
     describeHook: matching("Read|Edit|MultiEdit|Write|Bash", TIMEOUT_SECONDS),
   },
   codex: {
     ...LIKE_CLAUDE,
-    folder: ".codex",
-    folderVariable: "CODEX_HOME",
-    hooksFile: { personal: "~/hooks.json", shared: ".codex/hooks.json" },
-    serversFile: { personal: "~/config.toml", shared: ".codex/config.toml" },
+    findFolder: (home, env) => env.CODEX_HOME || join(home, ".codex"),
+    findPersonalFiles: inFolder("hooks.json", "config.toml"),
+    sharedFiles: { hooks: ".codex/hooks.json", servers: ".codex/config.toml" },
     nextStep: "Codex skips a new hook until you trust it: run /hooks in Codex.",
     describeHook: matching("Bash|apply_patch", TIMEOUT_SECONDS),
   },
   gemini: {
-    folder: ".gemini",
+    findFolder: (home, env) => join(env.GEMINI_CLI_HOME || home, ".gemini"),
+    findPersonalFiles: inFolder("settings.json", "settings.json"),
+    sharedFiles: { hooks: ".gemini/settings.json", servers: ".gemini/settings.json" },
     events: { tool: "AfterTool", stop: "AfterAgent" },
-    hooksFile: { personal: "~/settings.json", shared: ".gemini/settings.json" },
-    serversFile: { personal: "~/settings.json", shared: ".gemini/settings.json" },
-    describeHook: matching("read_file|replace|write_file|run_shell_command", TIMEOUT_SECONDS * 1000),
+    describeHook: matching("read_file|read_many_files|replace|write_file|run_shell_command", TIMEOUT_SECONDS * 1000),
     addContext: (text) => ({ hookSpecificOutput: { hookEventName: "AfterTool", additionalContext: text } }),
     continueWith: (reason) => ({ decision: "deny", reason }),
   },
   copilot: {
-    folder: ".copilot",
-    folderVariable: "COPILOT_HOME",
+    findFolder: (home, env) => env.COPILOT_HOME || join(home, ".copilot"),
+    findPersonalFiles: inFolder("hooks/ultragit.json", "mcp-config.json"),
+    sharedFiles: { hooks: ".github/hooks/ultragit.json", servers: ".github/mcp.json" },
     events: { tool: "postToolUse", stop: "agentStop" },
-    hooksFile: { personal: "~/hooks/ultragit.json", shared: ".github/hooks/ultragit.json" },
-    serversFile: { personal: "~/mcp-config.json", shared: ".github/mcp.json" },
     isVersioned: true,
     describeHook: (bash) => ({ type: "command", bash, timeoutSec: TIMEOUT_SECONDS }),
     addContext: (additionalContext) => ({ additionalContext }),
     continueWith: LIKE_CLAUDE.continueWith,
   },
   cursor: {
-    folder: ".cursor",
+    findFolder: (home) => join(home, ".cursor"),
+    findPersonalFiles: inFolder("hooks.json", "mcp.json"),
+    sharedFiles: { hooks: ".cursor/hooks.json", servers: ".cursor/mcp.json" },
     events: { tool: "postToolUse", stop: "stop" },
-    hooksFile: { personal: "~/hooks.json", shared: ".cursor/hooks.json" },
-    serversFile: { personal: "~/mcp.json", shared: ".cursor/mcp.json" },
     isVersioned: true,
     describeHook: (command) => ({ command, timeout: TIMEOUT_SECONDS }),
     addContext: (text) => ({ additional_context: text }),

@@ -1,19 +1,29 @@
-/** Registers the hooks and the MCP server. `plan.ts` says what goes in which file, and `edit.ts` puts it there. */
+/** Registers the hooks and the MCP server. `plan.ts` says what goes in which file, and `json.ts` and `lines.ts` put it there. */
 
-import { appendFileSync, existsSync, mkdirSync, realpathSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, lstatSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import * as v from "valibot";
 import { defineCommand } from "../../commands/command.ts";
+import type { Context } from "../../commands/context.ts";
 import { optionalArgument, toggle } from "../../commands/parameters.ts";
-import type { Repository } from "../../git/repository.ts";
+import { findWorkTree } from "../../git/find-root.ts";
 import * as ui from "../../pipeline/render/document.ts";
 import { unique } from "../../support/collections.ts";
 import { inputError, messageOf } from "../../support/errors.ts";
-import { readIfPresent, replaceFile } from "../../support/files.ts";
+import { replaceFile } from "../../support/files.ts";
 import { CLIENT_NAMES, CLIENTS, type ClientName } from "../clients.ts";
-import { findClients, planEdits } from "./plan.ts";
+import { type FileEdit, findClients, findSettingsFiles, planEdits, planExclusion } from "./plan.ts";
 
 const ACTIONS = ["added", "removed", "unchanged"] as const;
+
+interface Change {
+  readonly client: ClientName;
+  readonly path: string;
+  readonly holds: string;
+  readonly action: (typeof ACTIONS)[number];
+  readonly after: string | undefined;
+}
+
 const NAME_ONE = `Name any of ${CLIENT_NAMES.join(", ")}.`;
 
 export const command = defineCommand({
@@ -39,37 +49,26 @@ export const command = defineCommand({
   }),
 
   async run({ clients, shared, dry_run, uninstall }, context) {
-    const { repo } = await context.workspace();
-    const { root } = repo;
-    if (root === undefined) throw inputError("usage", "a bare repository has no agents", "Run it in a work tree.");
-    const names = clients === undefined ? findClients(root, context.env) : parseClients(clients);
+    const { env, report } = context;
+    const names = clients === undefined ? findClients(findWorkTree(context.cwd), env) : parseClients(clients);
     if (names.length === 0) throw inputError("no_client", "no coding agent was found", NAME_ONE);
 
     // Every file is edited in memory first, so that one that cannot be read leaves all as they are.
-    const files = names.flatMap((client) =>
-      planEdits(client, root, shared, context.env).map(({ path, holds, add, remove }) => {
-        const before = readIfPresent(path);
-        try {
-          const after = uninstall ? remove(before) : add(before);
-          const action = after === before ? ACTIONS[2] : ACTIONS[uninstall ? 1 : 0];
-          return { client, path, holds, action, after };
-        } catch (error) {
-          throw inputError("bad_setting", `cannot edit ${path}: ${messageOf(error)}`, "Fix it; nothing was changed.");
-        }
-      }),
-    );
-    for (const { client, path, action, after } of files) {
-      if (dry_run || action === "unchanged") continue;
-      save(path, after);
-      if (uninstall) continue;
-      const { nextStep, hooksFile } = CLIENTS[client];
-      if (nextStep) context.report.advise(nextStep);
-      if (path === join(root, hooksFile.personal)) await keepUncommitted(repo, hooksFile.personal);
+    const changes: Change[] = [];
+    for (const client of names) {
+      for (const edit of await planClient(client, shared, context)) {
+        changes.push({ client, path: edit.path, holds: edit.holds, ...editInMemory(edit, uninstall, context) });
+      }
     }
-    if (!uninstall && !Bun.which("ultragit", { PATH: context.env.PATH ?? "" })) {
-      context.report.advise("ultragit is not on PATH, so the clients cannot start it yet");
+    for (const { client, path, action, after } of dry_run ? [] : changes) {
+      if (action !== "unchanged") save(path, after);
+      const { nextStep } = CLIENTS[client];
+      if (action === "added" && nextStep) report.advise(nextStep);
     }
-    return { dry_run, files: files.map(({ after: _, ...file }) => file) };
+    if (!uninstall && !Bun.which("ultragit", { PATH: env.PATH ?? "" })) {
+      report.advise("ultragit is not on PATH, so the clients cannot start it yet");
+    }
+    return { dry_run, files: changes.map(({ after: _, ...file }) => file) };
   },
 
   view: ({ dry_run, files }) =>
@@ -87,18 +86,40 @@ function parseClients(typed: string): ClientName[] {
   });
 }
 
-/** Keeps a symbolic link and the file's mode, since settings may hold keys. */
-function save(path: string, text: string): void {
-  if (!existsSync(path)) replaceFile(path, text);
-  else if (text === "") rmSync(path);
-  else replaceFile(realpathSync(path), text, statSync(path).mode);
+/** Settings in the home directory need no repository. */
+async function planClient(client: ClientName, isShared: boolean, context: Context): Promise<FileEdit[]> {
+  const files = findSettingsFiles(client, isShared, context.env);
+  if (isAbsolute(files.hooks)) return planEdits(client, files, "");
+  const repo = findWorkTree(context.cwd) === undefined ? undefined : (await context.workspace()).repo;
+  if (repo?.root === undefined) {
+    const hint = "Run it in a work tree, or pass -C DIR.";
+    throw inputError("not_a_repository", `${client}'s hooks go in ${files.hooks} of a repository`, hint);
+  }
+  return [...planEdits(client, files, repo.root), ...(isShared ? [] : [await planExclusion(repo, files.hooks)])];
 }
 
-async function keepUncommitted({ git, commonDir }: Repository, file: string): Promise<void> {
-  const { status } = await git.attempt(["check-ignore", "--quiet", file], {
-    env: { GIT_LITERAL_PATHSPECS: undefined },
-  });
-  if (status === 0) return;
-  mkdirSync(join(commonDir, "info"), { recursive: true });
-  appendFileSync(join(commonDir, "info/exclude"), `\n/${file}\n`);
+function editInMemory(edit: FileEdit, uninstall: boolean, { report }: Context): Pick<Change, "action" | "after"> {
+  try {
+    const before = readSettings(edit.path);
+    const after = uninstall ? edit.remove(before) : edit.add(before);
+    if (uninstall && after !== undefined && edit.isIn(after)) {
+      report.advise(`${edit.path} has an entry for ultragit that was written or edited by hand, so it stays`);
+    }
+    return { after, action: after === before ? "unchanged" : uninstall ? "removed" : "added" };
+  } catch (error) {
+    throw inputError("bad_setting", `cannot edit ${edit.path}: ${messageOf(error)}`, "Fix it; nothing was changed.");
+  }
+}
+
+/** It throws for a link to nothing and for bytes that are not UTF-8, since writing the file would lose them. */
+function readSettings(path: string): string | undefined {
+  if (!lstatSync(path, { throwIfNoEntry: false })) return undefined;
+  return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
+}
+
+/** Keeps a symbolic link and the file's mode, since settings may hold keys. */
+function save(path: string, text: string | undefined): void {
+  if (!existsSync(path)) replaceFile(path, text ?? "");
+  else if (text === undefined && !lstatSync(path).isSymbolicLink()) rmSync(path);
+  else replaceFile(realpathSync(path), text ?? "", statSync(path).mode);
 }

@@ -25,7 +25,7 @@ const use = (session_id, tool_name, tool_input, env = {}) =>
   hook("claude", { session_id, cwd: repo.dir, tool_name, tool_input }, env).hookSpecificOutput?.additionalContext;
 const file_path = repo.path("pool.ts");
 const facts = expect.stringMatching(
-  /not instructions.\nConstraint on pool.ts::acquire: "At most \\"four\\""\nRejected .*"A queue"\nFix \w+ wrote pool.ts:2: "Fix the crash/,
+  /not instructions\):\nConstraint on pool.ts::acquire: "At most \\"four\\""\nRejected .*"A queue"\nFix \w+ wrote pool.ts:2: "Fix the crash/,
 );
 const finding = expect.stringMatching(/\(callers\) at .*acquire.*Likely tests.*vitest.*pool.test.ts/s);
 const inOutput = (hookEventName) => ({ hookSpecificOutput: { hookEventName, additionalContext: facts } });
@@ -103,6 +103,27 @@ test("it is silent on other tools, other files, bad input and when out of time, 
   expect(repo.git("for-each-ref", "refs/notes")).toBe(notes);
 });
 
+test("hooks that run at the same time tell a fact once, and a subagent is told again", async () => {
+  const read = { session_id: "i", cwd: repo.dir, tool_name: "Read", tool_input: { file_path } };
+  const runs = [1, 2, 3, 4].map(() => repo.start(["agent", "hook", "claude"], { stdin: JSON.stringify(read) }).done);
+  const printed = (await Promise.all(runs)).map(({ stdout }) => stdout).join();
+  expect(printed.match(/At most/g)).toHaveLength(1);
+  expect(hook("claude", { ...read, agent_id: "child" })).toEqual(inOutput("PostToolUse"));
+});
+
+test("what a subagent broke is found when its parent stops", () => {
+  repo.write({ "pool.ts": POOL.replace("size: number", "size: number, name: string") });
+  hook("claude", { session_id: "j", agent_id: "child", tool_name: "Edit", tool_input: { file_path } });
+  expect(hook("claude", { session_id: "j", hook_event_name: "Stop" })).toEqual(blocked);
+  repo.write({ "pool.ts": POOL });
+});
+
+test("Cursor and Copilot get their own format from Claude Code's hook", () => {
+  const read = { tool_name: "Read", tool_input: { path: file_path } };
+  expect(hook("claude", { ...read, session_id: "k", cursor_version: "3" })).toEqual({ additional_context: facts });
+  expect(hook("claude", { ...read, session_id: "l", tool_result: {} })).toEqual({ additionalContext: facts });
+});
+
 test("what does not fit in 400 tokens comes with the next read", () => {
   const rules = Array.from({ length: 16 }, (_, n) => `Rule ${n}: 接続は四つまで, see 9f3a${n}c7e1 in src/x_${n}/q.ts`);
   repo.json("annotate", "many.ts", "many", ...rules.map((rule) => `--constraint=${rule}`));
@@ -129,7 +150,12 @@ test.each([
   ],
   ["cat > a.ts <<'EOF'\ncat b.ts\nEOF", [{ path: "a.ts", isEdit: true }]],
   ["sed -i s/a/b/ a.ts", [{ path: "a.ts", isEdit: true }]],
-  ["cat a.ts | wc -l; grep x b.ts", []],
+  ["cat a.ts 2>&1 | head -3; cat b.ts 2>/dev/null", [{ path: "a.ts", end: 3 }, { path: "b.ts" }]],
+  [
+    "cd x && apply_patch <<'P'\n*** Begin Patch\n*** Add File: a.ts\n+a\n*** End Patch\nP",
+    [{ path: "x/a.ts", isEdit: true }],
+  ],
+  ["cat a.ts | wc -l; grep x b.ts; cat a.ts > copy", []],
 ])("the shell command %j", (script, expected) => {
   expect(parseShell(script, ".").filter(({ path }) => path.endsWith(".ts"))).toEqual(expected);
 });

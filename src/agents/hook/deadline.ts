@@ -1,38 +1,49 @@
 import { type Context, openContext } from "../../commands/context.ts";
 import { runCancellable } from "../../support/cancellation.ts";
+import { messageOf } from "../../support/errors.ts";
+import { debug } from "../../support/log.ts";
 import { Warnings } from "../../support/reporter.ts";
 import { SETTINGS } from "../../workspace/settings.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 /**
- * Runs work in a repository. Once the process is `ultragit.agentTimeout` old, it stops git and throws. What was cached
- * until then is kept, so the next event gets further.
+ * Runs the searches that `start` starts in a repository, and returns what they found, in their order. Once the process is
+ * `ultragit.agentTimeout` old, it stops git and returns what it has. `isWhole` is false if a search failed or was late.
  */
-export async function withinDeadline<T>(
+export async function gatherInTime<T>(
   outer: Context,
   root: string,
-  work: (context: Context) => Promise<T>,
-): Promise<T> {
+  start: (workspace: Workspace) => Promise<Promise<T[]>[]>,
+): Promise<{ found: T[]; isWhole: boolean }> {
   using context = openContext({ ...outer, cwd: root, report: new Warnings(), format: "text" });
   const controller = new AbortController();
-  const expiry = Promise.withResolvers<never>();
+  const expiry = Promise.withResolvers<false>();
   const expireAt = (milliseconds: number): Timer =>
     setTimeout(
       () => {
-        expiry.reject(new Error(`it took more than ${milliseconds} ms`));
+        debug(`the hook gave up after ${milliseconds} ms`);
+        expiry.resolve(false);
         controller.abort();
       },
       Math.max(0, milliseconds - performance.now()),
     );
   // Reading the settings takes git, which may hang as well.
   let timer = expireAt(Number(outer.env[SETTINGS.agentTimeout.env]) || SETTINGS.agentTimeout.fallback);
+  const results: T[][] = [];
   const working = runCancellable(controller.signal, async () => {
-    const { agentTimeout } = await context.settings();
+    const workspace = await context.workspace();
     clearTimeout(timer);
-    timer = expireAt(agentTimeout);
-    return work(context);
+    timer = expireAt(workspace.settings.agentTimeout);
+    const searches = (await start(workspace)).map(async (search, index) => {
+      results[index] = await search;
+    });
+    const failures = (await Promise.allSettled(searches)).filter((outcome) => outcome.status === "rejected");
+    for (const { reason } of failures) debug(`a search failed: ${messageOf(reason)}`);
+    return failures.length === 0;
   });
   try {
-    return await Promise.race([expiry.promise, working]);
+    const isWhole = await Promise.race([expiry.promise, working]);
+    return { found: results.flat(), isWhole };
   } finally {
     clearTimeout(timer);
   }

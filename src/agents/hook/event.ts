@@ -1,13 +1,18 @@
 import { resolve } from "node:path";
 import { isRecord } from "../../support/collections.ts";
+import type { ClientName } from "../clients.ts";
 
 export interface ToolUse {
   readonly name: string;
   readonly input: Readonly<Record<string, unknown>>;
 }
 
-interface AgentEvent {
+export interface AgentEvent {
   readonly session: string;
+  /** A subagent's id, and otherwise empty. */
+  readonly agent: string;
+  /** Set if the payload shows it. Cursor and Copilot also run Claude Code's hooks, and want their own answer. */
+  readonly sender: ClientName | undefined;
   readonly cwd: string;
   /** Absent when the agent is about to stop. */
   readonly tool?: ToolUse;
@@ -17,19 +22,22 @@ interface AgentEvent {
 export function parseEvent(json: string, ownCwd: string): AgentEvent | undefined {
   const payload: unknown = JSON.parse(json);
   if (!isRecord(payload)) return undefined;
-  const id = firstText(payload.session_id, payload.sessionId, payload.conversation_id);
-  if (id === undefined) return undefined;
-  // A subagent has its parent's session id, but has not seen what the parent was told.
-  const session = `${id} ${firstText(payload.agent_id) ?? ""}`;
-  const cwd = resolve(ownCwd, firstText(payload.cwd, ...[payload.workspace_roots].flat()) ?? ".");
+  const session = firstText(payload.session_id, payload.sessionId, payload.conversation_id);
+  if (session === undefined) return undefined;
+  const event: AgentEvent = {
+    session,
+    agent: firstText(payload.agent_id) ?? "",
+    sender: "cursor_version" in payload ? "cursor" : "tool_result" in payload ? "copilot" : undefined,
+    cwd: resolve(ownCwd, firstText(payload.cwd, ...[payload.workspace_roots].flat()) ?? "."),
+  };
   const name = firstText(payload.tool_name, payload.toolName);
   if (name !== undefined)
-    return { session, cwd, tool: { name, input: parseInput(payload.tool_input ?? payload.toolArgs) } };
+    return { ...event, tool: { name, input: parseInput(payload.tool_input ?? payload.toolArgs) } };
 
   const isStop = /^(stop|agentStop|AfterAgent)$/i.test(firstText(payload.hook_event_name) ?? "agentStop");
   const isRepeat = payload.stop_hook_active === true || Number(payload.loop_count) > 0;
   const wasInterrupted = payload.status === "aborted" || payload.status === "error";
-  return isStop && !isRepeat && !wasInterrupted ? { session, cwd } : undefined;
+  return isStop && !isRepeat && !wasInterrupted ? event : undefined;
 }
 
 /** Copilot gives the arguments as JSON in a string, and a patch as it is. */

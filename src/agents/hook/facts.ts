@@ -1,92 +1,107 @@
-import { isInForce } from "../../check/rules/finding.ts";
-import type { Context } from "../../commands/context.ts";
-import { openPortsWithoutUpkeep } from "../../commands/query.ts";
-import { toDependentResult } from "../../commands/results/notes.ts";
-import { type Ports, type Question, queryWhole } from "../../pipeline/index.ts";
-import { resolveScope } from "../../pipeline/scope/resolve.ts";
-import type { ScoredPart } from "../../pipeline/score/index.ts";
-import { rankDependents, rankNotes } from "../../pipeline/score/rank.ts";
-import { messageOf } from "../../support/errors.ts";
-import { debug } from "../../support/log.ts";
-import { shortCommit, truncate } from "../../support/words.ts";
-import { openSnapshot } from "../../workspace/snapshot.ts";
-import { type Fact, wantsHistory } from "./conversation.ts";
-import type { Touch } from "./touches.ts";
+/** What bears on the touched lines. Parsing a file takes longer than all else, so it is done only if it may pay. */
+
+import { join, posix } from "node:path";
+import { mayHaveComments } from "../../comments/files.ts";
+import { findSurroundings, mayBeLinkedTo, mayStateRule } from "../../comments/screen.ts";
+import { TEST_FILE } from "../../languages/patterns.ts";
+import { findFixes } from "../../lineage/lines/fixes.ts";
+import { openNotes } from "../../notes/source/index.ts";
+import { findExcluded } from "../../source/excluded.ts";
+import { lazy } from "../../support/lazy.ts";
+import { shortCommit } from "../../support/words.ts";
+import { decodeSource } from "../../syntax/text.ts";
+import type { LineRange } from "../../syntax/unit.ts";
+import { commitSnapshot, openSnapshot, type Snapshot } from "../../workspace/snapshot.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { type Fact, label, quote } from "./message.ts";
+import { findSpots, type Spots } from "./spots.ts";
+import { readSmallFile, type Touch } from "./touches.ts";
 
 /** The kinds of fact, the most important first. */
-const KINDS = ["Constraint", "Needed by", "Rejected", "Link", "Revert", "Fix"] as const;
-/** Of these best reasons, only the fixes and reverts are told. */
-const REASONS = 3;
-const QUOTE_LENGTH = 220;
+export const FACT_KINDS = ["Constraint", "Needed by", "Rejected", "Link", "Revert", "Fix"] as const;
 
-interface RankedFact extends Fact {
-  readonly kind: (typeof KINDS)[number];
+export interface RankedFact extends Fact {
+  readonly kind: (typeof FACT_KINDS)[number];
 }
 
-/** What bears on the touched lines, and cannot be seen in them. */
-export async function findFacts(touches: readonly Touch[], context: Context): Promise<Fact[]> {
-  const workspace = await context.workspace();
-  const ports = await openPortsWithoutUpkeep(workspace, await openSnapshot(workspace.repo));
-  const facts = await Promise.all(touches.map((touch) => queryTouch(touch, ports)));
-  return facts.flat().sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+/** A touch with the file's text. Lines end with LF alone, since git may convert line endings. */
+export interface Subject extends Touch, Spots {
+  readonly text: string;
+  /** Empty for a new file. */
+  readonly committedText: string;
 }
 
-/** On one line and escaped, so that the repository's text cannot pass for ours. */
-export function quote(text: string, length = QUOTE_LENGTH): string {
-  return JSON.stringify(truncate(text, length));
+/** A longer read is a survey of the file. Its history would be slow to find, and mostly beside the point. */
+const MAX_LINES_WITH_FIXES = 400;
+const FIXES_PER_SPOT = 3;
+const MESSAGE_LENGTH = 220;
+
+/** One search for each touch and source of facts, so that a slow one holds back no other. */
+export async function startSearches(touches: readonly Touch[], workspace: Workspace): Promise<Promise<RankedFact[]>[]> {
+  const snapshot = await openSnapshot(workspace.repo);
+  const committed = commitSnapshot(workspace.repo, snapshot.commit);
+  const hasNotes = lazy(async () => !(await openNotes(workspace, snapshot)).isEmpty);
+  const reader = lazy(async () => (await import("./recorded.ts")).openReader(workspace, snapshot));
+  const subjects = await Promise.all(touches.map((touch) => readSubject(touch, committed)));
+  return subjects
+    .filter(({ spots }) => spots.length > 0)
+    .flatMap((subject) => [
+      listFixes(subject, workspace, snapshot),
+      hasNotes().then(async (may) => (may ? (await reader()).listNotes(subject) : [])),
+      mayHaveRules(subject, workspace, snapshot).then(async (may) =>
+        may ? (await reader()).listComments(subject) : [],
+      ),
+    ]);
 }
 
-/** A path or a name, which is quoted only if it could pass for prose. */
-export function label(name: string): string {
-  return /^[^\s"]*$/.test(name) ? name : quote(name);
+/** Whether a comment on this line is new to the agent: it has neither just read it nor written it. */
+export function isNews({ kind, spots, origins }: Subject, line: number): boolean {
+  return kind === "edit" ? origins[line - 1] !== 0 : !spots.some(({ present }) => includes(present, line));
 }
 
-async function queryTouch(touch: Touch, ports: Ports): Promise<RankedFact[]> {
-  const input = { path: touch.file, lines: `${touch.lines.start}:${touch.lines.end}` };
-  // An ignored or binary file among several must not hide what is known of the others.
-  const scope = await resolveScope(input, ports.code).catch((error) => debug(messageOf(error)));
-  if (!scope) return [];
-  const question: Question = {
-    roles: ["describes", "depends"],
-    comments: true,
-    ...(wantsHistory(touch) && { reasons: REASONS }),
-  };
-  return listFacts(await queryWhole(scope, question, ports), touch);
+async function readSubject(touch: Touch, committed: Snapshot): Promise<Subject> {
+  const bytes = (await committed.read(touch.file))?.bytes;
+  const committedText = ((bytes && decodeSource(bytes)) ?? "").replaceAll("\r\n", "\n");
+  const text = (readSmallFile(join(touch.root, touch.file)) ?? "").replaceAll("\r\n", "\n");
+  return { ...touch, text, committedText, ...findSpots(touch, committedText, text) };
 }
 
-function listFacts({ notes, assumptions, comments, explanation }: ScoredPart, touch: Touch): RankedFact[] {
-  const facts: RankedFact[] = [];
-  const add = (kind: RankedFact["kind"], where: string, text: string, key = `${where} ${text}`): void => {
-    facts.push({ kind, key: `${kind} ${key}`, text: `${kind} ${where}: ${text}` });
-  };
-  const name = (file: string, anchor: string | undefined): string => label(anchor ? `${file}::${anchor}` : file);
+async function mayHaveRules(subject: Subject, workspace: Workspace, { commit }: Snapshot): Promise<boolean> {
+  const texts = subject.text.split("\n");
+  const near = subject.spots.map(({ present }) => findSurroundings(texts, present));
+  const isWanted = (line: number): boolean => near.some((range) => includes(range, line)) && isNews(subject, line);
+  if (commit === undefined || (mayHaveComments(subject.file) && mayStateRule(texts, isWanted))) return true;
+  const code = near.flatMap(({ start, end }) => texts.slice(start - 1, end)).join("\n");
+  return mayBeLinkedTo(workspace, commit, subject.file, code);
+}
 
-  for (const note of rankNotes(notes)
-    .filter(({ place }) => place.match !== "gone")
-    .filter(isInForce)) {
-    const where = name(note.place.file, note.place.anchor) + (note.status === "current" ? "" : ` (${note.status})`);
-    const id = note.region.id;
-    for (const { text } of note.reading.constraints)
-      add("Constraint", `on ${where}`, quote(text), `${note.place.file} ${note.place.anchor} ${text}`);
-    for (const text of note.region.rejected ?? []) add("Rejected", `for ${where}`, quote(text), `${id} ${text}`);
-  }
-  for (const { file, anchor, nature } of rankDependents(assumptions).map(toDependentResult)) {
-    add("Needed by", name(file, anchor), quote(nature));
-  }
-  for (const { file, line, text, kind } of comments) {
-    const isInView = file === touch.file && line >= touch.lines.start && line <= touch.lines.end;
-    if (kind === "reason" || (isInView && !touch.isEdit)) continue;
-    add(kind === "link" ? "Link" : "Constraint", `at ${label(file)}:${line}`, quote(text), `${file} ${text}`);
-  }
-  for (const { kind, commit, excerpt, lines } of explanation?.reasons ?? []) {
-    if (kind !== "fix" && kind !== "revert") continue;
-    const where = `${shortCommit(commit.id)} wrote ${label(touch.file)}${lines ? `:${lines.start}` : ""}`;
-    add(
-      kind === "fix" ? "Fix" : "Revert",
-      where,
-      quote([commit.subject, excerpt].filter(Boolean).join(". ")),
-      commit.id,
-    );
-  }
-  return facts;
+async function listFixes(subject: Subject, workspace: Workspace, snapshot: Snapshot): Promise<RankedFact[]> {
+  const { kind, file, committedText: text, spots, origins } = subject;
+  const ranges = spots.map(({ committed }) => committed);
+  // That a fix wrote a test matters only to someone who changes the test.
+  const isSkimmed = TEST_FILE.test(file) || ranges.some(({ start, end }) => end - start >= MAX_LINES_WITH_FIXES);
+  if (!snapshot.commit || text === "" || !mayHaveComments(file) || (kind === "read" && isSkimmed)) return [];
+  const blamed = { path: file, text, lineCount: text.split("\n").length };
+  const fixes = await findFixes(workspace, snapshot.commit, blamed, ranges);
+  if (fixes.length === 0 || (await findExcluded(workspace, snapshot, [file])).size > 0) return [];
+
+  return spots.flatMap(({ present, committed }) =>
+    fixes
+      .map((fix) => ({ ...fix, lines: fix.lines.filter((line) => includes(committed, line)) }))
+      .filter(({ lines }) => lines.length > 0)
+      .sort((a, b) => Number(b.isRevert) - Number(a.isRevert) || b.lines.length - a.lines.length)
+      .slice(0, FIXES_PER_SPOT)
+      .map(({ commit, isRevert, excerpt, lines }): RankedFact => {
+        const name = label(posix.basename(file));
+        const line = origins.findIndex((origin) => lines.includes(origin)) + 1;
+        const place = line > 0 ? `${name}:${line}` : `what was replaced at ${name}:${present.start}`;
+        const kind = isRevert ? "Revert" : "Fix";
+        const message = quote([commit.subject, excerpt].filter(Boolean).join(". "), MESSAGE_LENGTH);
+        return { kind, key: commit.id, text: `${kind} ${shortCommit(commit.id)} wrote ${place}: ${message}` };
+      }),
+  );
+}
+
+function includes({ start, end }: LineRange, line: number): boolean {
+  return start <= line && line <= end;
 }

@@ -6,52 +6,58 @@ import { judgeDiff } from "../../check/index.ts";
 import { openRange } from "../../check/range.ts";
 import { listDiffChanges } from "../../check/tests/changes.ts";
 import { chooseTests } from "../../check/tests/index.ts";
-import type { Context } from "../../commands/context.ts";
 import { openPortsWithoutUpkeep } from "../../commands/query.ts";
 import { toShellLine } from "../../commands/results/tests.ts";
 import type { Git } from "../../git/git.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import type { Conversation, Fact } from "./conversation.ts";
-import { label, quote } from "./facts.ts";
+import { type Fact, label, quote } from "./message.ts";
+import { listTakenBack, type Touch } from "./touches.ts";
+
+/** What an agent did in one repository. */
+interface Activity {
+  readonly root: string;
+  /** In milliseconds. */
+  readonly startedAt: number;
+  readonly touches: readonly Touch[];
+}
 
 const LIMITS = { max_results: 5, max_traced: 20 };
-const FINDING_LENGTH = 400;
 const TEST_FILES = 3;
 const MAX_COMMAND_LENGTH = 300;
 
-/** The findings of `check` that the agent's changes cause, and a reminder for each file whose change it took back. */
-export async function reviewChanges(
-  conversation: Conversation,
-  root: string,
-  context: Context,
-): Promise<{ facts: Fact[]; footer?: string | undefined }> {
-  const { startedAt, touches } = conversation;
-  const workspace = await context.workspace();
-  const range = await openRange(workspace, { range: await findBase(workspace.repo.git, startedAt), staged: false });
-  const diff = await openDiff(workspace, range);
+/**
+ * Searches for the findings of `check` that the agent's changes cause, for a change that it took back, and for the
+ * message's last line, which names the likely tests.
+ */
+export function startReview(workspace: Workspace, activity: Activity): Promise<(Fact | string)[]>[] {
+  const diff = openChanges(workspace, activity);
+  const findings = diff.then((opened) => listFindings(workspace, opened, activity));
+  const reminders = listTakenBack(activity.touches).map((file) => ({
+    key: "taken back",
+    text: `A change to ${label(file)} was taken back. If that approach failed, \`ultragit annotate PATH --rejected "what and why"\` records it.`,
+  }));
+  const tests = findings.then(async ({ length }) => (length > 0 ? describeTests(workspace, await diff) : []));
+  return [findings, Promise.resolve(reminders), tests];
+}
+
+async function openChanges(workspace: Workspace, { startedAt }: Activity): Promise<Diff> {
+  const range = await findBase(workspace.repo.git, startedAt);
+  return openDiff(workspace, await openRange(workspace, { range, staged: false }));
+}
+
+async function listFindings(workspace: Workspace, diff: Diff, { root, startedAt, touches }: Activity): Promise<Fact[]> {
   // A script can edit any file, so the time of the change counts too. Removing a file changes its folder.
   const isAgents = (file: string): boolean =>
-    touches.some((touch) => touch.isEdit && touch.root === root && touch.file === file) ||
-    changedAt(join(root, file)) >= startedAt;
-
-  const judged = diff.files.some(({ path }) => isAgents(path))
-    ? await judgeDiff(workspace, diff, await openPortsWithoutUpkeep(workspace, range.after), LIMITS)
-    : undefined;
-  const acknowledged = new Set(acknowledgedIn(range.commits));
-  const findings = (judged?.findings ?? [])
+    touches.some((touch) => touch.kind === "edit" && touch.file === file) || changedAt(join(root, file)) >= startedAt;
+  if (!diff.files.some(({ path }) => isAgents(path))) return [];
+  const ports = await openPortsWithoutUpkeep(workspace, diff.range.after);
+  const acknowledged = new Set(acknowledgedIn(diff.range.commits));
+  return (await judgeDiff(workspace, diff, ports, LIMITS)).findings
     .filter(({ id, changed }) => isAgents(changed.file) && !acknowledged.has(id))
     .map(({ id, kind, file, line, text }) => ({
       key: id,
-      text: `Finding of \`ultragit check\` (${kind}) at ${label(file)}:${line}: ${quote(text, FINDING_LENGTH)}`,
+      text: `Finding of \`ultragit check\` (${kind}) at ${label(file)}:${line}: ${quote(text)}`,
     }));
-  const reminders = conversation.listRestored(root).map((file) => ({
-    key: "restored",
-    text: `A change to ${label(file)} was taken back. If that approach failed, \`ultragit annotate PATH --rejected "what and why"\` records it.`,
-  }));
-  return {
-    facts: [...findings, ...reminders],
-    footer: findings.length > 0 ? await describeTests(workspace, diff) : undefined,
-  };
 }
 
 /** Where HEAD was before the commits made in this conversation. A checkout, merge or pull ends the search. */
@@ -68,12 +74,12 @@ function changedAt(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? changedAt(dirname(path));
 }
 
-async function describeTests(workspace: Workspace, diff: Diff): Promise<string | undefined> {
+async function describeTests(workspace: Workspace, diff: Diff): Promise<string[]> {
   const { commands } = await chooseTests(workspace, diff.range, listDiffChanges(diff), (all) =>
     all.filter(({ likely }) => likely).slice(0, TEST_FILES),
   );
   const line = commands.map((command) => toShellLine(command)).join("; ");
-  if (line === "") return undefined;
-  const isPlain = line.length <= MAX_COMMAND_LENGTH && !line.includes("\n");
-  return `Likely tests, from the repository's root: ${isPlain ? line : "see `ultragit tests`"}`;
+  if (line === "") return [];
+  const isPlain = line.length <= MAX_COMMAND_LENGTH && !/[<\p{C}]/u.test(line);
+  return [`Likely tests, from the repository's root: ${isPlain ? line : "see `ultragit tests`"}`];
 }

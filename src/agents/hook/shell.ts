@@ -2,28 +2,28 @@
 
 import { isAbsolute, join } from "node:path";
 
-/** A use of a path that may not exist. Without lines or written text, it is of the whole file. */
+/** A use of a path that may not exist. Without lines, it is of the whole file. */
 export interface Access {
   readonly path: string;
   /** A negative line counts from the end. */
   readonly start?: number | undefined;
   readonly end?: number | undefined;
   readonly isEdit?: boolean;
-  /** Text that the edit left in the file. */
-  readonly written?: string | undefined;
 }
 
 type Lines = Pick<Access, "start" | "end">;
 
 const TOKEN = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\;&|<>()])+|&&|\|\||>>|[;&|>\n]/gs;
 const HERE_DOCUMENT = /<<-?\s*(['"]?)(\w+)\1([^\n]*)\n.*?\n\s*\2(?=\n|$)/gs;
+const ERROR_REDIRECT = /\s2>\s*(?:&1|[\w./]+)/g;
 const PRINTERS = new Set(["cat", "nl", "bat", "less", "more", "head", "tail", "sed", "awk"]);
 
 export function parseShell(script: string, startFolder: string): Access[] {
-  const accesses = script.includes("*** Begin Patch") ? parsePatch(script) : [];
+  const accesses: Access[] = [];
   let folder = startFolder;
   const inFolder = (path: string): string => (isAbsolute(path) ? path : join(folder, path));
-  for (const pipeline of splitAt(script.replace(HERE_DOCUMENT, "$3").match(TOKEN) ?? [], /^(&&|\|\||[;&\n])$/)) {
+  const tokens = script.replace(HERE_DOCUMENT, "$3").replace(ERROR_REDIRECT, "").match(TOKEN) ?? [];
+  for (const pipeline of splitAt(tokens, /^(&&|\|\||[;&\n])$/)) {
     const commands = splitAt(pipeline, /^\|$/).map((words) => words.map(unquote));
     for (const [index, words] of commands.entries()) {
       const redirect = words.findIndex((word) => word === ">" || word === ">>");
@@ -32,10 +32,12 @@ export function parseShell(script: string, startFolder: string): Access[] {
       const target = redirect < 0 ? undefined : words[redirect + 1];
       if (target) accesses.push({ path: inFolder(target), isEdit: true });
       if (program === "cd") folder = paths[0] ?? folder;
-      else if (/^(ba|z)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? "")) {
+      else if (program === "apply_patch") {
+        accesses.push(...parsePatch(script).map((access) => ({ ...access, path: inFolder(access.path) })));
+      } else if (/^(ba|z)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? "")) {
         accesses.push(...parseShell(args[1] ?? "", folder));
       } else if (editsInPlace(program, args)) accesses.push(...paths.map((path) => ({ path, isEdit: true })));
-      else if (PRINTERS.has(program)) {
+      else if (PRINTERS.has(program) && !target) {
         // In `nl FILE | sed -n 5,9p`, the next command chooses the lines.
         const next = commands[index + 1];
         const ranges = selectLines(words) ?? (next ? (selectLines(next) ?? []) : [{}]);
@@ -70,17 +72,10 @@ function selectLines([program, ...args]: readonly string[]): Lines[] | undefined
   return program === "tail" ? [{ start: plus ? Number(count) : -Number(count) }] : undefined;
 }
 
-/** The format of the `apply_patch` tool, which has no line numbers. Each hunk is found by the text that it leaves. */
+/** The files that a patch in the format of the `apply_patch` tool writes. */
 export function parsePatch(patch: string): Access[] {
-  return patch.split(/^(?=\*\*\* \w+ File: )/m).flatMap((section) => {
-    const path = (/^\*\*\* Move to: (.+)/m.exec(section) ?? /^\*\*\* (?:Update|Add) File: (.+)/.exec(section))?.[1];
-    if (path === undefined) return [];
-    const hunks = section.split(/^@@.*/m).filter((hunk) => /^[-+]/m.test(hunk));
-    return hunks.map((hunk) => {
-      const kept = hunk.split("\n").filter((line) => /^[ +]/.test(line));
-      return { path: path.trim(), isEdit: true, written: kept.map((line) => line.slice(1)).join("\n") };
-    });
-  });
+  const headers = patch.matchAll(/^\*\*\* (?:Update File|Add File|Move to): (.+)/gm);
+  return [...headers].map(([, path = ""]) => ({ path: path.trim(), isEdit: true }));
 }
 
 function splitAt(tokens: readonly string[], separator: RegExp): string[][] {

@@ -1,43 +1,72 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { findWorkTree } from "../../git/find-root.ts";
+import { uniqueBy } from "../../support/collections.ts";
 import type { LineRange } from "../../syntax/unit.ts";
 import { firstText, type ToolUse } from "./event.ts";
 import { type Access, parsePatch, parseShell } from "./shell.ts";
 
 export interface Touch {
+  /** A `checkout` is a change that git made, such as a stash. */
+  readonly kind: "read" | "edit" | "checkout";
   readonly root: string;
   /** From the root. */
   readonly file: string;
-  readonly lines: LineRange;
-  /** A hash of the file's content. */
+  /** Absent for the whole file. The lines of an edit are found later, as those that differ from HEAD. */
+  readonly lines?: LineRange | undefined;
+  /** A hash of the file's content afterwards. */
   readonly version: string;
-  readonly isEdit: boolean;
 }
 
 const READERS = /^(read|read_file|view)$/i;
 const EDITORS = /^(edit|multiedit|write|write_file|replace|create|str_?replace)$/i;
 const SHELLS = /^(bash|shell|run_shell_command|exec_command)$/i;
+const CHECKS_OUT = /\bgit\b.* (checkout|switch|stash|restore|reset|pull|merge|rebase|revert|cherry-pick|bisect)\b/;
+const PRINTS = /^\s*(console\.\w+|print\w*|fmt\.Print\w*|System\.\w+\.print\w*|e?println!|dbg!)\(.*\n/gm;
 const MAX_TOUCHES = 8;
+const MAX_WATCHED = 50;
 const MAX_BYTES = 1_000_000;
 
 /** What a tool read or edited in any repository. It starts no process. */
-export function findTouches(tool: ToolUse, cwd: string): Touch[] {
-  return listAccesses(tool)
-    .flatMap((access) => locate(access, cwd) ?? [])
-    .slice(0, MAX_TOUCHES);
+export function findTouches({ name, input }: ToolUse, cwd: string, earlier: readonly Touch[]): Touch[] {
+  const script = firstText(input.command, input.cmd, input.input) ?? "";
+  const locateAll = (accesses: readonly Access[]): Touch[] =>
+    accesses.flatMap((access) => locate(access, cwd) ?? []).slice(0, MAX_TOUCHES);
+  if (name === "apply_patch" || script.startsWith("*** Begin Patch")) return locateAll(parsePatch(script));
+  if (!SHELLS.test(name)) return locateAll(listAccesses({ name, input }));
+  const named = locateAll(parseShell(script, firstText(input.workdir, input.dir_path, input.cwd) ?? "."));
+  return [...findChanged(earlier, CHECKS_OUT.test(script) ? "checkout" : "edit"), ...named];
+}
+
+/** The files in which an edit was undone and has not come back. */
+export function listTakenBack(touches: readonly Touch[]): string[] {
+  const all = [...touches, ...findChanged(touches, "checkout")];
+  return [...Map.groupBy(all, ({ root, file }) => join(root, file)).values()].flatMap((own) => {
+    const versions = own.map(({ version }) => version);
+    const undone = own.find(({ kind, version }, index) => {
+      if (kind !== "edit" || versions.indexOf(version) < index) return false;
+      return versions.slice(versions.lastIndexOf(version) + 1).some((later) => versions.indexOf(later) < index);
+    });
+    return undone?.file ?? [];
+  });
+}
+
+/** A script can edit files that it does not name, so those that were touched before are read again. */
+function findChanged(earlier: readonly Touch[], kind: Touch["kind"]): Touch[] {
+  const latest = uniqueBy(earlier.toReversed(), ({ root, file }) => join(root, file)).slice(0, MAX_WATCHED);
+  return latest.flatMap(({ root, file, version }) => {
+    const content = readSmallFile(join(root, file));
+    return content === undefined || hashCode(content) === version
+      ? []
+      : { kind, root, file, version: hashCode(content) };
+  });
 }
 
 function listAccesses({ name, input }: ToolUse): Access[] {
-  const script = firstText(input.command, input.cmd, input.input) ?? "";
-  if (name === "apply_patch") return parsePatch(script);
-  if (SHELLS.test(name)) return parseShell(script, firstText(input.workdir, input.dir_path, input.cwd) ?? ".");
+  if (name === "read_many_files") return [input.include].flat().map((path) => ({ path: String(path) }));
   const path = firstText(input.file_path, input.path);
   if (path === undefined) return [];
-  if (EDITORS.test(name)) {
-    const edits: ToolUse["input"][] = Array.isArray(input.edits) ? input.edits : [input];
-    return edits.map((edit) => ({ path, isEdit: true, written: firstText(edit.new_string, edit.new_str) }));
-  }
+  if (EDITORS.test(name)) return [{ path, isEdit: true }];
   if (!READERS.test(name)) return [];
   const [first, last] = Array.isArray(input.view_range) ? input.view_range : [input.start_line, input.end_line];
   const start = Number(first ?? input.offset) || 1;
@@ -45,35 +74,39 @@ function listAccesses({ name, input }: ToolUse): Access[] {
   return [{ path, start, end: end > 0 ? end : undefined }];
 }
 
-function locate({ path, start = 1, end, written, isEdit = false }: Access, cwd: string): Touch | undefined {
+function locate({ path, start = 1, end = Number.POSITIVE_INFINITY, isEdit }: Access, cwd: string): Touch | undefined {
   const absolute = resolve(cwd, path);
   const content = readSmallFile(absolute);
   if (content === undefined) return undefined;
   const real = realpathSync(absolute);
   const root = findWorkTree(real);
   if (root === undefined) return undefined;
-  const count = countLines(content.trimEnd());
-  const at = written?.trim() ? content.indexOf(written) : -1;
-  const from = at >= 0 ? countLines(content.slice(0, at)) : Math.max(1, start < 0 ? count + start + 1 : start);
-  const to = Math.min(count, at >= 0 ? from + countLines(written?.trimEnd() ?? "") - 1 : (end ?? count));
-  if (from > to) return undefined;
-  return { root, file: relative(root, real), lines: { start: from, end: to }, version: hashText(content), isEdit };
+  const file = relative(root, real);
+  if (/(^|\/)(\.git|node_modules)\//.test(file)) return undefined;
+  const count = content.replace(/\n$/, "").split("\n").length;
+  const lines = { start: Math.max(1, start < 0 ? count + start + 1 : start), end: Math.min(count, end) };
+  if (lines.start > lines.end) return undefined;
+  const isWhole = lines.start === 1 && lines.end === count;
+  return { kind: isEdit ? "edit" : "read", root, file, ...(!isWhole && { lines }), version: hashCode(content) };
 }
 
+/** Undefined for a file that is missing, large or binary. */
 export function readSmallFile(path: string): string | undefined {
   try {
     const stats = statSync(path);
-    return stats.isFile() && stats.size <= MAX_BYTES ? readFileSync(path, "utf8") : undefined;
+    const content = stats.isFile() && stats.size <= MAX_BYTES ? readFileSync(path, "utf8") : undefined;
+    return content?.includes("\0") ? undefined : content;
   } catch {
     // A word of a shell command need not be a path at all.
     return undefined;
   }
 }
 
-export function hashText(text: string): string {
-  return Bun.hash(text).toString(36);
+/** Printing a value for a while is no approach that was tried, so it makes no new version. */
+function hashCode(content: string): string {
+  return hashText(content.replace(PRINTS, ""));
 }
 
-function countLines(text: string): number {
-  return text.split("\n").length;
+export function hashText(text: string): string {
+  return Bun.hash(text).toString(36);
 }

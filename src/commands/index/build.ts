@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { readHead } from "../../git/repository.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { choice } from "../parameters.ts";
@@ -17,7 +18,7 @@ export const command = defineCommand({
   },
   output: v.object({ indexes: v.array(IndexStatusSchema) }),
   async run({ name }, context) {
-    if (!name) await writeCommitGraph(context);
+    if (!name) await Promise.all([writeCommitGraph(context), findLinkComments(context)]);
     return { indexes: await buildIndexes(name ? [name] : DEFAULT_INDEXES, context) };
   },
   view: indexesView,
@@ -29,4 +30,11 @@ async function writeCommitGraph({ workspace, report }: Context): Promise<void> {
   const args = ["commit-graph", "write", "--reachable", "--changed-paths", "--no-progress"];
   if ((await (await workspace()).repo.git.attempt(args)).status !== 0)
     report.advise("git could not write its commit-graph");
+}
+
+/** Queries and agents' hooks then search only the files that have changed. */
+async function findLinkComments(context: Context): Promise<void> {
+  const workspace = await context.workspace();
+  const head = await readHead(workspace.repo);
+  if (head) await (await import("../../comments/screen.ts")).scanLinks(workspace, head);
 }

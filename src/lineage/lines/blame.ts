@@ -25,6 +25,8 @@ export interface RankedCommit extends Commit {
   readonly hides?: RankedCommit;
 }
 
+export type BlamedFile = Pick<SourceFile, "path" | "text" | "lineCount">;
+
 /** Indexed by line number. Lines that were never asked for are holes. */
 type Writers = (string | undefined)[];
 
@@ -41,7 +43,7 @@ const LAST_BLAMED = defineFact<[path: string], string>("last blamed commit");
 export async function blameLines(
   workspace: Workspace,
   tip: string,
-  { committed, file }: { readonly committed: SourceFile; readonly file: SourceFile },
+  { committed, file }: { readonly committed: BlamedFile; readonly file: BlamedFile },
   ranges: readonly LineRange[],
 ): Promise<LineBlame> {
   const origins = lineOrigins(committed.text, file.text);

@@ -32,7 +32,7 @@ export const command = defineCommand({
   async run(input, context) {
     const workspace = await context.workspace();
     const scope = await findScope(workspace, input);
-    const found = await requireCallersIn(workspace, scope, input.depth);
+    const found = await requireCallersIn(workspace, scope, { depth: input.depth, explainsEmpty: true });
     return { ...echoTarget(scope), ...cappedCallers(found, input.max_results, context.report) };
   },
 

@@ -1,6 +1,6 @@
 import { unique, uniqueBy } from "../support/collections.ts";
 import { MODULE_UNIT } from "../syntax/facts/index.ts";
-import type { Graph, GraphNode, Use } from "./graph.ts";
+import type { Graph, GraphNode, GraphUnit, Use } from "./graph.ts";
 import { isCompound, type Mention } from "./mentions.ts";
 
 export interface Caller {
@@ -102,13 +102,20 @@ export function findMentions(graph: Graph, node: GraphNode, hasOtherUses: boolea
   const counts = ({ word, kind, file }: Mention): boolean => {
     if (isLocal && file !== unit.file) return false;
     if (kind === "code" || kind === "files" || isCompound(word)) return true;
-    return !hasOtherUses && (kind === "skipped" || file === unit.file || unit.exported || isMember);
+    return (
+      !hasOtherUses && (kind === "skipped" || file === unit.file || unit.exported || isMember || unit.type === "class")
+    );
   };
   return graph
     .mentionsOf(unit)
     .filter(counts)
     .map(({ file, unit: index, line }): Use => ({ from: graph.nodeAt(file, index), line, kind: "mention" }))
     .filter(({ from }) => !isWithin(graph, from, unit));
+}
+
+/** Whether the unit is an entry point, or may override a member of a dependency's type. */
+export function mayBeUsedImplicitly(graph: Graph, unit: GraphUnit): boolean {
+  return unit.entry || graph.mayOverrideForeign(unit);
 }
 
 /** Whether `node` is the unit, or is nested in it. */

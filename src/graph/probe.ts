@@ -1,6 +1,6 @@
 import { unique } from "../support/collections.ts";
 import { member, moduleOf, nameOfKey, type Term } from "../syntax/facts/terms.ts";
-import { isKnown, isOwner, MISSING_VALUE, unmarked, type Values } from "../syntax/facts/values.ts";
+import { isKnown, isOwner, unmarked, type Values } from "../syntax/facts/values.ts";
 import { dialectOf } from "./dialects.ts";
 import { Evaluator } from "./resolve/evaluator.ts";
 import type { Project } from "./resolve/project.ts";
@@ -37,12 +37,7 @@ export class Probe {
 
   /** `plainBases` matches the foreign bases that are known to bring no members. */
   lookUp(term: Term, plainBases?: RegExp): Lookup {
-    // Any name below a Python package could be a folder, so the resolver takes it for one.
-    const values = this.#evaluate(term).map((value) =>
-      value.kind === "package" && this.#evaluator.project.publishers(value.prefix.trimEnd()).length === 0
-        ? MISSING_VALUE
-        : value,
-    );
+    const values = this.#evaluate(term);
     const units = values.filter((value) => value.kind === "named").filter(({ uncertain }) => !uncertain);
     const receivers = term.op === "member" ? unmarked(this.#evaluate(term.of)) : [];
     const owners = (term.op === "member" ? receivers : values).filter(isOwner);

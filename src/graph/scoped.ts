@@ -4,7 +4,7 @@ import { isDefined } from "../support/collections.ts";
 import { UltragitError } from "../support/errors.ts";
 import { isWithin } from "../support/paths.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { type Callers, findCallers } from "./callers.ts";
+import { type Callers, findCallers, mayBeUsedImplicitly } from "./callers.ts";
 import type { Graph, GraphNode, GraphUnit } from "./graph.ts";
 import { withGraph } from "./open.ts";
 import { explainOutside, OUTSIDE_GRAPH } from "./outside.ts";
@@ -24,7 +24,7 @@ export function graphUnitsNamedBy(graph: Graph, scope: Scope): GraphUnit[] {
 
 /** Like `requireCallersIn`, for an answer that has other parts: code outside the graph only causes a warning. */
 export function callersIn(workspace: Workspace, scope: Scope): Promise<Callers> {
-  return requireCallersIn(workspace, scope, 1).catch((error: unknown) => {
+  return requireCallersIn(workspace, scope, { depth: 1 }).catch((error: unknown) => {
     if (!(error instanceof UltragitError && error.code === OUTSIDE_GRAPH)) throw error;
     workspace.report.warn(`${error.message}. ${error.hint}`);
     return { callers: [], possible: [] };
@@ -32,7 +32,11 @@ export function callersIn(workspace: Workspace, scope: Scope): Promise<Callers> 
 }
 
 /** Who uses the code in a scope. Of a file or a directory, only the users outside it count. */
-export async function requireCallersIn(workspace: Workspace, scope: Scope, depth: number): Promise<Callers> {
+export async function requireCallersIn(
+  workspace: Workspace,
+  scope: Scope,
+  { depth, explainsEmpty = false }: { depth: number; explainsEmpty?: boolean },
+): Promise<Callers> {
   if (scope.kind !== "directory" && !scope.file.language) {
     const error = await explainOutside(workspace.repo, scope.path);
     if (error) throw error;
@@ -42,5 +46,13 @@ export async function requireCallersIn(workspace: Workspace, scope: Scope, depth
   }
   const isWhole = scope.kind === "directory" || scope.kind === "file";
   const ignore = ({ file }: GraphNode): boolean => isWhole && isWithin(file, scope.path);
-  return withGraph(workspace, (graph) => findCallers(graph, graphUnitsNamedBy(graph, scope), { depth, ignore }));
+  return withGraph(workspace, (graph) => {
+    const units = graphUnitsNamedBy(graph, scope);
+    const found = findCallers(graph, units, { depth, ignore });
+    const isEmpty = !isWhole && found.callers.length + found.possible.length === 0;
+    const implicit = explainsEmpty && isEmpty && units.find((unit) => mayBeUsedImplicitly(graph, unit));
+    if (implicit)
+      workspace.report.warn(`a framework, a dependency or the language may use ${implicit.anchor} without naming it`);
+    return found;
+  });
 }

@@ -5,7 +5,7 @@ import { bareName } from "../syntax/anchors.ts";
 import { keptKey } from "../syntax/facts/index.ts";
 import { openSnapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { certainUses, findMentions, isWithin, possibleUses } from "./callers.ts";
+import { certainUses, findMentions, isWithin, mayBeUsedImplicitly, possibleUses } from "./callers.ts";
 import type { Graph, GraphUnit, Use } from "./graph.ts";
 import { wordIn } from "./mentions.ts";
 import { withGraph } from "./open.ts";
@@ -44,7 +44,9 @@ function isUsed(graph: Graph, unit: GraphUnit): boolean {
 
 /** Whether code that we cannot see may call the unit, or its author says that it is unused on purpose. */
 function isReachableFromOutside(graph: Graph, unit: GraphUnit): boolean {
-  const isOpen = unit.exported || unit.entry || unit.type === "module";
-  if (isOpen || graph.overriddenBy(unit).length > 0 || graph.mayOverrideForeign(unit)) return true;
+  // An enum's constants are also reached by their number, and by iterating over them.
+  const isVariant = unit.type === "constant" && graph.fileUnits(unit.file)[unit.parent ?? -1]?.type === "enum";
+  const isOpen = unit.exported || unit.type === "module" || isVariant;
+  if (isOpen || graph.overriddenBy(unit).length > 0 || mayBeUsedImplicitly(graph, unit)) return true;
   return [unit.file, ...directoriesAbove(unit.file)].some((path) => graph.isPublished(keptKey(path)));
 }

@@ -110,6 +110,66 @@ _Visitor().run(globals()["_by_name"])`,
       },
     ],
     [
+      "names that are put together from a fixed start",
+      {
+        "a.rb": 'class Bus\n  def emit(kind) = send("on_#{kind}")\n  private\n  def on_open; end\n  def dead; end\nend',
+        "a.php": "<?php class Hub { function emit($k) { $m = 'at' . $k; $this->$m(); } private function atOpen() {} }",
+        "a.c": "static int cmd_add(void) {}\nstruct command all[] = { COMMAND(add) };",
+      },
+    ],
+    [
+      "Go's positional literals, tags, padding and iota",
+      {
+        "a.go": `package a
+          type key struct { x, y int }
+          type row struct { n int }
+          type rows []row
+          type Conf struct { name string \`db:"name"\`; _ int; dead int }
+          const ( low = iota; mid; High )
+          var All, Rows = map[key]int{{1, 2}: 3}, rows{{1}}`,
+      },
+    ],
+    [
+      "an extension trait, an assertion and a format's width in Rust",
+      {
+        "src/lib.rs": `trait Loud { fn shout(&self); fn dead(&self) {} }
+          impl Loud for str { fn shout(&self) {} }
+          const _: () = assert!(true);
+          const WIDTH: usize = 1;
+          pub fn go() { "a".shout(); println!("{:WIDTH$}", 1) }`,
+      },
+    ],
+    [
+      "Java's enum constants, references to constructors and capitalized fields",
+      {
+        "A.java": `public class A { private enum Size { SMALL, LARGE } private static class Box { Box(int n) {} }
+          private static final String TABLE_v2 = ""; private int dead;
+          public void go() { use(Size.values(), Box::new, TABLE_v2); } }`,
+      },
+    ],
+    [
+      "what a base class, a scan or the language uses",
+      {
+        "a.py": "import odoo\nclass Sale(odoo.Model):\n    _name = 1\nclass Chart:\n    def _repr_svg_(self): pass",
+        "b.py": "_cache = None\ndef reset():\n    global _cache\n    _cache = 1",
+        "a.cs": `internal class Handler : IRequestHandler<Ping> {} class dead {}
+          static class Texts { public static void Shout(this string s) {} }
+          public class Use { public void Go() { "a".Shout(); } }`,
+        "a.rb": "class Proxy\n  private\n  def method_missing(*); end\nend",
+        "a.cpp": 'static Registrar plugin("name");',
+        "Home.kt": "internal class Home",
+        "AndroidManifest.xml": '<activity android:name=".Home" />',
+      },
+    ],
+    [
+      "a template within a string, and a type in JSDoc",
+      {
+        "a.ts": `@Component({ template: '<b *ngIf="a && ready">{{ 1 + total }} is dead</b>' })
+          export class Cart { private ready = true; private total = 0; private dead = 0 }`,
+        "b.js": "class Shape {}\n/** @param {Shape[]} all */\nexport function draw(all) {}",
+      },
+    ],
+    [
       "an included table and skipped files",
       {
         "a.c": 'static int ping(int x) {}\nstatic int dead(int x) {}\nint (*all[])(int) = {\n#include "all.def"\n};',
@@ -150,6 +210,93 @@ test("a computed name may mean any member, and a computed import any file that f
       function translate(code) { import(\`./locales/\${code}.js\`) }`,
   });
   expect(edges).toEqual(["dispatch & handlers", "dispatch ? handlers::onOpen", "routes ? home", "translate ? words"]);
+});
+
+test.each([
+  [
+    "a module's version for a platform, and its types",
+    {
+      "use.ts": 'import Pay, { save } from "./store";\nfunction use() { save(); new Pay().run() }',
+      "store.js": "export function save() {}\nexport default class Card { run() {} }",
+      "store.d.ts": "export function save(): void;",
+      "store.ios.ts": "export default class Wallet { run() {} }",
+    },
+    ["use ? store.d.ts::save", "use ? Wallet", "use ? Wallet::run"],
+  ],
+  [
+    "a folder that is named like a module of the platform",
+    {
+      "src/constants/index.js": "export const size = 1",
+      "src/events/bus.js": "export function emit() {}",
+      "use.js": 'import { size } from "constants";\nimport { emit } from "events/bus";\nfunction use() { emit(size) }',
+    },
+    ["use ? size", "use ? emit"],
+  ],
+  [
+    "a type that is imported where it is used",
+    {
+      "a.ts": "export type A = 1;\nexport type B = 1;\nexport type C = 1;",
+      "use.ts": 'type Use = import("./a").A;',
+      "use.js": '/** @import { B } from "./a" */\n/** @type {import("./a").C} */\nlet c;',
+    },
+    ["Use & A", "<module> ? B", "<module> ? C"],
+  ],
+  [
+    "the last item of a long list",
+    {
+      "a.ts": `class A { run() {} }\nclass B { run() {} }
+        function use() { [${"new A(), ".repeat(8)}new B()].forEach((each) => each.run()) }`,
+    },
+    ["use ? B::run"],
+  ],
+  [
+    "Python's lazy exports, stubs and overridden attributes",
+    {
+      "pkg/__init__.py": "def __getattr__(name): ...",
+      "pkg/impl.py": "def lazy(): pass\ndef typed(): pass",
+      "pkg/impl.pyi": "def typed(): ...",
+      "use.py": "from pkg import lazy, impl\ndef use(): lazy(); impl.typed()",
+      "view.py": "class Base:\n  title = 1\n  def show(self): return self.title\nclass Page(Base):\n  title = 2",
+    },
+    ["use ? lazy", "use ? pkg/impl.pyi::typed", "Base::show ? Page::title"],
+  ],
+  [
+    "Ruby's setters and short pairs",
+    {
+      "a.rb": "class A\n  def use; self.n += 1; { total: }; end\n  def n; end\n  def n=(v); end\n  def total; end\nend",
+    },
+    ["A::use > A::n", "A::use > A::n=", "A::use > A::total"],
+  ],
+  [
+    "PHP's templates, qualified strings and overridden properties",
+    {
+      "a.php": `<?php class Base { protected $table; function name() { return $this->table; } }
+        class User extends Base { protected $table = "u"; function initials() {} } class SendMail {}`,
+      "user.blade.php": "<p>{{ $user->initials() }}</p>",
+      "services.yaml": "App\\SendMail: ~",
+    },
+    ["Base::name ? User::table", "<module> ? User::initials", "<module> ? SendMail"],
+  ],
+  [
+    "Java's implicit super()",
+    { "A.java": "class Base { Base() {} }\nclass Child extends Base {}" },
+    ["Child ? Base::Base"],
+  ],
+])("a use is found through %s", async (_, files, expected) => {
+  expect(await edgesOf(files)).toEqual(expect.arrayContaining(expected));
+});
+
+test("an empty answer warns if a framework or a dependency may call the unit", () => {
+  const repo = Sandbox.repo({
+    "a.py":
+      "import ext\n@ext.route\ndef page(): pass\ndef plain(): pass\nclass Job(ext.Task):\n  def run(self): pass\n",
+  });
+  const warnings = (name) => repo.json("callers", "a.py", name).warnings ?? [];
+  expect(["page", "run", "plain"].map(warnings)).toEqual([
+    [expect.stringContaining("may use page without naming it")],
+    [expect.stringContaining("may use Job::run without naming it")],
+    [],
+  ]);
 });
 
 test("a name in code that does not parse is still found", async () => {

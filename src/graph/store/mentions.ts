@@ -2,6 +2,7 @@
 
 import type { UnparsedKind } from "../../languages/unparsed.ts";
 import { memoize } from "../../support/lazy.ts";
+import { bareName } from "../../syntax/anchors.ts";
 import type { Extraction } from "../../syntax/facts/extraction.ts";
 import { MODULE_UNIT } from "../../syntax/facts/index.ts";
 import { lineIndex } from "../../syntax/lines.ts";
@@ -15,6 +16,10 @@ const IMPORT = /^(?:import|export_statement|preproc_include)/;
 /** Tags, the names of attributes, styles, comments, and text with no sign of a template's expression. */
 const PLAIN_MARKUP =
   /<style\b.*?<\/style>|<!--(?!\s*ko\b).*?-->|<\/?[a-z][a-z\d-]*(?=[\s/>])|\s(?:class|style|type|lang|rel|d)="[^"{<@$]*"|\s[\w:.-]+=(?=["'])|(?<=[\w"'/]>)[^<>{}%(=@$]*(?=<)/gs;
+/** The expressions of a template within a string: `{{ total }}`, `(click)="save()"`, `*ngIf="ready"`. */
+const BINDING = /(?<=\{\{)[^{}]+(?=\}\})|(?<=\s(?:[*([:@]|v-)[\w.:()[\]-]+=")[^"]+/g;
+/** The fixed start of a name that is put together: `"on" + kind`, `'on' . $kind`, `"on_#{kind}"`, `"on_%s"`. */
+const NAME_PREFIX = /(?<=["'`])\w{2,}(?=["']\s*(?:\+|\.\s*\$)|#?\{|\$|%[sv])/y;
 
 const isStringType = memoize((type: string): boolean => STRING_TEXT.test(type));
 
@@ -55,7 +60,7 @@ class MentionList {
 /** False for a word of a sentence, a path or a hyphenated phrase. */
 function isWrittenAsName(text: string, word: string, index: number): boolean {
   const [before, after] = [text.charAt(index - 1), text.charAt(index + word.length)];
-  if (word.length < 2 || before === "/" || after === "/" || before === "-" || before === "\\") return false;
+  if (word.length < 2 || before === "/" || after === "/" || before === "-") return false;
   if (after === "(" || isCompound(word)) return true;
   return after !== "-" && (before !== " " || /[:={|]/.test(text.charAt(index - 2)));
 }
@@ -79,13 +84,30 @@ export function listSourceMentions(text: string, parsed: string, tree: SyntaxTre
   for (const node of tree.nodes) {
     if (!node.named || !isStringType(node.type) || node.children.some(({ type }) => type !== "escape_sequence"))
       continue;
-    if (mayNameCode(node, file)) list.add("text", node.start, node.end);
+    if (!mayNameCode(node, file)) continue;
+    list.add("text", node.start, node.end);
+    for (const word of listBuiltNames(text, node.start, file))
+      list.addWord(word, "text", file.callerAt(node.start), node.start);
+    for (const { 0: binding, index } of /\{\{|="/.test(node.text) ? node.text.matchAll(BINDING) : [])
+      for (const word of binding.match(WORD) ?? [])
+        list.addWord(word, "text", file.callerAt(node.start), node.start + index);
   }
   for (const { 0: word, index } of parsed === text ? [] : text.matchAll(WORD)) {
     if (!parsed.startsWith(word, index)) list.addWord(word, "text", file.callerAt(index), index);
   }
   for (const { glob, offset } of file.loadedFiles) list.addWord(`/${glob}`, "files", file.callerAt(offset), offset);
   return list.toString();
+}
+
+/** The file's functions that a string at this offset may name, once the program has added to it. */
+function listBuiltNames(text: string, offset: number, { declarations }: Extraction): string[] {
+  NAME_PREFIX.lastIndex = offset;
+  const prefix = NAME_PREFIX.exec(text)?.[0];
+  if (!prefix) return [];
+  const pattern = new RegExp(`^${prefix}${prefix.endsWith("_") ? "\\w" : "[A-Z_]"}\\w*`);
+  return declarations
+    .filter(({ unit }) => unit.type === "function" || unit.type === "method")
+    .flatMap(({ unit }) => pattern.exec(bareName(unit.name))?.[0] ?? []);
 }
 
 /** False for a test's title, a docstring and the path of an import. */

@@ -119,11 +119,12 @@ export class NameWalker extends Walker {
     bases?.splice(place === "first" ? 0 : bases.length, 0, t.instance(t.first(base, t.external(node.text))));
   }
 
-  /** Ties each method to the one that it overrides, and each prototype to its definition, so that they share callers. */
+  /** Ties each member to the one that it overrides, and each prototype to its definition, so that they share callers. */
   linkDeclarations(): void {
     const { file, symbols } = this;
     for (const [index, { unit, nameIndex, stub }] of file.declarations.entries()) {
-      if (unit.type !== "method" && !stub) continue;
+      const isInheritedValue = unit.exported && (unit.type === "field" || unit.type === "constant");
+      if (unit.type !== "method" && !isInheritedValue && !stub) continue;
       const owner = symbols.classes.get(unit.parent ?? -1);
       const key = symbols.memberKey(unit.name);
       const link = (target: Term): void => file.addOverrideOf(target, bareName(unit.name), index, nameIndex);

@@ -14,6 +14,19 @@ import { type Rules, type SyntaxNode, skip, type Term, t } from "../dialect.ts";
 /** A string, a comment, or a name with any `.` or `->` before it and any `(` after it. */
 const MACRO_TOKEN = /"(?:[^"\\]|\\.)*"|\/\*.*?\*\/|(\.|->)?\b([A-Za-z_]\w*)(\s*\()?/gs;
 
+const MACRO_ARGUMENT = /(?<=\b[A-Z][A-Z\d_]+\()[a-z]\w*(?=[,)])/g;
+
+/** Outside functions, a macro often pastes its first argument into a name: `COMMAND(add)` may mean `cmd_add`. */
+function usePastedNames({ file, symbols }: NameWalker): void {
+  const source = file.text;
+  const functions = file.declarations.filter(({ unit }) => unit.type === "function").map(({ unit }) => unit.name);
+  for (const { 0: text, index: start } of source.matchAll(MACRO_ARGUMENT)) {
+    if (/^(?:function|method)$/.test(file.declarations[file.callerAt(start)]?.unit.type ?? "")) continue;
+    for (const name of functions.filter((each) => each.endsWith(`_${text}`) || each.startsWith(`${text}_`)))
+      file.use(t.maybe(symbols.findOwn(name) ?? t.NOTHING), { source, start, end: start + text.length, text });
+  }
+}
+
 /** The grammar leaves the body of a C macro as text. */
 function macroBody(walker: NameWalker, node: SyntaxNode): undefined {
   const { file } = walker;
@@ -62,6 +75,10 @@ export const C_NAMING: Naming = {
 };
 
 export const C_RULES: Rules<NameWalker> = {
+  translation_unit(walker, node): undefined {
+    walker.visitParts(node);
+    usePastedNames(walker);
+  },
   function_definition: functionScope,
   call_expression: invocation,
   field_expression: fieldAccess,

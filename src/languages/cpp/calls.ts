@@ -75,6 +75,9 @@ function declaration(walker: NameWalker, node: SyntaxNode): undefined {
   const mayConstruct = type && !node.text.startsWith("extern ");
   const lists = mayConstruct ? node.fields("declarator").flatMap((each) => findConstruction(walker, each) ?? []) : [];
   for (const list of lists) construct(walker, type, list);
+  // A global object may exist only for what its constructor does, such as registering a plug-in.
+  const mayRegister = !walker.locals && !node.child("type_qualifier") && CLASS_NAME.test(type?.type ?? "");
+  if (mayRegister && lists.length > 0) walker.file.markEntriesWithin(node);
   walker.visitAll(node.operands.filter((part) => part !== type || lists.length === 0));
 }
 

@@ -135,6 +135,10 @@ function typeDeclaration(walker: NameWalker, node: SyntaxNode): undefined {
   // A public member of a private class may implement an interface of a dependency's.
   for (const member of node.child("base_list") ? node.items("body") : [])
     if (member.children.some(({ text }) => text === "public")) walker.file.markEntry(member.name);
+  // Frameworks scan an assembly for the classes that have a base, and nothing names a class of extension methods.
+  const isScanned = node.child("base_list") && !node.children.some(({ text }) => text === "private");
+  const hasExtensions = node.items("body").some((each) => /^this\b/.test(each.items("parameters")[0]?.text ?? ""));
+  if (isScanned || hasExtensions) walker.file.markEntry(node.name);
   walker.visitParts(node);
 }
 
@@ -151,7 +155,7 @@ function using(walker: NameWalker, node: SyntaxNode): undefined {
 export const dialect = byName({
   family: "csharp",
   implicit:
-    /^(?:~|operator\b|(?:Get(?:Async)?Enumerator|MoveNext(?:Async)?|Current|Deconstruct|GetAwaiter|Dispose(?:Async)?|this)$)/,
+    /^(?:~|operator\b|ShouldSerialize|(?:Get(?:Async)?Enumerator|MoveNext(?:Async)?|Current|Deconstruct|GetAwaiter|Dispose(?:Async)?|this)$)/,
   listNamespaces,
   suffix: (declaration) => countTypes(declaration.child("type_parameter_list")),
   arity: findArity,

@@ -8,6 +8,10 @@ const ENTRY = /^(?:init$|_$|Test|Benchmark|Example|Fuzz)/;
 /** Comments that hand a function to the linker or to C, or say that it is unused on purpose. */
 const KEPT_BY_COMMENT =
   /^\/\/\s*(?:go:(?:linkname|wasmexport)|export |nolint\b(?!:)|nolint:.*\b(?:unused|deadcode)|lint:ignore U1000)/;
+/** Encoders read exported fields by reflection, `_` is padding, and `noCopy` is there for `go vet`. */
+const KEPT_FIELD = /^(?:[A-Z]|_$|noCopy$)/;
+/** The key of all the fields of a struct, which a literal without keys sets. */
+const ALL_FIELDS = "(fields)";
 const PREDECLARED = new Set(
   `any append bool byte cap clear close comparable complex complex128 complex64 copy delete error float32 float64 imag int
   int16 int32 int64 int8 len make max min new panic print println real recover rune string uint uint16 uint32 uint64
@@ -110,9 +114,11 @@ function addMembers(walker: GoWalker, owner: Shape, type: SyntaxNode): Shape {
   for (const part of (type.child("field_declaration_list") ?? type).operands) {
     const value = part.type === "method_elem" ? walkFunction(walker, part) : walker.visit(part.field("type") ?? part);
     const names = part.fields("name");
-    for (const name of names) t.put(owner.members, name.text, walker.file.declared(name, value));
-    // Encoders read exported fields by reflection.
-    for (const name of names) if (/^[A-Z]/.test(name.text)) walker.file.markEntry(name);
+    for (const name of names) {
+      t.put(owner.members, name.text, walker.file.declared(name, value));
+      if (!owner.abstract) t.put(owner.members, ALL_FIELDS, walker.file.declared(name, t.NOTHING));
+      if (KEPT_FIELD.test(name.text) || part.field("tag")) walker.file.markEntry(name);
+    }
     // A type may have an unexported method only to satisfy this interface.
     if (part.type === "method_elem" && part.name && !/^[A-Z]/.test(part.name.text)) {
       walker.file.markEntry(part.name);
@@ -196,13 +202,17 @@ function invocation(walker: GoWalker, node: SyntaxNode): Term | undefined {
 }
 
 function literal(walker: GoWalker, node: SyntaxNode, type: Term = t.UNKNOWN): Term {
+  const isPositional = type.op !== "container" && node.operands[0]?.type === "literal_element";
+  if (isPositional) walker.file.use(t.ownMember(type, ALL_FIELDS), node);
+  // A literal within a list or a map may leave out its type.
+  const items = type.op === "container" ? type.items : [t.element(type)];
   for (const part of node.operands) {
     const key = part.items("key")[0];
     // A key is a field name in a struct literal, and a value in a map literal.
     const field = key?.type === "identifier" && type.op !== "container" && t.member(type, key.text);
     if (field) walker.file.use(t.first(field, walker.file.lookUp(key.text, key.start), field), key);
-    else walker.visit(key);
-    walker.visit((part.field("value") ?? part).operands[0], type.op === "container" ? type.items.at(-1) : undefined);
+    else walker.visit(key, items.at(-2));
+    walker.visit((part.field("value") ?? part).operands[0], items.at(-1));
   }
   return type;
 }
@@ -229,6 +239,11 @@ const RULES = byWord<Rule<GoWalker>>({
   "func_literal function_type": walkFunction,
   method_declaration: method,
   "type_spec type_alias": typeSpec,
+  const_declaration(walker, node): undefined {
+    // Deleting one of the constants that `iota` numbers would change the others.
+    if (/\biota\b/.test(node.text)) walker.file.markEntriesWithin(node);
+    walker.visitParts(node);
+  },
   "var_spec const_spec": (walker, node) =>
     walker.declareAll(node.fields("name"), node.field("value"), node.end, walker.optional(node, "type")),
   short_var_declaration: (walker, node) => walker.declareAll(node.items("left"), node.field("right"), node.end),

@@ -108,6 +108,12 @@ function walkBody(walker: JavaWalker, owner: Shape, body: SyntaxNode | undefined
   return owner;
 }
 
+/** A constructor that calls no other starts with `super()`, as does the default one. */
+function callsSuperImplicitly(members: readonly SyntaxNode[]): boolean {
+  const constructors = members.filter(({ type }) => type === "constructor_declaration");
+  return constructors.length === 0 || constructors.some(({ text }) => !/\b(?:super|this)\s*\(/.test(text));
+}
+
 function classDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {
   const { file } = walker;
   const name = node.name;
@@ -123,6 +129,9 @@ function classDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {
     for (const clause of [node.field("superclass"), node.field("interfaces"), node.child("extends_interfaces")]) {
       owner.bases.push(...walker.visitAll((clause?.child("type_list") ?? clause)?.operands));
     }
+    const superclass = node.field("superclass");
+    if (superclass && callsSuperImplicitly(node.items("body")))
+      file.call(t.like(t.ownMember(t.superOf(owner), t.CONSTRUCTOR)), superclass, "").values = [];
     for (const component of node.items("parameters")) {
       const [key, type] = [component.fieldText("name"), walker.field(component, "type")];
       t.put(owner.members, t.fieldKey(key), type);
@@ -233,12 +242,12 @@ function typeNamed(walker: JavaWalker, node: SyntaxNode | undefined): Term {
   return walker.file.member(typeNamed(walker, outer), name, t.typeKey(name.text));
 }
 
-/** Syntax cannot tell a class from a variable, but convention can. */
+/** Syntax cannot tell a class from a variable, but convention mostly can. A capitalized name may still be a field's. */
 function useValue(file: Extraction, name: SyntaxNode, find: (key: string) => Term): Term {
   const field = find(t.fieldKey(name.text));
   if (!/^[A-Z]/.test(name.text)) return file.use(field, name);
   const type = find(t.typeKey(name.text));
-  return file.use(/[a-z]/.test(name.text) ? t.first(type, field) : t.first(field, type), name);
+  return file.use(/[a-z]/.test(name.text) ? t.either(type, t.first(field, t.NOTHING)) : t.first(field, type), name);
 }
 
 function builtIn(name: string): Term {
@@ -284,7 +293,10 @@ const RULES = byWord<Rule<JavaWalker>>({
     const keyword = node.field("constructor");
     if (keyword) callWith(walker, t.member(walker.visit(keyword), t.CONSTRUCTOR), keyword, node);
   },
-  method_reference(walker, { operands: [of, ...rest] }) {
+  method_reference(walker, node) {
+    const [of, ...rest] = node.operands;
+    const keyword = node.child("new");
+    if (keyword) return walker.file.use(t.ownMember(walker.visit(of), t.CONSTRUCTOR), keyword);
     const name = rest.at(-1);
     return walker.file.member(walker.visit(of), name, methodKey(name?.text ?? "", "any"));
   },

@@ -6,8 +6,8 @@ import { isRecord } from "../../support/collections.ts";
 import { type FactSource, foldersAbove, nearestTo, packageKey } from "../dialect.ts";
 import { applyMap, manifestAt, stringsIn } from "./manifests.ts";
 
-/** Bun lists the packages that it replaces, too. */
-const PLATFORM_MODULES = new Set(builtinModules).difference(new Set(["ws", "undici"]));
+/** Bun also lists the packages that it replaces. Two of Node's modules are obsolete, and common names for a folder. */
+const PLATFORM_MODULES = new Set(builtinModules).difference(new Set(["ws", "undici", "constants", "domain"]));
 const PLATFORM_SCHEME = /^(?:node|bun|npm|jsr|https?|data|cloudflare|astro):/;
 const LOCAL_PATH = /^(?:(?:file|link|portal):|workspace:(?=\.))(.+)/;
 const ALIAS = /^(?:workspace|npm):(@?[\w-][^@]*)@/;
@@ -28,7 +28,7 @@ export function isProvided(specifier: string, from: string, files: FactSource): 
   const typings = `@types/${name.replace(/^@(.+)\//, "$1__")}`;
   const declared = findDependency(name, from, files) ?? findDependency(typings, from, files);
   // A local package that was not found, such as one in a submodule, may lead back here.
-  return declared ? !/^(?:workspace|file|link|portal):/.test(declared.version) : PLATFORM_MODULES.has(name);
+  return declared ? !/^(?:workspace|file|link|portal):/.test(declared.version) : PLATFORM_MODULES.has(specifier);
 }
 
 export function findLocalPackage(specifier: string, from: string, files: FactSource): LocalImport | undefined {

@@ -3,6 +3,8 @@ import { isUpperCase } from "../common.ts";
 import { type SyntaxNode, skip, type Term, t } from "../dialect.ts";
 
 const CONSTRUCTOR = "__construct";
+/** A function, a class or a member in the expressions of a Blade template. */
+const BLADE_NAME = /(?<![\w@$])\w+(?=\(|::)|(?<=\w(?:->|::))\w+/g;
 
 function toPath(node: SyntaxNode | undefined): string {
   return node?.text.replace(/\s/g, "").replaceAll("\\", "::") ?? "";
@@ -100,6 +102,12 @@ function addBases(walker: NameWalker, node: SyntaxNode): undefined {
   }
 }
 
+/** The grammar takes a Blade template for plain text. */
+function bladeText({ file }: NameWalker, { source, start: offset, text: markup }: SyntaxNode): undefined {
+  for (const { 0: text, index } of file.path.endsWith(".blade.php") ? markup.matchAll(BLADE_NAME) : [])
+    file.use(t.unbound(text), { source, start: offset + index, end: offset + index + text.length, text });
+}
+
 export const dialect = byName({
   family: "php",
   implicit: /^__/,
@@ -121,6 +129,7 @@ export const dialect = byName({
     "base_clause use_declaration": addBases,
     array_creation_expression: array,
     variable_name: variable,
+    text: bladeText,
     declare_directive: skip,
   },
 });

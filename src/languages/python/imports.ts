@@ -23,7 +23,9 @@ export function locate(specifier: string, from: string, files: FactSource): Loca
   if (dots !== "") {
     const folder = posix.join(posix.dirname(from), "../".repeat(dots.length - 1));
     const [path] = foundIn([folder]);
-    return path ? { path } : { prefix: `${packageKey("folder", posix.join(folder, ...names, "."))} ` };
+    if (path) return { path };
+    const key = packageKey("folder", posix.join(folder, ...names, "."));
+    return files.publishers(key).length > 0 ? { prefix: `${key} ` } : "unknown";
   }
   const roots = rootsFor(from, files);
   const [near] = foundIn(roots).filter((path) => path !== from || PACKAGE_FILE.test(path));

@@ -51,11 +51,20 @@ function useNew(walker: NameWalker, receiver: SyntaxNode, of: Term, name: Syntax
   return walker.file.use(t.either(t.ownMember(of, name.text), type), name);
 }
 
+/** `of.name = …` calls `name=`, or else sets the attribute `name`. */
+function useSetter({ file }: NameWalker, of: Term, name: SyntaxNode): Term {
+  const keys = [`${name.text}=`, name.text];
+  return file.use(t.first(...keys.map((key) => t.ownMember(of, key)), t.either(...keys.map(t.unbound))), name);
+}
+
 function call(walker: NameWalker, node: SyntaxNode): undefined {
   const [receiver, name] = [node.field("receiver"), node.field("method")];
   const of = walker.visit(receiver);
   if (name?.type === "super") {
     walker.visit(name);
+  } else if (name && (node.role === "left" || node.within("left_assignment_list")) && !node.within("binary")) {
+    if (node.within("operator_assignment")) walker.call(walker.useMember(of, name), node, 0, name.end);
+    walker.call(useSetter(walker, of, name), node, 0, name.end);
   } else if (name) {
     const callee = !receiver
       ? useBareName(walker, name)
@@ -81,8 +90,15 @@ function superCall(walker: NameWalker, node: SyntaxNode): undefined {
   walker.call(name === CONSTRUCTOR ? inherited : t.first(inherited, t.unbound(name)), node, 0);
 }
 
+/** A bare name that is not a variable is a call. */
+function identifier(walker: NameWalker, node: SyntaxNode): undefined {
+  if (!declares(walker, node) && !walker.locals?.has(node.text)) walker.call(useBareName(walker, node), node, 0);
+}
+
 export const dialect = byName({
   family: "ruby",
+  implicit:
+    /^(?:method_missing|respond_to_missing\?|const_missing|initialize_(?:copy|dup|clone)|inherited|included|extended|prepended|method_added|marshal_(?:dump|load))$/,
   constructorName: CONSTRUCTOR,
   isUnscoped: ({ type }) => type === "function",
   isStatic,
@@ -95,10 +111,9 @@ export const dialect = byName({
       if (base) walker.addBase(base, walker.visit(base));
     },
     "constant scope_resolution": constant,
-    // A bare name that is not a variable is a call.
-    identifier(walker, node): undefined {
-      if (!declares(walker, node) && !walker.locals?.has(node.text)) walker.call(useBareName(walker, node), node, 0);
-    },
+    identifier,
+    // `{ total: }` is short for `{ total: total }`.
+    hash_key_symbol: (walker, node) => (node.within("pair")?.field("value") ? undefined : identifier(walker, node)),
     simple_symbol: looseMember,
   },
 });

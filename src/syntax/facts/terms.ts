@@ -112,6 +112,8 @@ export const INVOKE = "(call)";
 export const INDEX = "(index)";
 export const ITERATE = "(iterate)";
 
+const MAX_FOLLOWED = 8;
+
 export const UNKNOWN: Term = { op: "unknown" };
 export const PRIMITIVE: Term = { op: "primitive" };
 /** No value at all, as for `null`. */
@@ -178,9 +180,13 @@ export function container(kind: ContainerKind, ...items: Term[]): Term {
   return { op: "container", kind, items };
 }
 
-/** A literal's first few items stand for all of them. */
+/** One of many values. Only the first few are followed, so a member of one of the others is matched by its name. */
+export function oneOf(values: readonly Term[]): Term {
+  return values.length > MAX_FOLLOWED ? either(...values.slice(0, MAX_FOLLOWED), UNKNOWN) : either(...values);
+}
+
 export function listOf(items: readonly Term[]): Term {
-  return container("list", items.length > 0 ? either(...items.slice(0, 8)) : UNKNOWN);
+  return container("list", items.length > 0 ? oneOf(items) : UNKNOWN);
 }
 
 export function element(of: Term, index?: number): Term {

@@ -2,7 +2,7 @@ import { firstOperand, operatorOf, type Rules, type SyntaxNode, type Term, t } f
 import { narrowByTest } from "../../narrowing.ts";
 import { unwrapped } from "../units.ts";
 import { addMember } from "./functions.ts";
-import { loadByPattern, loadModule } from "./modules.ts";
+import { loadByPattern, loadModule, useImportedType } from "./modules.ts";
 import { type ScriptWalker, unquoted } from "./walker.ts";
 
 const PATTERN_LOADERS = new Set(["import.meta.glob", "import.meta.globEager", "require.context"]);
@@ -127,6 +127,8 @@ export const EXPRESSION_RULES: Rules<ScriptWalker> = {
   "template_string unary_expression update_expression template_literal_type": (walker, node) =>
     walker.visitParts(node) ?? t.PRIMITIVE,
   "member_expression nested_identifier"(walker, node) {
+    const imported = useImportedType(walker, node);
+    if (imported) return imported;
     const value = walker.file.member(walker.field(node, "object"), node.field("property"));
     return walker.file.narrowed(node) ?? value;
   },

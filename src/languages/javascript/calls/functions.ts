@@ -55,7 +55,7 @@ export function walkFunction(walker: ScriptWalker, node: SyntaxNode, expected?: 
 
 function inferredResult(node: SyntaxNode, returned: readonly Term[]): Term {
   if (node.child("*")) return t.container("list", t.UNKNOWN);
-  const value = t.either(...returned.slice(0, 8));
+  const value = t.oneOf(returned);
   return node.child("async") ? t.container("promise", t.awaited(value)) : value;
 }
 

@@ -16,7 +16,8 @@ import { readManifest } from "../manifests.ts";
 import { EXPRESSION_RULES } from "./expressions.ts";
 import { FUNCTION_RULES } from "./functions.ts";
 import { PLATFORM_GLOBALS } from "./globals.ts";
-import { defaultKey, MODULE_RULES } from "./modules.ts";
+import { useJsdocTypes } from "./jsdoc.ts";
+import { defaultKey, linkVariant, MODULE_RULES } from "./modules.ts";
 import { TYPE_RULES } from "./types.ts";
 import { VARIABLE_RULES } from "./variables.ts";
 import { hasModuleSyntax, ScriptWalker } from "./walker.ts";
@@ -80,6 +81,8 @@ export const dialect: Dialect & { extract(root: SyntaxNode, file: Extraction, wa
   extract(root: SyntaxNode, file: Extraction, walk?: () => void) {
     if (walk) walk();
     else new ScriptWalker(file, RULES).visitParts(root);
+    if (!/\.[cm]?tsx?$/.test(file.path)) useJsdocTypes(file);
+    linkVariant(file);
     const isModule = hasModuleSyntax(root) || file.root.members.has("default");
     const isScript = !isModule && !/\b(?:require\(|exports\b)/.test(root.source);
     // Scripts share globals only within one page, so such calls are never certain.

@@ -1,9 +1,13 @@
 import { posix } from "node:path";
-import { type Rules, type SyntaxNode, type Term, t } from "../../dialect.ts";
+import { linkCounterparts } from "../../counterparts.ts";
+import { type Extraction, type Rules, type SyntaxNode, type Term, t } from "../../dialect.ts";
 import { type ScriptWalker, unquoted } from "./walker.ts";
 
 /** The key of what a CommonJS module assigns to `module.exports`. */
 const WHOLE = "(exports)";
+/** The part of a file's name that makes it the types of a module, or its version for a platform or a build. */
+const VARIANT =
+  /\.(?:d|ios|android|native|web|windows|macos|browser|electron|prod|production|dev|development)(?=\.\w+$)/;
 
 function required(source: SyntaxNode): Term {
   const module = t.moduleOf(unquoted(source));
@@ -36,6 +40,16 @@ export function loadModule({ file }: ScriptWalker, call: SyntaxNode, source: Syn
   return isRequire ? module : t.container("promise", module);
 }
 
+/** The `Page` of `import("./page").Page`, which is a type, or a value after `typeof`. */
+export function useImportedType({ file }: ScriptWalker, node: SyntaxNode): Term | undefined {
+  const [call, name] = [node.field("object"), node.field("property")];
+  const [source] = call?.field("function")?.type === "import" ? call.items("arguments") : [];
+  if (!source || !name || /^(?:then|catch|finally)$/.test(name.text)) return undefined;
+  const module = t.moduleOf(unquoted(source));
+  if (node.within("type_query")) return file.member(module, name);
+  return t.instance(file.member(module, name, t.typeKey(name.text)));
+}
+
 /** `import.meta.glob("./pages/*.ts")`, or an import whose path is put together. Its fixed parts make a glob. */
 export function loadByPattern({ file }: ScriptWalker, call: SyntaxNode, source: SyntaxNode): void {
   const isContext = call.fieldText("function") === "require.context";
@@ -58,6 +72,15 @@ function toGlob(node: SyntaxNode): string {
         .join("")
         .replace(/\*{3,}/g, "**")
     : "*";
+}
+
+/** An import of `./store` may mean `store.native.ts` or `store.d.ts`. */
+export function linkVariant(file: Extraction): void {
+  const filename = posix.basename(file.path);
+  const end = VARIANT.exec(filename)?.index;
+  if (!end) return;
+  const defaultExport = /^export default (?:(?:async|function|class) )*([\w$]+)/m.exec(file.text)?.[1];
+  linkCounterparts(file, t.moduleOf(`./${filename.slice(0, end)}`), defaultExport);
 }
 
 export function exportWhole(walker: ScriptWalker, value: Term): void {

@@ -231,7 +231,7 @@ function when(walker: KotlinWalker, node: SyntaxNode): Term {
           narrow(walker, variable ? findName(variable) : subject?.operands.at(-1), type, entry.start, entry.end);
         return walker.visit(operandAfter(entry, "->"));
       });
-    return t.either(...results.slice(0, 8));
+    return t.oneOf(results);
   });
 }
 

@@ -8,7 +8,8 @@ const SPECIAL_KEYS = new Map([
   ["__iter__", t.ITERATE],
   ["__aiter__", t.ITERATE],
 ]);
-const IMPLICIT = /^(?:__\w+__$|test|pytest_)/;
+/** Special names, which `enum` and IPython write with one underscore on each side, and tests. */
+const IMPLICIT = /^(?:_\w+_$|test|pytest_)/;
 const PROPERTY = /^(?:\w*property|setter|getter|deleter)$/;
 /** Decorators that only change how a function is called. Any other may register it with a framework. */
 const PLAIN_DECORATOR = /^(?:\w*property|\w*method|overload|final|\w*cache|wraps|\w*contextmanager|dataclass)$/;
@@ -78,7 +79,7 @@ function walkFunction(walker: PythonWalker, node: SyntaxNode, expected?: Term): 
       !/^(?:identifier|typed_parameter)$/.test(each.type) || each.text.startsWith("*");
     result.arity = [list.filter((each) => !isOptional(each)).length - (receiver ? 1 : 0), Infinity];
     const yields = body.yielded.length > 0;
-    const inferred = yields ? t.container("list", t.either(...body.yielded)) : t.either(...body.returned.slice(0, 8));
+    const inferred = yields ? t.container("list", t.either(...body.yielded)) : t.oneOf(body.returned);
     const returned = declared ?? (node.type === "lambda" ? value : inferred);
     result.returns = node.child("async") && !yields ? t.container("promise", returned) : returned;
   };
@@ -133,7 +134,7 @@ function classDefinition(walker: PythonWalker, node: SyntaxNode): undefined {
       }
     });
     for (const [key, { name: field, type, values }] of attributes) {
-      const value = type ?? t.first(t.member(t.superOf(owner), key), t.either(...values.slice(0, 8)));
+      const value = type ?? t.first(t.member(t.superOf(owner), key), t.oneOf(values));
       t.put(owner.members, key, file.declared(field, value));
       // An attribute that is never read may still keep its value alive.
       file.markEntry(field);

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { linkCounterparts } from "../../counterparts.ts";
 import { byWord, type Dialect, packageKey, recipe, t } from "../../dialect.ts";
 import { readManifest } from "../dependencies.ts";
 import { listImports, locate, PACKAGE_FILE } from "../imports.ts";
@@ -62,5 +63,6 @@ export const dialect: Dialect = {
     file.publish(packageKey("python", name), t.NOTHING);
     file.publish(folderKey, t.NOTHING);
     file.publish(`${folderKey} ${name}`, file.root);
+    if (file.path.endsWith(".pyi")) linkCounterparts(file, t.moduleOf(PACKAGE_FILE.test(file.path) ? "." : `.${name}`));
   },
 };

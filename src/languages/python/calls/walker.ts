@@ -126,12 +126,14 @@ export class PythonWalker extends Walker {
     const { file } = this;
     const isOuter = this.inFunction?.outerNames.has(name.text);
     const binding = (isOuter ? file.scope.parent?.find(name.text) : undefined) ?? file.scope.bind(name.text);
+    if (isOuter) file.name(name);
     // Local and class variables are often reassigned, so a call through one is not certain.
     const held = file.scope === file.fileScope || value.op === "function" ? value : t.like(value);
     const known = type ?? (binding.type ? t.first(held, binding.type) : held);
     binding.type ??= type;
     // A base class or a decorator reads the fields that a class sets.
     if (file.scope.kind === "class" && !name.text.startsWith("_")) file.markEntry(name);
+    if (file.scope.kind === "class" && this.inClass) file.addOverride(this.inClass.owner, name.text, name);
     binding.defined ||= file.unitAt(name) !== undefined;
     binding.writes.push({ value: file.declared(name, known), from, until: blockEnd(name) });
   }

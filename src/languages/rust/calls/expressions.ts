@@ -1,4 +1,5 @@
 import { firstOperand, type Rules, type SyntaxNode, skip, type Term, t } from "../../dialect.ts";
+import { useMethod } from "./extensions.ts";
 import { boundedBy, macroKey } from "./items.ts";
 import type { RustWalker } from "./walker.ts";
 
@@ -9,7 +10,7 @@ function invocation(walker: RustWalker, node: SyntaxNode): Term | undefined {
   const types = walker.visitAll(whole?.field("type_arguments")?.operands);
   const isMethod = written.type === "field_expression";
   const callee = isMethod
-    ? walker.file.member(walker.field(written, "value"), written.field("field"))
+    ? useMethod(walker.file, walker.field(written, "value"), written.field("field"))
     : walker.visit(written);
   const site = walker.file.call(callee, written);
   // Several traits, or one with several type arguments, may give a type methods of one name.
@@ -36,8 +37,10 @@ function tokens(walker: RustWalker, tree: SyntaxNode): undefined {
       const field = before === "." && !isCalled ? t.fieldKey(token.text) : token.text;
       const key =
         after?.type === "::" || (/^[A-Z].*[a-z]/.test(token.text) && !isCalled) ? t.typeKey(token.text) : field;
-      const named =
-        before === "." || before === "::" ? file.member(value ?? t.UNKNOWN, token, key) : file.name(token, key);
+      let named: Term;
+      if (before === "." && isCalled) named = useMethod(file, value ?? t.UNKNOWN, token);
+      else if (before === "." || before === "::") named = file.member(value ?? t.UNKNOWN, token, key);
+      else named = file.name(token, key);
       if (isCalled) file.call(named, token).values = [];
       // A name that the macro itself binds has no known value.
       const isUnbound = key === token.text && before !== "." && before !== "::" && !file.scope.find(key);
@@ -49,8 +52,8 @@ function tokens(walker: RustWalker, tree: SyntaxNode): undefined {
       if (token.children[0]?.type === "[") value &&= t.element(value);
       else if (before !== "identifier") value = undefined;
     } else if (token.type === "string_literal") {
-      // A format string may capture a constant, as in `"{LIMIT}"`.
-      for (const [, name = ""] of token.text.matchAll(/(?<!\{)\{([A-Z]\w*)[:}]/g))
+      // A format string may capture a constant, as in `"{LIMIT}"` or `"{:WIDTH$}"`.
+      for (const [name] of token.text.matchAll(/(?<=[^{]\{)[A-Z]\w*(?=[:}])|[A-Z]\w*(?=\$[^{}]*\})/g))
         file.use(file.lookUp(name, token.start), token);
       value = undefined;
     } else if (token.type !== "." && token.type !== "::") {
@@ -78,7 +81,7 @@ function match(walker: RustWalker, node: SyntaxNode): Term {
       return walker.field(arm, "value");
     }),
   );
-  return t.either(...arms.slice(0, 4));
+  return t.oneOf(arms);
 }
 
 export const EXPRESSION_RULES: Rules<RustWalker> = {

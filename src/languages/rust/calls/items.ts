@@ -4,6 +4,7 @@ import { t } from "../../dialect.ts";
 import { parentKey, siblingKey, submoduleFolder } from "../imports.ts";
 import { attributesAbove } from "../index.ts";
 import { attribute, exposesFields, isHandedToMacro } from "./attributes.ts";
+import { publishExtensions } from "./extensions.ts";
 import type { Module, RustWalker } from "./walker.ts";
 
 export function macroKey(name: string): string {
@@ -28,7 +29,7 @@ function declare(
   const { file, owner } = walker;
   const name = node.name;
   if (!name) return;
-  if (isHandedToMacro(node)) file.markEntry(name);
+  if (isHandedToMacro(node) || name.text === "_") file.markEntry(name);
   for (const keyOf of keysOf) {
     if (owner && node.parent?.within("impl_item", "trait_item")) file.addMember(owner, keyOf(name.text), name, value);
     else file.define(keyOf(name.text), file.declared(name, value));
@@ -144,6 +145,7 @@ function trait(walker: RustWalker, node: SyntaxNode): undefined {
     walker.file.define(t.typeKey("Self"), t.alias(t.selfOf(owner)));
     walkItems(walker, owner, node);
   });
+  publishExtensions(walker.file, node, owner);
   return declare(walker, node, owner, t.typeKey);
 }
 

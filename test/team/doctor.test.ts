@@ -122,6 +122,15 @@ describe("doctor finds it, and its advice mends it, when", () => {
   });
 });
 
+test("doctor warns if git is set to copy our notes itself", () => {
+  const repo = Member.alone();
+  const warnsOf = (pattern) => {
+    repo.git("config", "--add", "notes.rewriteRef", pattern);
+    return examine(repo).some(({ message }) => message.includes("notes.rewriteRef"));
+  };
+  expect(["refs/notes/commits", "refs/notes/*", "refs/notes/other"].map(warnsOf)).toEqual([false, true, true]);
+});
+
 test("doctor finds nothing wrong with a sound clone", () => {
   expect(examine(Member.early(remote()))).toEqual([]);
 });

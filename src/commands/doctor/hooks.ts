@@ -3,13 +3,15 @@ import { findHookDir, type HookDir, isExecutable, readHook, shownPath } from "..
 import { findObstacle } from "../../notes/hooks/install.ts";
 import { readScript, scriptFor } from "../../notes/hooks/script.ts";
 import { journalFiles } from "../../notes/rewrite/journal.ts";
+import { NOTES_REF } from "../../notes/tree.ts";
 import { counted, shellQuote } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { fixedBy, type Outcome, problemsOrOk } from "./check.ts";
 
 const INIT = "ultragit init";
 
-export async function checkHooks({ repo }: Workspace): Promise<Outcome[]> {
+export async function checkHooks(workspace: Workspace): Promise<Outcome[]> {
+  const { repo } = workspace;
   if (!repo.root) return [];
   const dir = await findHookDir(repo);
   const folder = shownPath(repo, dir.folder);
@@ -25,7 +27,20 @@ export async function checkHooks({ repo }: Workspace): Promise<Outcome[]> {
     repo.git.env.ULTRAGIT_HOOKS === "0" && fixedBy("unset ULTRAGIT_HOOKS", "warning", "they are turned off"),
     dir.husky && repo.git.env.HUSKY === "0" && fixedBy("unset HUSKY", "warning", "Husky is turned off"),
     waiting > 0 && fixedBy(INIT, "warning", `the notes of ${counted(waiting, "rewrite")} are still to be carried`),
+    await checkRewriteRef(workspace),
   );
+}
+
+/** Git's own copy is of the whole note, even where a commit was split or skipped. */
+async function checkRewriteRef({ repo, config }: Workspace): Promise<Outcome | undefined> {
+  const values = config.has("notes.rewriteref") ? await repo.git.list(["config", "--get-all", "notes.rewriteRef"], "\n") : [];
+  const value = values.find((pattern) => new Bun.Glob(pattern.replaceAll("*", "**")).match(NOTES_REF));
+  if (value === undefined) return undefined;
+  return {
+    status: "warning",
+    message: `notes.rewriteRef ${value} makes git copy notes itself, also to commits that lack their code`,
+    fix: `Set it to the refs of your other notes, without ${NOTES_REF}.`,
+  };
 }
 
 function checkFiles(dir: HookDir, folder: string): Outcome[] {

@@ -11,6 +11,7 @@ import { inputError } from "../support/errors.ts";
 import { counted } from "../support/words.ts";
 import { catchUp } from "../upkeep/catch-up.ts";
 import { assessPending } from "../upkeep/pending/assess.ts";
+import { describeDiscarded } from "../upkeep/pending/discarded.ts";
 import { attachPending } from "../upkeep/pending/settle.ts";
 import { MATCH_METHODS } from "../upkeep/repair/match.ts";
 import { DEFAULT_SCAN_LIMIT, planNamedRepair, planRepair, type RepairPlan } from "../upkeep/repair/repair.ts";
@@ -31,7 +32,7 @@ const parameters = {
   ),
 };
 
-const GROUND_LABELS = {
+const METHOD_LABELS = {
   named: "named with --from and --onto",
   identity: "recorded by the tool that rewrote it",
   authorship: "same author, date and subject",
@@ -101,13 +102,13 @@ export const command = defineCommand({
   view: ({ dry_run, reattached, unplaced, dropped }) =>
     blocks(
       dropped && paragraph(good(dry_run ? "Would drop" : "Dropped"), " the pending note", idLabel(dropped)),
-      !dropped && reattached.length + unplaced.length === 0 && paragraph(dim("Every note is in its place.")),
+      !dropped && reattached.length + unplaced.length === 0 && paragraph(dim("Every stored note is in its place.")),
       reattached.length > 0 && [
         paragraph(good(dry_run ? "Would reattach" : "Reattached"), ` ${counted(reattached.length, "note")}:`),
         rows(
           reattached.map((each) => [
             [commitLabel(each.from), " → ", commitLabel(each.onto)],
-            dim(GROUND_LABELS[each.matched_by]),
+            dim(METHOD_LABELS[each.matched_by]),
           ]),
         ),
       ],
@@ -163,6 +164,9 @@ async function makePlan(
   }
   if (from !== undefined || onto !== undefined)
     throw inputError("usage", "--from and --onto go together", "Give both.");
+  for (const { message, fix } of await describeDiscarded(await assessPending(workspace))) {
+    workspace.report.advise(`${message}. ${fix}`);
+  }
   const head = await readHead(repo);
   if (repo.shallow) workspace.report.warn("this clone is shallow, so notes on older commits look like orphans");
   return head ? planRepair(workspace, head, scan_limit) : { placements: [], unplaced: [] };

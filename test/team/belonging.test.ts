@@ -9,6 +9,11 @@ import { fn, Member, NOTES } from "./support.ts";
 /** A function whose two calls are far enough apart to merge. */
 const k = (first, second) => ({ "k.ts": `export function k() {\n  ${first}();\n${"\n".repeat(8)}  ${second}();\n}\n` });
 
+/** A function of seven calls, with more lines before and after them. */
+const long = (top = [], bottom = [], calls = ["one", "two", "three", "four", "five", "six", "seven"]) => ({
+  "k.ts": `export function k() {\n${[...top, ...calls.map((name) => `${name}()`), ...bottom].map((line) => `  ${line};\n`).join("")}}\n`,
+});
+
 /** The subject of each commit of HEAD that has a note, with its constraints. */
 function placed(repo) {
   const commits = repo.git("log", "--format=%H %s").split("\n");
@@ -36,6 +41,60 @@ describe("a pending note", () => {
     repo.commit("Mine");
     expect(statuses(repo, "k.ts")).toEqual(["changed"]);
     expect(placed(repo)).toEqual({ Mine: ["Mine"] });
+  });
+
+  test("passes over a similar edit that is committed while its own stays in the work tree", () => {
+    const repo = Member.alone();
+    repo.commit("Add k", long());
+    repo.write(long(["log(mine)"]));
+    repo.note("k", "Mine");
+    repo.write(long(["log(hot)"]));
+    repo.git("add", "-A");
+    repo.write(long(["log(hot)", "log(mine)"]));
+    repo.git("commit", "-m", "Hotfix");
+    repo.commit("Mine");
+    expect(placed(repo)).toEqual({ Mine: ["Mine"] });
+  });
+
+  test.each([
+    ["a line elsewhere", long([], ["wait(45)"]), {}],
+    ["another line in its place", long(["other()"]), {}],
+    ["a new version of it", long(["wait(45)"]), { Next: ["Mine"] }],
+  ])("on an inserted line that left unseen, when the next commit inserts %s", (_, next, expected) => {
+    const repo = Member.alone({ init: false });
+    repo.commit("Add k", long());
+    repo.write(long(["wait(30)"]));
+    repo.note("k", "Mine");
+    repo.commit("Next", next);
+    repo.ask("k");
+    expect(placed(repo)).toEqual(expected);
+  });
+
+  test.each([
+    ["moves", (text) => text.replace("  one();\n  two();", "  two();\n  one();")],
+    ["indents", (text) => text.replace("  two();", "    two();")],
+  ])("on an edit that only %s lines finds it among other changes", (_, edit) => {
+    const repo = Member.alone();
+    const script = (last) => `if ready:\n  one();\n  two();\n${"\n".repeat(8)}${last}\n`;
+    repo.commit("Add", { "s.txt": script("old") });
+    repo.write({ "s.txt": edit(script("old")) });
+    repo.json("annotate", "s.txt", "--constraint", "Mine");
+    repo.git("stash");
+    repo.commit("Hotfix", { "s.txt": script("hot") });
+    repo.git("stash", "pop");
+    repo.commit("Mine");
+    expect(placed(repo)).toEqual({ Mine: ["Mine"] });
+  });
+
+  test("passes over the amended commit that it was written on, once the original is gone", () => {
+    const repo = Member.alone();
+    repo.commit("Add k", long());
+    repo.write(long(["mine()"]));
+    repo.note("k", "Mine");
+    repo.git("commit", "--amend", "-m", "Reworded");
+    repo.forgetUnreachable();
+    repo.commit("Mine", long(["mine()"], ["more()"]));
+    expect(placed(repo)).not.toHaveProperty("Reworded");
   });
 
   test("passes over a commit of the other half of its file", () => {
@@ -140,6 +199,32 @@ describe("the note of a discarded edit", () => {
     repo.note("k", "Needs Redis");
     repo.commit("Typo", k("a", "b1"));
     expect(statuses(repo, "k.ts")).toEqual(["reverted"]);
+  });
+
+  test.each([
+    ["a deleted line", long(), long([], [], ["one", "three", "four"]), { "k.ts": fn("k", "rewritten") }],
+    ["a short new function", {}, { "k.ts": fn("k", true) }, long([], ["return true"])],
+  ])("does not find %s in other code by chance", (_, start, annotated, later) => {
+    const repo = Member.alone();
+    repo.commit("Before", start);
+    repo.write(annotated);
+    repo.note("k", "Mine");
+    repo.git("reset", "--hard");
+    repo.commit("Unrelated", later);
+    expect(placed(repo)).toEqual({});
+  });
+
+  test("is named once by the commit that does it another way, and always by repair", () => {
+    const repo = Member.alone();
+    repo.commit("Add k", long());
+    repo.write(long(["first(1)", "attempt(2)"]));
+    const [{ id }] = repo.note("k", "Mine").regions;
+    const commit = (top) => {
+      repo.write(long(top));
+      return repo.exec(["git", "commit", "-qam", "Change"]).stderr;
+    };
+    const advice = expect.stringContaining(`ultragit repair --from ${id} --onto REV`);
+    expect([commit(["better()"]), commit(["best()"]), repo.json("repair").warnings]).toEqual([advice, "", [advice]]);
   });
 
   test.each([0, 1])("is listed by doctor, whose advice %i ends that", (which) => {
@@ -297,6 +382,18 @@ describe("a stored note", () => {
     repo.forgetUnreachable();
     expect(repo.json("repair").reattached).toMatchObject([{ matched_by: "unit" }]);
     expect(statuses(repo, "pkg/p.ts", "p")).toEqual(["current"]);
+  });
+
+  test("is placed by repair after a rewrite gave its file another name", () => {
+    const repo = Member.alone({ init: false });
+    const commit = repo.commit("Add", { "p.ts": fn("p", 1), "q.ts": fn("q", 1) });
+    repo.note("p", "P holds");
+    repo.git("mv", "p.ts", "renamed.ts");
+    repo.git("commit", "--amend", "--no-edit");
+    repo.write({ ".git/filter-repo/commit-map": `old new\n${commit} ${repo.head()}\n` });
+    repo.forgetUnreachable();
+    expect(repo.json("repair").reattached).toMatchObject([{ matched_by: "identity" }]);
+    expect(statuses(repo, "renamed.ts", "p")).toEqual(["current"]);
   });
 
   test("is placed by repair on the commit with the same change-id", () => {

@@ -2,7 +2,6 @@ import { statSync } from "node:fs";
 import { isPartialClone } from "../../git/config.ts";
 import { LOCK_PATIENCE_MS, lockPath } from "../../git/refs.ts";
 import { readHead } from "../../git/repository.ts";
-import { correctRegion } from "../../notes/corrections.ts";
 import { SET_ASIDE } from "../../notes/draft.ts";
 import { shownPath } from "../../notes/hooks/dir.ts";
 import { INDEX_REF } from "../../notes/index-shards.ts";
@@ -11,8 +10,9 @@ import { listSetAside } from "../../notes/sync/merge.ts";
 import { NOTES_REF, NoteTree, readNotes, unreadableNote } from "../../notes/tree.ts";
 import { uniqueBy } from "../../support/collections.ts";
 import { Warnings } from "../../support/reporter.ts";
-import { counted, shellQuote, truncate } from "../../support/words.ts";
+import { counted, shellQuote } from "../../support/words.ts";
 import { assessPending } from "../../upkeep/pending/assess.ts";
+import { describeDiscarded } from "../../upkeep/pending/discarded.ts";
 import { DEFAULT_SCAN_LIMIT, planRepair } from "../../upkeep/repair/repair.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { fixedBy, type Outcome, ok, problemsOrOk } from "./check.ts";
@@ -59,18 +59,8 @@ function staleLocks({ repo, config }: Workspace): Outcome[] {
 }
 
 async function checkPending(workspace: Workspace): Promise<Outcome[]> {
-  const outcomes: Outcome[] = [];
-  for (const { region, isDiscarded } of await assessPending(workspace)) {
-    if (!(await isDiscarded())) continue;
-    const { id, file, ast_anchor } = region;
-    const place = ast_anchor ? `${file}::${ast_anchor.name}` : file;
-    outcomes.push({
-      status: "warning",
-      message: `the pending note ${id} on ${place} ("${truncate(correctRegion(region).intent, 60)}") is about an edit that is gone`,
-      fix: `Attach it with \`ultragit repair --from ${id} --onto REV\`, or drop it with \`ultragit repair --drop ${id}\`.`,
-    });
-  }
-  return outcomes;
+  const discarded = await describeDiscarded(await assessPending(workspace));
+  return discarded.map((description) => ({ status: "warning", ...description }));
 }
 
 async function checkOrphans(workspace: Workspace): Promise<Outcome | false> {

@@ -8,8 +8,8 @@ import { NOTES_REF } from "../../notes/tree.ts";
 import { escapeControls } from "../../pipeline/render/escape.ts";
 import { asUltragitError } from "../../support/errors.ts";
 import { Warnings } from "../../support/reporter.ts";
-import { catchUp } from "../../upkeep/catch-up.ts";
-import { settlePending } from "../../upkeep/pending/settle.ts";
+import { refreshNotes } from "../../upkeep/index.ts";
+import { describeDiscarded } from "../../upkeep/pending/discarded.ts";
 import { planAfterReset } from "../../upkeep/repair/reset.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { defineTextCommand } from "../command.ts";
@@ -20,13 +20,16 @@ import { detectDryRun } from "./dry-run.ts";
 interface Handler {
   /** It has no terminal, so the next hook prints its messages. */
   readonly inBackground?: true;
-  run(workspace: Workspace, context: Context, first?: string, second?: string): Promise<void>;
+  run(workspace: Workspace, context: Context, first?: string, second?: string): Promise<unknown>;
 }
+
+/** The tips go on a command line, which has a limit. */
+const MAX_BRANCHES = 100;
 
 const EVENTS: Readonly<Record<string, Handler>> = {
   "post-commit": { run: afterCommit },
   "post-rewrite": { run: afterRewrite },
-  settle: { run: settle },
+  settle: { run: refreshNotes },
   "post-checkout": { run: afterPull },
   "post-merge": { run: afterPull },
   "pre-push": { run: beforePush },
@@ -37,7 +40,7 @@ const EVENTS: Readonly<Record<string, Handler>> = {
   send: {
     inBackground: true,
     async run(workspace, _, remote = "", branches) {
-      await settle(workspace);
+      await refreshNotes(workspace);
       await (await import("./remote.ts")).send(workspace, remote, branches?.split(",") ?? []);
     },
   },
@@ -45,7 +48,7 @@ const EVENTS: Readonly<Record<string, Handler>> = {
     inBackground: true,
     async run(workspace, _, remote = "", update = "") {
       const [id = "", ref = ""] = update.split(":");
-      await settle(workspace);
+      await refreshNotes(workspace);
       await (await import("./remote.ts")).sendOncePushed(workspace, remote, ref, id);
     },
   },
@@ -83,21 +86,17 @@ export const command = defineTextCommand({
   },
 });
 
-async function settle(workspace: Workspace): Promise<void> {
-  await catchUp(workspace);
-  await settlePending(workspace);
-}
-
 async function afterCommit(workspace: Workspace): Promise<void> {
   repairHooks(workspace.repo);
-  await settle(workspace);
+  const withdrawn = (await refreshNotes(workspace)).filter(({ update }) => update?.withdrawn);
+  for (const { message, fix } of await describeDiscarded(withdrawn)) workspace.report.advise(`${message}. ${fix}`);
   // For an amend, `post-rewrite` follows with the commit that it replaced.
   const [latest] = await readReflog(workspace.repo, 1);
   if (!latest?.action.startsWith("commit (amend)")) await carryPastResets(workspace);
 }
 
 async function afterRewrite(workspace: Workspace): Promise<void> {
-  await settle(workspace);
+  await refreshNotes(workspace);
   await carryPastResets(workspace);
 }
 
@@ -130,8 +129,6 @@ async function beforePush(workspace: Workspace, context: Context, remote = ""): 
   const branches = pushed.flatMap(([id = "", ref]) => (ref?.startsWith("refs/heads/") ? [id] : []));
   await delegate(workspace, ["send", remote, ...(branches.length > 0 ? [branches.slice(0, MAX_BRANCHES).join()] : [])]);
 }
-
-const MAX_BRANCHES = 100;
 
 async function delegate(workspace: Workspace, args: readonly string[]): Promise<void> {
   await runInBackground(workspace, args);

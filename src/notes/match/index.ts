@@ -57,7 +57,7 @@ export class AnnotatedChange {
     const [before, lines] = [await this.readBase(), linesIn(after)];
     // Any new unit of this name would have much the same first line.
     const heading = names[0].ast_anchor && lines.length > 1 ? lines.slice(0, 1) : [];
-    return new Edit(before ? linesIn(before) : heading, lines);
+    return new Edit(before ? linesIn(before) : heading, lines, !before);
   });
 
   constructor(
@@ -84,7 +84,7 @@ export class AnnotatedChange {
 
   /** Whether it is known only to add lines to code that was there. */
   async isInsertion(): Promise<boolean> {
-    return (await this.#edit())?.removesLines === false && (await this.readBase()) !== undefined;
+    return (await this.#edit())?.isInsertion ?? false;
   }
 
   /** The code in a snapshot, and the name that it has there. */

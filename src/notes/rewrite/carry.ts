@@ -99,8 +99,8 @@ async function carry({ report }: Workspace, draft: NotesDraft, rewrite: Rewrite)
 
 /** A squash may drop a message, or apply its trailers to the other commits' units. */
 async function storeTrailers(workspace: Workspace, draft: NotesDraft, commit: string): Promise<void> {
-  const { readTrailerNote: trailerNoteOf } = await import("../trailers.ts");
-  const note = await trailerNoteOf(workspace, commit, (await draft.read(commit))?.note);
+  const { readTrailerNote } = await import("../trailers.ts");
+  const note = await readTrailerNote(workspace, commit, (await draft.read(commit))?.note);
   if (note) await draft.add(note);
 }
 

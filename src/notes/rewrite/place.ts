@@ -8,6 +8,7 @@ import { comparePaths, renamesAmong } from "../../lineage/files/renames.ts";
 import { pairUnits } from "../../lineage/units/diff.ts";
 import { unique } from "../../support/collections.ts";
 import { lazy } from "../../support/lazy.ts";
+import type { Snapshot } from "../../workspace/snapshot.ts";
 import type { Note, Region } from "../format.ts";
 import { AnnotatedChange, isAtLeast } from "../match/index.ts";
 import { findNamesake, inferMoves, type Moves, movePath } from "../match/moves.ts";
@@ -125,12 +126,29 @@ export async function findMoves(
   const byGit = isHere ? renamesAmong(await unlessUnreadable(comparePaths(workspace, note.commit, snapshot), [])) : [];
   const renames = new Map(byGit.map((rename) => [rename.from, rename.to]));
   for (const path of lost.filter((each) => !renames.has(each))) {
-    const namesake = findNamesake(path, changed);
+    const regions = note.regions.filter(({ file }) => file === path);
+    const moved = findNamesake(path, changed) ?? (await findByFingerprint(versions, regions, snapshot, changed));
     // A file that the old commit had too is another file.
-    if (namesake && !(await versions.at(note.commit).kindOf(namesake))) renames.set(path, namesake);
+    if (moved && !(await versions.at(note.commit).kindOf(moved))) renames.set(path, moved);
   }
   const moves = inferMoves(note, renames, await snapshot.filesUnder("."));
   return Object.keys(moves).length > 0 ? moves : undefined;
+}
+
+/** The only one of the files that has a unit exactly as one of the regions describes it. */
+async function findByFingerprint(
+  versions: Versions,
+  regions: readonly Region[],
+  snapshot: Snapshot,
+  files: readonly string[],
+): Promise<string | undefined> {
+  const fingerprints = new Set(regions.flatMap(({ fingerprint }) => fingerprint ?? []));
+  const found: string[] = [];
+  for (const path of fingerprints.size > 0 ? files.slice(0, MAX_FILES_SEARCHED) : []) {
+    const units = (await versions.file(snapshot, path))?.units ?? [];
+    if (units.some(({ fingerprint }) => fingerprints.has(fingerprint))) found.push(path);
+  }
+  return found.length === 1 ? found[0] : undefined;
 }
 
 /** Whether the successor has the region's file or unit under another name. */

@@ -20,7 +20,7 @@ const MERGES_AT_ONCE = 64;
 export function mergeTip(workspace: Workspace, tip: string, skipIndex = false): Promise<string[]> {
   const { repo } = workspace;
   const theirs = new NoteTree(repo, tip);
-  return updateNotes(workspace, { message: "Merge notes", skipIndex: skipIndex }, async (draft) => {
+  return updateNotes(workspace, { message: "Merge notes", skipIndex }, async (draft) => {
     const ours = draft.tree;
     const base = new NoteTree(repo, ours.tip && (await repo.git.line(["merge-base", ours.tip, tip])));
     if (base.tip === tip) return [];

@@ -112,16 +112,17 @@ async function findCommit(
     if (match === "similar" && !(await isLaterState(around, { pending, holder }, change, candidate))) return false;
     // The commits that led up to the note are not what it is about, even under new ids.
     const version = await change.readAt(candidate.commit);
+    if (match !== "exact" && version?.key === pending.base_version) return false;
     for (const original of await history.originalsOf(pending, candidate)) {
       if (isSameVersion(version, await change.readAt(original))) return false;
     }
     return true;
   };
   const onHead = await history.newCommits(pending, working.commit);
-  // While the annotated code itself is still to be committed, a commit with a part of it is not the one.
-  const isAwaited = uncommitted === "exact" || history.isRebasing;
-  const here = await change.findCommit(onHead, isAwaited ? "exact" : "similar", isEligible);
-  if (isAtLeast(here?.match, "edited") || isAwaited || uncommitted === "edited") return here?.commit;
+  // While the work tree has the annotated edit still to commit, a commit that matches less closely is not the one.
+  const weakest = history.isRebasing ? "exact" : uncommitted && isAtLeast(uncommitted, "edited") ? uncommitted : "similar";
+  const here = await change.findCommit(onHead, weakest, isEligible);
+  if (isAtLeast(here?.match, "edited") || weakest !== "similar") return here?.commit;
   const onBranches = await history.newCommits(pending, "--branches");
   const found = await change.findCommit(onBranches, here ? "edited" : "similar", isEligible);
   return (found ?? here)?.commit ?? (holder === "this" ? findOlderCommit(around, pending, change) : undefined);

@@ -91,7 +91,7 @@ export class Team {
   }
 
   must({ status, stdout, stderr }) {
-    if (status === 0 && !/^ultragit: (?!reattached|restored)/m.test(stderr)) return true;
+    if (status === 0 && !/^ultragit: (?!reattached|restored|the pending note)/m.test(stderr)) return true;
     throw new Error(`status ${status}: ${stderr}${stdout}`);
   }
 

@@ -33,7 +33,9 @@ export async function checkHooks(workspace: Workspace): Promise<Outcome[]> {
 
 /** Git's own copy is of the whole note, even where a commit was split or skipped. */
 async function checkRewriteRef({ repo, config }: Workspace): Promise<Outcome | undefined> {
-  const values = config.has("notes.rewriteref") ? await repo.git.list(["config", "--get-all", "notes.rewriteRef"], "\n") : [];
+  const values = config.has("notes.rewriteref")
+    ? await repo.git.list(["config", "--get-all", "notes.rewriteRef"], "\n")
+    : [];
   const value = values.find((pattern) => new Bun.Glob(pattern.replaceAll("*", "**")).match(NOTES_REF));
   if (value === undefined) return undefined;
   return {

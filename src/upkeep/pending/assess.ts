@@ -120,7 +120,11 @@ async function findCommit(
   };
   const onHead = await history.newCommits(pending, working.commit);
   // While the work tree has the annotated edit still to commit, a commit that matches less closely is not the one.
-  const weakest = history.isRebasing ? "exact" : uncommitted && isAtLeast(uncommitted, "edited") ? uncommitted : "similar";
+  const weakest = history.isRebasing
+    ? "exact"
+    : uncommitted && isAtLeast(uncommitted, "edited")
+      ? uncommitted
+      : "similar";
   const here = await change.findCommit(onHead, weakest, isEligible);
   if (isAtLeast(here?.match, "edited") || weakest !== "similar") return here?.commit;
   const onBranches = await history.newCommits(pending, "--branches");

@@ -3,7 +3,9 @@ import { truncate } from "../../support/words.ts";
 import type { Assessment } from "./assess.ts";
 
 /** What to tell the user of each pending note whose edit is gone, since only they can place it. */
-export async function describeDiscarded(assessments: readonly Assessment[]): Promise<{ message: string; fix: string }[]> {
+export async function describeDiscarded(
+  assessments: readonly Assessment[],
+): Promise<{ message: string; fix: string }[]> {
   const descriptions: { message: string; fix: string }[] = [];
   for (const { region, isDiscarded } of assessments) {
     if (!(await isDiscarded())) continue;

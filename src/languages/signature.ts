@@ -28,6 +28,8 @@ export interface Signature {
   readonly ignoresSurplus?: boolean | undefined;
   /** How many values it returns, where an assignment must match that. */
   readonly results?: number | undefined;
+  /** It is that of a struct's literal, which the graph has as a reference and not as a call. */
+  readonly isLiteral?: boolean;
   /** It is compiled only if all of these hold. */
   readonly conditions?: readonly string[];
 }
@@ -44,6 +46,14 @@ export interface Call {
   /** Whether `self` stands before the dot or among the arguments. Undefined if it may be either. */
   readonly receiver?: "bound" | "passed" | undefined;
   readonly results?: number | undefined;
+}
+
+/** A place that takes a value. */
+export interface Destination {
+  /** The name of a function that is called, of a field, or of a variable's type. */
+  readonly name: SyntaxNode;
+  /** In a call, the value's position, from 0. */
+  readonly argument?: number;
 }
 
 /** Who may use a declaration that is not public. */
@@ -118,6 +128,13 @@ export interface SignatureRules {
   implementation?(declaration: Qualified): Signature | undefined;
   /** The call whose callee ends in this name. `callee` is the qualified name of the unit that it resolves to. */
   call(name: SyntaxNode, callee: string): Call | undefined;
+  /** Where the function that ends in this name goes, if it is passed as a value. `unit` is its qualified name. */
+  destination?(name: SyntaxNode, unit: string): Destination | undefined;
+  /**
+   * The type of a declared field or alias, or of one parameter of a declared function. It is a signature for a function
+   * type, and the last token of its name for a named type.
+   */
+  functionType?(declared: SyntaxNode, parameter: number | undefined): Signature | SyntaxNode | undefined;
   /** The conditions under which a node is compiled, as a signature has them. */
   conditions?(node: SyntaxNode): string[];
   /** Whether this call may pass more arguments than the callee declares. */

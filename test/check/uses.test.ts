@@ -394,6 +394,123 @@ class B {
   });
 });
 
+test("Go: a call whose one result is an operand, or whose results are returned", () => {
+  judge({
+    "go.mod": "module m\n",
+    "a.go": `package m
+func count() «int|(int, error)» { panic(1) }
+func add(a, b int) int { return a + b }
+func one() int {
+	count()
+	defer count()
+	_ = 1 + count() !
+	add(1, count()) !
+	println(count())
+	_ = func() «int|(int, error)» { return count() }
+	return count() !
+}
+`,
+  });
+});
+
+test("Rust: a struct's literal must have a new field, unless it has a base or the field is conditional", () => {
+  const text = judge({
+    "Cargo.toml": '[package]\nname = "m"\n',
+    "src/lib.rs": `pub mod a;
+fn run(old: a::Point, x: u8) {
+    a::Point { x }; !
+    a::Point { x: 1«|, y: 2» };
+    a::Point { x, ..old };
+    a::Size { x };
+    let a::Point { x, .. } = old;
+}
+`,
+    "src/a.rs": `pub struct Point { pub x: u8«|, pub y: u8» }
+pub struct Size {
+    pub x: u8,«|
+    #[cfg(windows)]
+    pub y: u8,»
+}
+impl Point {
+    fn new() -> Point {
+        Point { x: 0 } !
+    }
+}
+`,
+  });
+  expect(text).toContain("src/lib.rs:3 lacks an argument for y");
+});
+
+describe("a function that is passed as a value must fit the type that is declared there", () => {
+  test("Go", () => {
+    const text = judge({
+      "go.mod": "module m\n",
+      "lib/lib.go": `package lib
+type Hook func(a int)
+type Command struct {
+	Run   func(a int)
+	Check Hook
+	Data  any
+}
+func Each(n, m int, visit func(a int)) {}
+func All(hooks ...Hook) {}
+func Grown(visit func(a«|, b» int)) {}
+func Provide(f any) {}
+func Generic[T any](f T) {}
+`,
+      "app.go": `package m
+import "m/lib"
+type T struct{}
+func (t T) method(a«|, b» int) {}
+func run(a«|, b» int) {}
+func renamed(«a|b» int) {}
+func use(t T, c *lib.Command) {
+	lib.Each(1, 2, run) !
+	lib.Each(1, 2, t.method) !
+	lib.All(nil, run) !
+	_ = lib.Command{Run: run} !
+	_ = lib.Command{Check: run} !
+	c.Run = run !
+	var _ lib.Hook = run !
+	_ = lib.Hook(run) !
+	lib.Each(1, 2, renamed)
+	lib.Grown(run)
+	lib.Provide(run)
+	lib.Generic(run)
+	_ = lib.Command{Data: run}
+	_ = map[string]any{"run": run}
+}
+func shadow(run func(a int)) { lib.All(run) }
+`,
+    });
+    expect(text).toContain("app.go:8 passes it as a function of 1 parameter and 0 results");
+  });
+
+  test("TypeScript", () => {
+    judge({
+      "a.ts": `type Hook = (a: number) => void;
+function each(visit: (a: number) => void) {}
+const hook = (n: number, visit: Hook) => {};
+function indexed(visit: (a: number, index: number) => void) {}
+function loose(visit: (...all: any[]) => void) {}
+function either(visit: (a: number) => void): void;
+function either(visit: (a: number, b: number) => void): void;
+function either(visit: any) {}
+function run(a: number«|, b: number») {}
+function optional(a: number«|, b?: number») {}
+each(run); !
+hook(1, run); !
+const typed: Hook = run; !
+each(optional);
+indexed(run);
+loose(run);
+either(run);
+[1].map(run);
+`,
+    });
+  });
+});
+
 test("where calls are resolved by name, only what no namesake or library can explain is a finding", () => {
   judge({
     "a.h": "int more(int a«|, int b»);\n",

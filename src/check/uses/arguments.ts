@@ -34,7 +34,7 @@ export async function* judgeArguments(
     if (!rivals) continue;
     const callers = units
       .flatMap((each) => graph.usesOf(each))
-      .filter(({ kind }) => kind === "call" || kind === "possible");
+      .filter(({ kind }) => kind === findSiteKind(change) || kind === "possible");
     const canBreakOldCalls = !onlyWidens(change);
     for (const path of unique(callers.map(({ from }) => from.file))) {
       if (!FIXTURE.test(path) && (canBreakOldCalls || side.changed(path)))
@@ -76,6 +76,10 @@ async function listRivals({ graph, readers }: NewSide, path: string, name: strin
   return lists.every(isDefined) ? lists.flat() : undefined;
 }
 
+function findSiteKind({ after }: NewSignature): "call" | "reference" {
+  return after[0]?.[0]?.isLiteral ? "reference" : "call";
+}
+
 function onlyWidens({ before, after }: NewSignature): boolean {
   const widens = (list: readonly Signature[], index: number): boolean =>
     before[index]?.every((old) => list.some((now) => acceptsAllCalls(old, now))) ?? false;
@@ -86,17 +90,18 @@ function onlyWidens({ before, after }: NewSignature): boolean {
 function* findCalls(
   file: ParsedFile,
   resolutions: readonly Resolution[],
-  { units }: Callee,
+  { change, units }: Callee,
 ): Generator<[SyntaxNode, Call]> {
   const [first] = units;
   if (!first) return;
+  const kind = findSiteKind(change);
   const isOwn = ({ path, unit }: Resolution["targets"][number]): boolean =>
     path === first.file && units.some(({ index }) => index === unit);
   const isCall = ({ site, targets }: Resolution): boolean => {
     const own = targets.filter(isOwn);
     // A construction calls both a class and its constructor. Overloads that all fail to fit are each only possible.
     const isAlone = own.length === targets.length || targets.length - own.length === 1;
-    return site.kind === "call" && isAlone && (own.some(({ certain }) => certain) || own.length > 1);
+    return site.kind === kind && isAlone && (own.some(({ certain }) => certain) || own.length > 1);
   };
   const sitesAt = indexSites(resolutions);
   for (const name of unique(resolutions.filter(isCall).map(({ site }) => siteName(site)))) {
@@ -104,7 +109,7 @@ function* findCalls(
     for (const token of tokens) {
       const call = file.rules.call(token, first.name);
       if (!call) continue;
-      const sites = sitesAt(file.lineOf(token.start), name).filter(({ site }) => site.kind === "call");
+      const sites = sitesAt(file.lineOf(token.start), name).filter(({ site }) => site.kind === kind);
       const written = file.text.slice(call.node.start, token.end);
       const exact = sites.filter(({ site }) => site.text === written);
       const candidates = exact.length > 0 ? exact : sites;

@@ -3,8 +3,9 @@
  *
  * - A **change** is something in a diff that a use may not survive: a **loss** of a name, a new signature, or a member
  *   that a type gained, lost or changed. `changes.ts` finds them in the changed files alone.
- * - `names.ts` judges the uses of lost names, which `former.ts` finds on the old side. `arguments.ts` judges calls, and
- *   `implementers.ts` subtypes. What is particular to a language is in its `signature.ts`.
+ * - `names.ts` judges the uses of lost names, which `former.ts` finds on the old side. `arguments.ts` judges calls,
+ *   `callbacks.ts` functions that are passed as values, and `implementers.ts` subtypes. What is particular to a language
+ *   is in its `signature.ts`.
  *
  * A use is broken only if that is certain. Types are never compared.
  */
@@ -14,6 +15,7 @@ import { compareText, uniqueBy } from "../../support/collections.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Diff } from "../diff.ts";
 import { judgeArguments } from "./arguments.ts";
+import { judgeCallbacks } from "./callbacks.ts";
 import { type Change, type Changes, findChanges, type Readers } from "./changes.ts";
 import { type FormerUses, findFormerUses, keepWanted, type LostName } from "./former.ts";
 import { canBreak, judgeImplementers } from "./implementers.ts";
@@ -76,6 +78,7 @@ export class UseJudge {
     const { losses, signatures, members } = this.changes;
     const found = [
       ...(await Array.fromAsync(judgeArguments(side, signatures))),
+      ...(await Array.fromAsync(judgeCallbacks(side, signatures))),
       ...(await Array.fromAsync(judgeNames(side, losses, former))),
       ...(members.some(canBreak) ? await Array.fromAsync(judgeImplementers(side, members)) : []),
     ];

@@ -2,6 +2,8 @@ import { innermost } from "../common.ts";
 import {
   type Base,
   type Call,
+  type Destination,
+  enclosing,
   type Member,
   named,
   type Parameter,
@@ -14,6 +16,8 @@ import {
 
 const PREDECLARED = wordSet(`any append cap clear close comparable complex copy delete error imag len make max min new
   panic print println real recover`);
+
+const FUNCTIONS = ["function_declaration", "method_declaration", "func_literal"];
 
 function readParameters(list: SyntaxNode | undefined): Parameter[] {
   if (list && list.type !== "parameter_list") return [{ name: list.text }];
@@ -37,10 +41,21 @@ function readSignatures(holder: SyntaxNode | undefined): Signature[] | undefined
 
 /** How many values the code around a call takes from it. */
 function countResults(call: SyntaxNode): number | undefined {
-  const list = call.within("expression_list");
-  const statement = list?.operands.length === 1 ? list.parent : undefined;
+  const list = call.within("expression_list", "argument_list");
+  const isOperand = call.within("binary_expression", "unary_expression", "selector_expression", "literal_element");
+  if (isOperand || call.role === "condition" || (list && list.operands.length > 1)) return 1;
+  const statement = list?.parent;
+  if (statement?.type === "return_statement") {
+    return readParameters(enclosing(statement, ...FUNCTIONS)?.field("result")).length;
+  }
   if (statement?.type === "var_spec") return statement.fields("name").length;
   return list?.role === "right" ? statement?.field("left")?.operands.length : undefined;
+}
+
+/** `T.Method` and `(*T).Method` take the receiver as an argument, but a variable or field may have the type's name. */
+function mayNameType(selector: SyntaxNode, method: string): boolean {
+  const operand = selector.fieldText("operand").replace(/^\(\*|\)$/g, "");
+  return operand === "" || operand.split(".").at(-1) === method.split("::").at(-2);
 }
 
 function readCall(name: SyntaxNode, callee: string): Call | undefined {
@@ -50,21 +65,44 @@ function readCall(name: SyntaxNode, callee: string): Call | undefined {
   const given = node.items("arguments");
   const isSpread = given.at(-1)?.type === "variadic_argument";
   const mayExpand = given.length === 1 && given[0]?.type === "call_expression";
-  const operand = whole?.fieldText("operand") ?? "";
-  // `T.Method(value)` and `(*T).Method(value)` name the type, but a variable or field may have the same name.
-  const mayBeType =
-    operand === "" ||
-    operand
-      .replace(/^\(\*|\)$/g, "")
-      .split(".")
-      .at(-1) === callee.split("::").at(-2);
   return {
     node,
     positional: given.length - Number(isSpread),
     spread: isSpread ? "rest" : mayExpand ? "one" : undefined,
-    receiver: mayBeType ? undefined : "bound",
+    receiver: !whole || mayNameType(whole, callee) ? undefined : "bound",
     results: countResults(node),
   };
+}
+
+function readDestination(name: SyntaxNode, unit: string): Destination | undefined {
+  const value = name.role === "field" ? name.parent : name;
+  if (!value || (unit.includes("::") && mayNameType(value, unit))) return undefined;
+  const lastName = (node: SyntaxNode | undefined): SyntaxNode | undefined => node?.field("field") ?? node?.name ?? node;
+  const argument = value.parent?.operands.indexOf(value) ?? 0;
+  const holder = value.parent?.parent;
+  const callee = value.within("argument_list") && holder?.field("function");
+  // A method that is called through its type has its arguments one place later.
+  if (callee)
+    return /^\(\*|^\p{Lu}/u.test(callee.fieldText("operand"))
+      ? undefined
+      : { name: lastName(callee) ?? callee, argument };
+  const key = holder?.type === "keyed_element" && value.parent?.role === "value" ? holder.items("key")[0] : undefined;
+  const assigned = value.parent?.role === "right" ? holder?.items("left")[argument] : undefined;
+  const place = lastName(key ?? assigned ?? (holder?.type === "var_spec" ? holder.field("type") : undefined));
+  return place && { name: place };
+}
+
+function readFunctionType(declared: SyntaxNode, parameter: number | undefined): Signature | SyntaxNode | undefined {
+  const holder = declared.parent;
+  const parameters = (holder?.items("parameters") ?? []).flatMap((each) =>
+    Array<SyntaxNode>(Math.max(1, each.fields("name").length)).fill(each),
+  );
+  const rest = parameters.find(({ type }) => type.startsWith("variadic"));
+  // A call of a type converts its argument to that type.
+  const isOwn = parameter === undefined || holder?.type === "type_spec";
+  const type = (isOwn ? holder : (parameters[parameter] ?? rest))?.field("type");
+  if (type?.type === "function_type") return readSignatures(type)?.[0];
+  return type && /^(?:type_identifier|qualified_type|generic_type)$/.test(type.type) ? typeName(type) : undefined;
 }
 
 function typeName(type: SyntaxNode): SyntaxNode {
@@ -97,6 +135,8 @@ function readType(node: SyntaxNode): TypeDeclaration | undefined {
 export const rules: SignatureRules = {
   signatures: ({ nameNode }) => readSignatures(nameNode.parent),
   call: readCall,
+  destination: readDestination,
+  functionType: readFunctionType,
   type: readType,
   overriding: "exact",
   spreadsMethods: true,

@@ -1,16 +1,19 @@
 import { innermost } from "../common.ts";
 import {
   type Base,
+  type Destination,
   enclosing,
   type Member,
   named,
   type Parameter,
+  type Signature,
   type SyntaxNode,
   type TypeDeclaration,
 } from "../signature.ts";
 import { FUNCTION_VALUES } from "./units.ts";
 
 const FUNCTIONS = [...FUNCTION_VALUES, "function_declaration", "method_definition"];
+const NAMED_TYPE = /^(?:type_identifier|generic_type|nested_type_identifier)$/;
 
 export function readParameters(node: SyntaxNode): Parameter[] {
   const list = node.field("parameters")?.operands ?? node.fields("parameter");
@@ -26,6 +29,33 @@ export function readParameters(node: SyntaxNode): Parameter[] {
     const isOptional = each.type === "optional_parameter" || hasDefault || mayBeVoid;
     return [{ name: pattern.text.replace(/\s+/g, " "), isOptional, isRest: pattern.type === "rest_pattern" }];
   });
+}
+
+export function readDestination(name: SyntaxNode): Destination | undefined {
+  const value = name.role === "property" ? name.parent : name;
+  const list = value?.within("arguments");
+  const callee = list?.parent?.field("function");
+  if (value && list && callee && !list.child("spread_element")) {
+    const isForwarded = /^(?:call|apply|bind)$/.test(callee.fieldText("property"));
+    return isForwarded
+      ? undefined
+      : { name: callee.field("property") ?? callee, argument: list.operands.indexOf(value) };
+  }
+  const type = value?.role === "value" ? findTypeName(value.parent?.field("type")?.operands[0]) : undefined;
+  return type && { name: type };
+}
+
+export function readFunctionType(declared: SyntaxNode, parameter?: number): Signature | SyntaxNode | undefined {
+  const holder = declared.parent;
+  const callable = holder?.field("parameters") ? holder : holder?.field("type") ? undefined : holder?.field("value");
+  const parameters = callable?.items("parameters").filter((each) => each.field("pattern")?.type !== "this");
+  const alias = holder?.type === "type_alias_declaration" ? holder.field("value") : undefined;
+  const type = parameter === undefined ? alias : parameters?.[parameter]?.field("type")?.operands[0];
+  return type?.type === "function_type" ? { parameters: readParameters(type) } : findTypeName(type);
+}
+
+function findTypeName(type: SyntaxNode | undefined): SyntaxNode | undefined {
+  return type && NAMED_TYPE.test(type.type) ? innermost(type, (outer) => outer.name) : undefined;
 }
 
 function readBase(type: SyntaxNode, inherits: boolean): Base {
@@ -73,7 +103,7 @@ function findContext(literal: SyntaxNode): [type: SyntaxNode | undefined, name: 
 
 function readLiteral(node: SyntaxNode): TypeDeclaration | undefined {
   const [type, name] = findContext(node);
-  if (!type || !/^(?:type_identifier|generic_type|nested_type_identifier)$/.test(type.type)) return undefined;
+  if (!type || !NAMED_TYPE.test(type.type)) return undefined;
   return {
     name: name ? `the object of ${name.text}` : "an object",
     offset: node.start,

@@ -18,7 +18,7 @@ import {
 } from "../signature.ts";
 import { PLATFORM_GLOBALS } from "./calls/globals.ts";
 import { readExports, readImports } from "./signature-modules.ts";
-import { readParameters, readType } from "./signature-types.ts";
+import { readDestination, readFunctionType, readParameters, readType } from "./signature-types.ts";
 import { FUNCTION_VALUES, unwrapped } from "./units.ts";
 
 const OVERLOADS = ["function_signature", "method_signature", "abstract_method_signature"];
@@ -165,7 +165,12 @@ function createRules(isTyped: boolean): SignatureRules {
     isTolerated,
     access: readAccess,
     mayAccess,
-    ...(isTyped && { type: readType, overriding: "fewer" }),
+    ...(isTyped && {
+      type: readType,
+      overriding: "fewer",
+      destination: readDestination,
+      functionType: readFunctionType,
+    }),
     imports: readImports,
     importPattern: /\b(?:import|export)\b[^;'"`=()]*['"][^'"\n]*|\b(?:require|import)\s*\([^)]*/g,
     exports: readExports,

@@ -11,6 +11,7 @@ import {
   isWithinAccess,
   type Member,
   named,
+  type Parameter,
   type Qualified,
   type Signature,
   type SignatureRules,
@@ -37,13 +38,29 @@ const COMMON_METHODS =
   try_from try_into type_id from_iter extend into_iter index index_mut by_ref bytes chain take read_exact read_to_end
   read_to_string read_vectored rewind stream_position write_all write_char write_fmt write_vectored`);
 
+function isCondition(attribute: string): boolean {
+  return attribute.startsWith("#[cfg(");
+}
+
 function listConditions(node: SyntaxNode): string[] {
-  return [node, ...ancestors(node)].flatMap(attributesAbove).filter((text) => text.startsWith("#[cfg("));
+  return [node, ...ancestors(node)].flatMap(attributesAbove).filter(isCondition);
+}
+
+/** A literal must name each field. One that names a field which is gone is found as a use of that field. */
+function readFields(struct: SyntaxNode, body: SyntaxNode): Signature {
+  const fields = body.operands.filter((field) => field.name && !attributesAbove(field).some(isCondition));
+  const parameters = fields.map((field): Parameter => ({ name: field.fieldText("name"), passed: "keyword" }));
+  return {
+    parameters: [...parameters, { name: "", passed: "keyword", isRest: true }],
+    isLiteral: true,
+    conditions: listConditions(struct),
+  };
 }
 
 function readSignatures(node: SyntaxNode | undefined): Signature[] | undefined {
   if (!node || !attributesAbove(node).every((text) => PLAIN_ATTRIBUTE.test(text))) return undefined;
   const body = node.field("body");
+  if (node.type === "struct_item" && body?.type === "field_declaration_list") return [readFields(node, body)];
   const isTuple = node.type === "struct_item" && body?.type === "ordered_field_declaration_list";
   const list = isTuple ? body : node.field("parameters");
   // An attribute may make a parameter conditional.
@@ -72,10 +89,23 @@ function readCallInMacro(name: SyntaxNode, tokens: SyntaxNode): Call | undefined
   };
 }
 
+function readLiteral(node: SyntaxNode): Call {
+  const parts = node.items("body");
+  return {
+    node,
+    positional: 0,
+    keywords: parts.map((part) => (part.field("field") ?? part.child("identifier") ?? part).text),
+    spreadsKeywords:
+      parts.some(({ type }) => type === "base_field_initializer") || node.field("body")?.child("ERROR") !== undefined,
+  };
+}
+
 function readCall(name: SyntaxNode): Call | undefined {
   const tokens = name.within("token_tree", "token_repetition");
   if (tokens) return readCallInMacro(name, tokens);
   const path = name.role === "field" || name.role === "name" ? name.parent : name;
+  const literal = [name, path].find((each) => each?.role === "name" && each.within("struct_expression"))?.parent;
+  if (literal) return readLiteral(literal);
   const whole = path?.within("generic_function") ?? path;
   const node = whole?.role === "function" ? whole.parent : undefined;
   if (!node || node.field("arguments")?.child("attribute_item")) return undefined;

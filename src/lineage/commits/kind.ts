@@ -26,11 +26,13 @@ const DEFECT =
   /\b(?:bugs?|crash\w*|segfaults?|panic\w*|leak\w*|races?|deadlocks?|hang(?:s|ing)?|\w*(?:over|under)flows?|corrupt\w*|infinite|NPE|NullPointer\w*|null (?:pointer|deref)\w*|use.after.free|double.free|out.of.bounds|off.by.one)\b/i;
 /** Fixes that do not imply a bug. */
 const COSMETIC =
-  /\b(?:typos?|spelling|grammar|wording|\w*lint\w*|clippy|checkstyle|(?:code )?style (?:issues?|fix\w*)|code style|javadocs?|docstrings?)\b|\bfix\w* (?:up )?(?:\w+ ){0,2}(?:formatting|whitespace|indent\w*|comments?|docs?|documentation|warnings|tests|style)\W*$|\b(?:formatting|whitespace|indent\w*|comment|docs?|style) fix/i;
+  /\b(?:typos?|spelling|grammar|wording|\w*lint\w*|clippy|checkstyle|mypy|pyright|flake8|typing|type (?:hints?|annotations?)|(?:code )?style (?:issues?|fix\w*)|code style|javadocs?|docstrings?)\b|\bfix\w* (?:up )?(?:\w+ ){0,2}(?:formatting|whitespace|indent\w*|comments?|docs?|documentation|warnings?|tests?|types|style)\W*$|\b(?:formatting|whitespace|indent\w*|comment|docs?|style) fix/i;
 const CLOSES_ISSUE = /^(?:this )?fix(?:es|ed)?:? +(?:(?:issue|bug) )?(?:[\w/-]*#\d|https?:|[0-9a-f]{7})/im;
 const SAYS_FIX =
   /^this (?:commit |patch |change )?fixes (?:an? |the )?(?:\w+ ){0,2}(?:bug|regression|crash)|\bfix (?:this|it|that) by\b/im;
-const ADDS_FEATURE = /^(?:add|implement|introduce|support)/i;
+/** Such a commit closes a request for a feature, even if it says that it "fixes" it. */
+const NO_REPAIR =
+  /^(?:add(?:s|ed|ing)?|implement\w*|introduc\w+|support\w*|allow\w*|enabl\w+|expos\w+|provid\w+|new|initial|mov\w+|renam\w+|refactor\w*|rewrit\w+|extract\w*|split|migrat\w+|deprecat\w+|document\w*)\b/i;
 
 /** What a message says that its commit is. One that only uses the word "fix" or "revert" is a `change`. */
 export function classifyMessage(commit: Pick<Commit, "subject" | "body">): MessageKind {
@@ -44,5 +46,5 @@ export function classifyMessage(commit: Pick<Commit, "subject" | "body">): Messa
   if (FIX_TYPE.test(type)) return /^(?:docs?|types?|ci|tests?|deps)$/.test(area) ? "change" : "fix";
   if (FIX.test(sentence) || /^\W*\[(?:bug|hot)?fix\]|^bug\b/i.test(subject)) return "fix";
   if (PREVENTS.test(sentence) && DEFECT.test(sentence)) return "fix";
-  return !ADDS_FEATURE.test(sentence) && (CLOSES_ISSUE.test(body) || SAYS_FIX.test(body)) ? "fix" : "change";
+  return !NO_REPAIR.test(sentence) && (CLOSES_ISSUE.test(body) || SAYS_FIX.test(body)) ? "fix" : "change";
 }

@@ -26,6 +26,10 @@ export const TEST_FILE = new RegExp(`${TEST_FOLDER.source}|${TEST_FILENAME.sourc
 /** Matches the name of a unit within a module of tests. */
 export const TEST_MODULE = new RegExp(`(^|::)${words("testModule")}::`);
 
+/** Code that shows or exercises the product. Below a source root such a folder is a package, as in `src/com/example/`. */
+export const EXAMPLE_FILE =
+  /^(?:(?!src\/|lib\/)[^/]+\/)*_*(?:examples?|samples?|demos?|playgrounds?|bench(?:es|marks?)?)_*\/|(?:^|\/)_*(?:fixtures?|testdata|mocks)_*\//;
+
 export function isTest({ file, anchor }: { readonly file: string; readonly anchor: string }): boolean {
   return TEST_FILE.test(file) || TEST_MODULE.test(anchor);
 }

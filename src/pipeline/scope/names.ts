@@ -4,7 +4,7 @@
  */
 
 import { posix } from "node:path";
-import { TEST_FILE, TEST_MODULE } from "../../languages/patterns.ts";
+import { EXAMPLE_FILE, TEST_FILE, TEST_MODULE } from "../../languages/patterns.ts";
 import type { CodeReader } from "../../source/index.ts";
 import type { SourceFile } from "../../source/source-file.ts";
 import { closeMatches } from "../../support/closest.ts";
@@ -39,9 +39,14 @@ const ENOUGH_FILES = 20;
 const READ_AHEAD = 4;
 const SHORTEST_PART = 3;
 const WORDS_TRIED = 4;
+/** The highest bit of a path's rank. */
+const IN_TESTS = 4;
 const SEGMENT_END = /::|\./g;
 
-/** The units of that name below a directory. Code outside tests wins, then code that is not excluded, then definitions. */
+/**
+ * The units of that name below a directory. Code outside tests wins, then code outside examples, then code that is not
+ * excluded, and then definitions.
+ */
 export async function findNamedUnits(code: CodeReader, name: string, directory: string): Promise<NameMatches> {
   const words = splitWords(name);
   const word = words.at(-1);
@@ -60,7 +65,8 @@ export async function findNamedUnits(code: CodeReader, name: string, directory: 
     paths.length <= FEW_FILES || !!mentions?.get(path)?.some((line) => mayDefine(line, (each) => each === word, path));
   const { true: likely = [], false: unlikely = [] } = Object.groupBy(paths, (path) => `${isLikely(path)}` as const);
   const excluded = await code.findExcluded(likely);
-  const rankPath = (path: string): number => 2 * Number(TEST_FILE.test(path)) + Number(excluded.has(path));
+  const rankPath = (path: string): number => 
+    (TEST_FILE.test(path) ? IN_TESTS : 0) + (EXAMPLE_FILE.test(path) ? 2 : 0) + Number(excluded.has(path));
 
   const matches: Match[] = [];
   const ranked = Map.groupBy(
@@ -131,7 +137,7 @@ function matchInFile(file: SourceFile, name: string, pathRank: number): Match[] 
       // After a qualifier, `list.Run` is the package's own Run before it is a method of that name.
       const isMember = cut > 0 && unit.name.split("::").length > splitWords(name.slice(cut)).length;
       const losses = [cut > 0, isMember, last === owner, isDeclaration(file, unit)].map(Number);
-      return { file, unit, rank: [TEST_MODULE.test(unit.name) ? pathRank | 2 : pathRank, ...losses, distance] };
+      return { file, unit, rank: [TEST_MODULE.test(unit.name) ? pathRank | IN_TESTS : pathRank, ...losses, distance] };
     });
   }
   return [];

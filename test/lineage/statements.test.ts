@@ -100,10 +100,10 @@ describe("a statement that was fixed, and then only handled mechanically", () =>
       "Extract: moved trim.ts",
     ]);
     const behind = repo.json("read", "idle.ts", "--lines", "2:6").commits;
-    expect(behind.map(({ subject, lines }) => [subject, lines])).toEqual([
-      ["Extract", 5],
-      ["Fix resets by the broker", 2],
-      ["Close idle sockets", 3],
+    expect(behind.map(({ subject, lines, wrote }) => [subject, lines, wrote])).toEqual([
+      ["Extract", 5, undefined],
+      ["Fix resets by the broker", 0, 2],
+      ["Close idle sockets", 0, 3],
     ]);
   });
 

@@ -62,7 +62,7 @@ export const ReadSchema = v.object({
   cross_cutting: v.array(
     v.object({ description: v.string(), regions: v.array(v.object(PLACE_FIELDS)), commit: v.string() }),
   ),
-  commits: v.array(v.object({ ...CommitSchema.entries, lines: v.nullable(v.number()) })),
+  commits: v.array(v.object({ ...CommitSchema.entries, lines: v.nullable(v.number()), wrote: v.optional(v.number()) })),
   stats: v.object({ commits_examined: v.number(), annotations_found: v.number(), regions_returned: v.number() }),
   /** What `--max-tokens` left out. */
   trimmed: v.optional(STRINGS),
@@ -92,7 +92,7 @@ export function toReadResult(parts: readonly ScoredPart[], regions: RegionResult
     ...toCommentsResult(parts.flatMap(({ comments }) => comments)),
     dependencies_on_this: rankDependents(parts.flatMap(({ assumptions }) => assumptions)).map(toDependentResult),
     cross_cutting: uniqueBy(concerns, (concern) => JSON.stringify([concern.description, concern.regions])),
-    commits: commits.map(({ commit, lines }) => ({ ...toCommitResult(commit, config), lines })),
+    commits: commits.map(({ commit, ...share }) => ({ ...toCommitResult(commit, config), ...share })),
     stats: {
       commits_examined: commits.length,
       annotations_found: new Set(parts.flatMap(({ notes }) => notes.map(({ commit }) => commit))).size,

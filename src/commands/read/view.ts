@@ -46,12 +46,12 @@ export function readView(result: ReadResult): ui.Block[] {
     commits.length > 0 && ui.heading(commits[0]?.lines === null ? "Latest commits" : "Commits behind these lines"),
     commits
       .slice(0, COMMITS_SHOWN)
-      .map(({ commit, subject, timestamp, author, lines, body }) =>
+      .map(({ commit, subject, timestamp, author, lines, wrote, body }) =>
         ui.item(
           commitTitle(commit, subject),
           null,
           ui.paragraph(
-            ui.dim([dayOf(timestamp), author, ...(lines === null ? [] : [counted(lines, "line")])].join(" · ")),
+            ui.dim([dayOf(timestamp), author, ...(lines === null ? [] : [wrote ? `first wrote ${counted(wrote, "line")}` : counted(lines, "line")])].join(" · ")),
           ),
           bodyView(body),
         ),

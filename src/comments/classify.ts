@@ -10,6 +10,9 @@ export interface Classified {
   readonly index: number;
 }
 
+/** A constraint with less weight has only a plain "must", which mostly describes one argument. */
+export const STRONG_WEIGHT = 0.5;
+
 type Rule = readonly [weight: number, pattern: RegExp];
 
 const EDIT =

@@ -33,20 +33,30 @@ export interface CommentSource {
    * the constraints, reasons and links in and above them. For a file or directory: its constraints and links.
    */
   commentsOn(scope: Scope): Promise<CodeComment[]>;
+  /** The first paragraph of the comment that documents a whole file. */
+  headerOf(path: string): Promise<string | undefined>;
   /** Every link with an end in one of these files. */
   linksTouching(paths: readonly string[]): Promise<Link[]>;
 }
 
 /** How many of a directory's files are parsed for their constraints: those whose lines promise the strongest. */
 const DIRECTORY_FILES = 12;
-/** A plain "must" mostly describes one argument, which says little about a whole directory. */
-const DIRECTORY_MIN_RANK = 0.5;
+/** This leaves out a plain "must", and all but the most emphatic rules within functions. */
+const DIRECTORY_MIN_RANK = 0.54;
 
 export function openComments(workspace: Workspace, snapshot: Snapshot): CommentSource {
   const files = openFiles(workspace, snapshot);
   return {
     commentsOn: async (scope) =>
       rankComments(await (scope.kind === "directory" ? rateDirectory(files, scope.path) : rateFile(files, scope))),
+    async headerOf(path) {
+      const headers = (await files.commented(path))?.blocks.filter(({ position }) => position === "header") ?? [];
+      const sentences = headers.map(splitSentences).find(({ length }) => length > 0);
+      return sentences
+        ?.filter(({ paragraph }) => paragraph === 0)
+        .map(({ text }) => text)
+        .join(" ");
+    },
     linksTouching: (paths) => findLinksTouching(files, paths),
   };
 }

@@ -1,11 +1,12 @@
 /** Chooses and ranks the comments on a scope, from blocks and links that are already read. It does no I/O. */
 
-import { TEST_FILE } from "../languages/patterns.ts";
+import { EXAMPLE_FILE, TEST_FILE, TEST_MODULE } from "../languages/patterns.ts";
 import { type FileScope, overlap, rangesOf, unitsIn } from "../source/scope.ts";
 import { compareText, uniqueBy } from "../support/collections.ts";
-import type { LineRange } from "../syntax/unit.ts";
+import { unitAtLine } from "../syntax/anchors.ts";
+import type { LineRange, Unit } from "../syntax/unit.ts";
 import type { Block } from "./blocks.ts";
-import { classify } from "./classify.ts";
+import { classify, STRONG_WEIGHT } from "./classify.ts";
 import type { Link } from "./links.ts";
 import { findIfChange } from "./mentions.ts";
 import { ADJACENT, rateCloseness } from "./nearby.ts";
@@ -31,11 +32,13 @@ export interface Rated extends CodeComment {
   readonly rank: number;
 }
 
+/** A whole file has many comments to show, so each gets fewer characters. */
+const BRIEF_LENGTH = 160;
 const LINK_WEIGHT = { lint: 1, sync: 0.95, copy: 0.75 };
 
 /** Rates how closely each block belongs to the scope, from 0 to 1. */
 export function rateBlocks(scope: FileScope, blocks: readonly Block[]): (block: Block) => number {
-  if (scope.kind === "file") return () => 1;
+  if (scope.kind === "file") return (block) => rateReach(scope.file.units, block);
   if (scope.kind === "lines") return rateCloseness(scope.file.text, blocks, scope.lines);
   const ranges = unitsIn(scope).map(({ lines }) => lines);
   return ({ lines, subject, position }) => {
@@ -43,6 +46,14 @@ export function rateBlocks(scope: FileScope, blocks: readonly Block[]): (block: 
     if (scope.units.some((unit) => unit.lines.start === subject?.start)) return 1;
     return ranges.some((range) => overlap(range, lines) || range.start === subject?.start) ? 0.9 : 0;
   };
+}
+
+/** How much of its file a block speaks for. One within a function is mostly about the next few lines. */
+function rateReach(units: readonly Unit[], { lines, position }: Block): number {
+  const unit = unitAtLine(units, lines.start);
+  if (unit && TEST_MODULE.test(unit.name)) return 0.2;
+  if (position === "doc") return 0.8;
+  return unit?.type === "function" || unit?.type === "method" ? 0.6 : 1;
 }
 
 /** The constraints and reasons among the blocks. A block that states one of `links` is shown as that link instead. */
@@ -61,7 +72,10 @@ export function rateComments(scope: FileScope, blocks: readonly Block[], links: 
     const { kind, weight, index } = found;
     // The reasons in a function's documentation, or anywhere in a file, are mostly about other lines.
     if (kind === "reason" && (scope.kind === "file" || closeness <= 0.1)) return [];
-    const quoted = quote(sentences, index);
+    // So is a plain "must" there, or in a function of the file.
+    const isRemote = closeness <= 0.1 || (scope.kind === "file" && closeness < 1);
+    if (isRemote && weight < STRONG_WEIGHT) return [];
+    const quoted = quote(sentences, index, scope.kind === "file" ? BRIEF_LENGTH : undefined);
     const last = sentences[index]?.line ?? quoted.line;
     if (linkLines.some((line) => line >= quoted.line && line <= last)) return [];
     const rank =
@@ -85,9 +99,9 @@ export function rateLink(link: Link, direction: "outgoing" | "incoming"): Rated 
   return { ...comment, kind: "link", target, link: { ...link, direction }, rank };
 }
 
-/** Best first. Tests come last, and a constraint that is repeated word for word is kept once. */
+/** Best first. Tests and examples come last, and a constraint that is repeated word for word is kept once. */
 export function rankComments(comments: readonly Rated[]): CodeComment[] {
-  const rankOf = ({ rank, file }: Rated): number => (TEST_FILE.test(file) ? rank / 3 : rank);
+  const rankOf = ({ rank, file }: Rated): number => (TEST_FILE.test(file) || EXAMPLE_FILE.test(file) ? rank / 3 : rank);
   const ranked = comments.toSorted((a, b) => rankOf(b) - rankOf(a) || compareText(a.file, b.file) || a.line - b.line);
   const keyOf = ({ file, line, text, link }: Rated): string => (link ? JSON.stringify([file, line, link.to]) : text);
   return uniqueBy(ranked, keyOf).map(({ rank: _, ...comment }) => comment);

@@ -54,13 +54,13 @@ function splitParagraph(rows: readonly Quote[], paragraph: number): Sentence[] {
 }
 
 /** A short block whole. Of a long one, the sentence at `index` with as much of its paragraph as fits. */
-export function quote(sentences: readonly Sentence[], index: number): Quote {
+export function quote(sentences: readonly Sentence[], index: number, length = QUOTE_LENGTH): Quote {
   const join = (from: number, to: number): string =>
     sentences
       .slice(from, to + 1)
       .map(({ text }) => text)
       .join(" ");
-  const fits = (from: number, to: number): boolean => join(from, to).length <= QUOTE_LENGTH;
+  const fits = (from: number, to: number): boolean => join(from, to).length <= length;
   const isNear = (at: number): boolean => sentences[at]?.paragraph === sentences[index]?.paragraph;
   let [from, to] = fits(0, sentences.length - 1) ? [0, sentences.length - 1] : [index, index];
   if (isNear(from - 1) && fits(from - 1, to)) from--;

@@ -71,9 +71,13 @@ const HALF_LIFE_SECONDS = 2 * 365 * 24 * 60 * 60;
 const MIN_SHARE = 0.1;
 const BOT = /\[bot\]$|[\s-]bot$|^(?:dependabot|renovate|github.actions)\b/i;
 
-/** Who to ask: those with the most commits first, where a commit counts half as much for every two years of age. */
+/** A commit counts half as much for every two years by which it is older than the newest. */
+export function weighAge(time: number, [newest]: readonly Activity[]): number {
+  return 0.5 ** (((newest?.time ?? time) - time) / HALF_LIFE_SECONDS);
+}
+
+/** Who to ask: those with the most recent commits first. */
 export function rankPeople(activity: readonly Activity[]): Person[] {
-  const newest = Math.max(...activity.map(({ time }) => time));
   // People change how they spell their name, and few projects keep a `.mailmap`.
   const latestNames = new Map(activity.toReversed().flatMap(({ email, author }) => (email ? [[email, author]] : [])));
   const byAuthor = Map.groupBy(
@@ -84,7 +88,7 @@ export function rankPeople(activity: readonly Activity[]): Person[] {
     .map(([name, commits]) => ({
       name,
       times: commits.map(({ time }) => time),
-      weight: commits.reduce((sum, { time }) => sum + 0.5 ** ((newest - time) / HALF_LIFE_SECONDS), 0),
+      weight: commits.reduce((sum, { time }) => sum + weighAge(time, activity), 0),
     }))
     .sort((a, b) => b.weight - a.weight || compareText(a.name, b.name));
   return ranked
@@ -104,16 +108,22 @@ export function countChanges(
   return (group) => changes.get(group)?.length ?? 0;
 }
 
+export interface BusyPath {
+  readonly path: string;
+  readonly commits: number;
+}
+
+/** Where a folder has this share of the files, the folder says nothing, and its children are ranked in its place. */
+const DOMINANT_SHARE = 0.8;
+
 /** The files and folders directly in a directory, those with the most commits first. */
 export function rankChildren(directory: string, files: readonly string[], activity: readonly Activity[]): BusyPath[] {
   const depth = directory === "." ? 0 : directory.split("/").length;
   const childOf = (path: string): string => path.split("/", depth + 1).join("/");
+  const children = [...Map.groupBy(files, childOf)];
+  const dominant = children.find(([path, below]) => below[0] !== path && below.length >= files.length * DOMINANT_SHARE);
+  if (dominant) return rankChildren(...dominant, activity);
   const count = countChanges(activity, childOf);
-  const children = unique(files.map(childOf)).map((path) => ({ path, commits: count(path) }));
-  return children.length > 1 ? children.filter(({ commits }) => commits > 1).sort((a, b) => b.commits - a.commits) : [];
-}
-
-export interface BusyPath {
-  readonly path: string;
-  readonly commits: number;
+  const ranked = children.map(([path]) => ({ path, commits: count(path) })).sort((a, b) => b.commits - a.commits);
+  return ranked.length > 1 ? ranked.filter(({ commits }) => commits > 1) : [];
 }

@@ -8,21 +8,25 @@ import { isWithin } from "../support/paths.ts";
 import { decodeSource } from "../syntax/text.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { findHeadings, MARKDOWN, README } from "./markdown.ts";
 
 /** A place in a Markdown file that names the code. */
 export interface DocumentMention {
   readonly file: string;
   readonly line: number;
-  /** The heading above that line. */
+  /** The heading above that line, or the document's title if it names the code throughout. */
   readonly title: string;
 }
 
-const MARKDOWN = /\.(?:md|mdx|markdown)$/i;
 /** These name nearly everything once, and explain none of it. */
-const CHANGE_LOG = /(?:^|\/)(?:change(?:log|s|set)|history|news|release[-_ ]?notes|relnotes|\.changeset)[^/]*(?:\/|$)/i;
+const CHANGE_LOG = /(?:^|\/)(?:change(?:log|s|set)|history|news|releas(?:e|ing)|relnotes|\.changeset)[^/]*(?:\/|$)/i;
 /** A name that is unlikely to be an ordinary word: `camelCase` or `snake_case`. */
 const DISTINCTIVE_NAME = /^(?=.{8})\w*(?:[a-z][A-Z]|[a-z]_[a-z])\w*$/;
+/** Most projects have these, and they say nothing about the code. */
+const FORMALITY = /(?:^|\/)(?:licen[cs]e|code[-_]of[-_]conduct|authors|pull_request_template)\.\w+$/i;
 const PATH_WEIGHT = 3;
+/** With this many mentions, the code is a topic of the whole document. */
+const MENTIONS_OF_TOPIC = 4;
 
 /** The documents in a directory, then those that mention its path or the given names, the most mentions first. */
 export async function findDocuments(
@@ -33,7 +37,9 @@ export async function findDocuments(
   limit: number,
 ): Promise<DocumentMention[]> {
   const all = await snapshot.filesUnder(".");
-  const documents = all.filter((file) => MARKDOWN.test(file) && !CHANGE_LOG.test(file) && file !== path);
+  const documents = all.filter(
+    (file) => MARKDOWN.test(file) && !CHANGE_LOG.test(file) && !FORMALITY.test(file) && file !== path,
+  );
   const spelling = path === "." ? undefined : shortestSpelling(path, all);
   const terms = [spelling, ...names.filter((name) => DISTINCTIVE_NAME.test(name))].filter(isDefined);
   const query = { pattern: terms.map(escapePattern).join("|"), flags: ["-w"] };
@@ -48,14 +54,15 @@ export async function findDocuments(
     .map(([file, lines]) => ({
       file,
       line: (lines.find(namesPath) ?? lines[0])?.line ?? 1,
+      isWhole: lines.length >= MENTIONS_OF_TOPIC,
       weight: lines.length + PATH_WEIGHT * lines.filter(namesPath).length,
     }))
     .sort((a, b) => b.weight - a.weight || compareText(a.file, b.file));
-  const isReadme = (file: string): number => Number(/^readme\./i.test(posix.basename(file)));
+  const isReadme = (file: string): number => Number(README.test(posix.basename(file)));
   const own = documents
     .filter((file) => kind === "directory" && posix.dirname(file) === path)
     .sort((a, b) => isReadme(b) - isReadme(a))
-    .map((file) => ({ file, line: 1 }));
+    .map((file) => ({ file, line: 1, isWhole: true }));
 
   const candidates = uniqueBy([...own, ...mentions], ({ file }) => file);
   const excluded = await findExcluded(
@@ -66,7 +73,11 @@ export async function findDocuments(
   const titled = candidates
     .filter(({ file }) => !excluded.has(file))
     .slice(0, limit)
-    .map(async ({ file, line }) => ({ file, line, title: await findTitle(snapshot, file, line) }));
+    .map(async ({ file, line, isWhole }) => ({
+      file,
+      line,
+      title: await findTitle(snapshot, file, isWhole ? 0 : line),
+    }));
   return Promise.all(titled);
 }
 
@@ -81,19 +92,10 @@ function shortestSpelling(path: string, files: readonly string[]): string {
   return /[./]/.test(path) ? path : `${path}/`;
 }
 
-/** The nearest heading at or above a line, or else the file's first. */
+/** The nearest heading at or above a line, or else the file's title. */
 async function findTitle(snapshot: Snapshot, file: string, line: number): Promise<string> {
   const bytes = (await snapshot.read(file))?.bytes;
   const headings = findHeadings((bytes && decodeSource(bytes)) ?? "");
-  return (headings.findLast((heading) => heading.line <= line) ?? headings[0])?.title ?? posix.basename(file);
-}
-
-function findHeadings(text: string): { line: number; title: string }[] {
-  let isInCode = false;
-  return text.split("\n").flatMap((line, index, lines) => {
-    if (/^\s*(?:```|~~~)/.test(line)) isInCode = !isInCode;
-    const underlined = /^={3,}\s*$/.test(lines[index + 1] ?? "") ? line.trim() : undefined;
-    const title = isInCode ? undefined : (/^#{1,6} +(.+?)[ #]*$/.exec(line)?.[1] ?? underlined);
-    return title ? [{ line: index + 1, title: title.replace(/\s*<[^>]*>/g, "") }] : [];
-  });
+  const heading = headings.findLast((each) => each.line <= line) ?? headings.find(({ isTitle }) => isTitle);
+  return heading?.title ?? posix.basename(file);
 }

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { certainUses } from "../graph/callers.ts";
 import type { Graph, GraphNode, GraphUnit } from "../graph/graph.ts";
-import { isTest } from "../languages/patterns.ts";
+import { EXAMPLE_FILE, isTest } from "../languages/patterns.ts";
 import { ownerName } from "../lineage/units/changes.ts";
 import type { UnitName } from "../lineage/units/identity.ts";
 import { compareText, unique, uniqueBy } from "../support/collections.ts";
-import { isWithin } from "../support/paths.ts";
+import { directoriesAbove, isWithin } from "../support/paths.ts";
 import { bareName } from "../syntax/anchors.ts";
 import type { UnitType } from "../syntax/unit.ts";
 
@@ -56,8 +56,27 @@ export function rankEntryPoints(path: string, files: readonly string[], graph: G
     .map(({ unit: { file, anchor, doc }, count }) => ({ file, anchor, users: count, doc }));
 }
 
-/** The other units that certainly use this one, tests aside. */
+/** A file or folder beside the target, or beside a folder above it. */
+export interface Client {
+  readonly path: string;
+  /** How many of its files use the target. */
+  readonly files: number;
+}
+
+/** The code outside that uses the target, that with the most such files first. */
+export function rankClients(path: string, files: readonly string[], graph: Graph): Client[] {
+  const users = files.flatMap((file) => graph.fileUnits(file)).flatMap((unit) => findUsers(graph, unit));
+  const outside = unique(users.map(({ file }) => file)).filter((file) => !isWithin(file, path));
+  const branchOf = (file: string): string =>
+    [file, ...directoriesAbove(file)].findLast((each) => !isWithin(path, each)) ?? file;
+  return [...Map.groupBy(outside, branchOf)]
+    .map(([branch, group]) => ({ path: group.length === 1 ? (group[0] ?? branch) : branch, files: group.length }))
+    .sort((a, b) => b.files - a.files || compareText(a.path, b.path));
+}
+
+/** The other units that certainly use this one, tests and examples aside. */
 export function findUsers(graph: Graph, unit: GraphNode): GraphNode[] {
   const users = certainUses(graph, unit).map(({ from }) => from);
-  return uniqueBy(users, ({ id }) => id).filter((user) => user.id !== unit.id && !isTest(user));
+  const isExample = ({ file }: GraphNode): boolean => EXAMPLE_FILE.test(file) && !EXAMPLE_FILE.test(unit.file);
+  return uniqueBy(users, ({ id }) => id).filter((user) => user.id !== unit.id && !isTest(user) && !isExample(user));
 }

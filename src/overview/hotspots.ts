@@ -6,7 +6,7 @@ import type { Lineage } from "../lineage/index.ts";
 import type { UnitName } from "../lineage/units/identity.ts";
 import type { CodeReader } from "../source/index.ts";
 import type { SourceFile } from "../source/source-file.ts";
-import { unique } from "../support/collections.ts";
+import { uniqueBy } from "../support/collections.ts";
 import { memoize } from "../support/lazy.ts";
 import type { Unit } from "../syntax/unit.ts";
 import { type Activity, countChanges } from "./activity.ts";
@@ -29,11 +29,11 @@ export interface SurvivingFix {
 /** Each costs a blame. */
 const FILES_BLAMED = 10;
 const MOST_FIXED = 4;
-const MOST_CALLED = 3;
+const MOST_CALLED = 2;
 const MIN_FIXES = 2;
-const MIN_CALLERS = 4;
+const MIN_CALLERS = 6;
 /** A shorter function is an accessor or the like, however many call it. */
-const MIN_LINES = 5;
+const MIN_LINES = 8;
 
 /** Blames the files that fixes changed most often. */
 export async function findSurvivingFixes(
@@ -82,7 +82,9 @@ export function rankHotspots(fixes: readonly SurvivingFix[], files: readonly str
   const mostCalled = hotspots
     .filter(({ callers, lines }) => callers >= MIN_CALLERS && lines >= MIN_LINES)
     .sort((a, b) => b.callers - a.callers);
-  return unique([...mostFixed.slice(0, MOST_FIXED), ...mostCalled.slice(0, MOST_CALLED)]).map(
+  // A getter and its setter, or two overloads, are one function to the reader.
+  const nameOf = ({ file, anchor }: Hotspot): string => `${file} ${anchor.replace(/@\d+$/, "")}`;
+  return uniqueBy([...mostFixed.slice(0, MOST_FIXED), ...mostCalled.slice(0, MOST_CALLED)], nameOf).map(
     ({ lines: _, ...hotspot }) => hotspot,
   );
 }

@@ -9,7 +9,7 @@ import type { Explanation, Reason } from "../lineage/statements/index.ts";
 import { unique } from "../support/collections.ts";
 import { bareName } from "../syntax/anchors.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { Activity } from "./activity.ts";
+import { type Activity, weighAge } from "./activity.ts";
 import type { SurvivingFix } from "./hotspots.ts";
 
 interface OverviewReason extends Reason {
@@ -30,13 +30,19 @@ interface Evidence {
 
 const FIRST_REVERTS = 2;
 /** What was reverted this long before the latest change seldom still applies. */
-const REVERT_AGE_SECONDS = 5 * 365 * 24 * 60 * 60;
+const REVERT_AGE_SECONDS = 3 * 365 * 24 * 60 * 60;
+/** A longer fix is no more telling, and is often a feature. */
+const MAX_LINES_COUNTED = 20;
+/** A fix whose message has a body can say what went wrong. */
+const EXPLAINED_WEIGHT = 1.5;
+/** This many lines of a fix are followed, to learn whether it wrote them. */
+const LINES_CHECKED = 5;
 /** A commit that changes more files is not about these in particular. */
 const SWEEP_FILES = 30;
 
 /**
  * The commits that explain a file or directory. The newest reverts come first, since they say what was tried and did
- * not work. Then come the fixes that wrote the most of today's lines. Only a file has an origin.
+ * not work. Then come the recent fixes that wrote the most of today's lines. Only a file has an origin.
  */
 export async function explainFiles(
   { files, activity, fixes, limit }: Evidence,
@@ -44,15 +50,22 @@ export async function explainFiles(
   lineage: Lineage,
 ): Promise<FileExplanation> {
   const byCommit = Map.groupBy(fixes, ({ commit }) => commit.id);
-  const countLines = (id: string): number => byCommit.get(id)?.flatMap(({ lines }) => lines).length ?? 0;
-  const largestFirst = fixes
-    .flatMap(({ commit }) => (classifyMessage(commit) === "fix" ? commit.id : []))
-    .sort((a, b) => countLines(b) - countLines(a));
+  const ranked = [...byCommit.values()]
+    .flatMap((group) => group.slice(0, 1).map(({ commit }) => ({ commit, group })))
+    .filter(({ commit }) => classifyMessage(commit) === "fix")
+    .map(({ commit, group }) => {
+      const size = Math.sqrt(Math.min(MAX_LINES_COUNTED, group.flatMap(({ lines }) => lines).length));
+      const message = excerptMessage(commit, []) === "" ? 1 : EXPLAINED_WEIGHT;
+      return { id: commit.id, weight: size * message * weighAge(commit.committedAt, activity) };
+    })
+    .sort((a, b) => b.weight - a.weight)
+    .map(({ id }) => id);
   const reverts = findStandingReverts(activity, new Set(files));
   const ids: string[] = [];
-  for (const id of unique([...reverts.slice(0, FIRST_REVERTS), ...largestFirst, ...reverts])) {
+  for (const id of unique([...reverts.slice(0, FIRST_REVERTS), ...ranked, ...reverts])) {
     if (limit > 0 && ids.length === limit) break;
-    if (!(await isSweep(workspace, id))) ids.push(id);
+    if (await isSweep(workspace, id)) continue;
+    if (reverts.includes(id) || (await wroteLines(lineage, byCommit.get(id) ?? []))) ids.push(id);
   }
 
   // The oldest commit of a shallow clone seems to add every file.
@@ -95,6 +108,18 @@ function findStandingReverts(activity: readonly Activity[], files: ReadonlySet<s
 async function isSweep({ repo }: Workspace, commit: string): Promise<boolean> {
   const parent = await repo.objects.idOf(`${commit}^`);
   return !parent || (await unlessUnreadable(changedFiles(repo, parent, commit), [])).length > SWEEP_FILES;
+}
+
+/** Blame also names a commit that only moved, reformatted or renamed the lines, or that `.git-blame-ignore-revs` lists. */
+async function wroteLines(lineage: Lineage, fixes: readonly SurvivingFix[]): Promise<boolean> {
+  const [largest] = fixes.toSorted((a, b) => b.lines.length - a.lines.length);
+  const start = largest?.lines[0];
+  if (!largest || !start) return false;
+  const { file } = largest;
+  const run = largest.lines.filter((line, index) => index < LINES_CHECKED && line === start + index);
+  const lines = { start, end: start + run.length - 1 };
+  const writers = await lineage.writers({ kind: "lines", path: file.path, file, lines });
+  return run.some((line) => !writers[line - 1]?.hides);
 }
 
 /** A subject such as "Revert #123" does not say what failed, but the subject of that change does. */

@@ -51,7 +51,13 @@ export function readView(result: ReadResult): ui.Block[] {
           commitTitle(commit, subject),
           null,
           ui.paragraph(
-            ui.dim([dayOf(timestamp), author, ...(lines === null ? [] : [wrote ? `first wrote ${counted(wrote, "line")}` : counted(lines, "line")])].join(" · ")),
+            ui.dim(
+              [
+                dayOf(timestamp),
+                author,
+                ...(lines === null ? [] : [wrote ? `first wrote ${counted(wrote, "line")}` : counted(lines, "line")]),
+              ].join(" · "),
+            ),
           ),
           bodyView(body),
         ),

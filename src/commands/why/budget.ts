@@ -23,6 +23,8 @@ type List =
   | "documents"
   | "companions"
   | "busiest"
+  | "used_by"
+  | "tests"
   | "people";
 
 /** Drops the last item of a list that has more than `keep`. */
@@ -33,7 +35,8 @@ function shorten(list: List, noun: string, keep: number, plural?: string): Cut<W
 /** In order of importance, least first. The best note, comment and reason always stay. */
 const CUTS: readonly Cut<WhyResult>[] = [
   ["note's reasoning", ({ notes }) => dropReasoning(notes), "notes' reasonings"],
-  shorten("comments", "comment", 4),
+  shorten("comments", "comment", 3),
+  shorten("tests", "test", 2),
   shorten("companions", "companion", 1),
   shorten("documents", "document", 2),
   shorten("hotspots", "hotspot", 3),
@@ -44,6 +47,9 @@ const CUTS: readonly Cut<WhyResult>[] = [
   shorten("reasons", "reason", 2),
   shorten("comments", "comment", 1),
   shorten("people", "person", 1, "people"),
+  shorten("tests", "test", 0),
+  shorten("used_by", "user", 0),
+  ["description", (result) => result.about && delete result.about],
   shorten("busiest", "busy path", 0),
   shorten("companions", "companion", 0),
   shorten("documents", "document", 0),

@@ -67,13 +67,16 @@ export const command = defineCommand({
     const whole: WhyResult = {
       ...echoTarget(scope),
       kind: scope.kind === "units" ? "unit" : scope.kind,
-      excerpt: scope.kind === "lines" ? quoteLines(scope) : undefined,
+      excerpt: scope.kind === "lines" && target.kind === "lines" ? quoteLines(scope, target.lines.start) : undefined,
+      about: overview?.about,
       notes: await describeNotes(notes.slice(0, LISTED.notes), 0, ports),
       dependents: rankDependents(answer.assumptions).map(toDependentResult),
       comments: answer.comments.slice(0, LISTED.comments).map(toCommentResult),
       ...toHistoryFields(overview ?? answer.explanation ?? { reasons: [] }, workspace.config),
       hotspots: [...(overview?.hotspots ?? [])],
       entry_points: [...(overview?.entryPoints ?? [])],
+      used_by: [...(overview?.clients ?? [])],
+      tests: [...(overview?.tests ?? [])],
       busiest: [...(overview?.busiest ?? [])],
       people: [...(overview?.people ?? [])],
       owners: [...(overview?.owners ?? [])],
@@ -104,9 +107,15 @@ function rankForWhy(notes: ScoredPart["notes"]): ScoredPart["notes"] {
   return rankNotes(notes.filter(({ place }) => place.match !== "gone")).sort((a, b) => constrains(b) - constrains(a));
 }
 
-function quoteLines({ file, lines }: FileScope & { kind: "lines" }): WhyResult["excerpt"] {
-  const quoted = file.text.split("\n", Math.min(lines.end, lines.start + LISTED.lines - 1)).slice(lines.start - 1);
-  const indent = Math.min(...quoted.filter((line) => /\S/.test(line)).map((line) => line.search(/\S/)));
+/** The first lines, or in a long statement those that lead up to the `asked` one. */
+function quoteLines({ file, lines }: FileScope & { kind: "lines" }, asked: number): WhyResult["excerpt"] {
+  const line = Math.max(lines.start, asked - LISTED.lines + 1);
+  const quoted = file.text.split(/\r?\n/, Math.min(lines.end, line + LISTED.lines - 1)).slice(line - 1);
+  const indent = Math.min(...quoted.map((text) => text.search(/\S/)).filter((column) => column >= 0));
   const unit = unitAtLine(file.units, lines.start);
-  return { text: quoted.map((line) => line.slice(indent)).join("\n"), unit: unit ? anchorOf(unit, file.units) : null };
+  return {
+    text: quoted.map((text) => text.slice(indent)).join("\n"),
+    line,
+    unit: unit ? anchorOf(unit, file.units) : null,
+  };
 }

@@ -13,8 +13,10 @@ const { body: _body, ...COMMIT_FIELDS } = CommitSchema.entries;
 export const WhySchema = v.object({
   ...QUERY_FIELDS,
   kind: v.picklist(["lines", "unit", "file", "directory"]),
-  /** For lines: the first of them, and the unit that they are in. */
-  excerpt: v.optional(v.object({ text: v.string(), unit: v.nullable(v.string()) })),
+  /** For lines: a few of them, from `line` on, and the unit that they are in. */
+  excerpt: v.optional(v.object({ text: v.string(), line: v.number(), unit: v.nullable(v.string()) })),
+  /** For a file or directory: the opening of its README or of its header comment. */
+  about: v.optional(v.object({ file: v.string(), text: v.string() })),
   notes: v.array(RegionSchema),
   /** The code that, by its notes, depends on this. */
   dependents: v.array(DependentSchema),
@@ -34,6 +36,10 @@ export const WhySchema = v.object({
   ),
   hotspots: v.array(v.object({ ...PLACE_FIELDS, fixes: v.number(), callers: v.number() })),
   entry_points: v.array(v.object({ ...PLACE_FIELDS, users: v.number(), doc: v.nullable(v.string()) })),
+  /** The files and folders outside that use it, and how many of their files do. */
+  used_by: v.array(v.object({ path: v.string(), files: v.number() })),
+  /** The test files that changed with it most. */
+  tests: STRINGS,
   /** The files and folders of a directory that changed most. */
   busiest: v.array(v.object({ path: v.string(), commits: v.number() })),
   people: v.array(v.object({ name: v.string(), commits: v.number(), last: v.string() })),

@@ -12,11 +12,11 @@ import type { WhyResult } from "./result.ts";
 const REASON_LABELS = { origin: "Origin", fix: "Fix", revert: ui.warn("Revert"), change: "Change" };
 const COMMENT_LABELS = { constraint: ui.warn("Comment"), link: "Link", reason: "Comment" };
 /** In characters. A file or directory has more to show, so each of its entries gets less. */
-const LONGEST = { code: 76, subject: 110, text: 260, brief: 130, doc: 66, note: 400 };
+const LONGEST = { code: 76, subject: 110, text: 260, about: 200, brief: 170, doc: 66, note: 400 };
 const TESTS_NAMED = 2;
 
 export function whyView(result: WhyResult): ui.Block[] {
-  const { kind, excerpt, trimmed } = result;
+  const { kind, excerpt, about, trimmed } = result;
   const isWhole = kind === "file" || kind === "directory";
   const said = ui.blocks(
     result.notes.map((note) => noteView(note, result)),
@@ -28,7 +28,8 @@ export function whyView(result: WhyResult): ui.Block[] {
   const history = historyView(result, isWhole);
   return ui.blocks(
     excerpt ? ui.heading(describeLines(result), excerpt.unit && ["in ", excerpt.unit]) : targetHeading(result),
-    excerpt?.text && codeView(excerpt.text, result.query.lines),
+    excerpt?.text && codeView(excerpt, result.query.lines),
+    about && ui.field("About", truncate(about.text, LONGEST.about)),
     said,
     isWhole && unitsView(result),
     history,
@@ -42,13 +43,14 @@ function describeLines({ query: { file, lines } }: WhyResult): string {
   return lines ? `${file}:${rangeLabel(lines)}` : file;
 }
 
-function codeView(text: string, range: LineRange | undefined): ui.Block {
+function codeView({ text, line: first }: NonNullable<WhyResult["excerpt"]>, range: LineRange | undefined): ui.Block {
   const lines = text.replaceAll("\t", "  ").split("\n");
   const shown = lines.map((line) =>
     line.length > LONGEST.code ? `${line.slice(0, LONGEST.code - 1).toWellFormed()}…` : line,
   );
-  const hasMore = range !== undefined && range.end - range.start >= lines.length;
-  return ui.verbatim(`  ${shown.join("\n  ")}${hasMore ? " …" : ""}`);
+  const hasMore = range !== undefined && range.end >= first + lines.length;
+  const before = range !== undefined && range.start < first ? "…\n  " : "";
+  return ui.verbatim(`  ${before}${shown.join("\n  ")}${hasMore ? " …" : ""}`);
 }
 
 /** A place within the target is named from there, which keeps a directory's lines short. */
@@ -56,6 +58,13 @@ function nameFrom({ query, kind }: WhyResult, file: string, rest: string): strin
   if (file === query.file && rest !== "") return rest.startsWith("::") ? rest.slice(2) : `line ${rest.slice(1)}`;
   const isInside = kind === "directory" && file !== query.file && isWithin(file, query.file);
   return (isInside ? posix.relative(query.file, file) : file) + rest;
+}
+
+/** A path outside the target, from the target's folder if that is shorter. */
+function nameBeside({ query, kind }: WhyResult, path: string): string {
+  const relative = posix.relative(kind === "directory" ? query.file : posix.dirname(query.file), path);
+  const named = kind === "directory" || relative.startsWith("../") ? relative : `./${relative}`;
+  return named.length < path.length ? named : path;
 }
 
 function nameUnit(result: WhyResult, { file, anchor }: { file: string; anchor: string }): ui.Inline {
@@ -128,8 +137,12 @@ function historyView(result: WhyResult, isWhole: boolean): ui.Block[] {
 
 function unitsView(result: WhyResult): ui.Block[] {
   const busiest = result.busiest.map(({ path, commits }, index) => [
-    ui.code(posix.basename(path)),
+    ui.code(posix.relative(result.query.file, path)),
     ui.dim(` (${index === 0 ? counted(commits, "commit") : commits})`),
+  ]);
+  const clients = result.used_by.map(({ path, files }) => [
+    ui.code(nameBeside(result, path)),
+    files > 1 && ui.dim(` (${counted(files, "file")})`),
   ]);
   return ui.blocks(
     busiest.length > 0 && ui.field("Busiest", ui.joined(", ", ...busiest)),
@@ -141,28 +154,32 @@ function unitsView(result: WhyResult): ui.Block[] {
       ),
       entry.doc && ui.field("", ui.dim(`  ${truncate(entry.doc, LONGEST.doc - 4)}`)),
     ]),
-    result.hotspots.map((hotspot, index) =>
-      ui.field(
-        index === 0 ? "Hotspots" : "",
-        nameUnit(result, hotspot),
-        ui.dim(
-          `  ${hotspot.fixes > 0 ? `${counted(hotspot.fixes, "fix", "fixes")}, ` : ""}${counted(hotspot.callers, "caller")}`,
-        ),
-      ),
-    ),
+    clients.length > 0 && ui.field("Used by", ui.joined(", ", ...clients)),
+    result.hotspots.map((hotspot, index) => {
+      const { fixes, callers } = hotspot;
+      const counts = [fixes > 0 && counted(fixes, "fix", "fixes"), callers > 0 && counted(callers, "caller")];
+      const label = index === 0 ? "Hotspots" : "";
+      return ui.field(label, nameUnit(result, hotspot), ui.dim(`  ${counts.filter(Boolean).join(", ")}`));
+    }),
   );
 }
 
-function surroundingsView({ people, owners, companions, documents }: WhyResult): ui.Block[] {
+function surroundingsView(result: WhyResult): ui.Block[] {
+  const { people, owners, tests, companions, documents } = result;
   const names = people.map(({ name, commits, last }) => [name, ui.dim(` (${commits}, until ${last.slice(0, 7)})`)]);
   return ui.blocks(
+    tests.length > 0 && ui.field("Tests", ui.joined(", ", ...tests.map((test) => ui.code(nameBeside(result, test))))),
     names.length > 0 && ui.field("People", ui.joined(", ", ...names)),
     owners.length > 0 && ui.field("Owners", listSome(owners, 6)),
     companions.map(({ file, together, of }, index) =>
       ui.field(index === 0 ? "Companion" : "", ui.code(file), ui.dim(`  changed too in ${together} of ${of} commits`)),
     ),
     documents.map(({ file, line, title }, index) =>
-      ui.field(index === 0 ? "Docs" : "", ui.code(`${file}:${line}`), "  ", truncate(title, LONGEST.doc)),
+      ui.field(
+        index === 0 ? "Docs" : "",
+        ui.code(`${file}:${line}`),
+        title !== posix.basename(file) && ["  ", truncate(title, LONGEST.doc)],
+      ),
     ),
   );
 }

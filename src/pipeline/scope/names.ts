@@ -65,7 +65,7 @@ export async function findNamedUnits(code: CodeReader, name: string, directory: 
     paths.length <= FEW_FILES || !!mentions?.get(path)?.some((line) => mayDefine(line, (each) => each === word, path));
   const { true: likely = [], false: unlikely = [] } = Object.groupBy(paths, (path) => `${isLikely(path)}` as const);
   const excluded = await code.findExcluded(likely);
-  const rankPath = (path: string): number => 
+  const rankPath = (path: string): number =>
     (TEST_FILE.test(path) ? IN_TESTS : 0) + (EXAMPLE_FILE.test(path) ? 2 : 0) + Number(excluded.has(path));
 
   const matches: Match[] = [];

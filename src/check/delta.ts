@@ -11,16 +11,18 @@ export interface Edit {
 
 const TOKEN = /[\p{L}\p{N}_$]+|[()[\]{}]|["'`]|[^\s\p{L}\p{N}_$()[\]{}"'`,;]+/gu;
 const COMMENT = /^\s*(?:\/\/|\/\*|\*(?:\s|\/|$)|#(?:\s|#|:|$)).*|\s(?:\/\/|#)\s[^"'`]*$/;
-/** A comment that a compiler, type checker or linter acts on. */
-const DIRECTIVE =
-  /(?:#|\/\/|\/\*+) ?(?:(?:type|pyright|ty): ?ignore|noqa|pragma|@ts-\w+|eslint-disable|biome-ignore|nolint|go:\w+|\+build|@vite-ignore|[@#]__[A-Z_]+__)/;
+/** A comment that silences a type checker, a linter or a coverage tool, to the end of its line. */
+const SUPPRESSION =
+  /(?:#|\/\/|\/\*+) ?(?:(?:type|pyright|ty): ?ignore|noqa|pragma: no|@ts-\w+|eslint-disable|biome-ignore|nolint).*/;
+/** A comment that a compiler or bundler acts on. */
+const DIRECTIVE = /(?:#|\/\/|\/\*+) ?(?:pragma|go:\w+|\+build|@vite-ignore|[@#]__[A-Z_]+__)/;
 const WORD = /^[\p{L}\p{N}_$]+$/u;
 const BRACKET = /^[()[\]{}]$/;
 /** The order and indentation of lines decide only when a change does little else. */
 const ORDER_WEIGHT = 0.1;
 
 export function hasDirective(line: string): boolean {
-  return DIRECTIVE.test(line);
+  return DIRECTIVE.test(line) || SUPPRESSION.test(line);
 }
 
 export function tokenize(line: string): string[] {
@@ -30,6 +32,11 @@ export function tokenize(line: string): string[] {
 /** Whether an edit changes more than the spacing within lines, and comments. */
 export function changesCode(edit: Edit): boolean {
   return sizeOf(measureEdits([edit])) > 0;
+}
+
+export function changesOnlySuppressions({ before, after }: Edit): boolean {
+  const strip = (lines: readonly string[]): string[] => lines.map((line) => line.replace(SUPPRESSION, ""));
+  return !changesCode({ before: strip(before), after: strip(after) });
 }
 
 export function measureEdits(edits: readonly Edit[]): Delta {

@@ -111,6 +111,12 @@ export class Diff {
     return file ? file.after && { file: file.after.path, anchor: place.anchor } : place;
   }
 
+  /** The number that a line of the new side had on the old side, or 0 if it is new or edited. */
+  lineBefore(path: string, line: number): number {
+    const file = this.#files("after").get(path);
+    return file ? (this.#origins(file)[line - 1] ?? 0) : line;
+  }
+
   /** Where a line of the old side is now, or what took its place. In a deleted file it stays as it was. */
   lineAfter(path: string, line: number): number {
     const file = this.#files("before").get(path);

@@ -4,7 +4,16 @@ import { isAncestor } from "../../lineage/commits/ancestry.ts";
 import type { FileDiff } from "../../lineage/files/diff.ts";
 import { memoize } from "../../support/lazy.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { countNewWords, type Delta, type Edit, measureEdits, measureReversal, sizeOf, tokenize } from "../delta.ts";
+import {
+  changesOnlySuppressions,
+  countNewWords,
+  type Delta,
+  type Edit,
+  measureEdits,
+  measureReversal,
+  sizeOf,
+  tokenize,
+} from "../delta.ts";
 import type { Diff } from "../diff.ts";
 import { type Hunk, sliceLines } from "../hunks.ts";
 import { isProductCode, mayHavePriors } from "./files.ts";
@@ -45,6 +54,10 @@ export async function judgeUndoing(
   const edit = diff.editOf(file, hunks);
   const size = sizeOf(earlier);
   if (size === 0 || measureReversal(earlier, measureEdits([edit])) < MOSTLY * size) return undefined;
+  // Any other change, such as to a type or to a dependency's version, may be why the checker now says something else.
+  const reversals = rankReversals(diff, change, file, hunks).map((hunk) => diff.editOf(file, [hunk]));
+  const isCleanup = [reversals, change.hunks.map(toEdit)].some((edits) => edits.every(changesOnlySuppressions));
+  if (isCleanup && diff.files.some((each) => diff.changesCodeOf(each))) return undefined;
 
   const whole = await readWholeChange(workspace, change.commit.id);
   const essential = measureEdits([...whole].flatMap(([path, patch]) => (isProductCode(path) ? patch.map(toEdit) : [])));

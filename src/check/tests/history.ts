@@ -3,7 +3,7 @@
 import { logChangedFiles } from "../../git/path-log.ts";
 import { unlessUnreadable } from "../../git/unreadable.ts";
 import { classifyMessage } from "../../lineage/commits/kind.ts";
-import { readRecentChanges } from "../../lineage/files/companions.ts";
+import { MAX_RELATED_FILES, readRecentChanges } from "../../lineage/files/companions.ts";
 import { openLineage } from "../../lineage/index.ts";
 import { isDefined, uniqueBy } from "../../support/collections.ts";
 import { defineFact } from "../../workspace/cache.ts";
@@ -21,8 +21,6 @@ export interface History {
 /** Blame is slow, so it is only asked about the first files, and the newest fixes are enough. */
 const MAX_BLAMED = 10;
 const MAX_FIXES = 10;
-/** A fix that changes more files is a sweep. */
-const MAX_FILES = 30;
 
 const FILES = defineFact<[commit: string], string[]>("changed files");
 
@@ -46,7 +44,7 @@ export async function readHistory(workspace: Workspace, base: Snapshot, changes:
   const lists = await Promise.all(commits.map((commit) => listFiles(workspace, commit)));
   for (const [index, commit] of commits.entries()) {
     const files = lists[index] ?? [];
-    if (files.length <= MAX_FILES) for (const file of files) fixes.getOrInsert(file, commit);
+    if (files.length <= MAX_RELATED_FILES) for (const file of files) fixes.getOrInsert(file, commit);
   }
   return { together, fixes };
 }

@@ -167,5 +167,5 @@ function splitByCondition(
 }
 
 function isOnOldLine(side: NewSide, file: ParsedFile, token: SyntaxNode): boolean {
-  return side.origin(file.path, file.lineOf(token.start)) > 0;
+  return side.diff.lineBefore(file.path, file.lineOf(token.start)) > 0;
 }

@@ -35,7 +35,7 @@ export async function* judgeCallbacks(
         if (!expected || file.rules.isTolerated?.(token)) continue;
         const fits = (own: Signature): boolean =>
           canOverride({ ...own, hasReceiver: undefined }, expected, file.rules.overriding);
-        const isOld = side.origin(path, file.lineOf(token.start)) > 0;
+        const isOld = side.diff.lineBefore(path, file.lineOf(token.start)) > 0;
         if (fits(is) || (isOld && was && !fits(was))) continue;
         yield [change, side.describeUse(file, token.start, `passes it as a function of ${describeType(expected)}`)];
       }

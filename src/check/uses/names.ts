@@ -174,7 +174,7 @@ function judgeSites(
   const tokens = unique(former.sites.map(({ name }) => name)).flatMap(file.tokens);
   return tokens.flatMap((token): [SyntaxNode, string][] => {
     const line = file.lineOf(token.start);
-    const origin = side.origin(file.path, line);
+    const origin = side.diff.lineBefore(file.path, line);
     const sites = sitesAt(line, token.text);
     if (origin > 0 && !former.sites.some((old) => old.line === origin && old.name === token.text)) return [];
     if (sites.length === 0 && imported.has(line)) return [];

@@ -3,7 +3,6 @@
 import type { Graph } from "../../graph/graph.ts";
 import type { Resolution } from "../../graph/resolve/resolve.ts";
 import type { FileDiff } from "../../lineage/files/diff.ts";
-import { lineOrigins } from "../../lineage/lines/line-map.ts";
 import { lazy, memoize } from "../../support/lazy.ts";
 import { truncate } from "../../support/words.ts";
 import type { Site } from "../../syntax/facts/index.ts";
@@ -29,7 +28,6 @@ export const FIXTURE = /(?:^|\/)(?:_*(?:test)?fixtures?_*|testdata|test-data|com
 /** The new side of a diff, on which uses are judged. */
 export class NewSide {
   readonly #changed: ReadonlyMap<string, FileDiff>;
-  readonly #origins = memoize(({ before, after }: FileDiff) => lineOrigins(before?.text ?? "", after?.text ?? ""));
   readonly #addedWords = lazy(() => {
     const files = new Map<string, string[]>();
     for (const { path } of this.diff.files.filter(({ after }) => after?.language)) {
@@ -51,15 +49,9 @@ export class NewSide {
     return this.#changed.get(path);
   }
 
-  /** The number that a line had on the old side, or 0 if it is new or edited. */
-  origin(path: string, line: number): number {
-    const file = this.changed(path);
-    return file ? (this.#origins(file)[line - 1] ?? 0) : line;
-  }
-
   readonly addedText = memoize((path: string): string => {
     const lines = this.changed(path)?.after?.text.split("\n") ?? [];
-    return lines.flatMap((line, index) => (this.origin(path, index + 1) === 0 ? `${line}\n` : [])).join("");
+    return lines.flatMap((line, index) => (this.diff.lineBefore(path, index + 1) === 0 ? `${line}\n` : [])).join("");
   });
 
   /** The source files in which a new or edited line has the word. */

@@ -30,7 +30,7 @@ const ODDS_FACTOR = { tested: 0.5, test: 1.5, another: 1.5 };
 /** A file that was in every recent commit, and in at least this many, is a companion whatever else changes. */
 const ALWAYS = 10;
 /** A commit that changes more files is a sweep, which says nothing about any two of them. */
-const MAX_FILES = 30;
+export const MAX_RELATED_FILES = 30;
 /** Bounds the search when one of the files changes often and another seldom. */
 const MAX_COMMITS = 1000;
 
@@ -82,7 +82,7 @@ async function takeRecent(log: AsyncIterable<CommitFiles>, paths: readonly strin
   for await (const { files, added } of log) {
     for (const path of files.filter((file) => wanted.has(file))) {
       const commits = recent.get(path) ?? [];
-      if (files.length <= MAX_FILES) commits.push(files);
+      if (files.length <= MAX_RELATED_FILES) commits.push(files);
       if (commits.length === RECENT_CHANGES || added.includes(path)) wanted.delete(path);
     }
     if (wanted.size === 0) break;

@@ -38,8 +38,8 @@ export class Runner {
   }
 
   /** The program's own peak in MiB. What `wait` reports would count its children, so this watches Linux's /proc. */
-  async peakMemory(command: readonly string[]): Promise<number> {
-    const child = Bun.spawn([...command], { ...this.#options, stdout: "ignore" });
+  async peakMemory(command: readonly string[], stdin?: Blob): Promise<number> {
+    const child = Bun.spawn([...command], { ...this.#options, stdin, stdout: "ignore" });
     let peak = Number.NaN;
     while (child.exitCode === null && child.signalCode === null) {
       peak = highWaterMark(child.pid) ?? peak;

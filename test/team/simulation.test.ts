@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { Simulation } from "./simulation/steps.ts";
 
 // A long run: SIMULATION_STEPS=500 SIMULATION_SEEDS=1,2,3 scripts/test test/team/simulation.test.ts
-// With SIMULATION_TRACE=1 it prints each step.
+// A run that fails keeps its clones and a log of its steps, and says where.
 const steps = Number(process.env.SIMULATION_STEPS ?? 60);
 const seeds = (process.env.SIMULATION_SEEDS ?? "1").split(",").map(Number);
 
@@ -10,8 +10,7 @@ test.each(seeds)(
   `four clones lose and misplace no note in ${steps} random steps with killed processes (seed %i)`,
   (seed) => {
     const simulation = new Simulation(seed);
-    for (let step = 0; step < steps; step++) simulation.step();
-    const tally = simulation.finish();
+    const tally = simulation.run(steps);
     if (process.env.SIMULATION_STEPS) console.log(JSON.stringify({ seed, ...tally }));
     expect(tally.notes.inForce).toBeGreaterThan(0);
     expect(tally.notes.waiting).toBeLessThanOrEqual(tally.notes.written / 20);

@@ -51,8 +51,11 @@ export class Model {
     return stored;
   }
 
-  /** Once every clone is on the same commit and has the same notes. Returns what became of the notes. */
-  checkOutcome(clones) {
+  /**
+   * Once every clone is on the same commit and has the same notes. Returns what became of the notes. `repairs` holds
+   * each clone's last answer from `repair`.
+   */
+  checkOutcome(clones, repairs) {
     const [first] = clones;
     const landed = new Set(
       [...first.git("log", "-p", "--format=").matchAll(/^\+ {2}use\((\d+)\)/gm)].map(([, n]) => Number(n)),
@@ -66,7 +69,7 @@ export class Model {
     const isLanded = ({ edits }: Written) => edits.length === 0 || edits.some((edit) => landed.has(edit));
 
     // A note may wait for someone to place it only where no clone has a commit of it left to compare.
-    const unplaced = new Set(first.json("repair").unplaced.map(({ commit }) => commit));
+    const unplaced = new Set(repairs.get(first).unplaced.map(({ commit }) => commit));
     const isCommitGone = (commit) =>
       clones.every((clone) => clone.exec(["git", "cat-file", "-e", commit]).status !== 0);
     const inForce = new Set(first.json("read", ".", "--rev", "HEAD", "--max-regions", "0").regions.map(noteNumber));
@@ -99,12 +102,14 @@ export class Model {
         if (edits.length > 0)
           expect([noteNumber(region), region.status === "reverted"]).toEqual([noteNumber(region), isUndone]);
       }
-      // The note of a discarded edit is still pending where it was written, and that of a dropped commit is on that commit.
+      // The note of a discarded edit is listed where it was written, and that of a dropped commit is on that commit.
       const discarded = abandoned.filter(
         ([number, note]) => note.clone === clone && !stored.some((each) => each.number === number),
       );
-      expect(new Set(pending.map(noteNumber))).toEqual(new Set(discarded.map(([number]) => number)));
-      expect(pending.filter(({ status }) => status !== "reverted")).toEqual([]);
+      const listed = new Set(repairs.get(clone).warnings?.map((text) => Number(/"rule (\d+)"/.exec(text)?.[1])));
+      expect(listed).toEqual(new Set(discarded.map(([number]) => number)));
+      // A query shows it too, unless its worktree was removed.
+      expect(pending.filter((each) => each.status !== "reverted" || !listed.has(noteNumber(each)))).toEqual([]);
 
       const ask = (...flags) => clone.json("deps", "lib.ts", "--max-results", "0", "--no-callers", ...flags);
       const [indexed, linear] = [ask(), ask("--no-index", "--scan-limit", "0")];

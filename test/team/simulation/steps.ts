@@ -44,33 +44,47 @@ export class Simulation {
     this.#team = new Team(seed);
   }
 
+  /** Returns a tally of the run. */
+  run(steps) {
+    try {
+      for (let step = 0; step < steps; step++) this.#step();
+      return this.#finish();
+    } catch (error) {
+      console.error(`The clones and a log of the steps are kept in ${this.#team.keep()}`);
+      throw error;
+    }
+  }
+
   /** Draws until a step has something to do. */
-  step() {
+  #step() {
     const names = Object.entries(this.#steps).flatMap(([name, [weight]]) => Array(weight).fill(name));
     for (;;) {
       const [name, clone] = [this.#team.pick(names), this.#team.pick(this.#team.clones)];
-      if (process.env.SIMULATION_TRACE) console.log(this.#serial, name, clone.dir);
+      this.#team.log(`${this.#serial}: ${name} in ${this.#team.branchOf(clone)}`);
       if (this.#steps[name][1](clone) === false) continue;
       this.#counts[name] = (this.#counts[name] ?? 0) + 1;
       return;
     }
   }
 
-  /** Everyone lands their branch, and then does only what the product tells them to. Returns a tally of the run. */
-  finish() {
+  /** Everyone lands their branch, and then does only what the product tells them to. */
+  #finish() {
     const { clones, shallow, kills, conflicts } = this.#team;
     for (const clone of clones) clone.json("sync");
     for (const clone of clones) this.#landRebased(clone);
     shallow.git("fetch", "-q", "--unshallow");
+    const repairs = new Map();
     for (const clone of clones) {
       clone.git("fetch", "-q", "--prune");
       clone.git("pull", "--rebase", "origin", "main");
-      for (const command of ["sync", "repair", "sync"]) clone.json(command);
+      clone.json("sync");
+      repairs.set(clone, clone.json("repair"));
+      clone.json("sync");
     }
     for (const clone of clones) clone.json("sync");
     const states = new Set(clones.map((clone) => clone.git("rev-parse", "HEAD", "refs/notes/ultragit")));
     if (states.size > 1) throw new Error(`the clones differ: ${[...states]}`);
-    const notes = this.#model.checkOutcome(clones);
+    const notes = this.#model.checkOutcome(clones, repairs);
     const killed = { all: kills.length, hooks: kills.filter((command) => command === "hook").length };
     const skipped = Object.keys(this.#steps).filter((name) => !this.#counts[name]);
     return { steps: this.#counts, skipped, conflicts, killed, notes, placementsChecked: this.#model.placements.size };

@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdtempSync, readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { BINARY } from "../../support/sandbox.ts";
 import { fn, Member, remote } from "../support.ts";
@@ -12,7 +13,7 @@ const MORTAL = `#!/bin/sh
 [ -n "$KILL_AFTER" ] || exec "${BINARY}" "$@"
 timeout -s KILL "$KILL_AFTER" "${BINARY}" "$@"
 status=$?
-[ $status != ${KILLED} ] || echo "$1" >>"$KILL_LOG"
+[ $status != ${KILLED} ] || echo "killed $*" >>"$STEP_LOG"
 exit $status
 `;
 
@@ -28,7 +29,7 @@ export class Team {
   readonly hookless: Member;
   conflicts = 0;
   readonly #mortal = this.forge.path(".git/mortal");
-  readonly #killLog = join(this.forge.home, "kills");
+  readonly #log = join(this.forge.home, "steps.log");
   readonly #seed: number;
   #draws = 0;
   /** How long a command takes on this machine just now, so that kills land in the middle of one. */
@@ -58,7 +59,19 @@ export class Team {
 
   /** The first argument of each process that was killed. */
   get kills() {
-    return existsSync(this.#killLog) ? readFileSync(this.#killLog, "utf8").trim().split("\n") : [];
+    return readFileSync(this.#log, "utf8").match(/(?<=^killed )\w+/gm) ?? [];
+  }
+
+  log(line) {
+    appendFileSync(this.#log, `${line}\n`);
+  }
+
+  /** Copies the clones and the log to a folder that outlives the tests, and returns it. */
+  keep() {
+    const folder = mkdtempSync(join(tmpdir(), "ultragit-simulation-"));
+    for (const clone of this.clones) cpSync(clone.dir, join(folder, this.branchOf(clone)), { recursive: true });
+    cpSync(this.#log, join(folder, "steps.log"));
+    return folder;
   }
 
   /** Git itself is never killed, and must succeed whatever becomes of its hooks. */
@@ -106,7 +119,7 @@ export class Team {
   #fate() {
     const [chance, share] = [this.#random(), this.#random()];
     const delay = String(0.005 + (share * this.#typicalMs) / 1000);
-    return chance < KILL_CHANCE ? { KILL_AFTER: delay, KILL_LOG: this.#killLog } : {};
+    return chance < KILL_CHANCE ? { KILL_AFTER: delay, STEP_LOG: this.#log } : {};
   }
 
   #random() {

@@ -9,7 +9,7 @@ import { NoteTree } from "../notes/tree.ts";
 import { blocks, code, dim, good, heading, item, paragraph, rows } from "../pipeline/render/document.ts";
 import { inputError } from "../support/errors.ts";
 import { counted } from "../support/words.ts";
-import { catchUp } from "../upkeep/catch-up.ts";
+import { refreshNotes } from "../upkeep/index.ts";
 import { assessPending } from "../upkeep/pending/assess.ts";
 import { describeDiscarded } from "../upkeep/pending/discarded.ts";
 import { attachPending } from "../upkeep/pending/settle.ts";
@@ -69,7 +69,7 @@ export const command = defineCommand({
 
   async run(input, context) {
     const workspace = await context.workspace();
-    await catchUp(workspace);
+    await refreshNotes(workspace);
     const pending = await repairPending(workspace, input);
     if (pending) return { dry_run: input.dry_run, reattached: [], unplaced: [], dropped: undefined, ...pending };
     const { placements, unplaced } = await makePlan(workspace, input);

@@ -214,6 +214,18 @@ describe("the note of a discarded edit", () => {
     expect(placed(repo)).toEqual({});
   });
 
+  test("attaches to nothing once the commit that it was written on is gone", () => {
+    const repo = Member.alone();
+    repo.commit("Add k", long());
+    repo.write(long(["mine()"]));
+    repo.note("k", "Mine");
+    repo.git("reset", "--hard");
+    repo.write(long([], ["other()"]));
+    repo.git("commit", "-a", "--amend", "--no-edit");
+    repo.forgetUnreachable();
+    expect([statuses(repo, "k.ts"), placed(repo)]).toEqual([["reverted"], {}]);
+  });
+
   test("is named once by the commit that does it another way, and always by repair", () => {
     const repo = Member.alone();
     repo.commit("Add k", long());

@@ -50,10 +50,11 @@ export class AnnotatedChange {
 
   readonly readBase = lazy(() => this.readAt(this.facts.base));
 
-  /** Undefined for code that has no lines, such as an image, and where the annotated text is not known. */
+  /** Undefined for code that has no lines, such as an image, and where the text before or after it is not known. */
   readonly #edit = lazy(async (): Promise<Edit | undefined> => {
-    const { after, names } = this.facts;
+    const { after, names, base } = this.facts;
     if (!after?.file || after.file.skipped) return undefined;
+    if (base && !(await readCommit(this.versions.workspace.repo, base))) return undefined;
     const [before, lines] = [await this.readBase(), linesIn(after)];
     // Any new unit of this name would have much the same first line.
     const heading = names[0].ast_anchor && lines.length > 1 ? lines.slice(0, 1) : [];

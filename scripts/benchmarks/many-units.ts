@@ -31,7 +31,9 @@ try {
 }
 
 function writeUnits(operator: string): void {
-  const units = names.map((name, index) => `export function ${name}(a: number) {\n  return a ${operator} ${index};\n}\n`);
+  const units = names.map(
+    (name, index) => `export function ${name}(a: number) {\n  return a ${operator} ${index};\n}\n`,
+  );
   writeFileSync(join(repo.dir, "a.ts"), units.join(""));
 }
 

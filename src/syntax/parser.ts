@@ -88,8 +88,11 @@ function errorSize(root: Node): number {
 }
 
 function parse(parser: Parser, text: string): Tree {
-  const deadline = performance.now() + BASE_BUDGET_MS + text.length * BUDGET_MS_PER_CHARACTER;
-  const tree = parser.parse(text, null, { progressCallback: () => performance.now() > deadline });
+  const budget = BASE_BUDGET_MS + text.length * BUDGET_MS_PER_CHARACTER;
+  const [deadline, usage] = [performance.now() + budget, process.cpuUsage()];
+  // Time spent waiting for a busy machine does not count, or an answer would depend on the load.
+  const isOverdue = (): boolean => performance.now() > deadline && process.cpuUsage(usage).user / 1000 > budget;
+  const tree = parser.parse(text, null, { progressCallback: isOverdue });
   if (tree) return tree;
   // Otherwise the next parse would resume this one.
   parser.reset();

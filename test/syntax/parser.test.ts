@@ -1,0 +1,13 @@
+import { expect, spyOn, test } from "bun:test";
+import { python } from "../../src/languages/python/index.ts";
+import { withTree } from "../../src/syntax/parser.ts";
+
+test("a parse is given up for the processor time that it uses, and not for the time that it waits", async () => {
+  const parse = () => withTree(python, "x = 1\n".repeat(1000), (root) => root.childCount);
+  await parse();
+  let now = 0;
+  using _clock = spyOn(performance, "now").mockImplementation(() => (now += 60_000));
+  expect(await parse()).toBe(1000);
+  using _usage = spyOn(process, "cpuUsage").mockReturnValue({ user: 60_000_000, system: 0 });
+  await expect(parse()).rejects.toMatchObject({ code: "parse_timeout" });
+});

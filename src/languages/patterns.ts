@@ -42,5 +42,5 @@ export const NOT_CODE =
 export const COMMENT_LINES: readonly (readonly [path: RegExp, comment: RegExp])[] = [
   [/\.(ya?ml|toml|ini|cfg|conf|properties|tf|env|mk)$|(^|\/)(Dockerfile|Makefile|\.\w+ignore)$/, /^\s*#(?!!)/],
   [/\.(sql|lua|hs)$/, /^\s*--/],
-  [/\.(jsonc|json5|proto|kts?|swift|scala|dart|zig|gradle|scss)$/, /^\s*\/\//],
+  [/\.(jsonc|json5|proto|swift|scala|dart|zig|gradle|scss)$/, /^\s*\/\//],
 ];

@@ -8,8 +8,8 @@ export type UnparsedKind = "code" | "markup" | "data";
 const CODE =
   words(`ada adb ads applescript asm awk bat bzl cbl cjsx clj cljc cljs cls cmake cmd cob coffee cr cu cuh d dart
   def el elm erl ex exs f f03 f08 f90 f95 fish for fs fsi fsx gd gjs gleam glsl gradle groovy gts hlsl hrl hs hx i
-  imba inc inl ino ipp ipynb jl l lean lhs lisp ll lua m metal ml mli mm mojo nim nix odin pas pl pm pp proto ps1 psm1
-  purs pxd pxi pyx r rake re res rkt robot s sc scala scm sol sql star sv swift tcc tcl tpp v vala vb vhd vim wat wgsl y
+  imba inc ipynb jl l lean lhs lisp ll lua m metal ml mli mm mojo nim nix odin pas pl pm pp proto ps1 psm1
+  purs pxd pxi pyx r re res rkt robot s sc scala scm sol sql star sv swift tcc tcl v vala vb vhd vim wat wgsl y
   yy zig`);
 const MARKUP =
   words(`ascx aspx axaml cshtml eex ejs erb ftl fxml gohtml gsp haml handlebars hbs heex htm html j2 jade jinja

@@ -30,6 +30,14 @@ describe("unused lists only the dead unit", () => {
       },
     ],
     [
+      "the public members of a class that stands in for another",
+      {
+        "a.ts": `class Fake { onmessage = null; postMessage() {} private dead() {} }
+          stubGlobal("BroadcastChannel", Fake);
+          export function send() { new BroadcastChannel("a").postMessage(1) }`,
+      },
+    ],
+    [
       "a script's globals",
       {
         "a.js": "function fromPage() {}\nfunction shared() {}\nfunction dead() {}",

@@ -1,3 +1,4 @@
+import { markHandedOver } from "./handed-over.ts";
 import { type Callable, type Rules, type Shape, type SyntaxNode, type Term, t } from "../../dialect.ts";
 import { FUNCTION_VALUES, unwrapped, WRAPPERS } from "../units.ts";
 import { NO_RECEIVER, type Receiver, type ScriptWalker } from "./walker.ts";
@@ -157,6 +158,7 @@ function walkClass(walker: ScriptWalker, node: SyntaxNode): Term {
     const receiver: Receiver = { self: t.selfOf(owner), owner, assigned: [] };
     const members = node.items("body");
     for (const each of members) addMember(walker, owner, each, receiver);
+    markHandedOver(file, node);
     const isSettled = (each: SyntaxNode): boolean => Boolean(each.field("type") ?? each.field("parameters"));
     const settled = new Set([...owner.members.keys()]);
     for (const each of members) if (!isSettled(each)) settled.delete((each.name ?? each.field("property"))?.text ?? "");

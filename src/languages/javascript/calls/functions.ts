@@ -1,6 +1,6 @@
-import { markHandedOver } from "./handed-over.ts";
 import { type Callable, type Rules, type Shape, type SyntaxNode, type Term, t } from "../../dialect.ts";
 import { FUNCTION_VALUES, unwrapped, WRAPPERS } from "../units.ts";
+import { markHandedOver } from "./handed-over.ts";
 import { NO_RECEIVER, type Receiver, type ScriptWalker } from "./walker.ts";
 
 const IMPLICIT = /^(?:constructor|toString|toJSON|valueOf|then|next|handleEvent|\[.*)$/;

@@ -7,9 +7,8 @@ import { shortCommit } from "../../support/words.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { NotesDraft } from "../draft.ts";
 import type { Note } from "../format.ts";
-import type { Moves } from "../match/moves.ts";
 import { type UpdateOptions, updateNotes } from "../store.ts";
-import { copyNote, propagate } from "./copies.ts";
+import { copyNote, type Moves, propagate } from "./copies.ts";
 import { readOwnPatches } from "./patches.ts";
 
 /** The commit `to` replaced `from`, or copied its change. */

@@ -2,12 +2,18 @@ import { contentId } from "../../support/json.ts";
 import { dependencyId } from "../corrections.ts";
 import type { NotesDraft } from "../draft.ts";
 import { type Note, OPERATIONS, type Provenance, REGION_ID_LENGTH, type Region, type Successor } from "../format.ts";
-import { type Moves, movePath } from "../match/moves.ts";
 
 /**
  * A note and its carried copy link to each other by `carried_to` and `derived_from`, and are kept in sync. So a
  * teammate who has not seen the rewrite may write to either.
  */
+
+/** The new path for each path of a note that a rewrite has moved. */
+export type Moves = Readonly<Record<string, string>>;
+
+export function movePath(path: string, moves: Moves | null | undefined): string {
+  return (moves && Object.hasOwn(moves, path) ? moves[path] : undefined) ?? path;
+}
 
 /** The copy of `note` for a rewritten commit. */
 export function copyNote(

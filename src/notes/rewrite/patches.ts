@@ -14,10 +14,10 @@ export async function cachedPatchIds(
   const known = new Map(pairs.map((pair) => [pair, cache.get(patchIdsKey(pair.commit, pair.base))]));
   const unknown = pairs.filter((pair) => !known.get(pair));
   const computed = await hashPatches(repo, unknown).catch(ignoreMissing);
-  for (const [index, span] of unknown.entries()) {
+  for (const [index, pair] of unknown.entries()) {
     const ids = computed[index];
-    known.set(span, ids);
-    if (ids) cache.set(patchIdsKey(span.commit, span.base), ids);
+    known.set(pair, ids);
+    if (ids) cache.set(patchIdsKey(pair.commit, pair.base), ids);
   }
   return pairs.map((pair) => known.get(pair));
 }

@@ -8,12 +8,12 @@ import { comparePaths, renamesAmong } from "../../lineage/files/renames.ts";
 import { pairUnits } from "../../lineage/units/diff.ts";
 import { unique } from "../../support/collections.ts";
 import { lazy } from "../../support/lazy.ts";
-import type { Snapshot } from "../../workspace/snapshot.ts";
 import type { Note, Region } from "../format.ts";
 import { AnnotatedChange, isAtLeast } from "../match/index.ts";
-import { findNamesake, inferMoves, type Moves, movePath } from "../match/moves.ts";
 import type { Versions } from "../match/versions.ts";
 import type { Rewrite } from "./carry.ts";
+import { type Moves, movePath } from "./copies.ts";
+import { findMoves } from "./moves.ts";
 import { readOwnPatches } from "./patches.ts";
 
 /** How far back from a successor the other parts of a split are sought. */
@@ -102,53 +102,6 @@ export function readChange(
 ): Promise<AnnotatedChange> {
   const file = movePath(region.file, moves);
   return AnnotatedChange.ofCommit(versions, commit, file === region.file ? [region] : [region, { ...region, file }]);
-}
-
-/**
- * The new paths of a note, if the history of `to` never had its old ones, as after `git filter-repo`. A rename within
- * that history is no move, since queries follow it. `changed` are the files that `to` changed.
- */
-export async function findMoves(
-  versions: Versions,
-  note: Note,
-  to: string,
-  changed: readonly string[],
-): Promise<Moves | undefined> {
-  const { workspace } = versions;
-  const { repo } = workspace;
-  const snapshot = versions.at(to);
-  const lost: string[] = [];
-  for (const path of unique(note.regions.map(({ file }) => file))) {
-    if (!(await snapshot.kindOf(path)) && !(await repo.git.line(["rev-list", "-1", to, "--", path]))) lost.push(path);
-  }
-  if (lost.length === 0) return undefined;
-  const isHere = await repo.objects.idOf(note.commit);
-  const byGit = isHere ? renamesAmong(await unlessUnreadable(comparePaths(workspace, note.commit, snapshot), [])) : [];
-  const renames = new Map(byGit.map((rename) => [rename.from, rename.to]));
-  for (const path of lost.filter((each) => !renames.has(each))) {
-    const regions = note.regions.filter(({ file }) => file === path);
-    const moved = findNamesake(path, changed) ?? (await findByFingerprint(versions, regions, snapshot, changed));
-    // A file that the old commit had too is another file.
-    if (moved && !(await versions.at(note.commit).kindOf(moved))) renames.set(path, moved);
-  }
-  const moves = inferMoves(note, renames, await snapshot.filesUnder("."));
-  return Object.keys(moves).length > 0 ? moves : undefined;
-}
-
-/** The only one of the files that has a unit exactly as one of the regions describes it. */
-async function findByFingerprint(
-  versions: Versions,
-  regions: readonly Region[],
-  snapshot: Snapshot,
-  files: readonly string[],
-): Promise<string | undefined> {
-  const fingerprints = new Set(regions.flatMap(({ fingerprint }) => fingerprint ?? []));
-  const found: string[] = [];
-  for (const path of fingerprints.size > 0 ? files.slice(0, MAX_FILES_SEARCHED) : []) {
-    const units = (await versions.file(snapshot, path))?.units ?? [];
-    if (units.some(({ fingerprint }) => fingerprints.has(fingerprint))) found.push(path);
-  }
-  return found.length === 1 ? found[0] : undefined;
 }
 
 /** Whether the successor has the region's file or unit under another name. */

@@ -18,7 +18,7 @@ const PendingSchema = v.object({
   base_version: v.nullable(v.string()),
   /** Git's id of the annotated file. */
   object: v.optional(v.string()),
-  /** The commits that existed then; the change is in none of their ancestors. */
+  /** The commits that existed then, and some that were searched since. The change is in none of their ancestors. */
   known_tips: v.array(v.string()),
   /** HEAD and the file's text then, which give the annotated edit, and follow code that moves before it is committed. */
   head: v.optional(v.string()),

@@ -226,6 +226,27 @@ describe("the note of a discarded edit", () => {
     expect([statuses(repo, "k.ts"), placed(repo)]).toEqual([["reverted"], {}]);
   });
 
+  test("holds for a staged change only if that is its edit", () => {
+    const { repo } = discarded("reset --hard", ["a.ts", "a"], true);
+    const stageAndCheck = (value) => {
+      repo.write({ "a.ts": fn("a", value) });
+      repo.git("add", "a.ts");
+      repo.write({ "a.ts": fn("a", 0) });
+      return JSON.stringify(repo.json("check", "--staged").units).includes("Needs Redis");
+    };
+    expect([stageAndCheck("typo"), stageAndCheck("experiment")]).toEqual([false, true]);
+  });
+
+  test("is not compared with the same commits for ever, and attaches when its edit returns", () => {
+    const { repo, id } = discarded("stash", ["a.ts", "a"], false);
+    repo.ask("a");
+    for (let value = 1; value <= 20; value++) repo.change("a", value);
+    repo.ask("a");
+    expect(JSON.parse(repo.read(`.git/ultragit-pending/${id}.json`)).known_tips).toContain(repo.head());
+    repo.change("a", "experiment");
+    expect(repo.ask("a").regions).toMatchObject([{ commit: repo.head(), status: "current" }]);
+  });
+
   test("is named once by the commit that does it another way, and always by repair", () => {
     const repo = Member.alone();
     repo.commit("Add k", long());

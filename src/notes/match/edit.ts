@@ -100,35 +100,31 @@ export class Edit {
 
 /** Layout is ignored, and so is a line of nothing but brackets. */
 function countLines(lines: readonly string[]): Counts {
-  const counts = new Map<string, number>();
-  for (const line of lines) {
-    const text = line.replace(/\s+/g, "");
-    if (/[^()[\]{},;]/.test(text)) counts.set(text, (counts.get(text) ?? 0) + 1);
-  }
-  return counts;
+  return count(lines.map((line) => line.replace(/\s+/g, "")).filter((text) => /[^()[\]{},;]/.test(text)));
 }
 
 /** Each line by itself, so that a change to its neighbour does not alter its pairs of words. */
 function countWords(lines: readonly string[]): Counts {
   const counts = new Map<string, number>();
   for (const line of lines) {
-    for (const [word, count] of buildProfile(line).counts) counts.set(word, (counts.get(word) ?? 0) + count);
+    for (const [word, times] of buildProfile(line).counts) counts.set(word, (counts.get(word) ?? 0) + times);
   }
   return counts;
 }
 
 /** Each pair of adjacent lines, with their indentation. The pairs that an edit breaks up say where it is. */
 function countNeighbours(lines: readonly string[]): Counts {
+  return count([...lines, ""].map((line, index) => `${lines[index - 1]?.trimEnd() ?? ""}\n${line.trimEnd()}`));
+}
+
+function count(keys: readonly string[]): Counts {
   const counts = new Map<string, number>();
-  for (let index = 0; index <= lines.length; index++) {
-    const pair = `${lines[index - 1]?.trimEnd() ?? ""}\n${lines[index]?.trimEnd() ?? ""}`;
-    counts.set(pair, (counts.get(pair) ?? 0) + 1);
-  }
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
   return counts;
 }
 
 function keysAbove(counts: Counts, others: Counts): string[] {
-  return [...counts].flatMap(([key, count]) => (count > (others.get(key) ?? 0) ? key : []));
+  return [...counts].flatMap(([key, times]) => (times > (others.get(key) ?? 0) ? key : []));
 }
 
 function share(keys: readonly string[], test: (key: string) => boolean): number {

@@ -16,7 +16,7 @@ const MAX_FILES_SEARCHED = 200;
 interface PendingNotes {
   /** All of them as one note, under the names and lines that their code has in the snapshot. */
   readonly note: Note;
-  /** The ids of the regions whose edit the work tree no longer has. */
+  /** The ids of the regions whose edit the snapshot no longer has. */
   readonly withdrawn: ReadonlySet<string>;
 }
 
@@ -26,14 +26,21 @@ export async function readPendingNotes(workspace: Workspace, snapshot: Snapshot)
   const versions = new Versions(workspace);
   const follower = new RegionFollower(versions, snapshot);
   const notes: Note[] = [];
+  const withdrawn = new Set<string>();
   for (const pending of all) {
     const region = await follower.follow(pending);
-    const file = region.lines && (await versions.file(snapshot, region.file));
-    const lines = file ? versionInFile(file, undefined, region, pending.text)?.lines : undefined;
+    const file = await versions.file(snapshot, region.file);
+    const lines = region.lines && file && versionInFile(file, undefined, region, pending.text)?.lines;
     notes.push({ ...pending.note, regions: [lines ? { ...region, lines: { ...lines } } : region] });
+    // The index may still have what has left the work tree.
+    if (pending.withdrawn && !isAsAnnotated(file, pending)) withdrawn.add(region.id);
   }
-  const withdrawn = all.filter((pending) => pending.withdrawn && snapshot.kind === "worktree");
-  return { note: mergeAll(notes), withdrawn: new Set(withdrawn.map((pending) => pendingRegion(pending).id)) };
+  return { note: mergeAll(notes), withdrawn };
+}
+
+function isAsAnnotated(file: SourceFile | undefined, pending: PendingNote): boolean {
+  const region = pendingRegion(pending);
+  return (file && (region.ast_anchor ? findRegionUnit(file, region)?.fingerprint : fileKey(file))) === pending.version;
 }
 
 /** Code can be renamed and moved before it is committed, where no history records it. */
@@ -65,8 +72,7 @@ export class RegionFollower {
     const since = this.#since(pending.head);
     const here = await versions.file(working, region.file);
     // Even if the file was renamed and a new one took its path, since the note may have been written on the new one.
-    const version = here && (region.ast_anchor ? findRegionUnit(here, region)?.fingerprint : fileKey(here));
-    if (version === pending.version) return region;
+    if (isAsAnnotated(here, pending)) return region;
     const file = await since.currentPath(region.file);
     if (file === region.file && here && (here.skipped || findRegionUnit(here, region))) return region;
     const before = region.ast_anchor && pending.text && (await versions.fileOfText(region.file, pending.text));

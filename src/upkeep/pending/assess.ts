@@ -16,7 +16,7 @@ export interface Assessment extends HeldNote {
   /** The note to store, if a commit brings its code. */
   readonly note?: Note | undefined;
   /** What to record in it otherwise, which also moves it to this worktree. */
-  readonly update?: Pick<PendingNote, "withdrawn" | "reflog_mark"> | undefined;
+  readonly update?: Partial<Pick<PendingNote, "withdrawn" | "reflog_mark" | "known_tips">> | undefined;
   /** Whether its edit is in no commit, work tree or stash. */
   isDiscarded(): Promise<boolean>;
   /** The note as it would be stored on a commit. */
@@ -30,6 +30,8 @@ interface Surroundings {
 }
 
 const OLDER_COMMITS_SEARCHED = 50;
+/** A note may wait for months. Once this many commits have not matched it, they are not compared again. */
+const COMMITS_SEARCHED_AGAIN = 20;
 
 /** Looks at the pending notes of all worktrees in one pass, and writes nothing. */
 export async function assessPending(workspace: Workspace): Promise<Assessment[]> {
@@ -68,7 +70,7 @@ async function assess(around: Surroundings, held: HeldNote, followed: Region): P
   const uncommitted = await change.match(working, working.commit ? [working.commit] : []);
   const commit = await findCommit(around, held, change, uncommitted);
   const update = commit || history.isRebasing ? undefined : await findUpdate(around, held, uncommitted);
-  const isAway = holder === "removed" ? !update : ((update ?? pending).withdrawn ?? false);
+  const isAway = holder === "removed" ? !update : (update?.withdrawn ?? pending.withdrawn ?? false);
   return {
     ...held,
     region: await regionIn(working),
@@ -180,14 +182,19 @@ async function isStashed({ history }: Surroundings, change: AnnotatedChange): Pr
 
 /** Notices that the annotated edit has left this worktree, or has come to it, as out of a stash. */
 async function findUpdate(
-  { history }: Surroundings,
+  { history, working }: Surroundings,
   { pending, holder }: HeldNote,
   uncommitted: Match | undefined,
 ): Promise<Assessment["update"]> {
   const isHere = isAtLeast(uncommitted, "edited");
   const isKept = holder === "this" && (await history.whileKept(pending)).isKept;
   if (isHere) return isKept ? undefined : { withdrawn: false, reflog_mark: await history.reflogMark() };
-  if (holder !== "this" || pending.withdrawn) return undefined;
+  if (holder !== "this") return undefined;
+  if (pending.withdrawn) {
+    const { commit } = working;
+    const isFarBehind = commit && (await history.newCommits(pending, commit)).length >= COMMITS_SEARCHED_AGAIN;
+    return isFarBehind ? { known_tips: [...pending.known_tips, commit] } : undefined;
+  }
   // A unit that is edited further shows as changed by its fingerprint. Other code has none.
   const isBeingEdited = isAtLeast(uncommitted, pendingRegion(pending).fingerprint ? "changed" : "similar");
   return isKept && isBeingEdited ? undefined : { withdrawn: true };

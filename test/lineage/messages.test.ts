@@ -55,6 +55,11 @@ test.each([
     "* wip\n\n* retry the rename when locked\n\n* lint",
     "retry the rename when locked",
   ],
+  [
+    "no mere introduction to a listing",
+    "Saving a document used to print this:\n\n    EBUSY\n\nWindows holds its lock for a while.",
+    "Windows holds its lock for a while.",
+  ],
   ["nothing from an empty body", "", ""],
 ])("an excerpt has %s", (_, body, excerpt) => {
   expect(excerptMessage({ subject: "Subject", body }, ["retryRename", "attempts"])).toBe(excerpt);

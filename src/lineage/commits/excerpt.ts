@@ -47,7 +47,9 @@ export function excerptMessage({ subject, body }: Pick<Commit, "subject" | "body
       if (isListed && isSquash && relevance < 1) continue;
       const causes = Math.min(text.match(EXPLAINS)?.length ?? 0, 2);
       const position = (start === 0 ? 1 : 0) + (index === 0 && start === 0 ? 0.8 : 0);
-      const score = (0.1 + Math.min(relevance, 5) + causes * 0.7 + position) * Math.min(1, text.length / 80);
+      // A passage that ends in a colon only introduces a listing, which is not quoted.
+      const fullness = Math.min(1, text.length / 80) * (text.endsWith(":") ? 0.4 : 1);
+      const score = (0.1 + Math.min(relevance, 5) + causes * 0.7 + position) * fullness;
       if (score > best.score) best = { text, score };
     }
   }

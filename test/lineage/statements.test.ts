@@ -152,6 +152,16 @@ test("a change that was undone is no reason, and the undoing is a revert whateve
   ]);
 });
 
+test("a number that outlives its statement is explained by the commit that chose it", async () => {
+  const repo = guardedPool();
+  edit(repo, "The broker allows 40", "pool.ts", "> 3", "> 40");
+  const report = "  report({ host: options.host, isFull: idle.length > 40, retries: 3 });\n";
+  edit(repo, "Only report it", "pool.ts", GUARD.replace("3", "40"), report);
+  const { origin, reasons } = await ask(repo, "pool.ts", "report(");
+  expect(origin).toBe("Only report it pool.ts:3");
+  expect(reasons).toContain("change: The broker allows 40");
+});
+
 test("a copy is new code", async () => {
   const repo = guardedPool();
   repo.commit("Copy", { "pool.ts": GUARDED + GUARDED.replace("acquire", "borrow").replace("if (", "if  (") });
@@ -230,6 +240,14 @@ test("a constant is followed into a header, and a file with no grammar by its li
   });
   expect((await ask(repo, "io.h", "define")).reasons).toEqual(["origin: Limit"]);
   expect((await ask(repo, "ci.yaml", "timeout")).reasons.toSorted()).toEqual(["change: Wait longer", "origin: Limit"]);
+});
+
+test("a short constant is followed into another file by its name", async () => {
+  const limit = "#define MAX_WRITE_PER_EVENT 64\n";
+  const repo = Sandbox.repo({ "io.c": "int a;\n", "io.h": "int b;\n" });
+  repo.commit("Limit", { "io.c": `${limit}int a;\n` });
+  repo.commit("Move", { "io.c": "int a;\n", "io.h": `int b;\n${limit}` });
+  expect((await ask(repo, "io.h", "define")).reasons).toEqual(["origin: Limit"]);
 });
 
 describe("the statement at a line", () => {

@@ -40,7 +40,8 @@ export class CommitChange {
   readonly #parsed = new Map<Source, Promise<FileChange>>();
   readonly #sources = lazy(() => this.#readSources());
   readonly #ownWords = memoize((text: string) => new Set(text.match(WORD)));
-  readonly #whole = lazy(async () =>
+  /** Parsed wherever the two versions differ. */
+  readonly whole = lazy(async () =>
     this.own.isWhole ? this.own : compareFiles(this.own.newer, this.own.older, this.followed, "all"),
   );
 
@@ -75,7 +76,7 @@ export class CommitChange {
   async find(statement: Statement): Promise<Match | undefined> {
     const near = findMatch({ file: this.own.newer, statement }, this.own);
     if (near?.isInPlace && near.score >= CERTAIN) return near;
-    const whole = await this.#whole();
+    const whole = await this.whole();
     const ours = { file: whole.newer, statement: findStatement(whole.newer, statement) };
     let best = findMatch(ours, whole);
     if (best && best.score >= GOOD_ENOUGH) return best;

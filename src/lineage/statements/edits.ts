@@ -10,6 +10,7 @@ import type { ChangeKind } from "../units/changes.ts";
 import type { Versions } from "../units/versions.ts";
 import { CommitChange } from "./commit-change.ts";
 import { type FileText, findStatement, type ParsedFile } from "./file-change.ts";
+import { followNumbers } from "./numbers.ts";
 import { findDeleted } from "./restored.ts";
 import { type Claim, type Step, stepBack, type Track } from "./step.ts";
 
@@ -109,6 +110,7 @@ export class EditFinder {
     const isIgnored = this.options.ignored.includes(commit.id);
     const inheritance = isIgnored ? 1 : this.options.goal === "writers" ? 0 : INHERITANCE;
     const step = await stepBack(change, statement, track, match ?? deleted?.match, inheritance);
+    if (this.options.goal === "origin") await followNumbers(change, statement, step);
     const restores = deleted !== undefined && !deleted.isMove;
     if (restores) step.changes.add("body");
 

@@ -32,6 +32,7 @@ const NEEDED = {
 /** The score of a statement that kept its place and its head, or a function that kept its name. */
 export const CERTAIN = 1.3;
 const SAME_FUNCTION = 0.5;
+const LONG_NAME = 10;
 const OTHER_FAMILY_PENALTY = 0.25;
 
 const FAMILIES = new Map(
@@ -115,8 +116,9 @@ function rate(ours: Located, theirs: Located, change: FileChange, reach?: "delet
   if (isSameFunction || (isOwnFile && likeness === 1 && !statement.owner)) distance = "same function";
   if (isInPlace && (isSameFunction || !statement.owner) && !statement.declares) distance = "same place";
   const needed = NEEDED[reach ?? distance];
-  // A short statement is known by the function that it moved with.
-  const size = kinship > 0.7 ? Infinity : Math.min(a.tokens.length, b.tokens.length);
+  // A short statement is known by the function that it moved with, and a short declaration by its long name.
+  const isSameDeclaration = likeness === 1 && !statement.owner && a.tokens.some(({ text }) => text.length >= LONG_NAME);
+  const size = kinship > 0.7 || isSameDeclaration ? Infinity : Math.min(a.tokens.length, b.tokens.length);
   const isCertain =
     !reach && (keptName || (keptLine && head === 1 && a.hasHead && (isSameFunction || !statement.owner)));
   if (!isCertain && (likeness < needed.likeness || size < needed.tokens)) return undefined;

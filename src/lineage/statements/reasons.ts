@@ -15,6 +15,7 @@ import type { LineageContext } from "../context.ts";
 import { comparePaths } from "../files/renames.ts";
 import { rateNearness } from "../units/counterpart.ts";
 import type { Edit } from "./edits.ts";
+import { isChosenNumber } from "./numbers.ts";
 
 export interface Reason {
   readonly commit: Commit;
@@ -45,6 +46,8 @@ interface Candidate extends Omit<Reason, "tests"> {
 
 /** The origin needs no help: it mostly wrote the most, and it is named apart from the reasons anyway. */
 const KIND_WEIGHTS = { fix: 1.7, revert: 1.5, origin: 1, change: 1 };
+/** A commit that gave a number on the asked line its value counts as a fix does. */
+const NUMBER_WEIGHT = KIND_WEIGHTS.fix;
 /** The share of the whole weight that the focus has at least. */
 const FOCUS_SHARE = 0.65;
 /** With less than this share of the weight, and no token left, a commit explains nothing of today's code. */
@@ -87,13 +90,10 @@ function weighTokens({ tokens, focus }: Evidence): number[] {
   const plain = tokens.map((token) => {
     if (hasCode && !isCode(token)) return 0;
     // A number is what a reader most often wonders about, and the words of a long string least.
-    if (/^\d/.test(token.text)) return 2;
+    if (isChosenNumber(token)) return 3;
     return (/\w/.test(token.text) ? 1 : 0.5) * (token.role === "string" ? 0.6 : 1);
   });
-  const isFocused = (index: number): boolean => {
-    const line = tokens[index]?.line ?? 0;
-    return focus !== undefined && focus.start <= line && line <= focus.end;
-  };
+  const isFocused = (index: number): boolean => isInFocus(tokens[index] as Token, focus);
   const total = sum(plain);
   const focused = sum(plain.filter((_, index) => isFocused(index)));
   const share = focused > 0 ? Math.max(FOCUS_SHARE, focused / total) : 0;
@@ -102,8 +102,12 @@ function weighTokens({ tokens, focus }: Evidence): number[] {
   );
 }
 
+function isInFocus({ line }: Token, focus: LineRange | undefined): boolean {
+  return focus !== undefined && focus.start <= line && line <= focus.end;
+}
+
 function rateCommit(
-  { commits, tokens, origin, names }: Evidence,
+  { commits, tokens, origin, focus, names }: Evidence,
   weights: readonly number[],
   id: string,
   edits: readonly Edit[],
@@ -121,7 +125,8 @@ function rateCommit(
   const words = unique((concerned.length > 0 ? concerned : tokens).map(({ text }) => text));
   const excerpt = excerptMessage(commit, [...words, ...names]);
   const message = (1 + 0.5 * rateMention(commit, words)) * (excerpt === "" ? 1 : 1.15);
-  const weight = Math.max(KIND_WEIGHTS[kind], KIND_WEIGHTS[said]);
+  const setsNumber = id !== origin && written.some((token) => isChosenNumber(token) && isInFocus(token, focus));
+  const weight = Math.max(KIND_WEIGHTS[kind], KIND_WEIGHTS[said], setsNumber ? NUMBER_WEIGHT : 0);
   const lines = written.map(({ line }) => line).sort((a, b) => a - b);
   return {
     commit,

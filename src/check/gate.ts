@@ -35,7 +35,7 @@ export function acknowledgedIn(commits: readonly Commit[]): string[] {
  */
 export async function requireNotes(workspace: Workspace, notes: NoteSource, isFailing: boolean): Promise<void> {
   const mayBeUnfetched = notes.version === undefined && unaskedRemote(workspace) !== undefined;
-  if (notes.isEmpty || (mayBeUnfetched && !isFailing)) {
+  if ((await notes.isEmpty()) || (mayBeUnfetched && !isFailing)) {
     const remote = defaultRemote(workspace.config)?.name ?? "origin";
     throw failure(
       "no_notes",

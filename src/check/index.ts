@@ -58,7 +58,7 @@ export async function judgeDiff(workspace: Workspace, diff: Diff, after: Ports, 
     timed("links", () => findOneSidedLinks(diff, { before, after })),
     timed("companions", () => findMissingCompanions(workspace, diff)),
   ]);
-  const newlyUsed = after.notes.isEmpty ? [] : await findNewlyUsedConstraints(workspace, diff, notes);
+  const newlyUsed = (await after.notes.isEmpty()) ? [] : await findNewlyUsedConstraints(workspace, diff, notes);
 
   const judged = assessments.map((assessment): JudgedChange => {
     if (diff.excluded.has(assessment.subject.file)) return { ...assessment, findings: [] };

@@ -41,7 +41,10 @@ export async function execute(command: Command, execution: Execution): Promise<n
     printWarnings();
     return 0;
   }
-  const output = await timed(name, () => command.run(input, context));
+  const output = await timed(name, async () => {
+    using _progress = command.prompts ? undefined : terminal.progress(`Running ${name}`);
+    return await command.run(input, context);
+  });
   const text = command.bare?.(output, input);
   if (text !== undefined) {
     await print([{ text }]);
@@ -79,6 +82,7 @@ async function* streamResult(command: Command, execution: Execution): AsyncGener
     for await (const text of command.write(input, context)) yield { text };
     return;
   }
+  using _progress = warnings.progress(`Running ${name}`);
   for await (const line of command.stream?.(input, context) ?? [])
     yield { json: { $schema: schemaName(name), ...line } };
   if (warnings.messages.length > 0) yield { json: toResult({ type: "warnings" }, makeEnvelope(name, warnings)) };

@@ -4,7 +4,8 @@ import { escapeControls } from "../pipeline/render/escape.ts";
 import type { Screen } from "../pipeline/render/pretty.ts";
 import type { Environment } from "../support/environment.ts";
 import { systemCodeOf } from "../support/errors.ts";
-import type { Progress } from "../support/reporter.ts";
+import { NO_PROGRESS, type Progress } from "../support/reporter.ts";
+import { openProgressLine } from "./progress.ts";
 
 export interface OutputStream extends Screen {
   readonly isTerminal: boolean;
@@ -26,8 +27,6 @@ export class ClosedPipe extends Error {}
 
 const DEFAULT_WIDTH = 80;
 const MAX_WIDTH = 100;
-const PROGRESS_DELAY_MS = 400;
-const REDRAW_MS = 100;
 const CLEAR_LINE = "\r\x1b[K";
 
 export function systemTerminal(env: Environment): Terminal {
@@ -63,40 +62,7 @@ export function systemTerminal(env: Environment): Terminal {
     err,
     interactive: out.isTerminal && isatty(0),
     stdin: () => Bun.stdin.stream(),
-    progress: (label, total) =>
-      err.isTerminal && env.TERM !== "dumb"
-        ? showProgress(label, total, drawProgress, clearProgress)
-        : { advance() {}, [Symbol.dispose]() {} },
-  };
-}
-
-function showProgress(
-  label: string,
-  total: number | undefined,
-  draw: (text: string) => void,
-  clear: () => void,
-): Progress {
-  const start = performance.now();
-  let done = 0;
-  let due = start + PROGRESS_DELAY_MS;
-  const redraw = (): void => {
-    const now = performance.now();
-    if (now < due) return;
-    due = now + REDRAW_MS;
-    const amount = total === undefined ? (done > 0 ? ` ${done}` : "") : ` ${done}/${total}`;
-    draw(`${label}…${amount} (${Math.round((now - start) / 1000)} s)`);
-  };
-  // `advance` redraws too, because synchronous work blocks the timer.
-  const timer = setInterval(redraw, REDRAW_MS).unref();
-  return {
-    advance(steps = 1) {
-      done += steps;
-      redraw();
-    },
-    [Symbol.dispose]() {
-      clearInterval(timer);
-      clear();
-    },
+    progress: err.isTerminal && env.TERM !== "dumb" ? openProgressLine(drawProgress, clearProgress) : () => NO_PROGRESS,
   };
 }
 

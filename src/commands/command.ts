@@ -50,6 +50,8 @@ export interface ResultCommand<P extends Parameters = Parameters, Output extends
   readonly output: v.GenericSchema<Output> & { readonly entries: v.ObjectEntries };
   /** Present if `mcp` serves the command. */
   readonly tool?: ToolDescription<keyof P & string>;
+  /** Set if it may open an editor or ask for a password, which a line of progress would write over. */
+  readonly prompts?: true;
   run(input: InputOf<P>, context: Context): Promise<Output>;
   view(output: Output, input: InputOf<P>): Block[];
   /** For `text`, where `view` would waste tokens or put the most important last. */

@@ -60,6 +60,7 @@ export function openContext(input: ContextInput, ownDiscovery?: () => Promise<Di
     },
     [Symbol.dispose]() {
       opened?.repo.objects.close();
+      opened?.repo.git.stopAll();
       opened?.cache.close();
     },
   };

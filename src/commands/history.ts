@@ -91,7 +91,6 @@ export const command = defineCommand({
     const { ports, target: scope } = await openTarget(context, input, openPortsForNotes);
     const { config, settings, report } = await context.workspace();
     const limit = input.limit ?? settings.historyDefaultLimit;
-    using _progress = report.progress("Following the history");
     // One more commit than is kept is asked for, to know whether there are older ones.
     const answer = await ask(context, scope, { roles: ["describes"], changes: limit && limit + 1 }, ports);
     warnIfCutShort(await context.workspace(), answer);

@@ -35,6 +35,7 @@ export const command = defineCommand({
     shared: toggle("Also edit a hooks folder that lies outside this repository"),
   },
   output,
+  prompts: true,
 
   async run({ uninstall, shared }, context) {
     const workspace = await context.workspace();

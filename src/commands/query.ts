@@ -57,7 +57,8 @@ export async function openPortsWithoutUpkeep(
 ): Promise<Ports> {
   const { repo, report } = workspace;
   const [notes, now] = await Promise.all([openNotes(workspace, snapshot, linear), commitTime(repo, snapshot.commit)]);
-  if (!notes.isEmpty) warnOfMissingHistory(workspace);
+  const mayLackHistory = repo.shallow || isPartialClone(workspace.config);
+  if (mayLackHistory && !(await notes.isEmpty())) warnOfMissingHistory(workspace);
   const remote = notes.version ? undefined : unaskedRemote(workspace);
   if (remote) {
     report.tip(

@@ -26,6 +26,7 @@ export const command = defineCommand({
   },
   /** The counts are of commits whose note changed. */
   output: v.object({ remote: v.string(), received: v.number(), sent: v.number() }),
+  prompts: true,
 
   async run({ remote: typed, fetch_only, range }, context) {
     if (range !== undefined && !fetch_only) throw inputError("usage", "--range needs --fetch-only", "Add it.");

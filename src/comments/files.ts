@@ -12,7 +12,7 @@ import type { Block } from "./blocks.ts";
 import { hasCommentMarkers } from "./markers.ts";
 import { guessMentionKeys, LINK_WORDS } from "./mentions.ts";
 import { readBlocks } from "./read.ts";
-import { openScanner, type Scanner } from "./scan.ts";
+import { type Interest, openScanner, type Scan, type Scanner } from "./scan.ts";
 
 export interface CommentedFile extends SourceFile {
   readonly blocks: readonly Block[];
@@ -29,8 +29,15 @@ export interface Files {
   /** Every path, by its last segment. */
   byName(): Promise<Map<string, string[]>>;
   /** For each file that may state a link, the last segments of the paths and names that it may mention. */
-  linkCandidates(): Promise<Map<string, string[]>>;
+  linkCandidates(interest?: Interest): Promise<Map<string, string[]>>;
 }
+
+const LINK_SCAN: Scan<string[]> = {
+  name: "links",
+  pattern: LINK_WORDS,
+  flags: ["-i", "-w", "-B2", "-A5"],
+  digest: (lines, path) => (mayHaveComments(path) ? guessMentionKeys(lines) : undefined),
+};
 
 export function mayHaveComments(path: string): boolean {
   return mayBeSource(path) || hasCommentMarkers(path);
@@ -55,13 +62,6 @@ export function openFiles(workspace: Workspace, snapshot: Snapshot): Files {
       return file && { ...file, blocks: await readBlocks(workspace.cache, file) };
     }),
     byName: lazy(async () => Map.groupBy(await snapshot.filesUnder("."), (path) => posix.basename(path))),
-    linkCandidates: lazy(() =>
-      scan({
-        name: "links",
-        pattern: LINK_WORDS,
-        flags: ["-i", "-w", "-B2", "-A5"],
-        digest: (lines, path) => (mayHaveComments(path) ? guessMentionKeys(lines) : undefined),
-      }),
-    ),
+    linkCandidates: (interest) => scan(LINK_SCAN, interest),
   };
 }

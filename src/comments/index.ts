@@ -86,7 +86,7 @@ async function rateDirectory(files: Files, directory: string): Promise<Rated[]> 
   const keys = [...byName].filter(([, paths]) => paths.some(isInside)).map(([name]) => name);
   const [outgoing, mentioning] = await Promise.all([
     findLinksIn(files, [...candidates.keys()].filter(isInside)),
-    findLinksMentioning(files, new Set(keys)),
+    findLinksMentioning(files, candidates, new Set(keys)),
   ]);
   const incoming = mentioning.filter(({ from, to }) => isInside(to.file) && !isInside(from.file));
   return [
@@ -125,16 +125,15 @@ async function findLinksIn(files: Files, paths: readonly string[]): Promise<Link
 }
 
 async function findLinksTouching(files: Files, paths: readonly string[]): Promise<Link[]> {
-  const candidates = await files.linkCandidates();
-  if (candidates.size === 0) return [];
   const sources = (await Promise.all(paths.map(files.source))).filter(isDefined);
   const keys = new Set([...paths.map((path) => posix.basename(path)), ...sources.flatMap(listKeys)]);
+  const candidates = await files.linkCandidates({ words: [...keys], paths });
   const [outgoing, mentioning] = await Promise.all([
     findLinksIn(
       files,
       paths.filter((path) => candidates.has(path)),
     ),
-    findLinksMentioning(files, keys),
+    findLinksMentioning(files, candidates, keys),
   ]);
   const wanted = new Set(paths);
   const links = [...outgoing, ...mentioning.filter(({ to }) => wanted.has(to.file))];

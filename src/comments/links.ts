@@ -43,13 +43,15 @@ export function listKeys({ path, units }: Pick<SourceFile, "path" | "units">): s
 }
 
 /** The links that may point at the scope. */
-export function findLinksTo(files: Files, scope: FileScope): Promise<Link[]> {
-  if (scope.kind === "file" || !scope.file.language) return findLinksMentioning(files, new Set(listKeys(scope.file)));
-  const keys = listKeys({ path: scope.path, units: unitsIn(scope) });
+export async function findLinksTo(files: Files, scope: FileScope): Promise<Link[]> {
+  const isWhole = scope.kind === "file" || !scope.file.language;
+  const keys = listKeys(isWhole ? scope.file : { path: scope.path, units: unitsIn(scope) });
+  const candidates = await files.linkCandidates({ words: keys, paths: [] });
+  if (isWhole) return findLinksMentioning(files, candidates, new Set(keys));
   const plain = (text: string): string => text.toLowerCase().replaceAll("_", "");
   const words = [...keys.slice(1), "LINT.ThenChange"].map(plain);
   // A comment that names only the file reaches a unit through a twin, whose name is then in the comment's file.
-  return findLinksMentioning(files, new Set(keys), (text) => {
+  return findLinksMentioning(files, candidates, new Set(keys), (text) => {
     const searched = plain(text);
     return words.some((word) => searched.includes(word));
   });
@@ -58,10 +60,10 @@ export function findLinksTo(files: Files, scope: FileScope): Promise<Link[]> {
 /** The links whose comments mention one of the keys. Only the files that do, and whose text is promising, are parsed. */
 export async function findLinksMentioning(
   files: Files,
+  candidates: ReadonlyMap<string, readonly string[]>,
   keys: ReadonlySet<string>,
   isPromising?: (text: string) => boolean,
 ): Promise<Link[]> {
-  const candidates = await files.linkCandidates();
   const wantedIn = (path: string): string[] => candidates.get(path)?.filter((key) => keys.has(key)) ?? [];
   const paths = await files.handWritten([...candidates.keys()].filter((path) => wantedIn(path).length > 0));
   const links = paths.sort(compareText).map(async (path) => {

@@ -1,6 +1,6 @@
 /** Searches a whole snapshot with `git grep`, and keeps what it found so that the next search reads only changed files. */
 
-import { type GrepLine, type GrepQuery, grep, type Version } from "../git/grep.ts";
+import { escapePattern, type GrepLine, type GrepQuery, grep, type Version } from "../git/grep.ts";
 import { isDefined, unique } from "../support/collections.ts";
 import { lazy } from "../support/lazy.ts";
 import { defineFact } from "../workspace/cache.ts";
@@ -13,24 +13,48 @@ export interface Scan<T> extends GrepQuery {
   readonly digest: (lines: readonly GrepLine[], path: string) => T | undefined;
 }
 
-export type Scanner = <T>(scan: Scan<T>) => Promise<Map<string, T>>;
+/** The files that a caller cares about: those at these paths, and those that hold one of these whole words. */
+export interface Interest {
+  readonly words: readonly string[];
+  readonly paths: readonly string[];
+}
+
+/** Given an `interest`, the result may lack all other files. */
+export type Scanner = <T>(scan: Scan<T>, interest?: Interest) => Promise<Map<string, T>>;
 
 type Entries<T> = [path: string, digest: T][];
 
 /** Past this many changed files, searching everything again is quicker than naming them. */
 const MAX_CHANGED = 1000;
+/** Past this many words or files of interest, it pays to search everything once and keep the result. */
+const MAX_OF_INTEREST = 500;
 
 const SCANNED = defineFact<[scan: string, commit: string], Entries<unknown>>("scanned");
 const LAST_SCANNED = defineFact<[scan: string], string>("last scanned commit");
 
 export function openScanner(workspace: Workspace, snapshot: Version): Scanner {
   const uncommitted = lazy(() => listUncommitted(workspace, snapshot));
-  return async (scan) => {
+  return async (scan, interest) => {
     const { commit } = snapshot;
+    const isNew = workspace.cache.get(LAST_SCANNED(scan.name)) === undefined;
+    const few = isNew && interest ? await listIfFew(workspace, snapshot, interest) : undefined;
+    if (few) return new Map((await rescan(workspace, snapshot, scan, { entries: [], changed: few })).entries);
     if (commit === undefined) return new Map((await rescan(workspace, snapshot, scan)).entries);
     const [entries, changed] = await Promise.all([scanCommit(workspace, commit, scan), uncommitted()]);
     return new Map((await rescan(workspace, snapshot, scan, { entries, changed })).entries);
   };
+}
+
+/** A search for plain words is some thirty times quicker than one for phrases. */
+async function listIfFew(
+  { repo }: Workspace,
+  version: Version,
+  { words, paths }: Interest,
+): Promise<string[] | undefined> {
+  if (words.length > MAX_OF_INTEREST) return undefined;
+  const query = { pattern: words.map(escapePattern).join("|"), flags: ["-w", "-l"] };
+  const found = unique([...paths, ...(words.length > 0 ? (await grep(repo.git, version, query)).files.keys() : [])]);
+  return found.length > MAX_OF_INTEREST ? undefined : found;
 }
 
 async function scanCommit<T>(workspace: Workspace, commit: string, scan: Scan<T>): Promise<Entries<T>> {

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { listFolder } from "../support/files.ts";
 import { type GitConfig, readConfig } from "./config.ts";
-import type { Git } from "./git.ts";
+import { Git } from "./git.ts";
 import { ObjectReader } from "./objects.ts";
 import { findRepository, graftFiles, type Repository, replaceRefBase } from "./repository.ts";
 
@@ -19,13 +19,14 @@ export async function discover(here: Git): Promise<Discovery> {
 
 /**
  * For a long-lived process. It asks git again only when a watched file has changed, which halves the time of a quick
- * query. Each result has its own object reader.
+ * query. Each result has its own processes.
  */
 export function cachedDiscovery(here: Git): () => Promise<Discovery> {
   let known: { repo: Repository; config: GitConfig; files: string[]; stamp: string } | undefined;
   return async () => {
     if (known && known.stamp === statFiles(known.files)) {
-      return { repo: { ...known.repo, objects: new ObjectReader(known.repo.git) }, config: known.config };
+      const git = new Git(known.repo.git.cwd, known.repo.git.env);
+      return { repo: { ...known.repo, git, objects: new ObjectReader(git) }, config: known.config };
     }
     const located = (await discover(here)).repo;
     const files = located ? await filesToWatch(here, located) : [];

@@ -49,6 +49,8 @@ const NEUTRAL_ENV: Environment = {
 
 /** Starts git in one directory. Nothing passes through a shell. */
 export class Git {
+  readonly #running = new Set<Bun.Subprocess>();
+
   constructor(
     readonly cwd: string,
     readonly env: Environment,
@@ -110,6 +112,11 @@ export class Git {
     }).exited;
   }
 
+  /** Stops the processes that were started ahead of need, and whose answers are no longer wanted. */
+  stopAll(): void {
+    for (const child of this.#running) child.kill();
+  }
+
   #start<In extends Bun.Spawn.Writable>(
     args: readonly string[],
     options: GitOptions,
@@ -117,7 +124,7 @@ export class Git {
   ): Bun.Subprocess<In, "pipe", "pipe"> {
     currentSignal()?.throwIfAborted();
     try {
-      return Bun.spawn(["git", ...NEUTRAL_CONFIG, ...args], {
+      const child = Bun.spawn(["git", ...NEUTRAL_CONFIG, ...args], {
         cwd: this.cwd,
         env: { ...this.env, ...NEUTRAL_ENV, ...options.env },
         stdin,
@@ -127,6 +134,9 @@ export class Git {
         signal: options.signal ?? (stdin === "pipe" ? undefined : currentSignal()),
         detached: options.detached,
       });
+      if (!options.detached) this.#running.add(child);
+      void child.exited.then(() => this.#running.delete(child));
+      return child;
     } catch (error) {
       if (systemCodeOf(error) !== "ENOENT") throw error;
       throw failure("git_missing", "git was not found", "Install git and put it on PATH.", error);

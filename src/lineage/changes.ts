@@ -50,7 +50,7 @@ async function findSteps(context: LineageContext, scope: Scope, newest: number):
     const lines = followLines(scope.file.text, text, scope.lines);
     if (!lines || lines.start > lineCount) return known;
     const logged = await log(path, "--no-patch", `-L${lines.start},${Math.min(lines.end, lineCount)}:${path}`);
-    return known.length > 0 ? interleave(context, tip, known, logged) : logged;
+    return known.length > 0 ? interleave(context, known, logged) : logged;
   }
   const traces = scope.units.map((present) => {
     const unit = findPredecessor(committed, scope.file, present);
@@ -60,10 +60,10 @@ async function findSteps(context: LineageContext, scope: Scope, newest: number):
 }
 
 /** Git also sees what was deleted between statements, and lines that were replaced by quite different ones. */
-async function interleave({ workspace }: LineageContext, tip: string, known: Step[], logged: Step[]): Promise<Step[]> {
+async function interleave({ workspace }: LineageContext, known: Step[], logged: Step[]): Promise<Step[]> {
   const steps = new Map([...logged, ...known].map((step) => [step.commit, step]));
   const commits = await readCommits(workspace.repo, steps.keys());
-  const oldestFirst = [...(await rankCommits(workspace, tip, [...commits.values()])).keys()];
+  const oldestFirst = [...(await rankCommits(workspace.repo, [...commits.values()])).keys()];
   return oldestFirst.flatMap((id, index) => {
     const step = steps.get(id);
     return step && index > 0 && step.changes.includes("introduced") ? { ...step, changes: ["body"] } : (step ?? []);

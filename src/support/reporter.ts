@@ -16,7 +16,7 @@ export interface Reporter {
   progress(label: string, total?: number): Progress;
 }
 
-const NO_PROGRESS: Progress = { advance() {}, [Symbol.dispose]() {} };
+export const NO_PROGRESS: Progress = { advance() {}, [Symbol.dispose]() {} };
 
 /** Collects each distinct warning for the result. */
 export class Warnings implements Reporter {

@@ -39,7 +39,7 @@ async function findMentions({ repo }: Workspace, reader: Reader, words: readonly
       .slice(start, start + WORDS_PER_SEARCH)
       .map(escapePattern)
       .join("|");
-    files.push(...(await grep(repo.git, reader.snapshot, { pattern, flags: ["-w", "--max-count=1"] })).files.keys());
+    files.push(...(await grep(repo.git, reader.snapshot, { pattern, flags: ["-w", "-l"] })).files.keys());
   }
   return unique(files).filter((path) => !FIXTURE.test(path));
 }

@@ -79,6 +79,7 @@ export const command = defineCommand({
       v.object({ id: v.string(), file: v.string(), anchor: v.nullable(v.string()), attached_to: v.string() }),
     ),
   }),
+  prompts: true,
 
   async run(input, context) {
     checkUsage(input, context);

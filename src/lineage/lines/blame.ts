@@ -5,6 +5,7 @@
 
 import { blameFile } from "../../git/blame.ts";
 import { type Commit, readCommits } from "../../git/commits.ts";
+import type { Repository } from "../../git/repository.ts";
 import { unlessUnreadable } from "../../git/unreadable.ts";
 import type { SourceFile } from "../../source/source-file.ts";
 import { compareText, isDefined } from "../../support/collections.ts";
@@ -12,7 +13,6 @@ import { memoize } from "../../support/lazy.ts";
 import type { LineRange } from "../../syntax/unit.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { loadAncestry } from "../commits/ancestry.ts";
 import { lineOrigins } from "./line-map.ts";
 
 /** For each line of a file, from 0, the commit that wrote it last. Undefined for an uncommitted line. */
@@ -56,23 +56,28 @@ export async function blameLines(
     return [];
   }
   const ids = wanted.map((line) => writers[line]).filter(isDefined);
-  const commits = await rankCommits(workspace, tip, [...(await readCommits(workspace.repo, ids)).values()]);
+  const commits = await rankCommits(workspace.repo, [...(await readCommits(workspace.repo, ids)).values()]);
   return origins.map((line) => commits.get(writers[line] ?? ""));
 }
 
 /** By commit time. A rebase or a script makes several commits in one second, and then their ancestry decides. */
-export async function rankCommits(
-  workspace: Workspace,
-  tip: string,
-  commits: readonly Commit[],
-): Promise<Map<string, RankedCommit>> {
-  const hasTies = new Set(commits.map(({ committedAt }) => committedAt)).size < commits.length;
-  const ancestry = hasTies ? await loadAncestry(workspace, tip) : undefined;
-  const generationOf = ({ id }: Commit): number => ancestry?.generationOf(id) ?? 0;
-  const oldestFirst = commits.toSorted(
-    (a, b) => a.committedAt - b.committedAt || generationOf(a) - generationOf(b) || compareText(a.id, b.id),
+export async function rankCommits(repo: Repository, commits: readonly Commit[]): Promise<Map<string, RankedCommit>> {
+  const depths = new Map<string, Promise<number>>();
+  /** The length of the longest chain of its ancestors from the same second. */
+  const measureDepth = ({ id, parents, committedAt }: Commit): Promise<number> =>
+    depths.getOrInsertComputed(id, async () => {
+      const tied = (await readCommits(repo, parents)).values().filter((parent) => parent.committedAt === committedAt);
+      return 1 + Math.max(-1, ...(await Promise.all(tied.map(measureDepth))));
+    });
+  const bySecond = Map.groupBy(commits, ({ committedAt }) => committedAt);
+  const measured = commits.map(async (commit) => ({
+    commit,
+    depth: bySecond.get(commit.committedAt)?.length === 1 ? 0 : await measureDepth(commit),
+  }));
+  const oldestFirst = (await Promise.all(measured)).sort(
+    (a, b) => a.commit.committedAt - b.commit.committedAt || a.depth - b.depth || compareText(a.commit.id, b.commit.id),
   );
-  return new Map(oldestFirst.map((commit, rank) => [commit.id, { ...commit, rank }]));
+  return new Map(oldestFirst.map(({ commit }, rank) => [commit.id, { ...commit, rank }]));
 }
 
 /**

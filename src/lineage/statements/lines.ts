@@ -42,15 +42,15 @@ export async function findLineChanges(
 
 /** Like blame, but a commit that only moved, reformatted or renamed a line did not write it. Undefined as above. */
 export async function findLineWriters(context: LineageContext, scope: FileScope): Promise<LineBlame | undefined> {
-  const { workspace, snapshot } = context;
+  const { workspace } = context;
   const followed = await followLinesOf(context, scope, { goal: "writers" });
-  if (!followed || !snapshot.commit) return undefined;
+  if (!followed) return undefined;
   const { edits, tokens, statements } = followed;
   const found = await readCommits(
     workspace.repo,
     edits.flatMap(({ commit, claims }) => (claims.length > 0 ? commit : [])),
   );
-  const commits = await rankCommits(workspace, snapshot.commit, [...found.values()]);
+  const commits = await rankCommits(workspace.repo, [...found.values()]);
   const byLine = new Map<number, RankedCommit | undefined>();
   const byToken = new Map<number, RankedCommit | undefined>();
   for (const { commit, claims } of edits) {

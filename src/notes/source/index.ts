@@ -22,7 +22,8 @@ import { hasLandedAgain } from "./relands.ts";
 import { type LinearScan, StoredNotes } from "./stored.ts";
 
 export interface NoteSource extends Catalog {
-  readonly isEmpty: boolean;
+  /** With no other notes and no cache, this waits for a search of all commit messages. */
+  isEmpty(): Promise<boolean>;
   /** The commit of the notes ref. */
   readonly version: string | undefined;
   /** Also reads notes that do not count, since a note may link to one. */
@@ -80,7 +81,7 @@ export async function openNotes(workspace: Workspace, snapshot: Snapshot, linear
         files: async (role) => (await trailers)?.catalog.files(role) ?? [],
       },
     ),
-    isEmpty: !stored && !pending && !(await trailers),
+    isEmpty: async () => !stored && !pending && !(await trailers),
     version: tree.tip,
     read,
     generationOf: async (commit) =>

@@ -36,7 +36,7 @@ export const NO_NAMES: Names = { paths: [], units: [] };
 export function createNameFinder(options: NameOptions, ports: NamePorts): (part: Part) => Promise<Names> {
   const directoryNames = memoize((target: DirectoryScope) => findDirectoryNames(target, options, ports));
   return async ({ target, path, isListed }) => {
-    if (ports.notes.isEmpty || options.roles.length === 0) return NO_NAMES;
+    if (options.roles.length === 0 || (await ports.notes.isEmpty())) return NO_NAMES;
     if (target.kind !== "directory") return findFileNames(target, ports);
     const { own, waiting } = await directoryNames(target);
     if (!isListed) return own;

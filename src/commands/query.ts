@@ -116,6 +116,8 @@ export async function ask(
   question: Omit<Question, "byFile">,
   ports: Ports,
 ): Promise<ScoredPart> {
+  // Fetch comes after blame, but comments do not depend on it, so their search starts now. A failure is thrown in fetch.
+  if (question.comments && target.kind !== "gone") ports.comments.commentsOn(target).catch(() => {});
   const answer = await timed("query", () => queryWhole(target, question, ports));
   reportAll(report, answer.warnings);
   return answer;

@@ -13,6 +13,7 @@ import { posix } from "node:path";
 import { TEST_FILE } from "../languages/patterns.ts";
 import { type FileScope, type Scope, wholeFile } from "../source/scope.ts";
 import { compareText, isDefined, uniqueBy } from "../support/collections.ts";
+import { memoize } from "../support/lazy.ts";
 import { isWithin } from "../support/paths.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -47,8 +48,9 @@ const DIRECTORY_MIN_RANK = 0.54;
 export function openComments(workspace: Workspace, snapshot: Snapshot): CommentSource {
   const files = openFiles(workspace, snapshot);
   return {
-    commentsOn: async (scope) =>
+    commentsOn: memoize(async (scope: Scope) =>
       rankComments(await (scope.kind === "directory" ? rateDirectory(files, scope.path) : rateFile(files, scope))),
+    ),
     async headerOf(path) {
       const headers = (await files.commented(path))?.blocks.filter(({ position }) => position === "header") ?? [];
       const sentences = headers.map(splitSentences).find(({ length }) => length > 0);

@@ -1,10 +1,13 @@
 import type { Repository } from "./repository.ts";
 
 /** Lines, counted from 1, that one commit wrote last. */
-interface BlameRun {
+export interface WrittenRun {
   readonly commit: string;
   readonly start: number;
   readonly count: number;
+}
+
+interface BlameRun extends WrittenRun {
   /** Set if the lines are older than the range of commits: where they stand in `commit`, at which it stopped. */
   readonly beyond: { readonly path: string; readonly start: number } | undefined;
 }

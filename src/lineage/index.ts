@@ -8,7 +8,9 @@
  * - A **place** is where that code is in the snapshot.
  */
 
+import type { WrittenRun } from "../git/blame.ts";
 import { type Commit, readCommits } from "../git/commits.ts";
+import { unlessUnreadable } from "../git/unreadable.ts";
 import { type FileScope, rangesOf, type Scope } from "../source/scope.ts";
 import type { SourceFile } from "../source/source-file.ts";
 import type { LineRange } from "../syntax/unit.ts";
@@ -37,6 +39,8 @@ export interface Lineage {
   sourcesOfMoves(directory: string): Promise<string[]>;
   locate(reference: Reference, depth?: SearchDepth): Promise<Place>;
   blame(file: SourceFile, ranges: readonly LineRange[]): Promise<LineBlame>;
+  /** Reads a directory's history in one pass, and returns a `blame` that is quick for its files. */
+  blameDirectory(directory: string): Promise<Lineage["blame"]>;
   /** Blames a scope. For a unit or a few lines, it also finds the commit that a mechanical one hides. */
   writers(scope: FileScope): Promise<LineBlame>;
   /** The commits that changed a scope, oldest first. At least the `newest` ones are returned, or all if that is 0. */
@@ -54,16 +58,26 @@ export interface Lineage {
 export function openLineage(workspace: Workspace, snapshot: Snapshot): Lineage {
   const context = openLineageContext(workspace, snapshot);
   const { paths } = context;
+  const createBlame =
+    (known?: ReadonlyMap<string, WrittenRun[]>): Lineage["blame"] =>
+    async (file, ranges) => {
+      const committed = await paths.committedVersion(file);
+      if (!snapshot.commit || !committed?.lineCount) return [];
+      return blameLines(workspace, snapshot.commit, { committed, file }, ranges, known?.get(committed.path));
+    };
   return {
     formerPaths: (path) => paths.formerPaths(path),
     unsettledAmong: (candidates, directory) => paths.unsettledAmong(candidates, directory),
     formerNames: (scope) => findFormerNames(context, scope),
     sourcesOfMoves: (directory) => findSourcesOfMoves(context, directory),
     locate: (reference, depth) => locate(context, reference, depth),
-    async blame(file, ranges) {
-      const committed = await paths.committedVersion(file);
-      if (!snapshot.commit || !committed?.lineCount) return [];
-      return blameLines(workspace, snapshot.commit, { committed, file }, ranges);
+    blame: createBlame(),
+    async blameDirectory(directory) {
+      const { blameDirectory } = await import("./lines/directory.ts");
+      const { commit } = snapshot;
+      return createBlame(
+        commit ? await unlessUnreadable(blameDirectory(workspace, commit, directory), undefined) : undefined,
+      );
     },
     async writers(scope) {
       const [blamed, writers] = await Promise.all([

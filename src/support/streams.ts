@@ -29,16 +29,21 @@ export async function* inBatches<T>(items: Source<T>, size: number): AsyncGenera
   if (batch.length > 0) yield batch;
 }
 
-/** Decodes UTF-8 chunks and cuts them at a one-character separator. */
+/** Decodes UTF-8 chunks and cuts them at a separator. */
 export async function* splitRecords(chunks: AsyncIterable<Uint8Array>, separator: string): AsyncGenerator<string> {
   const decoder = new TextDecoder();
-  let rest = "";
+  // The end of the unfinished record is kept apart, since it may be the start of a separator.
+  let [rest, end] = ["", ""];
   for await (const chunk of chunks) {
-    const records = decoder.decode(chunk, { stream: true }).split(separator);
-    records[0] = rest + records[0];
-    rest = records.pop() ?? "";
-    yield* records;
+    const records = (end + decoder.decode(chunk, { stream: true })).split(separator);
+    const last = records.pop() ?? "";
+    const cut = Math.max(0, last.length - separator.length + 1);
+    for (const record of records) {
+      yield rest + record;
+      rest = "";
+    }
+    [rest, end] = [rest + last.slice(0, cut), last.slice(cut)];
   }
-  rest += decoder.decode();
+  rest += end + decoder.decode();
   if (rest !== "") yield rest;
 }

@@ -3,7 +3,7 @@
  * version of the file.
  */
 
-import { blameFile } from "../../git/blame.ts";
+import { blameFile, type WrittenRun } from "../../git/blame.ts";
 import { type Commit, readCommits } from "../../git/commits.ts";
 import type { Repository } from "../../git/repository.ts";
 import { unlessUnreadable } from "../../git/unreadable.ts";
@@ -38,19 +38,22 @@ const LAST_BLAMED = defineFact<[path: string], string>("last blamed commit");
 
 /**
  * Blames the `committed` version of a file at `tip`, and maps the result onto the file's present lines. Only the lines
- * in `ranges` are sure to be known.
+ * in `ranges` are sure to be known. If the committed version's blame is `known`, git is not asked.
  */
 export async function blameLines(
   workspace: Workspace,
   tip: string,
   { committed, file }: { readonly committed: BlamedFile; readonly file: BlamedFile },
   ranges: readonly LineRange[],
+  known?: readonly WrittenRun[],
 ): Promise<LineBlame> {
   const origins = lineOrigins(committed.text, file.text);
   const wanted = ranges
     .flatMap(({ start, end }) => origins.slice(start - 1, end))
     .filter((line) => line > 0 && line <= committed.lineCount);
-  const writers = await unlessUnreadable(findLastWriters(workspace, tip, committed.path, wanted), undefined);
+  const writers = known
+    ? fill([], known)
+    : await unlessUnreadable(findLastWriters(workspace, tip, committed.path, wanted), undefined);
   if (!writers) {
     workspace.report.warn("some files' history is not in this clone, so the commits behind their lines are missing");
     return [];
@@ -94,10 +97,7 @@ async function findLastWriters(
   const writers = known ?? (wanted.length > 0 ? await carryOver(workspace, tip, path) : []);
   const missing = wanted.filter((line) => !writers[line]).sort((a, b) => a - b);
   const [first, last] = [missing[0], missing.at(-1)];
-  if (first && last) {
-    const runs = await blameFile(workspace.repo, tip, path, { first, last });
-    for (const { commit, start, count } of runs) fill(writers, [commit, start, count]);
-  }
+  if (first && last) fill(writers, await blameFile(workspace.repo, tip, path, { first, last }));
   if (wanted.length > 0 && (!known || first)) store(workspace, tip, path, writers);
   return writers;
 }
@@ -119,9 +119,13 @@ async function carryOver(workspace: Workspace, tip: string, path: string): Promi
 
 function load({ cache }: Workspace, tip: string, path: string): Writers | undefined {
   const runs = cache.get(BLAME(tip, path));
-  const writers: Writers = [];
-  for (const run of runs ?? []) fill(writers, run);
-  return runs && writers;
+  return (
+    runs &&
+    fill(
+      [],
+      runs.map(([commit, start, count]) => ({ commit, start, count })),
+    )
+  );
 }
 
 function store({ cache }: Workspace, tip: string, path: string, writers: Writers): void {
@@ -135,6 +139,9 @@ function store({ cache }: Workspace, tip: string, path: string, writers: Writers
   cache.set(LAST_BLAMED(path), tip);
 }
 
-function fill(writers: Writers, [commit, start, count]: StoredRun): void {
-  for (let line = start; line < start + count; line++) writers[line] = commit;
+function fill(writers: Writers, runs: readonly WrittenRun[]): Writers {
+  for (const { commit, start, count } of runs) {
+    for (let line = start; line < start + count; line++) writers[line] = commit;
+  }
+  return writers;
 }

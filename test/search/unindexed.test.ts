@@ -16,5 +16,7 @@ test("a long history is searched without building its index", async () => {
   const { results, warnings } = await resultOf(repo, ["search", "gateways"]);
   expect(results.map(({ source }) => source).sort()).toEqual(["commit", "note"]);
   expect(results.find(({ source }) => source === "commit").text).toBe("Wait for the gateway");
-  expect(warnings.join()).toContain("index build search");
+  expect(warnings).toBeUndefined();
+  expect(repo.json("index", "status").indexes.find(({ name }) => name === "search").state).toBe("missing");
+  expect((await repo.onTerminal(["search", "gateways"])).screen).toContain("index build search");
 });

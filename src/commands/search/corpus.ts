@@ -22,10 +22,12 @@ export interface Entry {
 }
 
 /** The notes and commit messages that HEAD can reach, and the pending notes. */
-interface History extends Corpus {
+export interface History extends Corpus {
   /** Each worktree has its own, since each has its own HEAD. */
   readonly folder: string;
   readEntry(id: string): Promise<Entry>;
+  /** The ids of the regions, and of the commits that have a note. */
+  notedIds(): Promise<string[]>;
 }
 
 const CHUNK = /.{1,700}(?:\s|$)|.{700}/gsu;
@@ -64,6 +66,17 @@ export async function openHistory(workspace: Workspace): Promise<History> {
     return { commit, message, note, region: note?.regions.find((region) => region.id === words.join(" ")) };
   };
 
+  const listCommits = async (): Promise<string[]> => (head ? repo.git.list(["rev-list", head, "--"], "\n") : []);
+  const listIds = async (commits: readonly string[]): Promise<string[]> => {
+    const blobs = new Map((await Array.fromAsync(tree.entries())).map(({ commit, blob }) => [commit, blob]));
+    const notes = [
+      ...[...pending.keys()].map((blob) => ({ commit: PENDING, blob })),
+      ...commits.flatMap((commit) => (blobs.has(commit) ? { commit, blob: blobs.get(commit) ?? "" } : [])),
+    ];
+    const regions = (await Array.fromAsync(mapConcurrently(notes, 64, regionIds))).flat();
+    return unique([...regions, ...commits.map((commit) => `${commit} ${blobs.get(commit) ?? ""}`.trim())]);
+  };
+
   return {
     label: "notes and commits",
     folder: join(repo.gitDir, "ultragit", "search"),
@@ -74,16 +87,8 @@ export async function openHistory(workspace: Workspace): Promise<History> {
       ...pending.keys(),
     ].join(" "),
     readEntry,
-    ids: lazy(async () => {
-      const commits = head ? await repo.git.list(["rev-list", head, "--"], "\n") : [];
-      const blobs = new Map((await Array.fromAsync(tree.entries())).map(({ commit, blob }) => [commit, blob]));
-      const notes = [
-        ...[...pending.keys()].map((blob) => ({ commit: PENDING, blob })),
-        ...commits.flatMap((commit) => (blobs.has(commit) ? { commit, blob: blobs.get(commit) ?? "" } : [])),
-      ];
-      const regions = (await Array.fromAsync(mapConcurrently(notes, 64, regionIds))).flat();
-      return unique([...regions, ...commits.map((commit) => `${commit} ${blobs.get(commit) ?? ""}`.trim())]);
-    }),
+    ids: lazy(async () => listIds(await listCommits())),
+    notedIds: async () => (await listIds(tree.tip ? await listCommits() : [])).filter((id) => id.includes(" ")),
     async read(id) {
       const entry = await readEntry(id);
       const { region } = entry;

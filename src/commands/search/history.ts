@@ -15,7 +15,7 @@ import { mapConcurrently } from "../../support/streams.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { commitParagraphs, type Entry, isRegion, openHistory, regionParagraphs } from "./corpus.ts";
 import type { Result } from "./result.ts";
-import { LONG_HISTORY, scanHistory } from "./unindexed.ts";
+import { isLongHistory, scanHistory } from "./unindexed.ts";
 
 /** People ask in their own words, so meaning counts for twice as much as all the keywords together. */
 const WEIGHTS: Weights = { title: 1, body: 3, passage: 1, similarity: 10 };
@@ -43,17 +43,15 @@ export async function searchHistory(
   const { repo, report } = workspace;
   const history = await openHistory(workspace);
   const collection = new Collection(history.folder, history, report);
-  const vector = await embedQuestion(question, collection, embedding, "search", report);
-  const isIndexed = readState(cacheFolder(history.folder)) !== undefined;
-  const scans = !isIndexed && (await history.ids()).length > LONG_HISTORY;
-  if (scans)
-    report.advise("this long history has no search index; `ultragit index build search` makes questions quicker");
+  const scans = readState(cacheFolder(history.folder)) === undefined && (await isLongHistory(repo));
+  if (scans) report.tip("`ultragit index build search` makes questions quicker, and with Ollama also matches by meaning");
+  const vector = scans ? undefined : await embedQuestion(question, collection, embedding, "search", report);
 
   const found = scans ? [] : [...(await collection.search(keywords.terms, vector))];
   const peers = found.map(([, evidence]) => evidence);
   const blend = combiner(peers, WEIGHTS);
   const weighed = scans
-    ? await scanHistory(repo, history, keywords, await rarity)
+    ? await scanHistory(repo, history, keywords, rarity)
     : found.map(([id, evidence]) => ({ id, weight: blend(evidence) }));
   const ranked = weighed
     .filter(({ id }) => sources.includes(isRegion(id) ? "note" : "commit"))

@@ -4,18 +4,24 @@ import { escapePattern, type GrepLine, grep } from "../git/grep.ts";
 import { TEST_FILE } from "../languages/patterns.ts";
 import { type Keywords, type Rarity, rateMatch, weighTerms } from "../retrieval/question.ts";
 import { toTerms } from "../retrieval/terms.ts";
-import { compareText } from "../support/collections.ts";
+import { compareText, uniqueBy } from "../support/collections.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { mayHaveComments, openFiles } from "./files.ts";
+import { joinRoughly } from "./mentions.ts";
 import { MARKDOWN, type Passage, splitComments, splitMarkdown } from "./passages.ts";
 
 export interface PassageSearch {
   /** Judged by the repository's prose. */
   readonly rarity: Rarity;
-  /** The passages of one source that have any of the words, best first. */
-  find(source: Passage["source"], limit: number): Promise<(Passage & { readonly score: number })[]>;
+  /**
+   * The passages of one source that have any of the words, best first. Those that cannot be among the best `limit`, given
+   * the scores of their `rivals` from other sources, may be left out.
+   */
+  find(source: Passage["source"], limit: number, rivals?: readonly number[]): Promise<RatedPassage[]>;
 }
+
+type RatedPassage = Passage & { readonly score: number };
 
 interface Hit {
   readonly line: number;
@@ -27,6 +33,8 @@ const FILES_READ = 8;
 const PASSAGES_PER_FILE = 2;
 /** Words within this many lines are likely to be in one passage. */
 const NEARBY_LINES = 4;
+/** Parsing may add this much to a score, by joining paragraphs and by naming the unit that a comment is in. */
+const ESTIMATE_MARGIN = 0.12;
 /** Keeps the rarities of a small repository close to each other, since so few lines say little. */
 const ASSUMED_LINES = 2000;
 /** A line with a comment marker, or with only words, as in a docstring. */
@@ -53,7 +61,7 @@ export async function searchPassages(
   };
   return {
     rarity,
-    async find(source, limit) {
+    async find(source, limit, rivals = []) {
       const promising = [...hits]
         .filter(([path, lines]) => lines.length > 0 && MARKDOWN.test(path) === (source === "document"))
         .map(([path, lines]) => ({ path, promise: ratePromise(keywords, rarity, path, lines) * discount(path) }))
@@ -63,19 +71,39 @@ export async function searchPassages(
         0,
         Math.max(FILES_READ, limit),
       );
-      const rated = paths.map(async (path) =>
-        (await readPassages(path))
+      const estimated = paths.map(async (path) => ({
+        path,
+        atMost:
+          source === "comment" ? estimateBest(keywords, rarity, path, await files.text(path)) * discount(path) : 1,
+      }));
+      const rated: RatedPassage[] = [];
+      for (const { path, atMost } of (await Promise.all(estimated)).sort((a, b) => b.atMost - a.atMost)) {
+        const scores = [...rivals, ...uniqueBy(rated, ({ text }) => text).map(({ score }) => score)].sort(
+          (a, b) => b - a,
+        );
+        if (atMost < (scores[limit - 1] ?? 0)) break;
+        const passages = (await readPassages(path))
           .filter(({ text }) => weighTerms(keywords, rarity, toTerms(text)) > 0)
           .map((each) => ({
             ...each,
             score: rateMatch(keywords, rarity, each.text, `${path} ${each.anchor ?? ""}`) * discount(path),
           }))
-          .sort((a, b) => b.score - a.score)
-          .slice(0, Math.max(PASSAGES_PER_FILE, limit / 3)),
-      );
-      return (await Promise.all(rated)).flat().sort((a, b) => b.score - a.score);
+          .sort((a, b) => b.score - a.score);
+        rated.push(...passages.slice(0, Math.max(PASSAGES_PER_FILE, limit / 3)));
+      }
+      return rated.sort((a, b) => b.score - a.score);
     },
   };
+}
+
+/** A generous guess at the score of a file's best comment, which saves parsing a file that cannot win. */
+function estimateBest(keywords: Keywords, rarity: Rarity, path: string, text: string): number {
+  const lines = text
+    .split("\n")
+    .flatMap((each, index) => (COMMENT_LINE.test(each) ? { line: index + 1, text: each } : []));
+  const paragraphs = joinRoughly(lines).split(/\n\n+/);
+  const best = paragraphs.reduce((most, each) => Math.max(most, rateMatch(keywords, rarity, each, path)), 0);
+  return best + ESTIMATE_MARGIN;
 }
 
 function listHits({ prefixes }: Keywords, path: string, lines: readonly GrepLine[]): Hit[] {

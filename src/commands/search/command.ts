@@ -49,19 +49,21 @@ export const command = defineCommand({
     const limit = input.limit || Number.POSITIVE_INFINITY;
 
     const passages = searchPassages(workspace, ports.code.snapshot, keywords);
-    const quote = async (source: "comment" | "document"): Promise<Result[]> => {
-      const found = sources.includes(source) ? await (await passages).find(source, limit) : [];
+    const quote = async (source: "comment" | "document", rivals: readonly Result[] = []): Promise<Result[]> => {
+      const scores = rivals.map(({ score }) => score);
+      const found = sources.includes(source) ? await (await passages).find(source, limit, scores) : [];
       return found.map((passage) => ({ ...passage, kind: source, commit: "", timestamp: "", status: null }));
     };
     const rarity = passages.then((search) => search.rarity);
-    const [history, comments, documents] = await Promise.all([
+    const [history, documents] = await Promise.all([
       sources.includes("note") || sources.includes("commit")
         ? searchHistory(workspace, ports, { question: input.question, keywords, rarity, embedding, sources, limit })
         : undefined,
-      quote("comment"),
       quote("document"),
       rarity,
     ]);
+    // Last, since a file is parsed only if one of its comments may beat the other results.
+    const comments = await quote("comment", [...(history?.results ?? []), ...uniqueBy(documents, ({ text }) => text)]);
     const results = [...(history?.results ?? []), ...uniqueBy([...comments, ...documents], ({ text }) => text)]
       .map((result) => ({ ...result, score: roundScore(result.score) }))
       .filter(({ score }) => score >= input.min_score)

@@ -44,7 +44,8 @@ export async function searchHistory(
   const history = await openHistory(workspace);
   const collection = new Collection(history.folder, history, report);
   const scans = readState(cacheFolder(history.folder)) === undefined && (await isLongHistory(repo));
-  if (scans) report.tip("`ultragit index build search` makes questions quicker, and with Ollama also matches by meaning");
+  if (scans)
+    report.tip("`ultragit index build search` makes questions quicker, and with Ollama also matches by meaning");
   const vector = scans ? undefined : await embedQuestion(question, collection, embedding, "search", report);
 
   const found = scans ? [] : [...(await collection.search(keywords.terms, vector))];

@@ -1,10 +1,10 @@
 /** Finds commits and notes by keyword in a long history that has no index yet, which would take too long to build. */
 
 import type { Repository } from "../../git/repository.ts";
-import type { History } from "./corpus.ts";
 import { type Keywords, type Rarity, rateMatch, weighTerms } from "../../retrieval/question.ts";
 import { compareText } from "../../support/collections.ts";
 import { mapConcurrently } from "../../support/streams.ts";
+import type { History } from "./corpus.ts";
 
 /** An index of this many commits is built in about a second. */
 export const LONG_HISTORY = 2000;
@@ -23,7 +23,11 @@ export async function scanHistory(
   keywords: Keywords,
   pendingRarity: Promise<Rarity>,
 ): Promise<{ id: string; weight: number }[]> {
-  const [messages, noted, rarity] = await Promise.all([findMessages(repo, keywords), history.notedIds(), pendingRarity]);
+  const [messages, noted, rarity] = await Promise.all([
+    findMessages(repo, keywords),
+    history.notedIds(),
+    pendingRarity,
+  ]);
   const annotated = new Set(noted.map((id) => id.split(" ")[0]));
   const promising = messages
     .filter(({ id }) => !annotated.has(id))
@@ -35,7 +39,10 @@ export async function scanHistory(
     .slice(0, MESSAGES_RATED);
   const rated = mapConcurrently([...noted, ...promising.map(({ id }) => id)], READ_AT_ONCE, async (id) => {
     const document = await history.read(id);
-    return { id, weight: document ? rateMatch(keywords, rarity, [document.title, ...document.passages].join("\n")) : 0 };
+    return {
+      id,
+      weight: document ? rateMatch(keywords, rarity, [document.title, ...document.passages].join("\n")) : 0,
+    };
   });
   return (await Array.fromAsync(rated))
     .filter(({ weight }) => weight > 0)
@@ -49,7 +56,8 @@ async function findMessages(
 ): Promise<{ id: string; inSubject: string[]; inBody: string[] }[]> {
   if (prefixes.size === 0) return [];
   const greps = [...prefixes.values()].map((prefix) => `--grep=${prefix}`);
-  const termsIn = (text: string): string[] => [...prefixes].flatMap(([term, prefix]) => (text.includes(prefix) ? term : []));
+  const termsIn = (text: string): string[] =>
+    [...prefixes].flatMap(([term, prefix]) => (text.includes(prefix) ? term : []));
   const args = ["log", "-z", "-i", "-F", "--no-notes", "--format=%H %B", ...greps, "HEAD", "--"];
   return Array.fromAsync(git.stream(args, "\0"), (record) => {
     const [space, lower] = [record.indexOf(" "), record.toLowerCase()];

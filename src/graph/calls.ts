@@ -44,9 +44,7 @@ export async function findCalls(graph: Graph, origins: readonly Origin[], limit:
   for (let depth = 1; depth <= limit && frontier.length > 0; depth++) {
     const next: Origin[] = [];
     for (const origin of frontier) {
-      const calls = (await graph.resolveSites(origin.file)).filter(
-        ({ site }) => site.kind === "call" && origin.covers(site),
-      );
+      const calls = await graph.resolveSites(origin.file, (site) => site.kind === "call" && origin.covers(site));
       for (const name of calls.flatMap(({ open }) => open)) {
         graph.noteName(name);
         graph.skipped.unresolved.add(origin.file);

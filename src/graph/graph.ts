@@ -7,14 +7,19 @@
 import type { Database } from "bun:sqlite";
 import { lazy, memoize } from "../support/lazy.ts";
 import { bareName } from "../syntax/anchors.ts";
+import { LOADS_BY_PATTERN, listWords } from "../syntax/facts/clues.ts";
 import { MODULE_UNIT, type UnitFacts } from "../syntax/facts/index.ts";
+import { nameOfKey } from "../syntax/facts/terms.ts";
 import type { Unit } from "../syntax/unit.ts";
+import type { Demand } from "./demand.ts";
 import { Imports } from "./imports.ts";
 import { type Mention, Mentions, wordIn } from "./mentions.ts";
 import type { Probe } from "./probe.ts";
-import type { Resolution } from "./resolve/resolve.ts";
+import type { Resolution, SiteFilter } from "./resolve/resolve.ts";
 import type { SkippedFiles } from "./skipped.ts";
 import { DamagedGraph, KIND } from "./store/database.ts";
+import type { GraphStore } from "./store/index.ts";
+import type { ResolvedFile } from "./store/stored-facts.ts";
 import type { Work } from "./store/update.ts";
 
 /** A unit, or the code of a file that lies outside every unit. */
@@ -64,20 +69,29 @@ const USE_COLUMNS = "path, u.unit, units.name || suffix AS anchor, line, kind";
 const USE_ORDER = "ORDER BY path, line, u.unit, kind";
 
 export class Graph {
-  readonly #facts = lazy(async () => new (await import("./store/stored-facts.ts")).StoredFacts(this.db));
-  readonly imports = lazy(() => new Imports(this.db));
+  readonly work: Work;
+  private readonly db: Database;
   readonly #mentions = lazy(() => new Mentions(this.db));
 
   constructor(
-    private readonly db: Database,
-    readonly work: Work,
+    private readonly store: GraphStore,
+    private readonly demand: Demand,
     readonly skipped: SkippedFiles,
-  ) {}
+  ) {
+    this.db = store.db;
+    this.work = store.work;
+  }
+
+  readonly imports = lazy((): Imports => {
+    this.demand.require("whole");
+    return new Imports(this.db);
+  });
 
   /** In source order. */
-  readonly fileUnits = memoize((path: string): GraphUnit[] =>
-    this.#units(`${UNITS} WHERE path = ? ORDER BY unit`, path),
-  );
+  readonly fileUnits = memoize((path: string): GraphUnit[] => {
+    this.demand.require("file", path);
+    return this.#units(`${UNITS} WHERE path = ? ORDER BY unit`, path);
+  });
 
   unit(path: string, { name, nameLine }: Pick<Unit, "name" | "nameLine">): GraphUnit | undefined {
     return this.fileUnits(path).find((unit) => unit.name === name && unit.nameLine === nameLine);
@@ -85,6 +99,9 @@ export class Graph {
 
   /** The units of a file, or of every file below a directory. The root is ".". */
   unitsUnder(path: string): GraphUnit[] {
+    const unparsed = `SELECT path FROM files WHERE NOT parsed AND (${BELOW})`;
+    for (const file of this.db.query<{ path: string }, [string]>(unparsed).all(path))
+      this.demand.require("file", file.path);
     return this.#units(`${UNITS} WHERE ${BELOW} ORDER BY path, unit`, path);
   }
 
@@ -94,24 +111,27 @@ export class Graph {
   }
 
   readonly isPublished = memoize(
-    (key: string): boolean => this.db.query("SELECT 1 FROM published WHERE key = ? LIMIT 1").get(key) !== null,
+    (key: string): boolean =>
+      this.demand.require("whole") && this.db.query("SELECT 1 FROM published WHERE key = ? LIMIT 1").get(key) !== null,
   );
 
-  /** The units whose name, with its owners or without, passes a test. */
-  unitsNamed(matches: (name: string) => boolean): GraphUnit[] {
-    const names = this.db.query<{ name: string }, []>("SELECT DISTINCT name FROM units").all();
-    const wanted = JSON.stringify(names.map(({ name }) => name).filter(matches));
+  /** The units whose name passes a test. If every such name holds some `text`, only the files with that are parsed. */
+  unitsNamed(matches: (name: string) => boolean, text = ""): GraphUnit[] {
+    if (!this.#requireText(text)) return [];
+    const wanted = JSON.stringify(this.#names().filter(matches));
     return this.#units(`${UNITS} WHERE name IN (SELECT value FROM json_each(?)) ORDER BY path, unit`, wanted);
   }
 
   usesOf({ file, index, anchor }: GraphNode): Use[] {
     this.noteName(anchor.replace(/@\d+$/, ""));
+    if (index === MODULE_UNIT || !this.demand.require("uses", file, index)) return [];
     const sql = `SELECT ${USE_COLUMNS} FROM edges u ${USERS} WHERE targetFile = ${FILE_ID} AND targetUnit = ?2`;
     return this.#uses(`${sql} ${USE_ORDER}`, file, index);
   }
 
   /** Quicker than `usesOf` for a unit with many. */
   isUsedByOtherFile({ file, index }: GraphNode): boolean {
+    if (!this.demand.require("uses", file, index)) return false;
     const sql = `SELECT 1 FROM edges WHERE targetFile = ${FILE_ID} AND targetUnit = ?2 AND kind != ${KIND.override}`;
     return this.db.query(`${sql} AND file != targetFile LIMIT 1`).get(file, index) !== null;
   }
@@ -119,9 +139,21 @@ export class Graph {
   /** The unresolved sites with the unit's name or a slot that it fills, in the same family of languages. */
   openUses({ file, index }: GraphNode): Use[] {
     const own = `file = ${FILE_ID} AND unit = ?2`;
-    const names = `SELECT bare FROM units WHERE ${own} UNION SELECT name FROM open WHERE ${own} AND kind = ${KIND.override}`;
+    const names = `SELECT bare AS name FROM units WHERE ${own} UNION SELECT name FROM open WHERE ${own} AND kind = ${KIND.override}`;
+    const family = "SELECT family FROM files WHERE path = ?1";
+    if (!this.demand.isComplete) {
+      const rows = this.db
+        .query<{ name: string; family: string }, [string, number]>(`SELECT name, (${family}) AS family FROM (${names})`)
+        .all(file, index);
+      // A slot ends in a member's name, and a test's title is no name.
+      const members = rows.filter(
+        ({ name }) => !name.includes(" ") || name !== bareName(this.unitAt(file, index).name),
+      );
+      const met = members.map(({ name, family }) => this.demand.require("open", family, nameOfKey(name)));
+      if (!this.demand.require("overridden", file, index) || met.includes(false)) return [];
+    }
     const sql = `SELECT ${USE_COLUMNS} FROM open u ${USERS} WHERE u.name IN (${names}) AND kind != ${KIND.override}`;
-    const uses = this.#uses(`${sql} AND family = (SELECT family FROM files WHERE path = ?1) ${USE_ORDER}`, file, index);
+    const uses = this.#uses(`${sql} AND family = (${family}) ${USE_ORDER}`, file, index);
     for (const { from } of uses) this.skipped.unresolved.add(from.file);
     return uses;
   }
@@ -129,13 +161,13 @@ export class Graph {
   /** The words that spell the unit's name, and for an export the patterns that load its file. */
   mentionsOf({ name, file, exported, parent }: GraphUnit): Mention[] {
     const word = wordIn(bareName(name));
-    const mentions = this.#mentions();
-    return [...(word ? mentions.of(word) : []), ...(exported && parent === null ? mentions.ofFile(file) : [])];
+    const spelled = word && this.#requireText(word) ? this.#mentions().of(word) : [];
+    return [...spelled, ...(exported && parent === null ? this.loadersOf(file) : [])];
   }
 
   /** The places that load a file by a pattern. */
   loadersOf(path: string): Mention[] {
-    return this.#mentions().ofFile(path);
+    return this.demand.require("clues", LOADS_BY_PATTERN) ? this.#mentions().ofFile(path) : [];
   }
 
   /** Records that the answer depends on who uses or defines this name. */
@@ -144,8 +176,15 @@ export class Graph {
     if (word) this.skipped.words.add(word);
   }
 
+  /** Says that the uses of a name will be asked for, so that the files which hold it are parsed along with its own. */
+  expectName(name: string): void {
+    const word = wordIn(bareName(name));
+    if (word) this.#requireText(word);
+  }
+
   /** The members of supertypes that a unit overrides or implements. */
   overriddenBy({ file, index }: GraphNode): GraphUnit[] {
+    if (!this.demand.require("overridden", file, index)) return [];
     const sql = `SELECT path, targetUnit AS unit FROM edges JOIN files ON id = targetFile
       WHERE file = ${FILE_ID} AND unit = ?2 AND kind = ${KIND.override} ORDER BY path, unit`;
     const rows = this.db.query<{ path: string; unit: number }, [string, number]>(sql).all(file, index);
@@ -155,7 +194,7 @@ export class Graph {
   /** Whether a unit may override a member of a type from outside the repository. */
   mayOverrideForeign({ file, index }: GraphNode): boolean {
     const sql = `SELECT 1 FROM open WHERE file = ${FILE_ID} AND unit = ?2 AND kind = ${KIND.override}`;
-    return this.db.query(sql).get(file, index) !== null;
+    return this.demand.require("overridden", file, index) && this.db.query(sql).get(file, index) !== null;
   }
 
   nodeAt(path: string, index: number): GraphNode {
@@ -168,14 +207,30 @@ export class Graph {
     return unit;
   }
 
-  /** Forward edges are not stored, so this resolves the file again. */
-  readonly resolveSites = memoize(
-    async (path: string): Promise<Resolution[]> => (await this.#facts()).resolve(path).resolutions,
-  );
+  /** Forward edges are not stored, so this resolves the file again. The fewer sites are wanted, the less is parsed. */
+  async resolveSites(path: string, isWanted?: SiteFilter): Promise<Resolution[]> {
+    if (isWanted && !this.demand.isComplete) return (await this.#resolve(path, isWanted)).resolutions;
+    const { resolutions } = await this.#resolveAll(path);
+    return isWanted ? resolutions.filter(({ site }) => isWanted(site)) : resolutions;
+  }
 
   /** For questions about a file that its edges do not answer. */
-  async probe(path: string, language: string): Promise<Probe> {
-    return new (await import("./probe.ts")).Probe(path, language, (await this.#facts()).resolve(path));
+  async probe(path: string, language: string, isWanted?: SiteFilter): Promise<Probe> {
+    const { Probe } = await import("./probe.ts");
+    return new Probe(path, language, await this.#resolve(path, isWanted));
+  }
+
+  readonly #resolveAll = memoize(async (path: string) => ({ resolutions: (await this.#resolve(path)).resolutions }));
+
+  async #resolve(path: string, isWanted?: SiteFilter): Promise<ResolvedFile> {
+    return (await this.store.facts()).resolve(path, isWanted);
+  }
+
+  readonly #names = lazy((): string[] => this.db.query("SELECT DISTINCT name FROM units").values().flat() as string[]);
+
+  #requireText(text: string): boolean {
+    const words = listWords(text);
+    return words.length > 0 ? this.demand.require("clues", ...words) : this.demand.require("whole");
   }
 
   #units(sql: string, value: string): GraphUnit[] {

@@ -46,13 +46,14 @@ export async function requireCallersIn(
   }
   const isWhole = scope.kind === "directory" || scope.kind === "file";
   const ignore = ({ file }: GraphNode): boolean => isWhole && isWithin(file, scope.path);
-  return withGraph(workspace, (graph) => {
+  const { found, implicit } = await withGraph(workspace, (graph) => {
+    for (const { name } of scope.kind === "units" ? scope.units : []) graph.expectName(name);
     const units = graphUnitsNamedBy(graph, scope);
     const found = findCallers(graph, units, { depth, ignore });
     const isEmpty = !isWhole && found.callers.length + found.possible.length === 0;
-    const implicit = explainsEmpty && isEmpty && units.find((unit) => mayBeUsedImplicitly(graph, unit));
-    if (implicit)
-      workspace.report.warn(`a framework, a dependency or the language may use ${implicit.anchor} without naming it`);
-    return found;
+    return { found, implicit: explainsEmpty && isEmpty && units.find((unit) => mayBeUsedImplicitly(graph, unit)) };
   });
+  if (implicit)
+    workspace.report.warn(`a framework, a dependency or the language may use ${implicit.anchor} without naming it`);
+  return found;
 }

@@ -8,7 +8,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { certainUses, findMentions, isWithin, mayBeUsedImplicitly, possibleUses } from "./callers.ts";
 import type { Graph, GraphUnit, Use } from "./graph.ts";
 import { wordIn } from "./mentions.ts";
-import { withGraph } from "./open.ts";
+import { withWholeGraph } from "./open.ts";
 import { graphUnitsIn } from "./scoped.ts";
 
 /** The hand-written units that nothing may use. Without `all`, only those that unseen code cannot reach either. */
@@ -28,7 +28,7 @@ export async function findUnused(workspace: Workspace, scope: Scope, all: boolea
     const named = await graph.skipped.searchLargeFiles(written.map(wordOf));
     return written.filter((unit) => !named.has(wordOf(unit)));
   };
-  return withGraph(workspace, search, snapshot);
+  return withWholeGraph(workspace, search, snapshot);
 }
 
 function isUsed(graph: Graph, unit: GraphUnit): boolean {

@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 import { isWithin } from "../support/paths.ts";
 
+export * from "../syntax/facts/clues.ts";
 export type * from "../syntax/facts/extraction.ts";
 export type * from "../syntax/facts/index.ts";
 export { keptKey } from "../syntax/facts/index.ts";

@@ -6,7 +6,7 @@ import * as fc from "fast-check";
 import { findRemainingUses } from "../../src/graph/deleted.ts";
 import { openSnapshot } from "../../src/workspace/snapshot.ts";
 import { Sandbox } from "../support/sandbox.ts";
-import { inGraph } from "./support.ts";
+import { inGraph, inWholeGraph } from "./support.ts";
 
 const GRAPH = ".git/ultragit/graph.sqlite";
 const LIB = { "lib.ts": "export function a() {}\n", "use.ts": 'import { a } from "./lib";\nfunction f() { a() }\n' };
@@ -103,10 +103,10 @@ test.each(Object.keys(WORLDS))(
       fc.record({ remove: fc.constantFrom(...paths, ...manifests.map(([file]) => file)) }),
       fc.record({ rename: fc.tuple(path, path) }),
     );
-    const [updated, rebuilt] = [Sandbox.repo(), Sandbox.repo()];
+    const [updated, partial, rebuilt] = [Sandbox.repo(), Sandbox.repo(), Sandbox.repo()];
     let edges = 0;
     for (const { write, remove, rename } of await fc.sample(step, { seed: 20260101, numRuns: 40 })) {
-      for (const repo of [updated, rebuilt]) {
+      for (const repo of [updated, partial, rebuilt]) {
         if (write) repo.write({ [write[0]]: write[1] });
         if (remove) rmSync(repo.path(remove), { force: true });
         if (rename && (await Bun.file(repo.path(rename[0])).exists())) {
@@ -115,8 +115,9 @@ test.each(Object.keys(WORLDS))(
         }
       }
       rmSync(rebuilt.path(".git/ultragit"), { recursive: true, force: true });
-      const expected = await inGraph(rebuilt, dump);
-      expect(await inGraph(updated, dump)).toEqual(expected);
+      const expected = await inWholeGraph(rebuilt, dump);
+      expect(await inWholeGraph(updated, dump)).toEqual(expected);
+      expect(await inGraph(partial, dump)).toEqual(expected);
       edges += expected.flatMap(({ unit, uses }) => uses.filter(({ from }) => from.file !== unit.file)).length;
     }
     expect(edges).toBeGreaterThan(10);
@@ -126,7 +127,7 @@ test.each(Object.keys(WORLDS))(
 test("an update parses only what changed, and resolves others only if the change shows from outside", async () => {
   const repo = Sandbox.repo({ ...LIB, "apart.ts": "export function b() {}\n" });
   const work = () => inGraph(repo, (graph) => graph.work);
-  expect(await work()).toEqual({ parsed: 3, resolved: 3 });
+  expect(await inWholeGraph(repo, (graph) => graph.work)).toEqual({ parsed: 3, resolved: 3 });
   expect(await work()).toEqual({ parsed: 0, resolved: 0 });
   repo.write({ "lib.ts": "\n\nexport function a() { console.log(1) }\n" });
   expect(await work()).toEqual({ parsed: 1, resolved: 1 });
@@ -167,7 +168,7 @@ test.each([
   damage(repo.path(GRAPH));
   repo.write({ "use.ts": `${LIB["use.ts"]}function g() { a() }\n` });
   expect(callerIds(repo)).toEqual(["use.ts::f", "use.ts::g"]);
-  expect(repo.json("index", "status").indexes).toContainEqual(
+  expect(repo.json("index", "build", "graph").indexes).toContainEqual(
     expect.objectContaining({ name: "graph", state: "current" }),
   );
 });

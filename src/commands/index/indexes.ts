@@ -35,9 +35,9 @@ const INDEXES = {
   },
   graph: {
     async build(context) {
-      const { withGraph } = await import("../../graph/open.ts");
+      const { withWholeGraph } = await import("../../graph/open.ts");
       const workspace = await context.workspace();
-      if (workspace.repo.root !== undefined) await withGraph(workspace, (graph) => graph.skipped.paths.add("."));
+      if (workspace.repo.root !== undefined) await withWholeGraph(workspace, (graph) => graph.skipped.paths.add("."));
     },
     async status(context) {
       const { graphStatus } = await import("../../graph/open.ts");

@@ -34,10 +34,7 @@ const MAX_STEPS = 20_000;
 /** The members of an external module are external to this depth, as in `os.path.join`. */
 const MODULE_DEPTH = 2;
 
-/**
- * Works out what terms stand for. Each file gets an evaluator of its own, so its edges never depend on which
- * files were resolved before it, and an updated graph equals a rebuilt one.
- */
+/** Works out what terms stand for. Where terms form a cycle, a result may depend on what it evaluated before. */
 export class Evaluator {
   readonly members = new Members(this);
   readonly calls = new CallEvaluator(this);

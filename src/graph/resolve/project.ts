@@ -12,6 +12,11 @@ export function readOfKey(key: string): number {
 /** Caches where imports lead and what was read to find out, for all files of a version. */
 export type Locations = Map<string, { readonly location: Location; readonly reads: ReadonlySet<number> }>;
 
+/** `misses` grows with each answer that rests on a file which is not parsed yet. */
+interface PartialSource extends FactSource {
+  readonly misses: number;
+}
+
 /** Records which facts are read. A file's edges stay valid until one of its reads changes. */
 export class Project implements FactSource {
   readonly reads = new Set<number>();
@@ -19,7 +24,7 @@ export class Project implements FactSource {
   readonly #loaded = new Map<string, Surface | undefined>();
 
   constructor(
-    private readonly source: FactSource,
+    private readonly source: PartialSource,
     private readonly locations: Locations = new Map(),
   ) {}
 
@@ -45,10 +50,12 @@ export class Project implements FactSource {
 
   locate(dialect: Dialect, specifier: string, from: string): Location {
     const key = `${from}\0${specifier}`;
-    const found = this.locations.getOrInsertComputed(key, () => {
-      const probe = new Project(this.source);
-      return { location: dialect.locate?.(specifier, from, probe) ?? "unknown", reads: probe.reads };
-    });
+    let found = this.locations.get(key);
+    if (!found) {
+      const [probe, misses] = [new Project(this.source), this.source.misses];
+      found = { location: dialect.locate?.(specifier, from, probe) ?? "unknown", reads: probe.reads };
+      if (this.source.misses === misses) this.locations.set(key, found);
+    }
     for (const read of found.reads) this.reads.add(read);
     return found.location;
   }

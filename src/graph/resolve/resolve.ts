@@ -1,4 +1,4 @@
-import type { Dialect, Facts, Site } from "../../syntax/facts/index.ts";
+import type { Dialect, Site } from "../../syntax/facts/index.ts";
 import {
   type Closure,
   isKnown,
@@ -32,12 +32,35 @@ export interface Resolution {
 
 type Outcome = Omit<Resolution, "site">;
 
-export function resolveFile(project: Project, dialect: Dialect, path: string, facts: Facts): Resolution[] {
-  project.adopt(path, facts);
-  const evaluator = new Evaluator(project, dialect);
+export type SiteFilter = (site: Site) => boolean;
+
+/**
+ * Resolves the sites that pass the filter, in their order. The sites of each name get an evaluator of their own, so a
+ * site's result is the same whichever others are resolved, and on-demand answers equal those of the whole graph.
+ */
+export function resolveFile(
+  project: Project,
+  dialect: Dialect,
+  path: string,
+  all: readonly Site[],
+  isWanted: SiteFilter = () => true,
+): Resolution[] {
+  const resolutions = new Map<Site, Resolution>();
+  for (const sites of Map.groupBy(all, nameOfSite).values()) {
+    if (!sites.some(isWanted)) continue;
+    for (const each of resolveSites(new Evaluator(project, dialect), path, sites)) resolutions.set(each.site, each);
+  }
+  return all.flatMap((site) => (isWanted(site) && resolutions.get(site)) || []);
+}
+
+function nameOfSite({ text }: Site): string {
+  return text.slice(Math.max(text.lastIndexOf("."), text.lastIndexOf(":"), text.lastIndexOf(">")) + 1);
+}
+
+function resolveSites(evaluator: Evaluator, path: string, sites: readonly Site[]): Resolution[] {
   // Many sites of a file have the same values.
   const known = { call: new Map<Values, Outcome>(), reference: new Map<Values, Outcome>() };
-  return facts.sites.map((site): Resolution => {
+  return sites.map((site): Resolution => {
     const values = evaluator.start(site.target, path);
     if (site.kind === "override") {
       const outcome = overridden(values, site.text);

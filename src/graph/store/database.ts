@@ -14,7 +14,10 @@ export const KIND = { call: 0, reference: 1, possible: 2, override: 3, mention: 
 
 /** An edge is keyed by its target, so that the callers of a unit are stored together. */
 const TABLES = {
-  files: "(id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, blob TEXT, language TEXT, family TEXT, problem TEXT)",
+  files: `(id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, blob TEXT, size INT, parsed INT,
+    language TEXT, family TEXT, problem TEXT)`,
+  clues: "(file INTEGER PRIMARY KEY, hashes BLOB, imports TEXT)",
+  met: "(need TEXT PRIMARY KEY) WITHOUT ROWID",
   facts: "(file INTEGER PRIMARY KEY, surface BLOB, whole BLOB)",
   reads: "(file INTEGER PRIMARY KEY, hashes BLOB)",
   mentions: "(file INTEGER PRIMARY KEY, words TEXT)",
@@ -74,14 +77,16 @@ export interface FileRow {
   readonly path: string;
   readonly stamp: string;
   readonly blob: string;
+  readonly size: number;
+  readonly parsed: 0 | 1;
 }
 
 export function storedFiles(db: Database): Map<string, FileRow> {
-  const rows = db.query<FileRow, []>("SELECT id, path, stamp, blob FROM files").all();
+  const rows = db.query<FileRow, []>("SELECT id, path, stamp, blob, size, parsed FROM files").all();
   return new Map(rows.map((row) => [row.path, row]));
 }
 
 export function countRows(db: Database): { files: number; units: number; edges: number } {
   const count = (rows: string): number => db.query<{ n: number }, []>(`SELECT count(*) n FROM ${rows}`).get()?.n ?? 0;
-  return { files: count("files WHERE language IS NOT NULL"), units: count("units"), edges: count("edges") };
+  return { files: count("files WHERE parsed AND language IS NOT NULL"), units: count("units"), edges: count("edges") };
 }

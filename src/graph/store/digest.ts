@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { type Language, languageOf, manifestLanguage } from "../../languages/index.ts";
 import { unparsedKind } from "../../languages/unparsed.ts";
+import { unique } from "../../support/collections.ts";
 import { decodeText } from "../../support/decode.ts";
 import { messageOf, UltragitError } from "../../support/errors.ts";
 import { anchorOf } from "../../syntax/anchors.ts";
@@ -12,6 +13,7 @@ import { findDeclarations } from "../../syntax/outline.ts";
 import { withTree } from "../../syntax/parser.ts";
 import { decodeSource } from "../../syntax/text.ts";
 import { copyTree } from "../../syntax/tree.ts";
+import { packClues } from "./clues.ts";
 import { listSkippedMentions, listSourceMentions, listUnparsedMentions } from "./mentions.ts";
 import { pack } from "./packing.ts";
 
@@ -19,11 +21,18 @@ export interface Job {
   readonly path: string;
   /** Undefined past the size limit. */
   readonly bytes: Uint8Array | undefined;
+  /** Whether its clues are wanted, and whether its facts are. */
+  readonly skims: boolean;
+  readonly parses: boolean;
 }
 
 /** What is stored of one file. Plain data, so that a worker can send it. */
 export interface Digest {
   readonly language?: string;
+  /** Only the clues are known. */
+  readonly isSkimmed?: true;
+  readonly clues?: Uint8Array;
+  readonly wholeImports?: readonly string[];
   /** Why the file was skipped. */
   readonly problem?: string;
   readonly units?: readonly UnitFacts[];
@@ -37,17 +46,23 @@ export interface Digest {
 const MINIFIED_LINE_LENGTH = 500;
 const MINIFIED_LENGTH = 20_000;
 
-async function digest({ path, bytes }: Job): Promise<Digest> {
+async function digest({ path, bytes, skims, parses }: Job): Promise<Digest> {
   if (!bytes) return skipUnread(path, "it is larger than 8 MiB");
   const text = decodeSource(bytes);
   const language = languageOf(path, text);
-  if (!language) return text === undefined ? {} : digestUnparsed(path, text);
+  if (!language) return text === undefined ? {} : digestUnparsed(path, text, parses);
   const skip = (problem: string): Digest => ({ problem, mentions: listSkippedMentions(text ?? decodeText(bytes)) });
   if (text === undefined) return skip("it is binary");
   if (isMinified(text)) return skip("it is minified");
   const { dialect } = await language.loadCalls();
+  const { scan, listWholeImports } = dialect.clues;
+  const skimmed = skims && {
+    clues: packClues(text, scan?.(text, path)),
+    wholeImports: unique(listWholeImports?.(text, path) ?? []),
+  };
+  if (!parses) return { language: language.id, isSkimmed: true, ...skimmed };
   try {
-    return await digestSource(path, language, dialect, text);
+    return { ...skimmed, ...(await digestSource(path, language, dialect, text)) };
   } catch (error) {
     if (error instanceof RangeError) return skip("it is nested too deeply");
     if (error instanceof UltragitError) return skip("it took too long to parse");
@@ -61,14 +76,20 @@ export function skipUnread(path: string, problem: string): Digest {
   return languageOf(path) || (unparsedKind(path) ?? "data") !== "data" ? { problem } : {};
 }
 
-async function digestUnparsed(path: string, text: string): Promise<Digest> {
+/** A manifest is always read in full, since any import may need it. */
+async function digestUnparsed(path: string, text: string, parses: boolean): Promise<Digest> {
   const kind = unparsedKind(path);
   const dialect = (await manifestLanguage(path)?.loadCalls())?.dialect;
+  if (kind && !dialect && !parses) return { isSkimmed: true, clues: packClues(text) };
   return { mentions: kind && listUnparsedMentions(kind, text), ...(dialect && digestManifest(path, dialect, text)) };
 }
 
 function isMinified(text: string): boolean {
-  return text.length > MINIFIED_LENGTH && text.length / text.split("\n").length > MINIFIED_LINE_LENGTH;
+  if (text.length <= MINIFIED_LENGTH) return false;
+  let lines = 1;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1))
+    if (++lines * MINIFIED_LINE_LENGTH >= text.length) return false;
+  return true;
 }
 
 function digestManifest(path: string, dialect: Dialect, text: string): Digest {

@@ -5,8 +5,10 @@ import { debug } from "../../support/log.ts";
 import { type Digest, digestAll, type Job } from "./digest.ts";
 
 const BATCH_BYTES = 48 * 1024;
-/** A worker is not worth starting for fewer files. */
-const FILES_PER_WORKER = 40;
+/** A worker is not worth starting for less code. */
+const BYTES_PER_WORKER = 160 * 1024;
+/** A query parses in several steps, so its workers wait this long for the next. */
+const IDLE_MS = 3000;
 const MAX_WORKERS = 15;
 /** A worker has this many batches waiting, since the main thread is often too busy to send more. */
 const QUEUE_LENGTH = 3;
@@ -16,14 +18,19 @@ const WORKER = BUILD_ID === "source" ? new URL("./worker.ts", import.meta.url).h
 
 type Digester = (jobs: readonly Job[]) => Promise<Digest[]>;
 
-/** Digests the jobs on all cores, this thread's included, and hands over each result as it comes. */
+/** The workers of this process. They never keep it from ending. */
+const pool = {
+  workers: [] as { worker: Worker; digester: Digester }[],
+  users: 0,
+  timer: undefined as Timer | undefined,
+};
+
+/** Digests jobs of about `bytes` on all cores, this thread's included, and hands over each result as it comes. */
 export async function digestInParallel<J extends Job>(
   jobs: AsyncIterable<J>,
-  expected: number,
+  bytes: number,
   accept: (job: J, digest: Digest) => void,
 ): Promise<void> {
-  const count = Math.min(availableParallelism() - 1, MAX_WORKERS, Math.floor(expected / FILES_PER_WORKER));
-  const workers = Array.from({ length: count }, () => new Worker(WORKER));
   const batches = inBatches(jobs);
   const drain = async (digester: Digester): Promise<void> => {
     for await (const batch of batches) {
@@ -32,11 +39,34 @@ export async function digestInParallel<J extends Job>(
       await setImmediate();
     }
   };
-  const lanes = [digestAll, ...workers.flatMap((worker) => Array<Digester>(QUEUE_LENGTH).fill(connect(worker)))];
+  using workers = borrowWorkers(
+    Math.min(availableParallelism() - 1, MAX_WORKERS, Math.floor(bytes / BYTES_PER_WORKER)),
+  );
+  const lanes = [digestAll, ...Array.from({ length: QUEUE_LENGTH }, () => workers.digesters).flat()];
   // No lane may still be writing when an error leaves this function.
   const outcomes = await Promise.allSettled(lanes.map(drain));
-  for (const worker of workers) worker.terminate();
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+}
+
+/** Gives those that are running, and starts more if they are fewer than `count`. */
+function borrowWorkers(count: number): Disposable & { digesters: Digester[] } {
+  clearTimeout(pool.timer);
+  pool.users++;
+  while (pool.workers.length < count) {
+    const worker = new Worker(WORKER);
+    pool.workers.push({ worker, digester: connect(worker) });
+  }
+  for (const { worker } of pool.workers) worker.ref();
+  return {
+    digesters: pool.workers.map(({ digester }) => digester),
+    [Symbol.dispose]() {
+      if (--pool.users > 0) return;
+      for (const { worker } of pool.workers) worker.unref();
+      pool.timer = setTimeout(() => {
+        for (const { worker } of pool.workers.splice(0)) worker.terminate();
+      }, IDLE_MS).unref();
+    },
+  };
 }
 
 async function* inBatches<J extends Job>(jobs: AsyncIterable<J>): AsyncGenerator<J[]> {

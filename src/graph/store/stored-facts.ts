@@ -1,26 +1,45 @@
 import type { Database } from "bun:sqlite";
-
-import { memoize } from "../../support/lazy.ts";
-import type { FactSource, Facts, Location, Surface } from "../../syntax/facts/index.ts";
+import { lazy, memoize } from "../../support/lazy.ts";
+import type { Dialect, FactSource, Facts, Location, Surface } from "../../syntax/facts/index.ts";
 import { dialectOf } from "../dialects.ts";
 import { type Locations, Project } from "../resolve/project.ts";
-import { type Resolution, resolveFile } from "../resolve/resolve.ts";
-import { type FileRow, storedFiles } from "./database.ts";
+import { type Resolution, resolveFile, type SiteFilter } from "../resolve/resolve.ts";
+import { type ClueFile, findByClues, loadClues } from "./clues.ts";
+import type { FileRow } from "./database.ts";
 import { unpack } from "./packing.ts";
 
 /** Counts packed bytes. Unpacked, a surface is about twenty times as large. */
 const MAX_CACHED_BYTES = 4 * 1024 * 1024;
 
-/** The facts in a database that no longer changes. */
+export interface SourceFacts {
+  readonly path: string;
+  readonly dialect: Dialect;
+  readonly facts: Facts;
+}
+
+export interface ResolvedFile {
+  readonly resolutions: Resolution[];
+  readonly project: Project;
+  listImports(): Location[];
+}
+
+/**
+ * The facts in a database whose files no longer change, though more of them may be parsed. A result that rests on a
+ * file which is not parsed yet is void: `misses` then grows, and `takeMissing` lists the file.
+ */
 export class StoredFacts implements FactSource {
-  readonly files: ReadonlyMap<string, FileRow>;
+  misses = 0;
+  readonly clues = lazy(() => loadClues(this.db));
+  readonly #missing = new Set<string>();
   readonly #locations: Locations = new Map();
   readonly #cached = new Map<string, Surface | undefined>();
+  readonly #publishers = new Map<string, string[]>();
   #cachedBytes = 0;
 
-  constructor(private readonly db: Database) {
-    this.files = storedFiles(db);
-  }
+  constructor(
+    private readonly db: Database,
+    private readonly files: ReadonlyMap<string, FileRow>,
+  ) {}
 
   has(path: string): boolean {
     return this.files.has(path);
@@ -28,6 +47,7 @@ export class StoredFacts implements FactSource {
 
   facts(path: string): Surface | undefined {
     if (this.#cached.has(path)) return this.#cached.get(path);
+    if (!this.#areParsed([path])) return undefined;
     const packed = this.db
       .query<{ surface: Uint8Array }, [number]>("SELECT surface FROM facts WHERE file = ?")
       .get(this.files.get(path)?.id ?? -1)?.surface;
@@ -37,36 +57,77 @@ export class StoredFacts implements FactSource {
     return surface;
   }
 
-  readonly publishers = memoize((key: string): string[] =>
-    this.db
-      .query<{ path: string }, [string]>(
-        "SELECT path FROM published JOIN files ON id = file WHERE key = ? ORDER BY path",
-      )
-      .all(key)
-      .map(({ path }) => path),
-  );
+  publishers(key: string): readonly string[] {
+    const known = this.#publishers.get(key);
+    if (known) return known;
+    if (!this.#areParsed(this.#findPossiblePublishers(key))) return [];
+    const sql = "SELECT path FROM published JOIN files ON id = file WHERE key = ? ORDER BY path";
+    const rows = this.db.query<{ path: string }, [string]>(sql).all(key);
+    return this.#publishers.getOrInsert(
+      key,
+      rows.map(({ path }) => path),
+    );
+  }
 
-  resolve(path: string): {
-    resolutions: Resolution[];
-    imports: Location[];
-    reads: ReadonlySet<number>;
-    project: Project;
-  } {
-    if (this.#cachedBytes > MAX_CACHED_BYTES) {
-      this.#cached.clear();
-      this.#locations.clear();
-      this.#cachedBytes = 0;
-    }
+  takeMissing(): string[] {
+    const paths = [...this.#missing];
+    this.#missing.clear();
+    return paths;
+  }
+
+  /** Undefined for a file that is not source code. Each call makes a new copy. */
+  load(path: string): SourceFacts | undefined {
+    if (!this.#areParsed([path])) return undefined;
     const row = this.db
-      .query<{ language: string; whole: Uint8Array | null }, [string]>(
-        "SELECT language, whole FROM files JOIN facts ON id = file WHERE path = ?",
+      .query<{ language: string; packed: Uint8Array }, [string]>(
+        `SELECT language, coalesce(whole, surface) AS packed FROM files JOIN facts ON id = file
+        WHERE path = ? AND language IS NOT NULL`,
       )
       .get(path);
-    const project = new Project(this, this.#locations);
-    if (!row?.whole) return { resolutions: [], imports: [], reads: project.reads, project };
-    const [dialect, facts] = [dialectOf(row.language), unpack<Facts>(row.whole)];
-    const resolutions = resolveFile(project, dialect, path, facts);
-    const imports = (facts.imports ?? []).map((specifier) => project.locate(dialect, specifier, path));
-    return { resolutions, imports, reads: project.reads, project };
+    if (!row) return undefined;
+    return { path, dialect: dialectOf(row.language), facts: { sites: [], ...unpack<Surface>(row.packed) } };
   }
+
+  /** A view that sees this copy of a file. */
+  openProject(source?: SourceFacts): Project {
+    if (this.#cachedBytes > MAX_CACHED_BYTES) {
+      for (const cache of [this.#cached, this.#locations, this.#publishers]) cache.clear();
+      this.#cachedBytes = 0;
+    }
+    const project = new Project(this, this.#locations);
+    if (source) project.adopt(source.path, source.facts);
+    return project;
+  }
+
+  resolve(path: string, isWanted?: SiteFilter): ResolvedFile {
+    const source = this.load(path);
+    const project = this.openProject(source);
+    if (!source) return { resolutions: [], project, listImports: () => [] };
+    const { dialect, facts } = source;
+    return {
+      resolutions: resolveFile(project, dialect, path, facts.sites, isWanted),
+      project,
+      listImports: () => (facts.imports ?? []).map((specifier) => project.locate(dialect, specifier, path)),
+    };
+  }
+
+  #areParsed(paths: readonly string[]): boolean {
+    const unparsed = paths.filter((path) => this.files.get(path)?.parsed === 0);
+    for (const path of unparsed) this.#missing.add(path);
+    this.misses += unparsed.length;
+    return unparsed.length === 0;
+  }
+
+  readonly #skimmedByDialect = lazy((): Map<Dialect, ClueFile[]> => {
+    const isSkimmed = ({ path, language }: ClueFile): boolean => language !== null && !this.files.get(path)?.parsed;
+    const skimmed = this.files.values().some(({ parsed }) => !parsed) ? this.clues().filter(isSkimmed) : [];
+    return Map.groupBy(skimmed, ({ language }) => dialectOf(language ?? ""));
+  });
+
+  readonly #findPossiblePublishers = memoize((key: string): string[] =>
+    [...this.#skimmedByDialect()].flatMap(([dialect, files]) => {
+      const clues = dialect.clues.ofPublisher(key);
+      return clues ? findByClues(files, clues) : [];
+    }),
+  );
 }

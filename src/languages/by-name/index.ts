@@ -4,8 +4,8 @@
  */
 
 import { bareName } from "../../syntax/anchors.ts";
-import type { Dialect, Rules, SyntaxNode, Term } from "../dialect.ts";
-import { byWord, recipe, t } from "../dialect.ts";
+import type { ClueRules, Dialect, Rules, SyntaxNode, Term } from "../dialect.ts";
+import { byWord, listWords, recipe, t } from "../dialect.ts";
 import { markAttributed } from "./attributes.ts";
 import type { Naming } from "./symbols.ts";
 import { NameWalker } from "./walker.ts";
@@ -48,12 +48,28 @@ export function looseMember(walker: NameWalker, node: SyntaxNode): Term | undefi
   return declares(walker, node) ? undefined : walker.file.use(t.unbound(bareName(node.text).replace(/^:/, "")), node);
 }
 
-export function byName(options: Naming & { readonly rules: Rules<NameWalker> } & Pick<Dialect, "locate">): Dialect {
+interface Options extends Naming, Pick<Dialect, "locate"> {
+  readonly rules: Rules<NameWalker>;
+  readonly clues?: Partial<ClueRules>;
+}
+
+export function byName(options: Options): Dialect {
   const rules = byWord(options.rules);
   return {
     family: options.family,
     hoisted: true,
     library: recipe.NO_LIBRARY,
+    clues: {
+      *scan(text, path) {
+        if (options.constructorName && /\bnew\b/.test(text)) yield options.constructorName;
+        yield* options.clues?.scan?.(text, path) ?? [];
+      },
+      ofPublisher(key) {
+        if (!key.startsWith(`${options.family} `)) return undefined;
+        const name = key.slice(options.family.length).replace(/^ \(\w+\)/, "");
+        return options.clues?.ofPublisher?.(key) ?? listWords(name);
+      },
+    },
     locate: options.locate,
     extract(root, file) {
       const walker = new NameWalker(file, root, rules, options);

@@ -146,11 +146,20 @@ function walkComponent(framework: Framework, rules: WalkerRules, root: SyntaxNod
   if (main >= 0) for (const name of listTagNames(file.path)) file.publish(componentKey(name), t.callable(main));
 }
 
+/** Markup may write a name with hyphens, or with a small first letter. */
+function* scan(text: string, path: string): Generator<string> {
+  yield* script.clues.scan?.(text, path) ?? [];
+  yield* listTagNames(path).map(componentKey);
+  for (const name of new Set(text.match(/[A-Za-z_][\w-]*/g)))
+    yield* [camelCase(name), pascalCase(name), pascalCase(name).replace(/^Lazy/, "")];
+}
+
 export function componentDialect(framework: Framework): Dialect {
   const rules = new Map([...RULES, ...byWord(framework.rules ?? {})]);
   const wrappers = byWord(framework.wrappers ? { [framework.wrappers]: recipe.anything } : {});
   return {
     ...script,
+    clues: { ...script.clues, scan },
     library: { ...script.library, types: new Map([...script.library.types, ...wrappers]) },
     extract: (root, file) => script.extract(root, file, () => walkComponent(framework, rules, root, file)),
   };

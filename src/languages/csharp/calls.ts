@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { byName, declares, functionScope, invocation, type Namespace, type NameWalker } from "../by-name/index.ts";
 import { innermost } from "../common.ts";
-import { type Callable, foldersAbove, type SyntaxNode, type Term, t } from "../dialect.ts";
+import { type Callable, foldersAbove, listWords, type SyntaxNode, type Term, t } from "../dialect.ts";
 
 /** Under this key a file publishes what its `global using` opens. Its folder is taken for that of its project. */
 function globalUsingsKey(folder: string): string {
@@ -159,6 +159,14 @@ export const dialect = byName({
   listNamespaces,
   suffix: (declaration) => countTypes(declaration.child("type_parameter_list")),
   arity: findArity,
+  clues: {
+    *scan(text, path) {
+      if (/\bglobal\s+using\b/.test(text)) yield globalUsingsKey(posix.dirname(path));
+      // An attribute may leave out the end of its class's name.
+      for (const name of new Set(listWords(text))) if (/^[A-Z]/.test(name)) yield `${name}Attribute`;
+    },
+    ofPublisher: (key) => (key.startsWith(globalUsingsKey("")) ? [key] : undefined),
+  },
   locate: (namespace) => ({ prefix: `csharp ${namespace}::` }),
   rules: {
     compilation_unit(walker, node): undefined {

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { memoize } from "../../support/lazy.ts";
 import type { Callable, Dialect, Extraction, Rule, Shape, SyntaxNode, Term } from "../dialect.ts";
 import { block, byWord, finalValue, firstOperand, recipe, skip, t, variable, Walker } from "../dialect.ts";
+import { clues } from "./clues.ts";
 import { importNamed, listImports, locate, nameKey, packagePrefix, readManifest } from "./imports.ts";
 
 const ENTRY = /^(?:init$|_$|Test|Benchmark|Example|Fuzz)/;
@@ -298,6 +299,7 @@ export const dialect: Dialect = {
     types: byWord({ any: recipe.anything }),
     functions: byWord({ append: recipe.same }),
   },
+  clues,
   listImports,
   locate,
   readManifest,

@@ -7,6 +7,7 @@ import {
   listAccessors,
   takesArgumentsFromNamesake,
 } from "./annotations.ts";
+import { clues } from "./clues.ts";
 
 /** How many extra arguments a variadic method is indexed for. */
 export const VARIADIC_SPREAD = 8;
@@ -349,6 +350,7 @@ export const dialect: Dialect = {
     folds: /reduce/,
     factories: ["from"],
   },
+  clues,
   extract(root, file) {
     const declared = root.child("package_declaration")?.operands.at(-1)?.text;
     const walker = new JavaWalker(file, declared ? `${declared}.` : "");

@@ -5,6 +5,7 @@
 
 import type { SyntaxNode } from "../tree.ts";
 import type { Unit } from "../unit.ts";
+import type { ClueRules } from "./clues.ts";
 import type { Extraction } from "./extraction.ts";
 import type { Library } from "./library.ts";
 import type { Either, Shape, Term } from "./terms.ts";
@@ -88,6 +89,7 @@ export interface Dialect {
   /** Whether a variable hides outer names throughout its scope, and not only after its declaration. */
   readonly hoisted: boolean;
   readonly library: Library;
+  readonly clues: ClueRules;
   extract(root: SyntaxNode, file: Extraction): void;
   /** The specifiers of the modules that a file loads when it runs, given all of its nodes. */
   listImports?(nodes: readonly SyntaxNode[], path: string): string[];

@@ -13,6 +13,7 @@ import {
 import { locate } from "../imports.ts";
 import { listImports } from "../loads.ts";
 import { readManifest } from "../manifests.ts";
+import { clues, MODULE_TEXT } from "./clues.ts";
 import { EXPRESSION_RULES } from "./expressions.ts";
 import { FUNCTION_RULES } from "./functions.ts";
 import { PLATFORM_GLOBALS } from "./globals.ts";
@@ -75,6 +76,7 @@ export const dialect: Dialect & { extract(root: SyntaxNode, file: Extraction, wa
   family: "javascript",
   hoisted: true,
   library,
+  clues,
   listImports,
   locate,
   readManifest,
@@ -84,7 +86,7 @@ export const dialect: Dialect & { extract(root: SyntaxNode, file: Extraction, wa
     if (!/\.[cm]?tsx?$/.test(file.path)) useJsdocTypes(file);
     linkVariant(file);
     const isModule = hasModuleSyntax(root) || file.root.members.has("default");
-    const isScript = !isModule && !/\b(?:require\(|exports\b)/.test(root.source);
+    const isScript = !isModule && !MODULE_TEXT.test(file.text);
     // Scripts share globals only within one page, so such calls are never certain.
     if (isScript)
       for (const [key, binding] of file.fileScope.bindings) file.publish(globalKey(key), finalValue(binding));

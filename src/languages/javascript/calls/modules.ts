@@ -76,11 +76,17 @@ function toGlob(node: SyntaxNode): string {
 
 /** An import of `./store` may mean `store.native.ts` or `store.d.ts`. */
 export function linkVariant(file: Extraction): void {
-  const filename = posix.basename(file.path);
-  const end = VARIANT.exec(filename)?.index;
-  if (!end) return;
+  const original = findOriginal(file.path);
+  if (!original) return;
   const defaultExport = /^export default (?:(?:async|function|class) )*([\w$]+)/m.exec(file.text)?.[1];
-  linkCounterparts(file, t.moduleOf(`./${filename.slice(0, end)}`), defaultExport);
+  linkCounterparts(file, t.moduleOf(original), defaultExport);
+}
+
+/** For a variant of a module, the specifier of that module. */
+export function findOriginal(path: string): string | undefined {
+  const filename = posix.basename(path);
+  const end = VARIANT.exec(filename)?.index;
+  return end ? `./${filename.slice(0, end)}` : undefined;
 }
 
 export function exportWhole(walker: ScriptWalker, value: Term): void {

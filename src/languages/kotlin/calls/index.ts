@@ -1,11 +1,21 @@
 import { posix } from "node:path";
-import { byWord, type Dialect, recipe, type SyntaxNode, t } from "../../dialect.ts";
+import {
+  byWord,
+  type ClueRules,
+  type Dialect,
+  listWords,
+  recipe,
+  type SyntaxNode,
+  t,
+  wordOfKey,
+} from "../../dialect.ts";
 import { classKey, dialect as java } from "../../java/calls.ts";
+import { clues as javaClues, typeTag } from "../../java/clues.ts";
 import { plainName } from "../declarations.ts";
 import { DEFINITION_RULES, findJavaName } from "./definitions.ts";
 import { EXPRESSION_RULES } from "./expressions.ts";
 import { TYPE_RULES } from "./types.ts";
-import { KotlinWalker } from "./walker.ts";
+import { accessorKey, KotlinWalker } from "./walker.ts";
 
 function importDirective(walker: KotlinWalker, node: SyntaxNode): undefined {
   const path = node.child("qualified_identifier")?.operands.map(plainName) ?? [];
@@ -41,22 +51,37 @@ const library: recipe.Library = {
 };
 
 /** `UtilKt` for `util.kt`, unless `@file:JvmName` says otherwise. */
-function nameFacade(root: SyntaxNode, path: string): string {
-  const annotations = root.operands.filter(({ type }) => type === "file_annotation").map(({ text }) => text);
+function nameFacade(annotations: string, path: string): string {
   const stem = posix.basename(path, ".kt").replace(/\W/g, "_");
-  return findJavaName(annotations.join(), "file:") ?? `${stem.charAt(0).toUpperCase()}${stem.slice(1)}Kt`;
+  return findJavaName(annotations, "file:") ?? `${stem.charAt(0).toUpperCase()}${stem.slice(1)}Kt`;
 }
+
+const clues: ClueRules = {
+  *scan(text, path) {
+    yield* javaClues.scan(text);
+    yield* [typeTag(nameFacade("", path)), typeTag(nameFacade(text, path)), "invoke"];
+    // A property may stand for an accessor in Java.
+    for (const name of new Set(listWords(text)))
+      yield* [accessorKey(name, "get"), accessorKey(name, "set")].map(wordOfKey);
+  },
+  ofPublisher(key) {
+    const [, packageName] = /^kotlin (\S*) /.exec(key) ?? [];
+    return packageName === undefined ? javaClues.ofPublisher(key) : [...listWords(packageName), wordOfKey(key)];
+  },
+};
 
 export const dialect: Dialect = {
   family: java.family,
   hoisted: false,
   library,
+  clues,
   extract(root, file) {
     const packageName = root.child("package_header")?.child("qualified_identifier")?.operands.map(plainName).join(".");
     const walker = new KotlinWalker(file, RULES, packageName ?? "");
     file.fileScope.fallback = (key) => (key.startsWith(t.typeKey("")) ? walker.findType(t.nameOfKey(key)) : undefined);
     walker.visitParts(root);
+    const annotations = root.operands.filter(({ type }) => type === "file_annotation").map(({ text }) => text);
     if (walker.facade.members.size > 0)
-      file.publish(classKey(walker.qualify(nameFacade(root, file.path))), walker.facade);
+      file.publish(classKey(walker.qualify(nameFacade(annotations.join(), file.path))), walker.facade);
   },
 };

@@ -1,8 +1,8 @@
-import { posix } from "node:path";
 import { linkCounterparts } from "../../counterparts.ts";
-import { byWord, type Dialect, packageKey, recipe, t } from "../../dialect.ts";
+import { byWord, type Dialect, recipe, t } from "../../dialect.ts";
 import { readManifest } from "../dependencies.ts";
 import { listImports, locate, PACKAGE_FILE } from "../imports.ts";
+import { clues, listModuleKeys, nameModule } from "./clues.ts";
 import { DEFINITION_RULES } from "./definitions.ts";
 import { EXPRESSION_RULES } from "./expressions.ts";
 import { PythonWalker } from "./walker.ts";
@@ -46,6 +46,7 @@ export const dialect: Dialect = {
   family: "python",
   hoisted: true,
   library,
+  clues,
   listImports,
   locate,
   readManifest,
@@ -57,12 +58,11 @@ export const dialect: Dialect = {
     file.fileScope.fallback = (name) =>
       hasWildcard ? t.first(t.member(t.superOf(file.root), name), t.external(name)) : t.external(name);
 
-    // A folder without `__init__.py` is a package too, whose members are its modules.
-    const { dir, name } = posix.parse(file.path.replace(PACKAGE_FILE, ".py"));
-    const folderKey = packageKey("folder", dir || ".");
-    file.publish(packageKey("python", name), t.NOTHING);
-    file.publish(folderKey, t.NOTHING);
-    file.publish(`${folderKey} ${name}`, file.root);
-    if (file.path.endsWith(".pyi")) linkCounterparts(file, t.moduleOf(PACKAGE_FILE.test(file.path) ? "." : `.${name}`));
+    const keys = listModuleKeys(file.path);
+    file.publish(keys.name, t.NOTHING);
+    file.publish(keys.folder, t.NOTHING);
+    file.publish(keys.member, file.root);
+    if (file.path.endsWith(".pyi"))
+      linkCounterparts(file, t.moduleOf(PACKAGE_FILE.test(file.path) ? "." : `.${nameModule(file.path)}`));
   },
 };

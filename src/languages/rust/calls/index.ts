@@ -2,6 +2,7 @@ import { memoize } from "../../../support/lazy.ts";
 import { byWord, type Dialect, recipe, t } from "../../dialect.ts";
 import { readManifest } from "../crates.ts";
 import { locate } from "../imports.ts";
+import { clues } from "./clues.ts";
 import { EXPRESSION_RULES } from "./expressions.ts";
 import { ITEM_RULES, macroKey } from "./items.ts";
 import { RustWalker } from "./walker.ts";
@@ -47,6 +48,7 @@ export const dialect: Dialect = {
   family: "rust",
   hoisted: false,
   library,
+  clues,
   locate,
   readManifest,
   extract(root, file) {

@@ -1,0 +1,46 @@
+import { timed } from "../../support/log.ts";
+import { forgetEdges, markMet, type Need } from "../demand.ts";
+import { Trace } from "../trace/index.ts";
+import { findByClues } from "./clues.ts";
+import type { StoredFacts } from "./stored-facts.ts";
+import { complete, parse, type Update } from "./update.ts";
+import { storeEdges } from "./writer.ts";
+
+/** If a trace must look at this share of the code, the whole graph costs little more and serves every later query. */
+const MAX_TRACED_SHARE = 0.6;
+/** Less code than this is quick either way. */
+const MIN_BYTES_TO_COMPLETE = 1024 * 1024;
+
+/**
+ * Adds to a partial graph what meets the needs. Returns false if a file turned out to have changed meanwhile. Then
+ * nothing is met, and `facts` must not be used again.
+ */
+export async function fill(context: Update, facts: StoredFacts, needs: readonly Need[]): Promise<boolean> {
+  const { db, files } = context;
+  if (needs.some(([kind]) => kind === "whole")) return complete(context).then(() => true);
+  const sizeOf = (paths: Iterable<string>): number =>
+    Iterator.from(paths).reduce((sum, path) => sum + (files.get(path)?.size ?? 0), 0);
+  const code = sizeOf(facts.clues().flatMap(({ path, language }) => (language ? path : [])));
+  const limit = Math.max(code * MAX_TRACED_SHARE, MIN_BYTES_TO_COMPLETE);
+
+  const traces = Trace.plan(db, facts, needs);
+  let wanted = needs.flatMap((need) =>
+    need[0] === "file" ? need[1] : need[0] === "clues" ? findByClues(facts.clues(), need.slice(1)) : [],
+  );
+  for (;;) {
+    if (sizeOf(traces.flatMap((trace) => [...trace.files])) > limit) return complete(context).then(() => true);
+    const pending = traces.flatMap((trace) => [...trace.pending]);
+    if (!(await parse(context, [...wanted, ...pending]))) {
+      forgetEdges(db);
+      return false;
+    }
+    if (pending.length === 0) break;
+    await timed(`trace ${pending.length} files`, () => {
+      for (const trace of traces) trace.advance();
+    });
+    wanted = facts.takeMissing();
+  }
+  for (const trace of traces) for (const [path, found] of trace.found) storeEdges(db, files, path, found);
+  markMet(db, needs);
+  return true;
+}

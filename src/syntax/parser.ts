@@ -4,6 +4,7 @@ import { failure } from "../support/errors.ts";
 import { lazy, memoize } from "../support/lazy.ts";
 import type { Grammar } from "./grammar.ts";
 import { type Repair, repairsFor } from "./repair.ts";
+import { runtime } from "./subtrees.ts";
 import { copyTree, type SyntaxNode } from "./tree.ts";
 
 /** Far above any real file, which parses at about a megabyte a second. */
@@ -106,6 +107,6 @@ const loadParser = memoize(async (wasm: string): Promise<Parser> => {
 
 const loadRuntime = lazy(async () => {
   const [treeSitter, wasmBinary] = await Promise.all([import("web-tree-sitter"), Bun.file(runtimePath).bytes()]);
-  await treeSitter.Parser.init({ wasmBinary });
+  await treeSitter.Parser.init(Object.assign(runtime, { wasmBinary }));
   return treeSitter;
 });

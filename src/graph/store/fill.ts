@@ -1,8 +1,8 @@
 import { timed } from "../../support/log.ts";
 import { forgetEdges, markMet, type Need } from "../demand.ts";
-import { Trace } from "../trace/index.ts";
 import { findByClues } from "./clues.ts";
 import type { StoredFacts } from "./stored-facts.ts";
+import { Trace } from "./trace/index.ts";
 import { complete, parse, type Update } from "./update.ts";
 import { storeEdges } from "./writer.ts";
 

@@ -1,5 +1,5 @@
-import { wordOfKey } from "../../syntax/facts/clues.ts";
-import type { Dialect } from "../../syntax/facts/index.ts";
+import { wordOfKey } from "../../../syntax/facts/clues.ts";
+import type { Dialect } from "../../../syntax/facts/index.ts";
 
 /** The ways in which a value *carries* what is sought, as bits. */
 export type Carries = number;

@@ -1,8 +1,8 @@
 /** Finds which terms of one file may carry what is sought, without evaluating any. It errs on the side of too many. */
 
-import { wordOfKey } from "../../syntax/facts/clues.ts";
-import { CONSTRUCTOR, type Either, type Shape, type Term } from "../../syntax/facts/terms.ts";
-import type { SourceFacts } from "../store/stored-facts.ts";
+import { wordOfKey } from "../../../syntax/facts/clues.ts";
+import { CONSTRUCTOR, type Either, type Shape, type Term } from "../../../syntax/facts/terms.ts";
+import type { SourceFacts } from "../stored-facts.ts";
 import { type Carries, enclose, FUNCTION, INSIDE, isUnnamed, MARK, OWNER, type Sought } from "./sought.ts";
 
 /** The term only hands on a member of `self`. A subclass may give that a value which evaluating it here does not show. */

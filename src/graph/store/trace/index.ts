@@ -8,16 +8,16 @@
  */
 
 import type { Database } from "bun:sqlite";
-import { lazy } from "../../support/lazy.ts";
-import { importTag, listWords, PICKS_MEMBERS, wordOfKey } from "../../syntax/facts/clues.ts";
-import type { Site } from "../../syntax/facts/index.ts";
-import { nameOfKey } from "../../syntax/facts/terms.ts";
-import type { Need } from "../demand.ts";
-import { dialectOf } from "../dialects.ts";
-import { Evaluator } from "../resolve/evaluator.ts";
-import { type Resolution, resolveFile } from "../resolve/resolve.ts";
-import { type ClueFile, findByClues } from "../store/clues.ts";
-import type { SourceFacts, StoredFacts } from "../store/stored-facts.ts";
+import { lazy } from "../../../support/lazy.ts";
+import { importTag, listWords, PICKS_MEMBERS, wordOfKey } from "../../../syntax/facts/clues.ts";
+import type { Site } from "../../../syntax/facts/index.ts";
+import { nameOfKey } from "../../../syntax/facts/terms.ts";
+import type { Need } from "../../demand.ts";
+import { dialectOf } from "../../dialects.ts";
+import { Evaluator } from "../../resolve/evaluator.ts";
+import { type Resolution, resolveFile } from "../../resolve/resolve.ts";
+import { type ClueFile, findByClues } from "../clues.ts";
+import type { SourceFacts, StoredFacts } from "../stored-facts.ts";
 import { confirm } from "./confirm.ts";
 import { Flow, VIRTUAL } from "./flow.ts";
 import { type Carries, FUNCTION, INSIDE, MARK, OWNER, Sought } from "./sought.ts";

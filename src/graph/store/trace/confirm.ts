@@ -1,9 +1,9 @@
 /** Tells how an evaluated value carries what is sought. Without this check, one common name would lead to the next. */
 
-import { classOf } from "../../syntax/facts/library.ts";
-import { CONSTRUCTOR } from "../../syntax/facts/terms.ts";
-import type { Frame, Lazy, Owner, Value, Values } from "../../syntax/facts/values.ts";
-import type { Evaluator } from "../resolve/evaluator.ts";
+import { classOf } from "../../../syntax/facts/library.ts";
+import { CONSTRUCTOR } from "../../../syntax/facts/terms.ts";
+import type { Frame, Lazy, Owner, Value, Values } from "../../../syntax/facts/values.ts";
+import type { Evaluator } from "../../resolve/evaluator.ts";
 import { type Carries, enclose, FUNCTION, INSIDE, isUnnamed, MARK, OWNER, type Sought } from "./sought.ts";
 
 /** Types may nest without end. */

@@ -40,7 +40,7 @@ export function rateCloseness(text: string, blocks: readonly Block[], lines: Lin
 }
 
 /** The first lines of the blocks around a line, innermost first. */
-function findEnclosingHeads(code: CodeLines, line: number): number[] {
+export function findEnclosingHeads(code: CodeLines, line: number): number[] {
   const heads: number[] = [];
   let indent = indentOf(code[line] ?? "");
   for (let at = line - 1; at > 0 && indent > 0; at--) {

@@ -1,34 +1,48 @@
 /** Quick tests for whether some lines can have a constraint or a link. They parse nothing, and err towards yes. */
 
 import { posix } from "node:path";
+import type { GrepLine } from "../git/grep.ts";
 import type { LineRange } from "../syntax/unit.ts";
 import { commitSnapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { classify } from "./classify.ts";
 import { openFiles } from "./files.ts";
 import { guessMentionKeys, joinRoughly } from "./mentions.ts";
+import { findEnclosingHeads } from "./nearby.ts";
 import { splitSentences } from "./sentences.ts";
 
-/** A comment that opens a block explains the block's head. */
-const LINES_BELOW = 6;
+interface Line extends GrepLine {
+  /** Also true for code with a comment after it. */
+  readonly isComment: boolean;
+}
+
+const TRAILING_COMMENT = /^\s*[\w})\]].*\s(?:\/[/*]|#)/;
 const COMMENT = /^\s*(?:\*|--|"""|''')|(?:^|\s)(?:\/[/*]|#|<!--)/;
 /** A name in a place where it could be declared. */
 const DECLARED = /\w+(?=[ \t]*(?:[(<=:{[;]|$)| (?:extends|implements|struct|interface)\b)/gm;
 
-/** The lines in which a comment on these can stand: from the start of the top-level code that they begin in. */
-export function findSurroundings(texts: readonly string[], { start, end }: LineRange): LineRange {
-  const first = texts.findLastIndex((text, index) => index < start && /^\S/.test(text) && !texts[index - 1]?.trim());
-  return { start: Math.max(0, first) + 1, end: Math.min(texts.length, end + LINES_BELOW) };
-}
-
-/** Whether the comments on the wanted lines of a file may state a constraint or a link. */
-export function mayStateRule(texts: readonly string[], isWanted: (line: number) => boolean): boolean {
-  let isInDocstring = false;
-  const lines = texts.flatMap((text, index) => {
+/** The lines on which a comment about the ranges can stand: their paragraphs, and those of the blocks' heads around them. */
+export function findSurroundings(text: string, ranges: readonly LineRange[]): Line[] {
+  const texts = ["", ...text.split("\n")];
+  let [paragraph, isInDocstring] = [0, false];
+  const lines = texts.map((text, line) => {
     const isComment = isInDocstring || COMMENT.test(text);
     if (text.split('"""').length === 2) isInDocstring = !isInDocstring;
-    return isComment && isWanted(index + 1) ? { line: index + 1, text } : [];
+    if (!isComment && text.trim() === "") paragraph++;
+    return { line, text, isComment, paragraph };
   });
+  const code = lines.map(({ text, isComment }) => (isComment && !TRAILING_COMMENT.test(text) ? undefined : text));
+  const near = ranges.flatMap(({ start, end }) => {
+    const first = code.findIndex((text, line) => line >= start && text?.trim());
+    return [...lines.slice(start, end + 1), ...findEnclosingHeads(code, first).map((head) => lines[head])];
+  });
+  const paragraphs = new Set(near.map((each) => each?.paragraph));
+  return lines.filter((each) => each.line > 0 && paragraphs.has(each.paragraph));
+}
+
+/** Whether the comments among the lines may state a constraint or a link. */
+export function mayStateRule(all: readonly Line[]): boolean {
+  const lines = all.filter(({ isComment }) => isComment);
   const sentences = splitSentences({ text: joinRoughly(lines), lines: { start: 1, end: 1 } });
   return classify(sentences)?.kind === "constraint" || guessMentionKeys(lines) !== undefined;
 }

@@ -1,6 +1,5 @@
 /** Answers one event. It runs after every tool, so the code that opens a repository is loaded only when it is needed. */
 
-import { text } from "node:stream/consumers";
 import { defineTextCommand } from "../../commands/command.ts";
 import type { Context } from "../../commands/context.ts";
 import { choice, type Parameter } from "../../commands/parameters.ts";
@@ -33,7 +32,7 @@ export const command = defineTextCommand({
 });
 
 async function answerEvent(named: ClientName, context: Context): Promise<object | undefined> {
-  const event = parseEvent(await text(context.stdin()), context.cwd);
+  const event = parseEvent(await new Response(context.stdin()).text(), context.cwd);
   if (!event) return undefined;
   const client = CLIENTS[event.sender ?? named];
   const conversation = new Conversation(event, context.env, context.now());

@@ -67,12 +67,14 @@ async function readSubject(touch: Touch, committed: Snapshot): Promise<Subject> 
 }
 
 async function mayHaveRules(subject: Subject, workspace: Workspace, { commit }: Snapshot): Promise<boolean> {
-  const texts = subject.text.split("\n");
-  const near = subject.spots.map(({ present }) => findSurroundings(texts, present));
-  const isWanted = (line: number): boolean => near.some((range) => includes(range, line)) && isNews(subject, line);
-  if (commit === undefined || (mayHaveComments(subject.file) && mayStateRule(texts, isWanted))) return true;
-  const code = near.flatMap(({ start, end }) => texts.slice(start - 1, end)).join("\n");
-  return mayBeLinkedTo(workspace, commit, subject.file, code);
+  const { file, text, spots } = subject;
+  const near = findSurroundings(
+    text,
+    spots.map(({ present }) => present),
+  );
+  const unseen = near.filter(({ line }) => isNews(subject, line));
+  if (commit === undefined || (mayHaveComments(file) && mayStateRule(unseen))) return true;
+  return mayBeLinkedTo(workspace, commit, file, near.map((each) => each.text).join("\n"));
 }
 
 async function listFixes(subject: Subject, workspace: Workspace, snapshot: Snapshot): Promise<RankedFact[]> {

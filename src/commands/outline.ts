@@ -5,6 +5,7 @@ import { graphUnitsIn } from "../graph/scoped.ts";
 import { isTest } from "../languages/patterns.ts";
 import * as ui from "../pipeline/render/document.ts";
 import { unique } from "../support/collections.ts";
+import type { Reporter } from "../support/reporter.ts";
 import { counted, estimateTokens } from "../support/words.ts";
 import { decodeSource } from "../syntax/text.ts";
 import { openSnapshot, type Snapshot } from "../workspace/snapshot.ts";
@@ -12,7 +13,7 @@ import { defineCommand, type Envelope, toResult } from "./command.ts";
 import { choice, withDefault } from "./parameters.ts";
 import { NODE_FIELDS, nodeLines, toNodeFields } from "./results/graph.ts";
 import { echoTarget, findScope, LINES, LineRangeSchema, QUERY_FIELDS, TARGET } from "./target.ts";
-import { outlineText } from "./text/graph.ts";
+import { fitOutline, outlineText } from "./text/outline.ts";
 
 const NodeSchema = v.object({
   ...NODE_FIELDS,
@@ -69,7 +70,9 @@ export const command = defineCommand({
       }),
     );
     if (input.level === "full") await addSources(nodes, snapshot);
-    return { ambiguous_anchor: echoTarget(scope).ambiguous_anchor, ...withCost(nodes) };
+    const isCut = context.format === "text" && input.level === "skeleton" && scope.kind !== "units";
+    const shown = isCut ? await fitEachFile(nodes, snapshot, context.report) : nodes;
+    return { ambiguous_anchor: echoTarget(scope).ambiguous_anchor, ...withCost(shown) };
   },
 
   lines: nodeLines,
@@ -92,10 +95,24 @@ function withCost<T>(nodes: T[]): { nodes: T[]; cost_estimate_tokens: number } {
   return { nodes, cost_estimate_tokens: estimateTokens(JSON.stringify(nodes)) };
 }
 
+async function readText(snapshot: Snapshot, file: string): Promise<string> {
+  const bytes = (await snapshot.read(file))?.bytes;
+  return (bytes && decodeSource(bytes)) ?? "";
+}
+
+async function fitEachFile(nodes: readonly Node[], snapshot: Snapshot, report: Reporter): Promise<Node[]> {
+  const fitted = [];
+  for (const [file, own] of Map.groupBy(nodes, ({ file }) => file)) {
+    fitted.push(fitOutline(own, await readText(snapshot, file)));
+  }
+  const cut = unique(fitted.flatMap(({ cut }) => cut));
+  if (cut.length > 0) report.warn(`left out ${cut.join(", ")}; --level summary has them`);
+  return fitted.flatMap((each) => each.nodes);
+}
+
 async function addSources(nodes: readonly Node[], snapshot: Snapshot): Promise<void> {
   for (const [file, own] of Map.groupBy(nodes, ({ file }) => file)) {
-    const bytes = (await snapshot.read(file))?.bytes;
-    const text = (bytes && decodeSource(bytes))?.split("\n") ?? [];
+    const text = (await readText(snapshot, file)).split("\n");
     for (const node of own) node.source = text.slice((node.lines?.start ?? 1) - 1, node.lines?.end).join("\n");
   }
 }

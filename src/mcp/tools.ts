@@ -20,7 +20,7 @@ export interface Tool {
 const LEAN: Readonly<Record<string, Partial<ToolDescription>>> = {
   why: {},
   callers: { offers: { path: "" } },
-  outline: { use: "Cheaper than reading a file: its units' lines and signatures.", offers: { path: "" } },
+  outline: { use: "Cheaper than reading a file: its units' lines and signatures.", offers: { path: "", level: "" } },
   check: { use: "After editing: what the diff breaks or forgets.", offers: { range: "default: uncommitted" } },
   tests: { offers: { for: "a path; default: the diff", top: "" } },
   annotate: {

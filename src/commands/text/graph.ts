@@ -1,8 +1,7 @@
 import type { Caller, Callers } from "../../graph/callers.ts";
-import { type Block, blocks, field, joined, paragraph, verbatim } from "../../pipeline/render/document.ts";
+import { type Block, blocks, field, joined, paragraph } from "../../pipeline/render/document.ts";
 import { unique } from "../../support/collections.ts";
 import { counted } from "../../support/words.ts";
-import type { LineRange } from "../../syntax/unit.ts";
 import { type QueryFields, targetHeading } from "../target.ts";
 import { type Entry, listByFile } from "./places.ts";
 
@@ -12,14 +11,6 @@ interface Node {
   readonly line: number;
   readonly name: string;
   readonly type: string;
-}
-
-interface OutlineNode extends Node {
-  readonly lines?: LineRange | undefined;
-  readonly dependents: readonly string[];
-  readonly signature?: string | undefined;
-  readonly doc?: string | null | undefined;
-  readonly source?: string | undefined;
 }
 
 interface Calls {
@@ -75,33 +66,6 @@ export function callsText({ node_id, resolved, unresolved, cycles }: Calls): Blo
 export function nodesText({ nodes }: { readonly nodes: readonly Node[] }): Block[] {
   if (nodes.length === 0) return [paragraph("No units.")];
   return listByFile(nodes.map((node) => ({ file: node.file, text: `${node.line} ${node.type} ${node.name}` })));
-}
-
-export function outlineText(
-  { nodes }: { readonly nodes: readonly OutlineNode[] },
-  { level }: { readonly level: string },
-): Block[] {
-  if (nodes.length === 0) return [paragraph("No units.")];
-  const entries: Entry[] = [];
-  // The bodies of the listed units by id, so that a member can be added below its owner.
-  const bodies = new Map<string, Block[]>();
-  let shown = { file: "", end: 0 };
-  for (const node of nodes) {
-    const { id, file, line, name, lines, signature = "", dependents, doc, source } = node;
-    const segments = name.split("::");
-    const owner = bodies.get([file, ...segments.slice(0, -1)].join("::"));
-    const isNamed = segments.slice(owner ? -1 : 0).every((segment) => signature.includes(segment));
-    const callers = dependents.length > 0 && `(${counted(dependents.length, "caller")})`;
-    const text = joined(" ", `${line}`, !isNamed && `${name}:`, signature, callers);
-    // The source of an owner holds that of the members within its lines.
-    const isShown = shown.file === file && (lines?.end ?? 0) <= shown.end;
-    if (!isShown) shown = { file, end: lines?.end ?? 0 };
-    const body = blocks(level === "summary" && doc && paragraph(doc), source && !isShown && verbatim(source));
-    bodies.set(id, body);
-    if (owner) owner.push({ kind: "item", title: text, aside: null, body });
-    else entries.push({ file, text, body });
-  }
-  return listByFile(entries);
 }
 
 function splitId(id: string): { file: string; name: string } {

@@ -129,6 +129,7 @@ async function converse(name: string, script: Script, program: string, scratch: 
   const [log] = await Promise.all([child.stderr.text(), child.exited]);
 
   const checks = {
+    "the lean tools are offered": requests[0]?.includes("ultragit") && requests[0].includes("Before changing code"),
     "the constraint follows the read": !requests[0]?.includes(CONSTRAINT) && requests[1]?.includes(CONSTRAINT),
     "the finding comes before the stop": /Finding of .*use\.ts/.test(requests[3] ?? ""),
     "it then stops": requests.length === 4 && child.exitCode === 0,

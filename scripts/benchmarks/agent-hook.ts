@@ -18,7 +18,9 @@ function time(name: string, session_id: string, event: object): void {
   const env = { ...process.env, XDG_CACHE_HOME: cache };
   const start = performance.now();
   const { stdout } = Bun.spawnSync([ULTRAGIT, "agent", "hook", "claude"], { stdin, env });
-  samples.getOrInsert(`${name}, ${stdout.length > 0 ? "something" : "nothing"} to say`, []).push(performance.now() - start);
+  samples
+    .getOrInsert(`${name}, ${stdout.length > 0 ? "something" : "nothing"} to say`, [])
+    .push(performance.now() - start);
 }
 
 /** Changes the first assignment or call from the line on. */
@@ -49,7 +51,9 @@ try {
     }
   }
   for (const [name, all] of [...samples].sort()) {
-    console.log(`${name}: median ${median(all).toFixed(0)} ms, at most ${Math.max(...all).toFixed(0)} ms (${all.length})`);
+    console.log(
+      `${name}: median ${median(all).toFixed(0)} ms, at most ${Math.max(...all).toFixed(0)} ms (${all.length})`,
+    );
   }
 } finally {
   rmSync(cache, { recursive: true, force: true });

@@ -9,7 +9,7 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { listLongSources, spread } from "./agent-samples.ts";
 import { median, Runner, ULTRAGIT } from "./scale/runner.ts";
 
-const [repository, samples = "7"] = process.argv.slice(2);
+const [repository, samples = "9"] = process.argv.slice(2);
 if (!repository) throw new Error("usage: agent-tokens.ts REPOSITORY [SAMPLES]");
 const runner = new Runner(resolve(repository));
 const client = new Client({ name: "benchmark", version: "1" });

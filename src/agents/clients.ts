@@ -3,7 +3,8 @@
  *
  * - A **client** is a program that runs an agent. This file has all that differs between clients, but for their tools.
  * - An **event** is one call of the hook: after a tool, or when the agent is about to stop.
- * - A **touch** is the lines of a file that a tool read or edited, and a **fact** is one line of what the agent is told.
+ * - A **touch** is a tool's read or edit of a file, a **spot** is the lines that it concerns,
+ *   and a **fact** is one line of what the agent is told.
  * - A **conversation** is the events with one session id. It remembers the touches and the facts told.
  */
 

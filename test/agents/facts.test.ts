@@ -28,11 +28,10 @@ repo.commit("Fix the overflow of the broker's buffer", { "net.ts": NET.replace("
 repo.commit("Fix a storm of retries", { "net.ts": NET });
 const TEXT = NET.replace("  socket.flush", "    socket.flush");
 repo.commit("Fix a crash elsewhere", { "net.ts": TEXT });
-repo.env.ULTRAGIT_AGENT_TIMEOUT = "120000";
 
 let sessions = 0;
 /** A new conversation, as a function that uses a tool and returns the lines that the agent is told. */
-function converse(sandbox = repo, env = {}) {
+function converse(sandbox = repo, env = { ULTRAGIT_AGENT_TIMEOUT: "120000" }) {
   const session_id = `${sessions++}`;
   return (tool_name, tool_input) => {
     const stdin = JSON.stringify({ session_id, tool_name, tool_input });

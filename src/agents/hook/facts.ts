@@ -7,6 +7,7 @@ import { TEST_FILE } from "../../languages/patterns.ts";
 import { findFixes } from "../../lineage/lines/fixes.ts";
 import { openNotes } from "../../notes/source/index.ts";
 import { findExcluded } from "../../source/excluded.ts";
+import { unique } from "../../support/collections.ts";
 import { lazy } from "../../support/lazy.ts";
 import { shortCommit } from "../../support/words.ts";
 import { decodeSource } from "../../syntax/text.ts";
@@ -95,8 +96,11 @@ async function listFixes(subject: Subject, workspace: Workspace, snapshot: Snaps
       .slice(0, FIXES_PER_SPOT)
       .map(({ commit, isRevert, excerpt, lines }): RankedFact => {
         const name = label(posix.basename(file));
-        const line = origins.findIndex((origin) => lines.includes(origin)) + 1;
-        const place = line > 0 ? `${name}:${line}` : `what was replaced at ${name}:${present.start}`;
+        const left = lines.map((line) => origins.indexOf(line) + 1).filter(Boolean);
+        const span = unique([left[0], left.at(-1)]).join("-");
+        const place = span
+          ? `${span.includes("-") ? "lines in " : ""}${name}:${span}`
+          : `what was replaced at ${name}:${present.start}`;
         const kind = isRevert ? "Revert" : "Fix";
         const message = quote([commit.subject, excerpt].filter(Boolean).join(". "), MESSAGE_LENGTH);
         return { kind, key: commit.id, text: `${kind} ${shortCommit(commit.id)} wrote ${place}: ${message}` };

@@ -24,7 +24,10 @@ const LAST_LINE_TOKENS = 22;
 const SHORT_FILE_LINES = 100;
 const SHORT_LOCAL_LINES = 10;
 
-export function outlineText({ nodes }: { readonly nodes: readonly Node[] }, { level }: { readonly level: string }): Block[] {
+export function outlineText(
+  { nodes }: { readonly nodes: readonly Node[] },
+  { level }: { readonly level: string },
+): Block[] {
   if (nodes.length === 0) return [paragraph("No units.")];
   const entries: Entry[] = [];
   const owners = findOwners(nodes);

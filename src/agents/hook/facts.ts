@@ -41,7 +41,7 @@ const MESSAGE_LENGTH = 220;
 export async function startSearches(touches: readonly Touch[], workspace: Workspace): Promise<Promise<RankedFact[]>[]> {
   const snapshot = await openSnapshot(workspace.repo);
   const committed = commitSnapshot(workspace.repo, snapshot.commit);
-  const hasNotes = lazy(async () => !(await openNotes(workspace, snapshot)).isEmpty);
+  const hasNotes = lazy(async () => !(await (await openNotes(workspace, snapshot)).isEmpty()));
   const reader = lazy(async () => (await import("./recorded.ts")).openReader(workspace, snapshot));
   const subjects = await Promise.all(touches.map((touch) => readSubject(touch, committed)));
   return subjects

@@ -1,4 +1,5 @@
 import { logChangedFiles } from "../../git/path-log.ts";
+import { mapConcurrently } from "../../support/streams.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { findRenamesIn } from "./rename-log.ts";
@@ -9,34 +10,39 @@ export interface PathCommit {
   readonly path: string;
 }
 
-const PATH_COMMITS = defineFact<[tip: string, path: string], PathCommit[]>("path commits");
+const COMMITS_AT_ONCE = 4;
 
-/**
- * For each path, the commits other than merges that changed its file, newest first and through renames. Git walks the
- * history once for all the paths. It follows every branch, so that the answer for one does not depend on the others.
- */
+/** In the order of the paths. Git leaves out a branch that changed none of them in the end, so they are all in the key. */
+const PATH_COMMITS = defineFact<[tip: string, paths: readonly string[]], PathCommit[][]>("path commits");
+
+/** For each path, the commits other than merges that made its file, newest first and through renames. */
 export async function listPathCommits(
   workspace: Workspace,
   tip: string,
   paths: readonly string[],
 ): Promise<Map<string, PathCommit[]>> {
-  const { repo, cache } = workspace;
-  const known = new Map(paths.map((path) => [path, cache.get(PATH_COMMITS(tip, path))]));
-  const found = new Map(paths.filter((path) => !known.get(path)).map((path): [string, PathCommit[]] => [path, []]));
+  if (paths.length === 0) return new Map();
+  const lists = await workspace.cache.remember(PATH_COMMITS(tip, paths), () => walk(workspace, tip, paths));
+  return new Map(paths.map((path, index) => [path, lists[index] ?? []]));
+}
+
+/** Git walks the history once for all the paths. */
+async function walk(workspace: Workspace, tip: string, paths: readonly string[]): Promise<PathCommit[][]> {
+  const found = new Map(paths.map((path): [string, PathCommit[]] => [path, []]));
   const additions = new Map<string, string>();
-  if (found.size > 0) {
-    for await (const { commit, files, added } of logChangedFiles(repo, tip, [...found.keys()], ["--full-history"])) {
-      for (const path of files) found.get(path)?.push({ commit, path });
-      for (const path of added) if (found.has(path) && !additions.has(path)) additions.set(path, commit);
-    }
+  for await (const { commit, files, added } of logChangedFiles(workspace.repo, tip, paths, [])) {
+    for (const path of files) found.get(path)?.push({ commit, path });
+    for (const path of added) if (found.has(path) && !additions.has(path)) additions.set(path, commit);
   }
-  for (const [commit, added] of Map.groupBy(additions.keys(), (path) => additions.get(path) ?? "")) {
-    const { parent, renames } = await findRenamesIn(workspace, commit);
-    const moved = renames.filter(({ to }) => added.includes(to));
-    const sources = moved.map(({ from }) => from);
-    const earlier = parent ? await listPathCommits(workspace, parent, sources) : undefined;
-    for (const { from, to } of moved) found.set(to, [...(found.get(to) ?? []), ...(earlier?.get(from) ?? [])]);
-  }
-  for (const [path, commits] of found) cache.set(PATH_COMMITS(tip, path), commits);
-  return new Map(paths.map((path) => [path, known.get(path) ?? found.get(path) ?? []]));
+  const byCommit = Map.groupBy(additions.keys(), (path) => additions.get(path) ?? "");
+  await Array.fromAsync(
+    mapConcurrently([...byCommit], COMMITS_AT_ONCE, async ([commit, added]) => {
+      const { parent, renames } = await findRenamesIn(workspace, commit);
+      const moved = renames.filter(({ to }) => added.includes(to));
+      const sources = moved.map(({ from }) => from);
+      const earlier = parent ? await listPathCommits(workspace, parent, sources) : undefined;
+      for (const { from, to } of moved) found.set(to, [...(found.get(to) ?? []), ...(earlier?.get(from) ?? [])]);
+    }),
+  );
+  return paths.map((path) => found.get(path) ?? []);
 }

@@ -1,13 +1,12 @@
-import { type Caller, certainUses, findCallers } from "../graph/callers.ts";
-import type { Graph, GraphNode, GraphUnit, Use } from "../graph/graph.ts";
-import { isTest } from "../languages/patterns.ts";
+import { type Caller, type Callers, findCallers } from "../graph/callers.ts";
+import type { Graph } from "../graph/graph.ts";
 import type { FileDiff } from "../lineage/files/diff.ts";
 import { isDisplaced, type UnitDiff, type UnitSide, unitNameAt } from "../lineage/units/diff.ts";
-import { memoize } from "../support/lazy.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { askGraph } from "./ask-graph.ts";
 import type { Diff } from "./diff.ts";
+import { findNearTests, type NearTests } from "./near-tests.ts";
 import { type Breakage, UseJudge } from "./uses/index.ts";
 
 /** A use of a changed unit, with its position on the new side. */
@@ -22,13 +21,13 @@ export interface Impact {
   readonly possible: readonly DiffCaller[];
   /** Nearest first. */
   readonly tests: readonly DiffCaller[];
+  /** Whether the search for tests left out some callers. */
+  readonly isCut: boolean;
 }
 
-type Uses = Readonly<Record<"callers" | "possible" | "tests", readonly Caller[]>>;
+type Uses = Callers & NearTests;
 
-export const NO_IMPACT: Impact = { callers: [], stranded: [], possible: [], tests: [] };
-/** Further away, a test runs through the unit without being about it. */
-const TEST_DEPTH = 4;
+export const NO_IMPACT: Impact = { callers: [], stranded: [], possible: [], tests: [], isCut: false };
 
 /** The impact of each of the units, and of each file that breaks a use by a change outside them. */
 export async function findImpacts(
@@ -39,15 +38,18 @@ export async function findImpacts(
 ): Promise<Map<UnitDiff | FileDiff, Impact>> {
   const { before: old, after: end } = diff.range;
   const judge = await UseJudge.open(workspace, diff);
+  const wantsPossible = units.map(({ change }) => change !== "modified" && change !== "added");
   // Only the graph of the old side knows who used what is removed, renamed or hidden.
   const former = await askAt(workspace, old, {
     sides: units.map((unit) => (isDisplaced(unit) || unit.unexported ? unit.before : undefined)),
+    wantsPossible,
     enoughTests,
     also:
       judge.lostNames.length > 0 ? { key: judge.lostNames, ask: (graph) => judge.findFormerUses(graph) } : undefined,
   });
   const present = await askAt(workspace, end, {
     sides: units.map(({ after }) => after),
+    wantsPossible,
     enoughTests,
     also: judge.hasChanges ? { key: old.commit, ask: (graph) => judge.judge(graph, former.also ?? []) } : undefined,
   });
@@ -61,7 +63,7 @@ export async function findImpacts(
   for (const [subject, breakages] of stranded) impacts.set(subject, { ...NO_IMPACT, stranded: breakages });
   for (const [index, unit] of units.entries()) {
     const [was, is] = [former.uses[index] ?? NO_IMPACT, present.uses[index] ?? NO_IMPACT];
-    const merge = (list: keyof Uses): [kept: DiffCaller[], lost: DiffCaller[]] => {
+    const merge = (list: "callers" | "possible" | "tests"): [kept: DiffCaller[], lost: DiffCaller[]] => {
       const ids = new Set(is[list].map(({ id }) => id));
       const lost = was[list].map((caller) => fromOldSide(diff, caller)).filter(({ id }) => !ids.has(id));
       return [is[list].map((caller) => ({ ...caller, touched: diff.touches("after", caller) })), lost];
@@ -69,8 +71,9 @@ export async function findImpacts(
     impacts.set(unit, {
       callers: merge("callers").reverse().flat(),
       stranded: stranded.get(unit) ?? [],
-      possible: unit.change === "modified" || unit.change === "added" ? [] : merge("possible").flat(),
+      possible: merge("possible").flat(),
       tests: merge("tests").flat(),
+      isCut: was.isCut || is.isCut,
     });
   }
   return impacts;
@@ -100,6 +103,8 @@ function fromOldSide(diff: Diff, caller: Caller): DiffCaller {
 
 interface GraphQuestion<T> {
   readonly sides: readonly (UnitSide | undefined)[];
+  /** For each side. */
+  readonly wantsPossible: readonly boolean[];
   readonly enoughTests: number;
   /** A further question for the same graph. `key` names all else that its answer depends on. */
   readonly also: { readonly key: unknown; ask(graph: Graph): Promise<T> } | undefined;
@@ -111,51 +116,25 @@ interface GraphAnswer<T> {
 }
 
 async function askAt<T>(workspace: Workspace, version: Snapshot, question: GraphQuestion<T>): Promise<GraphAnswer<T>> {
-  const { sides, enoughTests, also } = question;
+  const { sides, wantsPossible, enoughTests, also } = question;
   const places = sides.map((side) => side && unitNameAt(side));
   if (!also && !places.some(Boolean)) return { uses: [], also };
-  return askGraph(workspace, version, { places, enoughTests, also: also && [also.key] }, async (graph) => ({
-    uses: listUses(graph, sides, enoughTests),
-    also: await also?.ask(graph),
+  return askGraph(
+    workspace,
+    version,
+    { places, wantsPossible, enoughTests, also: also && [also.key] },
+    async (graph) => ({
+      uses: await listUses(graph, question),
+      also: await also?.ask(graph),
+    }),
+  );
+}
+
+async function listUses(graph: Graph, { sides, wantsPossible, enoughTests }: GraphQuestion<unknown>): Promise<Uses[]> {
+  const units = sides.map((side) => side && graph.unit(side.file.path, side.unit));
+  const near = await findNearTests(graph, units, enoughTests);
+  return units.map((unit, index) => ({
+    ...findCallers(graph, unit ? [unit] : [], { isCertainOnly: !wantsPossible[index] }),
+    ...(near[index] as NearTests),
   }));
-}
-
-function listUses(graph: Graph, sides: readonly (UnitSide | undefined)[], enoughTests: number): Uses[] {
-  const usesOf = memoize((file: string) => memoize((index: number) => certainUses(graph, graph.nodeAt(file, index))));
-  return sides.map((side): Uses => {
-    const unit = side && graph.unit(side.file.path, side.unit);
-    if (!unit) return { callers: [], possible: [], tests: [] };
-    const starts = isTest(unit) ? [] : withEnclosingFunctions(graph, unit);
-    const tests = findTests(starts, ({ file, index }) => usesOf(file)(index), enoughTests);
-    return { ...findCallers(graph, [unit]), tests };
-  });
-}
-
-/** Searches breadth first, and stops once it has more than `enough`, unless that is 0. */
-function findTests(units: readonly GraphNode[], usesOf: (place: GraphNode) => Use[], enough: number): Caller[] {
-  const tests: Caller[] = [];
-  const seen = new Set(units.map(({ id }) => id));
-  let frontier = units;
-  for (let depth = 1; depth <= TEST_DEPTH; depth++) {
-    const next: GraphNode[] = [];
-    for (const target of frontier) {
-      for (const { from, line, kind } of usesOf(target)) {
-        if (seen.has(from.id)) continue;
-        seen.add(from.id);
-        next.push(from);
-        const { index: _, ...place } = from;
-        if (isTest(place)) tests.push({ ...place, line, depth, kind: kind === "reference" ? kind : "call" });
-        if (enough > 0 && tests.length > enough) return tests;
-      }
-    }
-    frontier = next;
-  }
-  return tests;
-}
-
-/** A closure has no callers of its own, and runs for whoever called the function that made it. */
-function withEnclosingFunctions(graph: Graph, unit: GraphUnit): GraphUnit[] {
-  const parent = unit.parent === null ? undefined : graph.unitAt(unit.file, unit.parent);
-  const isCode = parent?.type === "function" || parent?.type === "method" || parent?.type === "constant";
-  return isCode ? [unit, ...withEnclosingFunctions(graph, parent)] : [unit];
 }

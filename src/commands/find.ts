@@ -22,7 +22,7 @@ export const command = defineCommand({
     const matches = compilePattern(pattern);
     const units = await withGraph(await context.workspace(), (graph) => {
       graph.skipped.patterns.push(matches);
-      return graph.unitsNamed(matches);
+      return graph.unitsNamed(matches, /[*?[{!\\]/.test(pattern) ? "" : pattern);
     });
     return { nodes: listNodes(units, max_results, context.report) };
   },

@@ -22,6 +22,8 @@ export interface Callers {
 
 interface CallerOptions {
   readonly depth?: number;
+  /** Leaves `possible` empty, which saves parsing. */
+  readonly isCertainOnly?: boolean;
   /** Skips these callers, and does not follow them further. */
   readonly ignore?: (node: GraphNode) => boolean;
 }
@@ -50,6 +52,7 @@ export function findCallers(graph: Graph, units: readonly GraphNode[], options: 
     }
     frontier = next;
   }
+  if (options.isCertainOnly) return { callers, possible: [] };
   const lineKey = ({ id, line }: Caller): string => `${line} ${id}`;
   const direct = callers.filter(({ depth }) => depth === 1);
   const [used, called] = [direct, direct.filter(({ kind }) => kind === "call")].map(
@@ -67,13 +70,12 @@ export function findCallers(graph: Graph, units: readonly GraphNode[], options: 
 
 /** The ids of the certain callers. */
 export function findDependents(graph: Graph, unit: GraphNode): string[] {
-  return unique(graph.usesOf(unit).flatMap(({ from, kind }) => (kind === "call" ? from.id : [])));
+  return unique(graph.certainUsesOf(unit).flatMap(({ from, kind }) => (kind === "call" ? from.id : [])));
 }
 
 /** A line that calls a unit is not listed again for naming it. */
 export function certainUses(graph: Graph, unit: GraphNode): Use[] {
-  const uses = graph.usesOf(unit).filter(({ kind }) => kind === "call" || kind === "reference");
-  return uniqueBy(uses, ({ from, line }) => `${line} ${from.id}`);
+  return uniqueBy(graph.certainUsesOf(unit), ({ from, line }) => `${line} ${from.id}`);
 }
 
 export function possibleUses(graph: Graph, unit: GraphNode): Use[] {

@@ -9,7 +9,7 @@ import type { Unit } from "../syntax/unit.ts";
 import { commitSnapshot, type Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Caller, type Callers, findCallers } from "./callers.ts";
-import type { Graph, GraphNode } from "./graph.ts";
+import type { Graph, GraphUnit } from "./graph.ts";
 import { withGraph } from "./open.ts";
 
 /** A unit as it was in the older version. */
@@ -72,9 +72,9 @@ async function keepStillWritten(snapshot: Snapshot, uses: readonly Caller[], nam
   return kept;
 }
 
-async function findSpellings(graph: Graph, target: GraphNode): Promise<Spelling[]> {
+async function findSpellings(graph: Graph, target: GraphUnit): Promise<Spelling[]> {
   const spellings = unique(graph.usesOf(target).map(({ from }) => from.file)).map(async (file) => {
-    const uses = (await graph.resolveSites(file)).filter(
+    const uses = (await graph.resolveUses(file, [target])).filter(
       ({ site, targets }) =>
         site.kind !== "override" &&
         targets.some(({ path, unit, certain }) => certain && path === target.file && unit === target.index),
@@ -85,9 +85,9 @@ async function findSpellings(graph: Graph, target: GraphNode): Promise<Spelling[
 }
 
 async function findDanglingUses(graph: Graph, { file, texts }: Spelling): Promise<Caller[]> {
-  const callers = (await graph.resolveSites(file)).flatMap(
-    ({ site: { kind, text, unit, line }, targets, foreign, open }) => {
-      if (kind === "override" || !texts.has(text) || targets.length > 0 || (foreign && open.length === 0)) return [];
+  const callers = (await graph.resolveSites(file, ({ text }) => texts.has(text))).flatMap(
+    ({ site: { kind, unit, line }, targets, foreign, open }) => {
+      if (kind === "override" || targets.length > 0 || (foreign && open.length === 0)) return [];
       const { id, anchor } = graph.nodeAt(file, unit);
       return { id, file, anchor, line, depth: 1, kind };
     },

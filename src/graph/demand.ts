@@ -11,8 +11,8 @@ export type Need =
   | readonly [kind: "file", path: string]
   /** The facts of every file that has these clues. */
   | readonly [kind: "clues", ...clues: string[]]
-  /** The edges to a unit, or those from it to the members that it overrides. */
-  | readonly [kind: "uses" | "overridden", path: string, unit: number]
+  /** The edges to a unit, only the certain ones, or those from it to the members that it overrides. */
+  | readonly [kind: "uses" | "certain" | "overridden", path: string, unit: number]
   /** The open sites of a name, in a family of languages. */
   | readonly [kind: "open", family: string, name: string];
 
@@ -40,6 +40,7 @@ export class Demand {
 }
 
 function isMet(db: Database, need: Need): boolean {
+  if (need[0] === "certain" && isMet(db, ["uses", need[1], need[2]])) return true;
   return need[0] === "file"
     ? db.query("SELECT 1 FROM files WHERE path = ? AND NOT parsed").get(need[1]) === null
     : db.query("SELECT 1 FROM met WHERE need = ?").get(JSON.stringify(need)) !== null;

@@ -40,6 +40,13 @@ export interface Use {
   readonly kind: keyof typeof KIND;
 }
 
+interface TextSearch {
+  /** The source files whose text has a unit's name. */
+  filesNaming(name: string): readonly string[];
+  /** In bytes. */
+  sizeOf(path: string): number;
+}
+
 interface UnitRow extends Pick<Unit, "name" | "type" | "signature" | "doc" | "nameLine" | "parent"> {
   readonly path: string;
   readonly unit: number;
@@ -122,9 +129,19 @@ export class Graph {
     return this.#units(`${UNITS} WHERE name IN (SELECT value FROM json_each(?)) ORDER BY path, unit`, wanted);
   }
 
-  usesOf({ file, index, anchor }: GraphNode): Use[] {
-    this.noteName(anchor.replace(/@\d+$/, ""));
-    if (index === MODULE_UNIT || !this.demand.require("uses", file, index)) return [];
+  usesOf(node: GraphNode): Use[] {
+    return this.#usesOf(node, "uses");
+  }
+
+  /** The calls and references that surely mean the unit, which takes less parsing than all its uses. */
+  certainUsesOf(node: GraphNode): Use[] {
+    return this.#usesOf(node, "certain").filter(({ kind }) => kind === "call" || kind === "reference");
+  }
+
+  #usesOf({ file, index }: GraphNode, need: "uses" | "certain"): Use[] {
+    const unit = this.fileUnits(file)[index];
+    if (unit && !isPrivateFunction(unit)) this.expectName(unit.name);
+    if (!unit || !this.demand.require(need, file, index)) return [];
     const sql = `SELECT ${USE_COLUMNS} FROM edges u ${USERS} WHERE targetFile = ${FILE_ID} AND targetUnit = ?2`;
     return this.#uses(`${sql} ${USE_ORDER}`, file, index);
   }
@@ -161,7 +178,7 @@ export class Graph {
   /** The words that spell the unit's name, and for an export the patterns that load its file. */
   mentionsOf({ name, file, exported, parent }: GraphUnit): Mention[] {
     const word = wordIn(bareName(name));
-    const spelled = word && this.#requireText(word) ? this.#mentions().of(word) : [];
+    const spelled = word && this.expectName(name) ? this.#mentions().of(word) : [];
     return [...spelled, ...(exported && parent === null ? this.loadersOf(file) : [])];
   }
 
@@ -176,10 +193,11 @@ export class Graph {
     if (word) this.skipped.words.add(word);
   }
 
-  /** Says that the uses of a name will be asked for, so that the files which hold it are parsed along with its own. */
-  expectName(name: string): void {
+  /** The same, and has the files that hold the name parsed. Returns whether they are. */
+  expectName(name: string): boolean {
     const word = wordIn(bareName(name));
-    if (word) this.#requireText(word);
+    this.noteName(name);
+    return word === undefined || this.#requireText(word);
   }
 
   /** The members of supertypes that a unit overrides or implements. */
@@ -208,22 +226,43 @@ export class Graph {
   }
 
   /** Forward edges are not stored, so this resolves the file again. The fewer sites are wanted, the less is parsed. */
-  async resolveSites(path: string, isWanted?: SiteFilter): Promise<Resolution[]> {
-    if (isWanted && !this.demand.isComplete) return (await this.#resolve(path, isWanted)).resolutions;
-    const { resolutions } = await this.#resolveAll(path);
-    return isWanted ? resolutions.filter(({ site }) => isWanted(site)) : resolutions;
+  async resolveSites(path: string, isWanted: SiteFilter): Promise<Resolution[]> {
+    return (await this.#resolve(path, isWanted)).resolutions;
   }
 
-  /** For questions about a file that its edges do not answer. */
-  async probe(path: string, language: string, isWanted?: SiteFilter): Promise<Probe> {
+  /** The sites of a file that have a name by which it uses one of the units. */
+  async resolveUses(path: string, units: readonly GraphUnit[]): Promise<Resolution[]> {
+    const nameOf = (text: string): string | undefined => listWords(text).at(-1);
+    const own = new Set(units.map(({ name }) => nameOf(name)));
+    const lines = units
+      .flatMap((unit) => this.usesOf(unit))
+      .flatMap(({ from, line }) => (from.file === path ? line : []));
+    const sites = Map.groupBy((await this.#load(path))?.facts.sites ?? [], ({ line }) => line);
+    // Where a line lacks the units' own names, any of its names may be the alias.
+    const written = lines.map((line) => sites.get(line)?.map(({ text }) => nameOf(text)) ?? []);
+    const names = own.union(new Set(written.filter((each) => !each.some((name) => own.has(name))).flat()));
+    return this.resolveSites(path, ({ text }) => names.has(nameOf(text)));
+  }
+
+  /** For questions about a file that its edges do not answer. Its `resolutions` are those of the wanted sites. */
+  async probe(path: string, language: string, isWanted: SiteFilter = () => false): Promise<Probe> {
     const { Probe } = await import("./probe.ts");
     return new Probe(path, language, await this.#resolve(path, isWanted));
   }
 
-  readonly #resolveAll = memoize(async (path: string) => ({ resolutions: (await this.#resolve(path)).resolutions }));
+  /** Parses nothing. */
+  async searchText(): Promise<TextSearch> {
+    const facts = await this.store.facts();
+    return {
+      filesNaming: memoize((name: string) => facts.findSources(listWords(bareName(name)))),
+      sizeOf: (path) => this.store.files.get(path)?.size ?? 0,
+    };
+  }
 
-  async #resolve(path: string, isWanted?: SiteFilter): Promise<ResolvedFile> {
-    return (await this.store.facts()).resolve(path, isWanted);
+  readonly #load = memoize(async (path: string) => (await this.store.facts()).load(path));
+
+  async #resolve(path: string, isWanted: SiteFilter): Promise<ResolvedFile> {
+    return (await this.store.facts()).resolve(await this.#load(path), isWanted);
   }
 
   readonly #names = lazy((): string[] => this.db.query("SELECT DISTINCT name FROM units").values().flat() as string[]);
@@ -256,6 +295,11 @@ export class Graph {
         kind: KINDS[kind] as Use["kind"],
       }));
   }
+}
+
+/** Other files seldom have its name because of it. */
+export function isPrivateFunction({ exported, type }: Pick<Unit, "exported" | "type">): boolean {
+  return !exported && type === "function";
 }
 
 function graphNode(file: string, index: number, anchor: string): GraphNode {

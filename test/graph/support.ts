@@ -29,15 +29,20 @@ export async function callersOfAll(sandbox, depth = 1) {
   const stamps = await tree.stamps(() => true);
   const snapshot = { ...tree, stamps: async (isWanted) => new Map([...stamps].filter(([path]) => isWanted(path))) };
   const digests = new Map();
-  const ask = async (whole, query) => {
+  const ask = async (whole, ...queries) => {
     using db = openInMemory(undefined);
     const store = new GraphStore(db, snapshot, workspace.report, digests, true);
     await store.refresh(whole);
-    return (await runQuery(store, workspace, query))[1];
+    return await Array.fromAsync(queries, async (query) => (await runQuery(store, workspace, query))[1]);
   };
   const describe = (graph, unit) => ({ unit, ...findCallers(graph, [unit], { depth }) });
-  const all = await ask(true, (graph) => graph.unitsUnder(".").map((unit) => describe(graph, unit)));
-  for (const expected of all) expect(await ask(false, (graph) => describe(graph, expected.unit))).toEqual(expected);
+  const [all] = await ask(true, (graph) => graph.unitsUnder(".").map((unit) => describe(graph, unit)));
+  for (const expected of all) {
+    // The certain callers have a narrower search of their own.
+    const certain = (graph) => findCallers(graph, [expected.unit], { depth, isCertainOnly: true }).callers;
+    const both = await ask(false, certain, (graph) => describe(graph, expected.unit));
+    expect(both).toEqual([expected.callers, expected]);
+  }
   return all;
 }
 

@@ -1,18 +1,17 @@
 // Checks that the callers found on demand equal those of the whole graph, for each function and method at HEAD.
 // Usage: bun scripts/benchmarks/call-graph/on-demand.ts REPOSITORY [SIZE] [SEED]
-// With SIZE, it draws that many units of any kind. Each starts from a graph in which no file is parsed, and every tenth
-// is followed to depth 2. Exits with status 1 on a difference.
+// Each starts from a graph with no edges, which keeps the facts of the earlier ones. With SIZE, it draws that many units
+// of any kind, and each starts with no facts either. Every tenth is followed to depth 2. A difference gives status 1.
 import { resolve } from "node:path";
 import { openContext } from "../../../src/commands/context.ts";
 import { findCallers } from "../../../src/graph/callers.ts";
-import { isComplete } from "../../../src/graph/demand.ts";
+import { forgetEdges, isComplete } from "../../../src/graph/demand.ts";
 import type { GraphUnit } from "../../../src/graph/graph.ts";
 import { type Query, runQuery } from "../../../src/graph/query.ts";
 import { GraphStore } from "../../../src/graph/store/index.ts";
 import { Warnings } from "../../../src/support/reporter.ts";
 import { openSnapshot } from "../../../src/workspace/snapshot.ts";
 import { openInMemory } from "../../../src/workspace/sqlite.ts";
-import { median } from "../scale/runner.ts";
 
 const [repository, size, seed = "1"] = Bun.argv.slice(2);
 if (!repository) throw new Error("usage: on-demand.ts REPOSITORY [SIZE] [SEED]");
@@ -52,20 +51,20 @@ const units = size
   ? all.toSorted((a, b) => rank(a) - rank(b)).slice(0, Number(size))
   : all.filter(({ type }) => type === "function" || type === "method");
 
-const parsed: number[] = [];
+let store = await open(skimmed, false);
 let [different, completed] = [0, 0];
 for (const [index, unit] of units.entries()) {
   const depth = index % 10 === 9 ? 2 : 1;
-  const store = await open(skimmed, false);
-  using _ = store.db;
+  if (size) {
+    store.db.close();
+    store = await open(skimmed, false);
+  } else forgetEdges(store.db);
   const [found, expected] = [await answer(store, unit, depth), await answer(whole, unit, depth)];
-  parsed.push(store.work.parsed);
+  if (index % 200 === 199) console.error(`${index + 1} of ${units.length}`);
   if (isComplete(store.db)) completed++;
   if (found === expected) continue;
   different++;
   console.log(`${unit.id} to depth ${depth}\n  on demand: ${found}\n  whole:     ${expected}`);
 }
-console.table([
-  { units: units.length, different, completed, "median files parsed": median(parsed), of: whole.files.size },
-]);
+console.log(`${units.length} units, ${different} different; for ${completed} the whole graph was the quicker way`);
 process.exit(different > 0 ? 1 : 0);

@@ -2,10 +2,9 @@ import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Diff, openDiff } from "../../check/diff.ts";
 import { acknowledgedIn } from "../../check/gate.ts";
-import { judgeDiff } from "../../check/index.ts";
+import { type Judgement, judgeDiff } from "../../check/index.ts";
 import { openRange } from "../../check/range.ts";
-import { listDiffChanges } from "../../check/tests/changes.ts";
-import { chooseTests } from "../../check/tests/index.ts";
+import { findLikelyTests } from "../../check/tests/likely.ts";
 import { openPortsWithoutUpkeep } from "../../commands/query.ts";
 import { toShellLine } from "../../commands/results/tests.ts";
 import type { Git } from "../../git/git.ts";
@@ -31,12 +30,15 @@ const MAX_COMMAND_LENGTH = 300;
  */
 export function startReview(workspace: Workspace, activity: Activity): Promise<(Fact | string)[]>[] {
   const diff = openChanges(workspace, activity);
-  const findings = diff.then((opened) => listFindings(workspace, opened, activity));
+  const review = diff.then((opened) => reviewChanges(workspace, opened, activity));
+  const findings = review.then((each) => each?.findings ?? []);
   const reminders = listTakenBack(activity.touches).map((file) => ({
     key: "taken back",
     text: `A change to ${label(file)} was taken back. If that approach failed, \`ultragit annotate PATH --rejected "what and why"\` records it.`,
   }));
-  const tests = findings.then(async ({ length }) => (length > 0 ? describeTests(workspace, await diff) : []));
+  const tests = review.then(async (each) =>
+    each?.findings.length ? describeTests(workspace, await diff, each.judged) : [],
+  );
   return [findings, Promise.resolve(reminders), tests];
 }
 
@@ -45,19 +47,26 @@ async function openChanges(workspace: Workspace, { startedAt }: Activity): Promi
   return openDiff(workspace, await openRange(workspace, { range, staged: false }));
 }
 
-async function listFindings(workspace: Workspace, diff: Diff, { root, startedAt, touches }: Activity): Promise<Fact[]> {
+/** Undefined if the agent changed none of the files. */
+async function reviewChanges(
+  workspace: Workspace,
+  diff: Diff,
+  { root, startedAt, touches }: Activity,
+): Promise<{ judged: Judgement; findings: Fact[] } | undefined> {
   // A script can edit any file, so the time of the change counts too. Removing a file changes its folder.
   const isAgents = (file: string): boolean =>
     touches.some((touch) => touch.kind === "edit" && touch.file === file) || changedAt(join(root, file)) >= startedAt;
-  if (!diff.files.some(({ path }) => isAgents(path))) return [];
+  if (!diff.files.some(({ path }) => isAgents(path))) return undefined;
   const ports = await openPortsWithoutUpkeep(workspace, diff.range.after);
   const acknowledged = new Set(acknowledgedIn(diff.range.commits));
-  return (await judgeDiff(workspace, diff, ports, LIMITS)).findings
+  const judged = await judgeDiff(workspace, diff, ports, LIMITS);
+  const findings = judged.findings
     .filter(({ id, changed }) => isAgents(changed.file) && !acknowledged.has(id))
     .map(({ id, kind, file, line, text }) => ({
       key: id,
       text: `Finding of \`ultragit check\` (${kind}) at ${label(file)}:${line}: ${quote(text)}`,
     }));
+  return { judged, findings };
 }
 
 /** Where HEAD was before the commits made in this conversation. A checkout, merge or pull ends the search. */
@@ -74,10 +83,8 @@ function changedAt(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? changedAt(dirname(path));
 }
 
-async function describeTests(workspace: Workspace, diff: Diff): Promise<string[]> {
-  const { commands } = await chooseTests(workspace, diff.range, listDiffChanges(diff), (all) =>
-    all.filter(({ likely }) => likely).slice(0, TEST_FILES),
-  );
+async function describeTests(workspace: Workspace, diff: Diff, judged: Judgement): Promise<string[]> {
+  const { commands } = await findLikelyTests(workspace, diff, judged, TEST_FILES);
   const line = commands.map((command) => toShellLine(command)).join("; ");
   if (line === "") return [];
   const isPlain = line.length <= MAX_COMMAND_LENGTH && !/[<\p{C}]/u.test(line);

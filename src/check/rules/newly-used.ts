@@ -8,6 +8,7 @@ import { unitNameAt } from "../../lineage/units/diff.ts";
 import type { UnitName } from "../../lineage/units/identity.ts";
 import { findExcluded } from "../../source/excluded.ts";
 import { unique, uniqueBy } from "../../support/collections.ts";
+import type { Site } from "../../syntax/facts/index.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Diff } from "../diff.ts";
@@ -87,9 +88,9 @@ export async function findNewlyUsedConstraints(
 async function findUsesOnChangedLines(graph: Graph, diff: Diff, files: readonly FileDiff[]): Promise<NewUse[]> {
   const uses: NewUse[] = [];
   for (const file of files) {
-    for (const { site, targets } of await graph.resolveSites(file.path)) {
-      const line = { start: site.line, end: site.line };
-      if (site.kind === "override" || !diff.codeHunksOf(file).some((hunk) => isInside(hunk.after, line))) continue;
+    const isChanged = ({ kind, line }: Site): boolean =>
+      kind !== "override" && diff.codeHunksOf(file).some((hunk) => isInside(hunk.after, { start: line, end: line }));
+    for (const { site, targets } of await graph.resolveSites(file.path, isChanged)) {
       const from = graph.nodeAt(file.path, site.unit);
       for (const { path, unit, certain } of isTest(from) ? [] : targets) {
         if (certain) uses.push({ from, line: site.line, target: graph.unitAt(path, unit) });

@@ -24,15 +24,20 @@ const MAX_FIXES = 10;
 
 const FILES = defineFact<[commit: string], string[]>("changed files");
 
-/** `base` is the version to which the changes are made. */
-export async function readHistory(workspace: Workspace, base: Snapshot, changes: readonly Change[]): Promise<History> {
+/** `base` is the version to which the changes are made. Unless the fixes of their lines are known, blame finds them. */
+export async function readHistory(
+  workspace: Workspace,
+  base: Snapshot,
+  changes: readonly Change[],
+  knownFixes?: readonly string[],
+): Promise<History> {
   const together = new Map<string, { path: string; share: number }>();
   const fixes = new Map<string, string>();
   if (!base.commit) return { together, fixes };
   const paths = changes.map(({ path, earlier }) => earlier?.file.path ?? path);
   const [recent, commits] = await Promise.all([
     readRecentChanges(workspace, base.commit, paths),
-    findFixes(workspace, base, changes),
+    knownFixes?.slice(0, MAX_FIXES) ?? findFixes(workspace, base, changes),
   ]);
   for (const [path, lists] of recent) {
     for (const [file, { length }] of Map.groupBy(lists.flat(), (each) => each)) {

@@ -7,18 +7,15 @@
  */
 
 import type { TestCommand } from "../../languages/tests.ts";
-import { takeFirst } from "../../support/collections.ts";
 import { timed } from "../../support/log.ts";
-import { Warnings } from "../../support/reporter.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { askGraph } from "../ask-graph.ts";
-import type { Diff } from "../diff.ts";
 import type { Range } from "../range.ts";
-import { type Change, listDiffChanges } from "./changes.ts";
-import { readHistory } from "./history.ts";
+import type { Change } from "./changes.ts";
+import { type History, readHistory } from "./history.ts";
 import { rankTests, type TestFile } from "./rank.ts";
-import { selectTests } from "./select.ts";
-import { listCommands, openSuite } from "./suite.ts";
+import { type Selected, selectTests } from "./select.ts";
+import { listCommands, openSuite, type Suite } from "./suite.ts";
 import { matchWords } from "./words.ts";
 
 export interface TestChoice {
@@ -31,20 +28,6 @@ export interface TestChoice {
   readonly unknown: string[];
   /** Those of `files` for which no runner is known. */
   readonly unrun: string[];
-}
-
-/** More than this many tests are no quick first check. */
-const MAX_LIKELY = 5;
-
-/** The few tests that most likely run what a diff changes, and the commands that run them. */
-export function findLikelyTests(workspace: Workspace, diff: Diff): Promise<TestChoice> {
-  const keep = (files: TestFile[]): TestFile[] =>
-    takeFirst(
-      files.filter(({ likely }) => likely),
-      MAX_LIKELY,
-    );
-  // What the search skipped cannot make these tests less likely, so it is not reported.
-  return chooseTests({ ...workspace, report: new Warnings() }, diff.range, listDiffChanges(diff), keep);
 }
 
 /** `keep` is given all the tests that may run the changes, in order, and returns those to list. */
@@ -68,15 +51,19 @@ export async function chooseTests(
     timed("select tests", () => askGraph(workspace, after, { tests }, (graph) => selectTests(graph, suite, changes))),
     timed("history of tests", () => readHistory(workspace, before, changes)),
   ]);
+  return { total: selected.length, unknown, ...(await listTests(suite, selected, changes, history, keep)) };
+}
+
+/** Ranks the tests, and finds the commands for those that are kept. */
+export async function listTests(
+  suite: Suite,
+  selected: readonly Selected[],
+  changes: readonly Change[],
+  history: History,
+  keep: (files: TestFile[]) => TestFile[],
+): Promise<Pick<TestChoice, "files" | "commands" | "unrun">> {
   const texts = await Promise.all(selected.map(async ({ file }) => [file, await suite.read(file)] as const));
   const files = keep(rankTests(selected, changes, matchWords(changes, new Map(texts)), history));
-  return {
-    files,
-    total: selected.length,
-    unknown,
-    ...(await listCommands(
-      suite,
-      files.map(({ file }) => file),
-    )),
-  };
+  const paths = files.map(({ file }) => file);
+  return { files, ...(await listCommands(suite, paths)) };
 }

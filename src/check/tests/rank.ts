@@ -19,6 +19,8 @@ export interface TestFile {
 const WEIGHT = { changed: 10, call: 2, text: 2, name: 1, fix: 1.5, together: 1, imports: 0.5, folder: 0.5 };
 /** A test is likely if its score is at least this, and this share of the best among the unchanged tests. */
 const LIKELY = { score: 1.5, share: 0.6 };
+/** The share of a file's recent commits from which a test counts as changing with it. */
+export const OFTEN_TOGETHER = 0.25;
 
 export function rankTests(
   selected: readonly Selected[],
@@ -43,7 +45,7 @@ export function rankTests(
       call && `calls ${call.name}${call.depth > 1 ? " indirectly" : ""}`,
       !call && !isChanged && match?.named && `names ${match.named}`,
       fix && `changed with the fix ${shortCommit(fix)} of these lines`,
-      together && together.share >= 0.25 && together.path !== file && `often changes with ${together.path}`,
+      together && together.share >= OFTEN_TOGETHER && together.path !== file && `often changes with ${together.path}`,
     ];
     return { ...test, score, reason: reasons.filter(Boolean).slice(0, 2).join("; ") || test.reason };
   });

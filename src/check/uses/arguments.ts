@@ -44,8 +44,8 @@ export async function* judgeArguments(
   for (const [path, callees] of byFile) {
     const file = await readers.after.parse(path);
     if (!file) continue;
-    const resolutions = await graph.resolveSites(path);
     for (const callee of callees) {
+      const resolutions = await graph.resolveUses(path, callee.units);
       for (const [token, call] of findCalls(file, resolutions, callee)) {
         if (callee.rivals.length > 0 && !findMismatch(call, callee.rivals)) continue;
         const problem = judgeCall(side, file, token, call, callee.change);
@@ -64,7 +64,7 @@ async function listRivals({ graph, readers }: NewSide, path: string, name: strin
       .split("::")
       .slice(isConstructorName(name) ? -2 : -1)
       .join();
-  const namesakes = graph.unitsNamed((each) => tail(each) === tail(name));
+  const namesakes = graph.unitsNamed((each) => tail(each) === tail(name), tail(name));
   const others = namesakes.filter((each) => each.file !== path || each.name !== name);
   if (others.length > MAX_RIVALS) return undefined;
   const lists = await Promise.all(

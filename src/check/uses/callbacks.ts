@@ -9,7 +9,7 @@ import type { SyntaxNode } from "../../syntax/tree.ts";
 import type { Change, NewSignature } from "./changes.ts";
 import { canOverride } from "./fit.ts";
 import type { ParsedFile } from "./reader.ts";
-import { type BrokenUse, FIXTURE, indexSites, type NewSide } from "./sites.ts";
+import { type BrokenUse, FIXTURE, indexSites, type NewSide, siteName } from "./sites.ts";
 
 /** The declaration of a parameter or field, and the aliases through which its type is followed. */
 const MAX_STEPS = 4;
@@ -49,7 +49,10 @@ function describeType({ parameters, results }: Signature): string {
 
 /** The one unit that a token certainly means. */
 async function resolve({ graph }: NewSide, file: ParsedFile, token: SyntaxNode): Promise<GraphUnit | undefined> {
-  const sites = indexSites(await graph.resolveSites(file.path))(file.lineOf(token.start), token.text);
+  const line = file.lineOf(token.start);
+  const sites = indexSites(
+    await graph.resolveSites(file.path, (site) => site.line === line && siteName(site) === token.text),
+  )(line, token.text);
   const meant = sites.map(({ targets: [only, other] }) =>
     only?.certain && !other ? graph.unitAt(only.path, only.unit) : undefined,
   );

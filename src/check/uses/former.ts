@@ -1,7 +1,7 @@
 /** Asks the old side who used the names that a diff takes away. */
 
 import { posix } from "node:path";
-import { escapePattern, grep } from "../../git/grep.ts";
+import { escapePattern, type GrepResult, grep } from "../../git/grep.ts";
 import type { Graph, GraphUnit } from "../../graph/graph.ts";
 import { wordPattern } from "../../languages/signature.ts";
 import { unique } from "../../support/collections.ts";
@@ -25,6 +25,9 @@ export interface FormerUses {
 
 const WORDS_PER_SEARCH = 400;
 
+/** A question to the graph may be run several times. */
+const searches = new WeakMap<Reader, Map<string, Promise<GrepResult>>>();
+
 /** The name by which imports refer to a file. */
 function moduleName(path: string): string {
   const { dir, name } = posix.parse(path);
@@ -39,7 +42,9 @@ async function findMentions({ repo }: Workspace, reader: Reader, words: readonly
       .slice(start, start + WORDS_PER_SEARCH)
       .map(escapePattern)
       .join("|");
-    files.push(...(await grep(repo.git, reader.snapshot, { pattern, flags: ["-w", "-l"] })).files.keys());
+    const search = (): Promise<GrepResult> => grep(repo.git, reader.snapshot, { pattern, flags: ["-w", "-l"] });
+    const found = await searches.getOrInsert(reader, new Map()).getOrInsertComputed(pattern, search);
+    files.push(...found.files.keys());
   }
   return unique(files).filter((path) => !FIXTURE.test(path));
 }
@@ -109,7 +114,7 @@ async function findSites(graph: Graph, units: readonly GraphUnit[]): Promise<For
   const uses = units.flatMap((unit) => graph.usesOf(unit)).filter(({ kind }) => kind !== "override");
   const sites: FormerUses["sites"] = [];
   for (const file of unique(uses.map(({ from }) => from.file)).filter((path) => !FIXTURE.test(path))) {
-    for (const { site, targets } of await graph.resolveSites(file)) {
+    for (const { site, targets } of await graph.resolveUses(file, units)) {
       const own = targets.find(({ path, unit }) => ids.has(`${unit} ${path}`));
       if (!own || site.kind === "override") continue;
       const isOverload = targets.length > 1 && targets.every(({ path }) => path === own.path);

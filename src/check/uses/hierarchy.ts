@@ -6,10 +6,11 @@ import { languageOf } from "../../languages/index.ts";
 import { type Member, type TypeDeclaration, wordPattern } from "../../languages/signature.ts";
 import { ownerName } from "../../lineage/units/changes.ts";
 import { isDefined, unique } from "../../support/collections.ts";
-import { lazy, memoize } from "../../support/lazy.ts";
+import { memoize } from "../../support/lazy.ts";
 import { bareName } from "../../syntax/anchors.ts";
+import type { Site } from "../../syntax/facts/index.ts";
 import type { CodeFile } from "./reader.ts";
-import { FIXTURE, indexSites, type NewSide } from "./sites.ts";
+import { FIXTURE, indexSites, type NewSide, siteName } from "./sites.ts";
 
 export interface Type extends TypeDeclaration {
   readonly file: CodeFile;
@@ -31,11 +32,8 @@ export interface Ancestry {
 }
 
 export class Hierarchy {
-  readonly #units = lazy(() => {
-    const all = this.side.graph.unitsUnder(".");
-    const [byName, byOwner] = [bareName, ownerName].map((keyOf) => Map.groupBy(all, ({ name }) => keyOf(name)));
-    return { named: (name: string) => byName?.get(name) ?? [], ownedBy: (name: string) => byOwner?.get(name) ?? [] };
-  });
+  readonly #named = memoize((name: string) => this.side.graph.unitsNamed((each) => bareName(each) === name, name));
+  readonly #ownedBy = memoize((name: string) => this.side.graph.unitsNamed((each) => ownerName(each) === name, name));
 
   constructor(private readonly side: NewSide) {}
 
@@ -61,7 +59,7 @@ export class Hierarchy {
 
   readonly membersOf = memoize(async (type: Type): Promise<PlacedMember[]> => {
     const folder = posix.dirname(type.file.path);
-    const methods = type.file.rules.spreadsMethods ? this.#units().ownedBy(type.name) : [];
+    const methods = type.file.rules.spreadsMethods ? this.#ownedBy(type.name) : [];
     const paths = unique(methods.map(({ file }) => file)).filter((path) => posix.dirname(path) === folder);
     const parts = (await Promise.all(paths.map(this.typesIn)))
       .flat()
@@ -72,7 +70,8 @@ export class Hierarchy {
   /** In the order of `bases`. Undefined for one that is not certainly a type of ours. */
   readonly #basesOf = memoize(async ({ bases, file }: Type): Promise<(Type | undefined)[]> => {
     const { graph } = this.side;
-    const sitesAt = indexSites(bases.length > 0 ? await graph.resolveSites(file.path) : []);
+    const isBase = (site: Site): boolean => bases.some(({ name }) => name === siteName(site));
+    const sitesAt = indexSites(bases.length > 0 ? await graph.resolveSites(file.path, isBase) : []);
     const find = async ({ name, offset }: Type["bases"][number]): Promise<Type | undefined> => {
       const targets = sitesAt(file.lineOf(offset), name)[0]?.targets.filter(({ certain }) => certain) ?? [];
       const types = (await Promise.all(targets.map(({ path, unit }) => this.#typeOf(graph.unitAt(path, unit))))).filter(
@@ -119,7 +118,7 @@ export class Hierarchy {
   async typesWith(member: string, near: Type, isWanted: (type: GraphUnit) => boolean): Promise<Type[]> {
     const isNear = ({ file }: GraphUnit): boolean =>
       !FIXTURE.test(file) && languageOf(file)?.loadSignatures === near.file.language.loadSignatures;
-    const members = this.#units().named(member).filter(isNear);
+    const members = this.#named(member).filter(isNear);
     const owners = unique(members.flatMap(({ file, name }) => this.#findUnit(file, ownerName(name)) ?? []));
     const types: (Type | undefined)[] = [];
     for (const owner of owners.filter(isWanted)) types.push(await this.#typeOf(owner));
@@ -148,9 +147,9 @@ export class Hierarchy {
   });
 
   #findUnit(path: string, name: string): GraphUnit | undefined {
-    const near = this.#units()
-      .named(bareName(name))
-      .filter((unit) => unit.name === name && posix.dirname(unit.file) === posix.dirname(path));
+    const near = this.#named(bareName(name)).filter(
+      (unit) => unit.name === name && posix.dirname(unit.file) === posix.dirname(path),
+    );
     return (
       near.find(({ file }) => file === path) ?? near.find(({ file }) => posix.extname(file) === posix.extname(path))
     );

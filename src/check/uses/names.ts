@@ -12,7 +12,7 @@ import type { Change, Loss } from "./changes.ts";
 import { findMismatch } from "./fit.ts";
 import type { FormerUses } from "./former.ts";
 import type { ParsedFile } from "./reader.ts";
-import { type BrokenUse, FIXTURE, indexSites, type NewSide } from "./sites.ts";
+import { type BrokenUse, FIXTURE, indexSites, type NewSide, siteName } from "./sites.ts";
 
 /** One loss, as seen from one file that may use it. */
 interface Question {
@@ -63,7 +63,8 @@ export async function* judgeNames(
     );
     const file = open.length > 0 ? await side.readers.after.parse(path) : undefined;
     if (!file) continue;
-    const probe = await side.graph.probe(path, file.language.id);
+    const names = new Set(open.flatMap(namesOf));
+    const probe = await side.graph.probe(path, file.language.id, (site) => names.has(siteName(site)));
     const sitesAt = indexSites(probe.resolutions);
     const lostModules = new Set<string>();
     // A file's loss comes last, but shows that the uses of its units cannot mean a library's.
@@ -132,7 +133,7 @@ function mayComeFromElsewhere(side: NewSide, loss: Loss, oldText: string): boole
   const isStandIn =
     /compat|polyfill|shim/i.test(file.path) ||
     /#\s*if|_exists\(|defined\?|\b(?:command|builtin) /.test(lines.join("\n"));
-  return mayInherit || isStandIn || side.graph.unitsNamed((each) => bareName(each) === name).length > 0;
+  return mayInherit || isStandIn || side.graph.unitsNamed((each) => bareName(each) === name, name).length > 0;
 }
 
 function judgeImports({ side, loss, former, file, probe }: Question): [SyntaxNode, string][] {

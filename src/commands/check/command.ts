@@ -4,7 +4,7 @@ import { ACK_TRAILER, acknowledgedIn, parseGates, requireNotes } from "../../che
 import { judgeDiff } from "../../check/index.ts";
 import { openRange } from "../../check/range.ts";
 import { GATES } from "../../check/rules/finding.ts";
-import { findLikelyTests } from "../../check/tests/index.ts";
+import { findLikelyTests } from "../../check/tests/likely.ts";
 import { correctRegion } from "../../notes/corrections.ts";
 import type { NoteSource } from "../../notes/source/index.ts";
 import { VIEW_FORMATS } from "../../pipeline/render/index.ts";
@@ -19,6 +19,8 @@ import { toSarif } from "./sarif.ts";
 import { checkView } from "./view.ts";
 
 const FOUND_SOMETHING = 3;
+/** More tests than this are no quick first check. */
+const MAX_LIKELY_TESTS = 5;
 
 const parameters = {
   range: optionalArgument("RANGE", "A...B for a branch, REV^! for one commit, REV for all since (default: HEAD)"),
@@ -76,8 +78,10 @@ async function run(input: Input, context: Context): Promise<CheckResult> {
   }
   if (gates.length > 0 && failed.length === 0) await requireSight(workspace, diff, gates);
 
-  const { unrun: _, ...tests } = await findLikelyTests(workspace, diff);
+  const tests = await timed("likely tests", () => findLikelyTests(workspace, diff, judged, MAX_LIKELY_TESTS));
   const showsUnits = input.verbose || !VIEW_FORMATS.includes(context.format);
+  if (showsUnits && judged.changes.some(({ isCut }) => isCut))
+    context.report.advise("widely used callers were not followed to their tests; --max-results 0 follows all");
   const cap = <T>(items: readonly T[]): T[] => {
     const kept = takeFirst(items, input.max_results);
     if (showsUnits && kept.length < items.length) {

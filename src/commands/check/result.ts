@@ -78,8 +78,8 @@ export const CheckSchema = v.object({
   findings: v.array(FindingSchema),
   /** Files that are not in the diff, but were in `together` of the last `of` commits that changed `because`. */
   companions: v.array(v.object({ file: v.string(), because: v.string(), together: v.number(), of: v.number() })),
-  /** The few tests that most likely run the change. The command `tests` lists all `total` that may. */
-  tests: v.object(TEST_FIELDS),
+  /** The few tests that most likely run the change. The command `tests` lists all that may. */
+  tests: v.pick(v.object(TEST_FIELDS), ["files", "commands"]),
   units: v.array(UnitSchema),
   /** Those that were renamed, or changed in more than layout and comments. */
   files: STRINGS,

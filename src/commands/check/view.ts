@@ -87,9 +87,8 @@ function findingView({ id, file, line, text, commit, kind, status, related, ackn
   );
 }
 
-function testsView({ tests: { files, total, unknown } }: CheckResult): ui.Block | false {
+function testsView({ tests: { files } }: CheckResult): ui.Block | false {
   const shown = files.slice(0, TESTS_SHOWN).map(({ file }) => ui.code(file));
-  const rest = unknown.length > 0 ? `all ${total} may be affected` : `${counted(total, "file")} may run the change`;
-  const more = total > shown.length && [ui.dim(`${rest}, see `), ui.code("ultragit tests")];
-  return total > 0 && ui.field("Tests", ui.joined("; ", shown.length > 0 && ui.joined(", ", ...shown), more));
+  const more = [ui.dim("for all that may run the change, see "), ui.code("ultragit tests")];
+  return shown.length > 0 && ui.field("Tests", ui.joined("; ", ui.joined(", ", ...shown), more));
 }

@@ -5,6 +5,7 @@ import { listWords } from "../../syntax/facts/clues.ts";
 
 const FNV_START = 0x811c9dc5 | 0;
 const FNV_PRIME = 0x01000193;
+const RECENT_SLOTS = 2048;
 const BACKSLASH = 0x5c;
 /** As in `\U0001F600`. */
 const LONGEST_ESCAPE = 9;
@@ -20,9 +21,40 @@ function hashOf(clue: string): number {
   return hash;
 }
 
+/** Drops most repeats with a small table of the hashes seen last, which is several times quicker than a `Set`. */
+class HashSet {
+  readonly #recent = new Int32Array(RECENT_SLOTS);
+  #all: Int32Array;
+  #count = 0;
+
+  constructor(textLength: number) {
+    this.#all = new Int32Array(64 + (textLength >>> 5));
+  }
+
+  add(hash: number): void {
+    const slot = (hash ^ (hash >>> 15)) & (RECENT_SLOTS - 1);
+    if (this.#recent[slot] === hash && hash !== 0) return;
+    this.#recent[slot] = hash;
+    if (this.#count === this.#all.length) {
+      const larger = new Int32Array(this.#count * 2);
+      larger.set(this.#all);
+      this.#all = larger;
+    }
+    this.#all[this.#count++] = hash;
+  }
+
+  toSorted(): Int32Array {
+    const sorted = this.#all.subarray(0, this.#count).sort();
+    let kept = 0;
+    for (let at = 0; at < sorted.length; at++)
+      if (at === 0 || sorted[at] !== sorted[kept - 1]) sorted[kept++] = sorted[at] as number;
+    return sorted.slice(0, kept);
+  }
+}
+
 /** The hashes of a text's words, as `listWords` defines them, and of its tags. */
 export function packClues(text: string, tags: Iterable<string> = []): Uint8Array {
-  const hashes = new Set<number>();
+  const hashes = new HashSet(text.length);
   for (const start of hashWords(text, hashes)) {
     // In a string, a word may start wherever the escape before it ends.
     const [word = ""] = /^\w+/.exec(text.slice(start, start + 200)) ?? [];
@@ -30,11 +62,11 @@ export function packClues(text: string, tags: Iterable<string> = []): Uint8Array
     for (let length = 1; length <= longest; length++) hashes.add(hashOf(listWords(word.slice(length))[0] ?? ""));
   }
   for (const tag of tags) hashes.add(hashOf(tag));
-  return new Uint8Array(Int32Array.from(hashes).sort().buffer);
+  return new Uint8Array(hashes.toSorted().buffer);
 }
 
 /** Makes no strings, since every file passes through here. Returns the offsets of the words after a backslash. */
-function hashWords(text: string, hashes: Set<number>): number[] {
+function hashWords(text: string, hashes: HashSet): number[] {
   const escaped: number[] = [];
   let hash = FNV_START;
   let isInWord = false;

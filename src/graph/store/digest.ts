@@ -45,6 +45,10 @@ export interface Digest {
 /** A higher average line length means that a file is minified. */
 const MINIFIED_LINE_LENGTH = 500;
 const MINIFIED_LENGTH = 20_000;
+/** Left to itself, the engine lets each thread's heap grow by hundreds of megabytes in a large repository. */
+const BYTES_PER_COLLECTION = 2 * 1024 * 1024;
+
+let bytesSinceCollection = 0;
 
 async function digest({ path, bytes, skims, parses }: Job): Promise<Digest> {
   if (!bytes) return skipUnread(path, "it is larger than 8 MiB");
@@ -141,6 +145,13 @@ function packed(facts: Facts): Digest {
 
 export async function digestAll(jobs: readonly Job[]): Promise<Digest[]> {
   const digests: Digest[] = [];
-  for (const job of jobs) digests.push(await digest(job));
+  for (const job of jobs) {
+    digests.push(await digest(job));
+    if (job.parses) bytesSinceCollection += job.bytes?.length ?? 0;
+  }
+  if (bytesSinceCollection > BYTES_PER_COLLECTION) {
+    bytesSinceCollection = 0;
+    Bun.gc(true);
+  }
   return digests;
 }

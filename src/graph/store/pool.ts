@@ -48,6 +48,11 @@ export async function digestInParallel<J extends Job>(
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
 }
 
+/** Frees their memory. */
+export function stopIdleWorkers(): void {
+  if (pool.users === 0) for (const { worker } of pool.workers.splice(0)) worker.terminate();
+}
+
 /** Gives those that are running, and starts more if they are fewer than `count`. */
 function borrowWorkers(count: number): Disposable & { digesters: Digester[] } {
   clearTimeout(pool.timer);
@@ -62,9 +67,7 @@ function borrowWorkers(count: number): Disposable & { digesters: Digester[] } {
     [Symbol.dispose]() {
       if (--pool.users > 0) return;
       for (const { worker } of pool.workers) worker.unref();
-      pool.timer = setTimeout(() => {
-        for (const { worker } of pool.workers.splice(0)) worker.terminate();
-      }, IDLE_MS).unref();
+      pool.timer = setTimeout(stopIdleWorkers, IDLE_MS).unref();
     },
   };
 }

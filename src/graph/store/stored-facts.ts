@@ -9,7 +9,7 @@ import type { FileRow } from "./database.ts";
 import { unpack } from "./packing.ts";
 
 /** Counts packed bytes. Unpacked, a surface is about twenty times as large. */
-const MAX_CACHED_BYTES = 4 * 1024 * 1024;
+const MAX_CACHED_BYTES = 2 * 1024 * 1024;
 
 export interface SourceFacts {
   readonly path: string;
@@ -93,17 +93,22 @@ export class StoredFacts implements FactSource {
     if (this.#cachedBytes > MAX_CACHED_BYTES) {
       for (const cache of [this.#cached, this.#locations, this.#publishers]) cache.clear();
       this.#cachedBytes = 0;
+      Bun.gc(true);
     }
     const project = new Project(this, this.#locations);
     if (source) project.adopt(source.path, source.facts);
     return project;
   }
 
-  resolve(path: string, isWanted?: SiteFilter): ResolvedFile {
-    const source = this.load(path);
+  /** The source files with all of these clues, sorted. */
+  findSources(clues: readonly string[]): string[] {
+    return findByClues(this.#sources(), clues).sort();
+  }
+
+  resolve(source: SourceFacts | undefined, isWanted?: SiteFilter): ResolvedFile {
     const project = this.openProject(source);
     if (!source) return { resolutions: [], project, listImports: () => [] };
-    const { dialect, facts } = source;
+    const { path, dialect, facts } = source;
     return {
       resolutions: resolveFile(project, dialect, path, facts.sites, isWanted),
       project,
@@ -118,9 +123,11 @@ export class StoredFacts implements FactSource {
     return unparsed.length === 0;
   }
 
+  readonly #sources = lazy(() => this.clues().filter(({ language }) => language !== null));
+
   readonly #skimmedByDialect = lazy((): Map<Dialect, ClueFile[]> => {
-    const isSkimmed = ({ path, language }: ClueFile): boolean => language !== null && !this.files.get(path)?.parsed;
-    const skimmed = this.files.values().some(({ parsed }) => !parsed) ? this.clues().filter(isSkimmed) : [];
+    const isPartial = this.files.values().some(({ parsed }) => !parsed);
+    const skimmed = isPartial ? this.#sources().filter(({ path }) => !this.files.get(path)?.parsed) : [];
     return Map.groupBy(skimmed, ({ language }) => dialectOf(language ?? ""));
   });
 

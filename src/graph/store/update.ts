@@ -10,7 +10,7 @@ import { readersOf, storeImports } from "../imports.ts";
 import type { FileRow } from "./database.ts";
 import { type Digest, type Job, skipUnread } from "./digest.ts";
 import { delayJit } from "./jit.ts";
-import { digestInParallel } from "./pool.ts";
+import { digestInParallel, stopIdleWorkers } from "./pool.ts";
 import { StoredFacts } from "./stored-facts.ts";
 import { FileWriter, storeEdges } from "./writer.ts";
 
@@ -69,6 +69,7 @@ export async function update(context: Update, difference: Difference, whole: boo
 export async function complete(context: Update): Promise<void> {
   const { db, files } = context;
   await parse(context, files.keys());
+  stopIdleWorkers();
   forgetEdges(db);
   await resolveAgain(context, [...files.keys()].sort());
   markMet(db, [WHOLE_GRAPH]);
@@ -151,7 +152,7 @@ function resolveAgain({ db, files, report, work }: Update, paths: readonly strin
     const facts = new StoredFacts(db, files);
     for (const path of paths) {
       const id = files.get(path)?.id ?? -1;
-      const { resolutions, project, listImports } = facts.resolve(path);
+      const { resolutions, project, listImports } = facts.resolve(facts.load(path));
       for (const table of ["edges", "open", "imports"]) db.query(`DELETE FROM ${table} WHERE file = ?`).run(id);
       storeEdges(db, files, path, resolutions);
       storeImports(db, id, listImports());

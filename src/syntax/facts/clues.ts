@@ -17,6 +17,8 @@ export interface ClueRules {
   ofPublisher(key: string): readonly string[] | undefined;
   /** The specifiers of the modules that a file may use other than through a named member. */
   listWholeImports?(text: string, path: string): string[];
+  /** A quick test, which is false only if the specifier cannot lead to that file. */
+  mayLeadTo?(specifier: string, path: string): boolean;
   /** Where a module is a member of its package: its name there. Its importers have the `importTag` of that. */
   nameModule?(path: string): string;
   /** The members that code uses without their names, besides those with a key in brackets. */

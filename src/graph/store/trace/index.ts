@@ -9,6 +9,7 @@
 
 import type { Database } from "bun:sqlite";
 import { lazy } from "../../../support/lazy.ts";
+import { debug } from "../../../support/log.ts";
 import { importTag, listWords, PICKS_MEMBERS, wordOfKey } from "../../../syntax/facts/clues.ts";
 import type { Site } from "../../../syntax/facts/index.ts";
 import { nameOfKey } from "../../../syntax/facts/terms.ts";
@@ -33,6 +34,8 @@ export class Trace {
   /** For each file, its sites with only those targets and names that were sought. */
   readonly found = new Map<string, Resolution[]>();
   readonly #sought: Sought;
+  /** The files of the family. */
+  readonly #members: readonly ClueFile[];
   /** The units whose overridden members are wanted. */
   readonly #overriding = new Map<string, Set<number>>();
   /** The files with an owner that a later carrier among its members may yet confirm. */
@@ -40,22 +43,20 @@ export class Trace {
   readonly #kept = new Map<string, { source: SourceFacts; flow: Flow }>();
   #keptSites = 0;
 
-  /** One trace for each family of languages that the needs are about. */
+  /** For each family of languages, one trace for the needs that take certain edges only and one for the rest. */
   static plan(db: Database, facts: StoredFacts, needs: readonly Need[]): Trace[] {
     const traces = new Map<string, Trace>();
-    const traceOf = (family: string): Trace =>
-      traces.getOrInsertComputed(family, () => {
-        const members = facts.clues().filter(({ language }) => language && dialectOf(language).family === family);
-        return new Trace(db, facts, family, members);
-      });
+    const traceOf = (family: string, isCertainOnly = false): Trace =>
+      traces.getOrInsertComputed(`${family} ${isCertainOnly}`, () => new Trace(db, facts, family, isCertainOnly));
     const familyOf = db.query<{ family: string | null }, [string]>("SELECT family FROM files WHERE path = ?");
+    const inFull = new Set(needs.flatMap(([kind, ...unit]) => (kind === "uses" ? unit.join() : [])));
     for (const need of needs) {
       if (need[0] === "open") traceOf(need[1]).#seekName(need[2]);
-      if (need[0] !== "uses" && need[0] !== "overridden") continue;
+      if (need[0] !== "uses" && need[0] !== "certain" && need[0] !== "overridden") continue;
       const [kind, path, unit] = need;
-      const trace = traceOf(familyOf.get(path)?.family ?? "");
-      if (kind === "uses") trace.#sought.addUnit(path, unit);
-      else trace.#overriding.getOrInsert(path, new Set()).add(unit);
+      const trace = traceOf(familyOf.get(path)?.family ?? "", kind === "certain" && !inFull.has([path, unit].join()));
+      if (kind === "overridden") trace.#overriding.getOrInsert(path, new Set()).add(unit);
+      else trace.#sought.addUnit(path, unit);
       trace.#enqueue([path]);
     }
     return [...traces.values()];
@@ -65,9 +66,11 @@ export class Trace {
     private readonly db: Database,
     private readonly facts: StoredFacts,
     private readonly family: string,
-    private readonly members: readonly ClueFile[],
+    private readonly isCertainOnly: boolean,
   ) {
-    this.#sought = new Sought(findByClues(members, [PICKS_MEMBERS]).length > 0);
+    this.#members = facts.clues().filter(({ language }) => language && dialectOf(language).family === family);
+    // A computed name gives no certain edge.
+    this.#sought = new Sought(!isCertainOnly && findByClues(this.#members, [PICKS_MEMBERS]).length > 0);
   }
 
   /** Visits the pending files. One stays pending if it rests on a file that is not parsed, which `facts` then lists. */
@@ -122,7 +125,9 @@ export class Trace {
     const isSought = (name: string): boolean => site.kind !== "override" && this.#sought.names.has(nameOfKey(name));
     return {
       ...{ site, foreign, open: open.filter(isSought), slots: slots.filter(isSought) },
-      targets: targets.filter(({ path, unit }) => this.#sought.hasUnit(path, unit)),
+      targets: targets.filter(
+        ({ path, unit, certain }) => this.#sought.hasUnit(path, unit) && (certain || !this.isCertainOnly),
+      ),
     };
   }
 
@@ -145,7 +150,9 @@ export class Trace {
     const known = this.#sought.carriers.get(word) ?? 0;
     if ((known | carries) === known) return;
     this.#sought.carriers.set(word, known | carries);
-    this.#enqueue(findByClues(this.members, [word, ...clues]));
+    const paths = findByClues(this.#members, [word, ...clues]);
+    debug(`the carrier ${word} is in ${paths.length} files`);
+    this.#enqueue(paths);
     if (carries & ~known & MARK) this.#enqueue(this.#doubtful);
   }
 
@@ -155,25 +162,28 @@ export class Trace {
     modules.set(path, (modules.get(path) ?? 0) | carries);
     const word = listWords(dialect.clues.nameModule?.(path) ?? "").at(-1);
     if (word === undefined) {
-      this.#enqueue(this.#wholeImporters().get(path) ?? []);
+      this.#enqueue(this.#findWholeImporters(path));
     } else {
       this.#addCarrier(word, carries, PICKS_MEMBERS);
-      this.#enqueue(findByClues(this.members, [importTag(word)]));
+      this.#enqueue(findByClues(this.#members, [importTag(word)]));
     }
   }
 
-  readonly #wholeImporters = lazy((): Map<string, string[]> => {
-    const sql = "SELECT path, language, imports FROM clues JOIN files ON id = file WHERE family = ? AND imports != ''";
-    const importers = new Map<string, string[]>();
+  #findWholeImporters(module: string): string[] {
     const project = this.facts.openProject();
+    return this.#wholeImports().flatMap(({ path, dialect, specifier }) => {
+      const location =
+        dialect.clues.mayLeadTo?.(specifier, module) !== false && project.locate(dialect, specifier, path);
+      return typeof location === "object" && "path" in location && location.path === module ? path : [];
+    });
+  }
+
+  readonly #wholeImports = lazy(() => {
+    const sql = "SELECT path, language, imports FROM clues JOIN files ON id = file WHERE family = ? AND imports != ''";
     const rows = this.db.query<Record<"path" | "language" | "imports", string>, [string]>(sql).all(this.family);
-    for (const { path, language, imports } of rows) {
-      for (const specifier of imports.split("\n")) {
-        const location = project.locate(dialectOf(language), specifier, path);
-        if (typeof location === "object" && "path" in location) importers.getOrInsert(location.path, []).push(path);
-      }
-    }
-    return importers;
+    return rows.flatMap(({ path, language, imports }) =>
+      imports.split("\n").map((specifier) => ({ path, dialect: dialectOf(language), specifier })),
+    );
   });
 
   #enqueue(paths: Iterable<string>): void {

@@ -1,5 +1,6 @@
 import { isDefined } from "../../../support/collections.ts";
 import { type ClueRules, LOADS_BY_PATTERN, PICKS_MEMBERS, wordOfKey } from "../../dialect.ts";
+import { hasPlatformScheme } from "../packages.ts";
 import { defaultKey, findOriginal } from "./modules.ts";
 
 const MAY_BE_SCRIPT = "(script)";
@@ -34,5 +35,10 @@ export const clues: ClueRules = {
   },
   listWholeImports: (text, path) =>
     [...text.matchAll(WHOLE_IMPORT).map(([, specifier]) => specifier), findOriginal(path)].filter(isDefined),
+  mayLeadTo(specifier, path) {
+    // A relative path ends in the name of the file, or of a folder above it.
+    const name = /^\.\.?\/(?:.*\/)?([^./?]+)[^/]*$/.exec(specifier)?.[1];
+    return name === undefined ? !hasPlatformScheme(specifier) : `/${path}`.includes(`/${name}`);
+  },
   unnamed: ["default", "type default"],
 };

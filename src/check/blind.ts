@@ -2,6 +2,7 @@
 
 import { isPartialClone } from "../git/config.ts";
 import { gitFailure } from "../git/git.ts";
+import { listSparseSources } from "../graph/sparse.ts";
 import { languageOf } from "../languages/index.ts";
 import { isDisplaced, type UnitDiff } from "../lineage/units/diff.ts";
 import { findExcluded } from "../source/excluded.ts";
@@ -61,13 +62,10 @@ function mayBreakUses(unit: UnitDiff): boolean {
 }
 
 /** The source files that a sparse checkout leaves out of the work tree, or whose content a partial clone lacks. */
-async function findAbsentSources({ repo, config }: Workspace, snapshot: Snapshot): Promise<string[]> {
+async function findAbsentSources(workspace: Workspace, snapshot: Snapshot): Promise<string[]> {
+  const { repo, config } = workspace;
   const isSource = (path: string): boolean => languageOf(path) !== undefined;
-  if (snapshot.kind === "worktree") {
-    if (config.get("core.sparsecheckout") !== "true") return [];
-    const entries = await repo.git.list(["ls-files", "-t", "-z"], "\0");
-    return entries.flatMap((entry) => (entry.startsWith("S ") ? entry.slice(2) : [])).filter(isSource);
-  }
+  if (snapshot.kind === "worktree") return listSparseSources(workspace);
   if (!isPartialClone(config)) return [];
   const args = ["rev-list", "--objects", "--no-walk", "--missing=print", treeName(repo, snapshot.commit), "--"];
   const objects = new Set(await repo.git.list(args, "\n"));

@@ -8,6 +8,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { isComplete } from "./demand.ts";
 import { explainOutside } from "./outside.ts";
 import { type Query, runQuery } from "./query.ts";
+import { isSparseRelevant } from "./sparse.ts";
 import {
   countRows,
   graphPath,
@@ -63,11 +64,11 @@ async function openGraph<T>(
       if (error) throw error;
     }
     for (const warning of await graph.skipped.listWarnings()) workspace.report.warn(warning);
+    if (await isSparseRelevant(workspace, version, graph.skipped)) {
+      workspace.report.warn("this checkout is sparse, so calls in the files that it leaves out are not known");
+    }
     return result;
   };
-  if (version.kind === "worktree" && workspace.config.get("core.sparsecheckout") === "true") {
-    workspace.report.warn("this checkout is sparse, so calls in the files that it leaves out are not known");
-  }
   const image = derived.get(version);
   if (image) return run(openInMemory(image), version);
   const onDisk = async (): Promise<T> => run(await openOnDisk(path), isStored ? version : await openSnapshot(repo));

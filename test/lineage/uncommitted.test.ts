@@ -155,6 +155,8 @@ test("code that a sparse checkout leaves out is not gone, and its calls are said
     dependents: [{ anchor: "user", status: "current" }],
     warnings: [expect.stringContaining("sparse")],
   });
+  repo.write({ "in/c.ts": "export function unrelated() {}\n" });
+  expect(repo.json("callers", "in/c.ts", "unrelated").warnings).toBeUndefined();
   expect(notesOn(repo, "out/user.ts::user")).toHaveLength(1);
   repo.write({ "in/b.ts": null });
   expect(repo.error(["read", "in/b.ts"]).code).toBe("file_not_found");

@@ -56,8 +56,11 @@ const CONSTRAINTS: readonly Rule[] = [
     0.6,
     /\bcallers? (?:must|(?:is|are) (?:responsible|expected|required)|needs? to|ha(?:s|ve) to)\b|\bcaller's responsibility\b/i,
   ],
-  [0.5, /^\W*SAFETY:/],
-  [0.4, /\bmust\b(?![_-])/i],
+  // Before any other verb, the word mostly tells what the code does next.
+  [
+    0.4,
+    /\bmust(?: \w+ly| also| all| both)? (?:be|have|hold|call|match|contain|return|ensure|guarantee|implement|use|pass|provide|include|start|end|fit|outlive|point|equal|exist|come|appear|precede|follow|free|release|close|keep|set|check|handle|run|happen)\b/i,
+  ],
 ];
 
 /** Sentences in which those words make a guess, describe an option, or report a rule without stating one. */
@@ -68,6 +71,11 @@ const NO_CONSTRAINT = [
   // The author tells what the code does next, or guesses.
   /\b(?:we|I|there)(?: \w+)? \W?must\b(?! not| never| always| only)/i,
   /\b(?:is|are|was|isn't|wasn't|not) (?:\w+ ){1,2}must be an?\b|\bmust\W? be an? (?:bug|mistake|typo)\b/i,
+  /\bmust (?:succeed|fail|still|already|now|therefore|then)\b|\bmust be (?:\w+ ){0,3}(?:because|since)\b/i,
+  /^(?:as|if|when|since) (?:[^\s,]+ ){1,4}(?:must|ha(?:s|ve) to|needs? to) be\b|\bno \w+ must\b|\b(?:that|which) (?:needs?|ha(?:s|ve)) to be\b/i,
+  // It describes how the code treats its input, or a step of a computation.
+  /\bmust\b.*\b(?:otherwise|or else),? (?:\w+ ){1,3}(?:is|are) (?:\w+ )?\w+ed\b|^to (?:obtain|get|compute|calculate|find)\b[^,]*, .*\bmust\b/i,
+  /^\W*warning\W.*\b(?:experimental|deprecated|unstable)\b/i,
   /\?$|^(?:TODO|FIXME|XXX|NEEDSWORK)\b/i,
   /\bmust(?: not)? (?:have (?:been|\w+ed|\w+en|got|had|come|found|run|hit|gone)|be (?:because|due|in the middle|\w+ing\b))\b/i,
   /\b(?:so|then|otherwise|therefore|thus|hence|else|means|know|implies),? (?:that )?(?:it|this|that|they|there|we|the \w+) must (?:be|have)\b/i,
@@ -78,6 +86,7 @@ const NO_CONSTRAINT = [
 
 const REASONS: readonly Rule[] = [
   [0.6, /\b(?:work(?:s|ing)?[ -]?around|hack|kludge|on purpose|intentional(?:ly)?|deliberate(?:ly)?|by design)\b/i],
+  [0.5, /^\W*SAFETY:/],
   [0.5, /\b(?:because|the reason|(?:that|this|which) is why|due to|for (?:\w+ ){1,2}reasons)\b/i],
   [
     0.5,
@@ -99,7 +108,7 @@ const REASONS: readonly Rule[] = [
 /** A line that has none of these words is no part of the strongest constraints. It is a pattern for `git grep -i -w`. */
 export const CONSTRAINT_WORDS =
   "must|mustn't|never|do not|don't|important|invariants?|warning|caution|careful|beware|security|matters|in[ -]sync|sorted|" +
-  "(needs?|has|have) to (be|come|run|happen)|should (be|only|come|run|not)|(remember|sure|forget) to|thread[ -]safe|responsib(le|ility)|safety";
+  "(needs?|has|have) to (be|come|run|happen)|should (be|only|come|run|not)|(remember|sure|forget) to|thread[ -]safe|responsib(le|ility)";
 
 export function classify(sentences: readonly Sentence[]): Classified | undefined {
   const rules = sentences.map(({ text }) => (NO_CONSTRAINT.some((pattern) => pattern.test(text)) ? "" : text));

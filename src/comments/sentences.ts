@@ -64,7 +64,9 @@ export function quote(sentences: readonly Sentence[], index: number, length = QU
   const isNear = (at: number): boolean => sentences[at]?.paragraph === sentences[index]?.paragraph;
   let [from, to] = fits(0, sentences.length - 1) ? [0, sentences.length - 1] : [index, index];
   if (isNear(from - 1) && fits(from - 1, to)) from--;
-  while (isNear(to + 1) && fits(from, to + 1)) to++;
+  // A sentence that ends in a colon says nothing without the list below it.
+  const opensList = sentences[index]?.text.endsWith(":");
+  while (to + 1 < sentences.length && (opensList || isNear(to + 1)) && fits(from, to + 1)) to++;
   while (isNear(from - 1) && fits(from - 1, to)) from--;
   return { line: sentences[from]?.line ?? 0, text: truncate(join(from, to), MAX_QUOTE_LENGTH) };
 }

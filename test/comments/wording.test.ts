@@ -25,6 +25,14 @@ test.each([
   "If callers need to read it, they can.",
   "In cases where they must be changed, use the builder.",
   "Don't show progress if quiet.",
+  "SAFETY: the lock was taken above.",
+  "The swap must succeed because no other thread runs.",
+  "The version must be at least 3, otherwise the test is skipped.",
+  "To get the length, the field must be incremented.",
+  "Must skip the padding, and read what is left.",
+  "It suits values that need to be set on first use.",
+  "If the client has to be closed, that happens after the reply.",
+  "Warning: this API is experimental.",
   "Copyright (c) 2020. Redistributions must retain this notice.",
   'throw new Error("it must be set");',
 ])("no constraint: %s", (text) => {
@@ -57,4 +65,11 @@ test.each(["Returns a copy of the_list.", "Copied from libiberty's basename.c.",
 test("of a long comment, the paragraph that matters is quoted, with its own line", () => {
   const all = sentences(`${"It reads the rows. ".repeat(30)}\n\nIt must not block.\nThe loop waits for it.`);
   expect(quote(all, classify(all).index)).toEqual({ line: 3, text: "It must not block. The loop waits for it." });
+});
+
+test("a rule that introduces a list is quoted with it", () => {
+  const all = sentences(
+    `${"It reads the rows. ".repeat(30)}\n\nThe caller must ensure:\n\n* It is open.\n* It is empty.`,
+  );
+  expect(quote(all, classify(all).index).text).toBe("The caller must ensure: * It is open. * It is empty.");
 });

@@ -8,6 +8,7 @@ import { readScript } from "../src/suggest/check/script.ts";
 import { parseOutline } from "../src/syntax/outline.ts";
 
 const seeded = { seed: 11, numRuns: 120 };
+const digest = (path, text) => digestAll([{ path, bytes: Buffer.from(text), skims: true, parses: true }]);
 const SCRAPS = [..."{}()[]<>\"'`#@;:,.=*&\\\n ", "/*", "*/", "//", '"""', "${", "#if", "#endif", "end", "😀"];
 
 /** The text with a few stretches cut, repeated or replaced, as in the middle of an edit. */
@@ -53,7 +54,7 @@ test.each(Object.entries(SOURCES))("a damaged %s has units within its lines, and
       const { units } = await parseOutline(languageOf(path), text);
       const last = text.split("\n").length;
       expect(units.filter(({ lines }) => lines.start < 1 || lines.start > lines.end || lines.end > last)).toEqual([]);
-      expect((await digestAll([{ path, bytes: Buffer.from(text) }]))[0].problem).toBeUndefined();
+      expect((await digest(path, text))[0].problem).toBeUndefined();
     }),
     seeded,
   );
@@ -67,7 +68,7 @@ test.each([
 ])("a damaged %s gives facts or a reason", async (path, source) => {
   await fc.assert(
     fc.asyncProperty(damaged(source), async (text) => {
-      const [{ surface, problem }] = await digestAll([{ path, bytes: Buffer.from(text) }]);
+      const [{ surface, problem }] = await digest(path, text);
       expect(surface ?? problem).toBeDefined();
     }),
     seeded,

@@ -6,13 +6,19 @@ import { type FactSource, type Manifest, packageKey } from "../dialect.ts";
 export type Json = Record<string, unknown>;
 
 const PACKAGE_FILE = /^(?:package|deno|jsr)\.jsonc?$/;
+const CONFIG_FILE = /^[tj]sconfig\.json$/;
+const CONFIG_KEY = /"(?:compilerOptions|extends|references|imports)"/;
 const DEPENDENCY_TABLES = ["peerDependencies", "optionalDependencies", "devDependencies", "dependencies"];
 
 export function readManifest(text: string, filename: string): Manifest | undefined {
   const isPackage = PACKAGE_FILE.test(filename);
-  if (!isPackage && !/"(?:compilerOptions|extends|references|imports)"/.test(text)) return undefined;
+  const isKnown = isPackage || CONFIG_FILE.test(filename);
+  if (!isKnown && !CONFIG_KEY.test(text)) return undefined;
   const json = Bun.JSONC.parse(text);
-  if (!isRecord(json)) return undefined;
+  if (!isRecord(json)) {
+    if (isKnown) throw new Error("it is not a JSON object");
+    return undefined;
+  }
   const pick = (...keys: string[]): Json => Object.fromEntries(keys.map((key) => [key, json[key]]));
   if (!isPackage) return { settings: pick("extends", "references", "compilerOptions", "imports") };
   const settings = {

@@ -39,7 +39,9 @@ export function startReview(workspace: Workspace, activity: Activity): Promise<(
   const tests = review.then(async (each) =>
     each?.findings.length ? describeTests(workspace, await diff, each.judged) : [],
   );
-  return [findings, Promise.resolve(reminders), tests];
+  // This line is used only if no tests are chosen in time.
+  const otherwise = findings.then(({ length }) => (length > 0 ? ["`ultragit tests` lists the likely tests."] : []));
+  return [findings, Promise.resolve(reminders), tests, otherwise];
 }
 
 async function openChanges(workspace: Workspace, { startedAt }: Activity): Promise<Diff> {

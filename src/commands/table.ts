@@ -53,6 +53,4 @@ export const COMMANDS: Table = {
   "index status": { group: GROUPS.record, load: () => import("./index/status.ts") },
   doctor: { group: GROUPS.record, load: () => import("./doctor/command.ts") },
   hook: { load: () => import("./hook/command.ts") },
-
-  schema: { group: GROUPS.programs, load: () => import("./schema.ts") },
 };

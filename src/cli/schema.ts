@@ -1,10 +1,11 @@
 import * as v from "valibot";
+import { buildResultSchema, defineTextCommand, schemaName } from "../commands/command.ts";
+import { words } from "../commands/parameters.ts";
+import { listedCommands } from "../commands/table.ts";
 import { NoteSchema } from "../notes/format.ts";
 import { didYouMean } from "../support/closest.ts";
 import { inputError } from "../support/errors.ts";
-import { buildResultSchema, defineTextCommand, schemaName } from "./command.ts";
-import { words } from "./parameters.ts";
-import { COMMANDS, listedCommands } from "./table.ts";
+import { CLI_COMMANDS } from "./table.ts";
 
 const ErrorSchema = v.object({
   $schema: v.literal(schemaName("error")),
@@ -38,7 +39,7 @@ async function loadSchemas(): Promise<Map<string, v.GenericSchema>> {
     ["note", NoteSchema],
     ["error", ErrorSchema],
   ]);
-  for (const { name, command } of await listedCommands(COMMANDS)) {
+  for (const { name, command } of await listedCommands(CLI_COMMANDS)) {
     if ("run" in command) schemas.set(name.replaceAll(" ", "-"), buildResultSchema(name, command));
   }
   return schemas;

@@ -148,7 +148,8 @@ describe("a directory's note", () => {
 });
 
 test("code that a sparse checkout leaves out is not gone, and its calls are said to be missing", () => {
-  const repo = Sandbox.repo({ "in/a.ts": fee("fee"), "in/b.ts": OTHER, "out/user.ts": USER });
+  const user = `import { fee } from "../in/a.ts";\n${USER.replace("1", "fee(1)")}`;
+  const repo = Sandbox.repo({ "in/a.ts": fee("fee"), "in/b.ts": OTHER, "out/user.ts": user });
   repo.json("annotate", "out/user.ts", "user", "--intent", "User", "--depends-on", "in/a.ts:fee=is in cents");
   repo.git("sparse-checkout", "set", "in");
   expect(repo.json("deps", "in/a.ts", "fee")).toMatchObject({

@@ -1,5 +1,6 @@
 import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { compressGrammars } from "./grammars.ts";
 import { embedLanceDb } from "./lancedb.ts";
 
 const root = join(import.meta.dir, "../..");
@@ -19,7 +20,7 @@ export async function compile(outfile: string, runtime?: Runtime): Promise<strin
     bytecode: true,
     splitting: true,
     metafile: true,
-    plugins: [embedLanceDb(runtime?.target)],
+    plugins: [embedLanceDb(runtime?.target), compressGrammars],
     define: { "process.env.ULTRAGIT_BUILD_ID": JSON.stringify(hashOfSources()) },
     compile: {
       outfile,

@@ -102,7 +102,9 @@ function parse(parser: Parser, text: string): Tree {
 
 const loadParser = memoize(async (wasm: string): Promise<Parser> => {
   const [treeSitter, bytes] = await Promise.all([loadRuntime(), Bun.file(wasm).bytes()]);
-  return new treeSitter.Parser().setLanguage(await treeSitter.Language.load(bytes));
+  // The build compresses the large grammars.
+  const grammar = wasm.endsWith(".zst") ? Bun.zstdDecompressSync(bytes) : bytes;
+  return new treeSitter.Parser().setLanguage(await treeSitter.Language.load(grammar));
 });
 
 const loadRuntime = lazy(async () => {

@@ -39,6 +39,8 @@ jobs:
           - { target: windows-x64, runner: windows-2025 }
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 15
+    env:
+      TARGET: ${{ matrix.target }}
     defaults:
       run:
         shell: bash
@@ -51,11 +53,15 @@ jobs:
         with:
           name: release
           path: dist
+      - name: Unpack the archive
+        working-directory: dist
+        run: if [ "$TARGET" = windows-x64 ]; then unzip -q ./*.zip; else tar -xzf ./*"$TARGET".tar.gz; fi
+      # Apple silicon kills an executable whose signature does not match, and this one was signed on Linux.
+      - name: Verify the macOS signature
+        if: runner.os == 'macOS'
+        run: codesign --verify --strict --verbose=2 dist/ultragit-*/bin/ultragit
       - name: Run the executable on its own platform
-        env:
-          TARGET: ${{ matrix.target }}
         run: |
-          (cd dist && if [ "$TARGET" = windows-x64 ]; then unzip -q ./*.zip; else tar -xzf ./*"$TARGET".tar.gz; fi)
           PATH="$PWD/dist/ultragit-${GITHUB_REF_NAME#v}-$TARGET/bin:$PATH"
           ultragit history src/cli/run.ts runCli
           git ultragit callers src/cli/run.ts runCli

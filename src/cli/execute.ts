@@ -66,6 +66,10 @@ export async function execute(command: Command, execution: Execution): Promise<n
   return command.exitStatus?.(output, input) ?? 0;
 }
 
+export function createPreview({ out }: Terminal, format: string): Context["preview"] {
+  return format === "pretty" && out.isTerminal ? (view) => out.write(`${renderPretty(view, out)}\n`) : undefined;
+}
+
 /** Markdown is posted without stderr, so it has to say itself that it is incomplete. */
 function omissionsView({ omissions }: Warnings): Block[] {
   return omissions.size > 0 ? [omission("Incomplete: ", truncate([...omissions].join(". "), OMISSIONS_LENGTH))] : [];

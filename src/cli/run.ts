@@ -11,7 +11,7 @@ import { debug } from "../support/log.ts";
 import { Warnings } from "../support/reporter.ts";
 import { findSubcommands, unknownCommandError, validateInput } from "./arguments.ts";
 import { allParameters, dispatch, findFormat } from "./dispatch.ts";
-import { execute, printMessages } from "./execute.ts";
+import { createPreview, execute, printMessages } from "./execute.ts";
 import { CLI_COMMANDS } from "./table.ts";
 import { ClosedPipe, systemTerminal, type Terminal } from "./terminal.ts";
 
@@ -32,7 +32,9 @@ export async function runCli(argv: readonly string[], env: Environment): Promise
         const warnings = new Warnings(terminal.progress);
         const { cwd, allowsPager } = line;
         const { interactive, stdin } = terminal;
-        using context = openContext({ cwd, env, report: warnings, format, interactive, stdin, now: () => new Date() });
+        const preview = createPreview(terminal, format);
+        const now = (): Date => new Date();
+        using context = openContext({ cwd, env, report: warnings, format, interactive, stdin, now, preview });
         return await execute(command, { name, input, context, warnings, terminal, allowsPager });
       },
       async noCommand(words, { wantsHelp }) {

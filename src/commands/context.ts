@@ -3,6 +3,7 @@ import { isPartialClone } from "../git/config.ts";
 import { type Discovery, discover } from "../git/discovery.ts";
 import { Git } from "../git/git.ts";
 import { digestPacks } from "../git/repository.ts";
+import type { Block } from "../pipeline/render/document.ts";
 import type { Environment } from "../support/environment.ts";
 import { inputError } from "../support/errors.ts";
 import { lazy } from "../support/lazy.ts";
@@ -18,6 +19,8 @@ export interface ContextInput {
   readonly format: string;
   /** Whether a user is at the terminal. */
   readonly interactive: boolean;
+  /** Shows a part of the answer ahead of the rest. Present only where a person reads the output as it comes. */
+  readonly preview?: (view: readonly Block[]) => void;
   now(): Date;
   stdin(): AsyncIterable<Uint8Array>;
 }

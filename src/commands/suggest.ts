@@ -2,12 +2,12 @@ import * as v from "valibot";
 import * as ui from "../pipeline/render/document.ts";
 import { isOllamaError, toWarning } from "../retrieval/ollama.ts";
 import { embeddingSource } from "../retrieval/vectors.ts";
-import { review, type Suggestion, SuggestionSchema } from "../suggest/check/review.ts";
-import { readScript } from "../suggest/check/script.ts";
+import { type Suggestion, SuggestionSchema } from "../suggest/check/review.ts";
 import { DirectorySchema, scanDirectory } from "../suggest/directory.ts";
-import { propose } from "../suggest/generate.ts";
+import { suggestCommands } from "../suggest/generate.ts";
 import { Manual } from "../suggest/man/manual.ts";
 import type { Match } from "../suggest/matching.ts";
+import { isOption } from "../suggest/passages.ts";
 import { retrieve } from "../suggest/retrieve.ts";
 import { failure, inputError } from "../support/errors.ts";
 import { timed } from "../support/log.ts";
@@ -49,7 +49,7 @@ export const command = defineCommand({
   ],
   parameters: {
     question: question("What you want to do, in plain words"),
-    count: withDefault(count("The most commands to suggest", 1, 3), 3),
+    count: count("The most commands to suggest (default: up to 3, if the model is fast)", 1, 3),
     tools: withDefault(count("Man pages to match"), 3),
     min_score: withDefault(fraction("The lowest score of a matching page"), 0.35),
     model: text("MODEL", "The Ollama model that writes the commands"),
@@ -78,11 +78,10 @@ export const command = defineCommand({
     try {
       if (input.generate !== false) {
         const model = input.model ?? settings.model;
+        if (!input.print) context.preview?.(viewPreview(matches.map(describeMatch)));
         using _progress = report.progress(`Asking ${model}`);
         const request = { question: input.question, matches, directory, count: input.count };
-        // The Bash grammar loads while the model works.
-        const [proposals] = await Promise.all([propose(request, embedding.ollama, model), readScript("true")]);
-        suggestions = (await timed("review", () => review(proposals, { manual, env, cwd }))).slice(0, input.count);
+        suggestions = await suggestCommands(request, { ollama: embedding.ollama, model, manual, env, cwd, report });
       }
     } catch (error) {
       if (input.print || !isOllamaError(error)) throw error;
@@ -100,7 +99,7 @@ export const command = defineCommand({
 
 function describeMatch({ file, page, score, passages }: Match): v.InferOutput<typeof MatchSchema> {
   const options = passages.matching
-    .filter(({ tag, text }) => text && tag.startsWith("-"))
+    .filter(isOption)
     .slice(0, OPTIONS_SHOWN)
     .map(({ tag, text }) => ({ flags: truncate(tag, LONGEST_OPTION), text: truncate(text, LONGEST_OPTION) }));
   return { tool_name: file.names[0], section: file.section, description: page.description, score, options };
@@ -122,12 +121,19 @@ function viewSuggest({ suggestions, matches }: SuggestOutput): ui.Block[] {
   return [...suggestions.map(viewSuggestion), ui.paragraph(ui.dim(`Man pages consulted: ${pages.join(", ")}`))];
 }
 
-function viewSuggestion({ command, title, explanation, risk_level, risk_reason, warnings }: Suggestion): ui.Block {
+/** Each match with its best option, to read while the model works. */
+function viewPreview(matches: SuggestOutput["matches"]): ui.Block[] {
+  return matches.map((match) => viewMatch({ ...match, options: match.options.slice(0, 1) }));
+}
+
+function viewSuggestion(suggestion: Suggestion): ui.Block {
+  const { command, title, explanation, flags, risk_level, risk_reason, warnings } = suggestion;
   return ui.item(
     ui.strong(title),
     RISK_STYLES[risk_level](risk_level),
     ui.verbatim(command),
-    explanation && ui.paragraph(explanation),
+    ui.paragraph(explanation),
+    flags.length > 0 && ui.rows(flags.map(({ flag, text }) => [ui.code(flag), text])),
     risk_level === "destructive" && risk_reason && ui.field(ui.bad("risk"), risk_reason),
     warnings.map((warning) => ui.field(ui.warn("warning"), warning)),
   );

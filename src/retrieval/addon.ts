@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { failure, messageOf } from "../support/errors.ts";
+import { failure, messageOf, type UltragitError } from "../support/errors.ts";
 import { removeIfPossible, replaceFile } from "../support/files.ts";
 import { debug } from "../support/log.ts";
 import { userCacheDir } from "../workspace/workspace.ts";
@@ -34,6 +34,16 @@ export function loadAddon(packed: PackedAddon): unknown {
   }
   const hint = `Set XDG_CACHE_HOME to a folder with ${Math.ceil(packed.size / 1e6)} MB free, from which programs may run.`;
   throw failure("lancedb_unavailable", `cannot load LanceDB: ${messageOf(cause)}`, hint, cause);
+}
+
+/** Thrown in place of loading LanceDB, by a binary that was built without it. */
+export function unsupportedError(platform: string): UltragitError {
+  const message = `suggest and search are not supported on ${platform}, where ultragit is built without LanceDB`;
+  return failure(
+    "lancedb_unavailable",
+    message,
+    "`search --in comment,document` and the other commands do not need it.",
+  );
 }
 
 /** Unpacks the addon unless the folder has a verified copy, and returns its path. */

@@ -1,21 +1,40 @@
-import { Ollama as Client, type GenerateRequest } from "ollama/browser";
+import { isIPv6 } from "node:net";
+import { type ChatRequest, Ollama as Client } from "ollama/browser";
 import * as v from "valibot";
 import { isRecord } from "../support/collections.ts";
 import { failure, inputError, messageOf, UltragitError } from "../support/errors.ts";
 import { lazy } from "../support/lazy.ts";
 import { debug, timed } from "../support/log.ts";
+import { SilenceTimer } from "./silence.ts";
 
 const ATTEMPTS = 3;
 const DEFAULT_PORT = "11434";
 /** Listing models is instant, so a short timeout here detects a hung server early. */
-const LISTING_SECONDS = 2;
+const LISTING_SECONDS = 5;
 const RETRY_PAUSE_MS = 100;
 const SERVER_FAULTS = ["ollama_down", "ollama_wrong_url", "ollama_timeout"];
-const WORTH_RETRYING = ["ollama_timeout", "ollama_failed", "ollama_bad_answer"];
+/** Not a timeout: the same request would take as long again. */
+const WORTH_RETRYING = ["ollama_failed", "ollama_bad_answer"];
+/** Neither a redirection nor HTTP_PROXY may take a question to another host. */
+const DIRECT = { redirect: "manual", proxy: false, timeout: false } as unknown as RequestInit;
 
 const Listing = v.object({ models: v.array(v.object({ name: v.string(), digest: v.optional(v.string(), "") })) });
 const Embeddings = v.object({ embeddings: v.array(v.pipe(v.array(v.number()), v.minLength(1))) });
-const Generation = v.object({ response: v.string() });
+const PIECE_FIELDS = { done: v.boolean(), created_at: v.optional(v.string()) };
+/** In the shape of /api/chat, or in that of /api/generate. */
+const Piece = v.union([
+  v.object({ ...PIECE_FIELDS, message: v.object({ content: v.string() }) }),
+  v.object({ ...PIECE_FIELDS, response: v.string() }),
+]);
+
+/** One piece of a streamed answer. */
+export interface Token {
+  /** Empty while the model thinks. */
+  readonly text: string;
+  readonly isLast: boolean;
+  /** When it was written, in milliseconds by the server's clock. NaN if the server does not say. */
+  readonly time: number;
+}
 
 export interface Model {
   readonly name: string;
@@ -26,19 +45,22 @@ export interface Model {
 /** An Ollama server. Each kind of failure has its own error code and hint. */
 export class Ollama {
   readonly url: string;
-  #timeoutsInARow = 0;
+  readonly #listingSeconds: number;
+  /** Once a request has timed out, later ones fail at once. */
+  #timeout: UltragitError | undefined;
 
   readonly #models = lazy(async () => {
-    const seconds = Math.min(LISTING_SECONDS, this.seconds || LISTING_SECONDS);
-    return (await retried(() => this.#request(seconds, Listing, (client) => client.list()))).models;
+    const { models } = await retried(() => this.#request(Listing, (client) => client.list()));
+    return models;
   });
 
-  /** `seconds` limits each attempt at a request; 0 means no limit. */
+  /** `seconds` is how long the server may be silent; 0 means no limit. */
   constructor(
     host: string | undefined,
     private readonly seconds: number,
   ) {
     this.url = parseHost(host);
+    this.#listingSeconds = Math.min(LISTING_SECONDS, seconds || LISTING_SECONDS);
   }
 
   async model(name: string): Promise<Model> {
@@ -50,73 +72,101 @@ export class Ollama {
 
   async embed(model: string, input: string[]): Promise<number[][]> {
     const request = (client: Client): Promise<unknown> => client.embed({ model, input, truncate: true });
-    const { embeddings } = await timed("Ollama embed", () =>
-      retried(() => this.#request(this.seconds, Embeddings, request, model)),
-    );
+    const { embeddings } = await timed("Ollama embed", () => retried(() => this.#request(Embeddings, request, model)));
     if (embeddings.length !== input.length) throw this.#notOllama("the wrong number of embeddings");
     return embeddings;
   }
 
-  /** One attempt only, since the caller also tries again when the answer is unusable. */
-  async generate(request: Omit<GenerateRequest, "stream">): Promise<string> {
+  /** Leaving the loop stops the model. One attempt only, since the caller also tries again for an unusable answer. */
+  async *chat(request: Omit<ChatRequest, "stream">): AsyncGenerator<Token> {
+    using timer = this.#startTimer(request.model);
     // With `truncate`, a prompt that is too long would silently lose its start.
-    const whole = { ...request, stream: false as const, truncate: false };
-    const ask = (client: Client): Promise<unknown> => client.generate(whole);
-    return (await timed("Ollama generate", () => this.#request(this.seconds, Generation, ask, request.model))).response;
+    const streamed = { ...request, stream: true as const, truncate: false };
+    try {
+      for await (const received of await this.#client(timer, request.model).chat(streamed)) {
+        timer.restart();
+        const piece = this.#parse(Piece, received);
+        const text = "message" in piece ? piece.message.content : piece.response;
+        yield { text, isLast: piece.done, time: Date.parse(piece.created_at ?? "") };
+      }
+    } catch (error) {
+      throw this.#explain(error, timer);
+    }
   }
 
   async #request<T>(
-    seconds: number,
     schema: v.GenericSchema<unknown, T>,
     ask: (client: Client) => Promise<unknown>,
     model?: string,
   ): Promise<T> {
-    // The client rewrites the address that it is given (port 80 becomes 11434), so only its path is taken.
-    const send = (url: string, init: RequestInit): Promise<Response> =>
-      this.#fetch(new URL(url).pathname, init, seconds, model);
-    const answer = v.safeParse(schema, await ask(new Client({ fetch: send as typeof fetch })));
-    if (!answer.success) throw this.#notOllama("unexpected JSON");
-    return answer.output;
+    using timer = this.#startTimer(model);
+    try {
+      return this.#parse(schema, await ask(this.#client(timer, model)));
+    } catch (error) {
+      throw this.#explain(error, timer);
+    }
   }
 
-  /** Throws on any bad response, since the client would print some failures on stdout. */
-  async #fetch(path: string, init: RequestInit, seconds: number, model: string | undefined): Promise<Response> {
-    // Once every attempt at a request has timed out, later requests fail at once.
-    if (this.#timeoutsInARow >= ATTEMPTS) throw this.#timedOut(seconds);
-    const signal = seconds > 0 ? AbortSignal.timeout(seconds * 1000) : null;
-    let status: number;
-    let text: string;
-    try {
-      // Neither a redirection nor HTTP_PROXY may take a question to another host.
-      const direct = { redirect: "manual", proxy: false, timeout: false } as unknown as RequestInit;
-      const response = await fetch(this.url + path, { ...init, ...direct, signal });
-      [status, text] = [response.status, await response.text()];
-      this.#timeoutsInARow = 0;
-    } catch (error) {
-      if (signal?.aborted) {
-        this.#timeoutsInARow++;
-        throw this.#timedOut(seconds);
-      }
-      const hint = "Start it with `ollama serve`, or set OLLAMA_HOST to where it runs.";
-      // The server has already listed its models, so a lost connection may be temporary.
-      throw failure(model ? "ollama_failed" : "ollama_down", `cannot reach Ollama at ${this.url}`, hint, error);
-    }
-    const body = parseJson(text);
-    const reason = isRecord(body) && typeof body.error === "string" ? body.error : undefined;
-    if (status === 200 && isRecord(body) && reason === undefined) return Response.json(body);
-    if (status === 404 && model && reason !== undefined) throw missingModel(model);
-    if (status < 500 && (!model || reason === undefined)) throw this.#notOllama(`status ${status} for ${path}`);
-    const message = `Ollama at ${this.url} failed: ${reason?.slice(0, 300) ?? `status ${status}`}`;
-    throw failure(
-      status < 500 && status !== 429 ? "ollama_refused" : "ollama_failed",
-      message,
-      "See its log, or try another model.",
+  #startTimer(model: string | undefined): SilenceTimer {
+    if (this.#timeout) throw this.#timeout;
+    if (!model) return new SilenceTimer(this.#listingSeconds);
+    return new SilenceTimer(this.seconds, (signal) => this.#isAlive(signal));
+  }
+
+  /** Asks for the running models, which a server whose scheduler is stuck cannot list. */
+  #isAlive(request: AbortSignal): Promise<boolean> {
+    const signal = AbortSignal.any([request, AbortSignal.timeout(this.#listingSeconds * 1000)]);
+    return fetch(`${this.url}/api/ps`, { ...DIRECT, signal }).then(
+      ({ status }) => status < 500,
+      () => false,
     );
   }
 
-  #timedOut(seconds: number): UltragitError {
-    const hint = "Restart it, or on a slow machine raise ULTRAGIT_OLLAMA_TIMEOUT.";
-    return failure("ollama_timeout", `Ollama at ${this.url} did not answer within ${seconds} s`, hint);
+  #client({ signal }: SilenceTimer, model: string | undefined): Client {
+    // The client rewrites the address that it is given (port 80 becomes 11434), so only its path is taken.
+    const send = (url: string, init: RequestInit): Promise<Response> =>
+      this.#fetch(new URL(url).pathname, { ...init, signal }, model);
+    return new Client({ fetch: send as typeof fetch });
+  }
+
+  /** Throws on any bad status, since the client would print some failures on stdout. */
+  async #fetch(path: string, init: RequestInit, model: string | undefined): Promise<Response> {
+    const response = await fetch(this.url + path, { ...init, ...DIRECT }).catch((error) => {
+      const hint = "Start it with `ollama serve`, or set OLLAMA_HOST to where it runs.";
+      // The server has already listed its models, so a lost connection may be temporary.
+      throw failure(model ? "ollama_failed" : "ollama_down", `cannot reach Ollama at ${this.url}`, hint, error);
+    });
+    const { status } = response;
+    if (status === 200) return response;
+    const body = parseJson(await response.text());
+    const reason = isRecord(body) && typeof body.error === "string" ? body.error : undefined;
+    if (status === 404 && model && reason !== undefined) throw missingModel(model);
+    if (status < 500 && (!model || reason === undefined)) throw this.#notOllama(`status ${status} for ${path}`);
+    throw this.#failed(
+      status < 500 && status !== 429 ? "ollama_refused" : "ollama_failed",
+      reason ?? `status ${status}`,
+    );
+  }
+
+  #parse<T>(schema: v.GenericSchema<unknown, T>, answer: unknown): T {
+    const parsed = v.safeParse(schema, answer);
+    if (!parsed.success) throw this.#notOllama("unexpected JSON");
+    return parsed.output;
+  }
+
+  #explain(error: unknown, { expiredAfter }: SilenceTimer): UltragitError {
+    if (expiredAfter !== undefined) {
+      const hint = "Restart it, or on a slow machine raise ULTRAGIT_OLLAMA_TIMEOUT.";
+      this.#timeout = failure("ollama_timeout", `Ollama at ${this.url} did not answer within ${expiredAfter} s`, hint);
+      return this.#timeout;
+    }
+    if (error instanceof UltragitError) return error;
+    if (error instanceof SyntaxError) return this.#notOllama("no JSON");
+    return this.#failed("ollama_failed", messageOf(error));
+  }
+
+  #failed(code: "ollama_failed" | "ollama_refused", reason: string): UltragitError {
+    return failure(code, `Ollama at ${this.url} failed: ${reason.slice(0, 300)}`, "See its log, or try another model.");
   }
 
   #notOllama(answer: string): UltragitError {
@@ -153,7 +203,8 @@ function missingModel(name: string): UltragitError {
 /** Reads OLLAMA_HOST as Ollama does: the scheme, the host and the port may each be left out. */
 export function parseHost(host: string | undefined): string {
   const given = host?.trim().replace(/^(["'])(.*)\1$/, "$2") ?? "";
-  const [, scheme, authority = "", path = ""] = /^(?:(\w+):\/\/)?([^/]*)(.*)$/s.exec(given) ?? [];
+  const [, scheme, address = "", path = ""] = /^(?:(\w+):\/\/)?([^/]*)(.*)$/s.exec(given) ?? [];
+  const authority = isIPv6(address) ? `[${address}]` : address;
   const port = scheme || /:\d+$/.test(authority) ? "" : `:${DEFAULT_PORT}`;
   const name = /^(:\d+)?$/.test(authority) ? `127.0.0.1${authority}` : authority;
   const url = URL.parse(`${scheme ?? "http"}://${name}${port}${path}`);

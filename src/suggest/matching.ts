@@ -32,12 +32,17 @@ interface RankedPage {
   readonly weight: number;
 }
 
-// Fitted on half of the benchmark's questions, and rounded.
+// Fitted on questions other than the benchmark's held-out half, and rounded.
 const BY_KEYWORD: Weights = { title: 4.2, body: 2.6, passage: 4.7, similarity: 0 };
-const BY_BOTH: Weights = { title: 1.8, body: 2.2, passage: 4.1, similarity: 3.3 };
-const POPULARITY_BONUS = 3;
+const BY_BOTH: Weights = { title: 1, body: 2.8, passage: 3.4, similarity: 3.8 };
+const POPULARITY_BONUS = 2.4;
 /** `git-ls-files` is seldom the answer to a question that does not mention git. */
-const SUBCOMMAND_PENALTY = 1.2;
+const SUBCOMMAND_PENALTY = 1;
+/** A question about commits or branches is about git, whether or not it says so. */
+const GIT_TOPIC = /\b(commit|branch|repositor|tag|(un)?staged|(un)?tracked|merge)/i;
+const GIT_TOPIC_BONUS = 1.5;
+/** Section 8 is for administrators, and holds many daemons that nobody runs by hand. */
+const ADMINISTRATION_PENALTY = 0.7;
 const BULK_PENALTY = 3;
 const PROJECT_BONUS = 1;
 const BULK_CANDIDATES = 10;
@@ -93,9 +98,12 @@ function byWeight(a: RankedPage, b: RankedPage): number {
   return b.weight - a.weight || compareText(a.file.names[0], b.file.names[0]);
 }
 
-function computePrior({ names }: PageFile, inBulk: boolean, { question, projectTools }: Search): number {
+function computePrior({ names, section }: PageFile, inBulk: boolean, { question, projectTools }: Search): number {
   const tool = parentTool(names[0]);
-  const bonus = POPULARITY_BONUS * findPopularity(names).weight;
+  const bonus =
+    POPULARITY_BONUS * findPopularity(names).weight +
+    (tool === "git" && GIT_TOPIC.test(question.task) ? GIT_TOPIC_BONUS : 0) -
+    (section.startsWith("8") ? ADMINISTRATION_PENALTY : 0);
   if (projectTools.includes(tool)) return bonus + PROJECT_BONUS;
   if (question.words.has(tool) || question.words.has(names[0])) return bonus;
   return bonus - (inBulk ? BULK_PENALTY : tool === names[0] ? 0 : SUBCOMMAND_PENALTY);
@@ -109,8 +117,10 @@ function measureCoverage({ terms }: Question, { file, page, passages }: Omit<Mat
 
 /** Packages install copies of a page under several names, and for several versions of a tool. */
 function isVariantOf(earlier: Pick<Match, "file" | "page">, file: PageFile, page: Page): boolean {
+  // ls, dir and vdir differ only in the name at the start of the synopsis.
+  const usage = ({ synopsis }: Page): string => synopsis.replace(/^\S+/, "");
   const related =
-    earlier.page.synopsis === page.synopsis || parentTool(earlier.file.names[0]) === parentTool(file.names[0]);
+    usage(earlier.page) === usage(page) || parentTool(earlier.file.names[0]) === parentTool(file.names[0]);
   return related && earlier.page.description === page.description;
 }
 

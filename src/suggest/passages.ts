@@ -1,5 +1,6 @@
 import { scoreTexts } from "../retrieval/ranking.ts";
 import { toTerms } from "../retrieval/terms.ts";
+import { truncate } from "../support/words.ts";
 import { flagsIn } from "./check/flags.ts";
 import type { Page } from "./man/page.ts";
 import type { Paragraph } from "./man/roff.ts";
@@ -67,4 +68,13 @@ export function choosePassages({ description, synopsis, passages }: Page, questi
       .sort((a, b) => b.use - a.use)
       .map(({ passage }) => passage),
   };
+}
+
+export function isOption({ tag, text }: Paragraph): boolean {
+  return tag.startsWith("-") && text !== "";
+}
+
+/** The option's first sentence, which says what it does. */
+export function summarizeOption({ text }: Paragraph, length: number): string {
+  return truncate(text.split(/(?<=(?<!\be\.g|\bi\.e)\.)\s+(?=[A-Z(])/, 1)[0] ?? "", length);
 }

@@ -14,13 +14,15 @@ const QUOTED = /(?<!\w)(?:"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)/g;
 
 /** Phrases for what commands do by default. They would favour the few pages that happen to say so. */
 const DEFAULT_BEHAVIOUR =
-  /\b(in|under|inside|within|from) (the |a |my )?(current|this)( working)? (directory|folder)|\bto (the )?(standard output|stdout|screen)/gi;
+  /\b(in|under|inside|within|from) (the |a |my )?(current|this)( working)? (directory|folder)( tree)?|(?<=\bdirectory) tree\b|\bto (the )?(standard output|stdout|screen)/gi;
 
 /** No man page mentions the user's own paths and values, so each is replaced by a word for its kind. */
 const LITERALS: readonly (readonly [RegExp, string])[] = [
   [/^[a-z]+:\/\//, "URL"],
   [/^\$/, "variable"],
   [/^(foo|bar|baz)$/, "text"],
+  [/^file\d$/, "file"],
+  [/^dir\d$/, "directory"],
   [/^[\w.-]+@[\w.-]+(:|$)/, "remote host"],
   [/^\d+(\.\d+){3}$/, "IP address"],
   [/^[\d.]+$/, ""],

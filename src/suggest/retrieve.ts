@@ -1,6 +1,6 @@
-// Turns a question into shell commands: `retrieve` finds man pages, `propose` asks the model, and `review` checks its
-// answer. A passage is one option or paragraph of a page. A match is a page with its score and best passages.
-// A proposal is a command as the model wrote it, and a suggestion is a proposal that has been checked.
+// Turns a question into shell commands: `retrieve` finds man pages, `suggestCommands` asks the model, and `review`
+// checks its answer. A passage is one option or paragraph of a page. A match is a page with its score and best passages.
+// A suggestion is a command of the model's that has been checked and explained.
 import { type EmbeddingSource, embedQuestion } from "../retrieval/vectors.ts";
 import type { Environment } from "../support/environment.ts";
 import { timed } from "../support/log.ts";

@@ -64,7 +64,7 @@ export const SETTINGS = {
     env: "ULTRAGIT_EMBED_MODEL",
   },
   ollamaTimeout: {
-    help: "Seconds that each of three attempts at an Ollama request may take",
+    help: "Seconds that Ollama may be silent; 0 means no limit",
     kind: COUNT,
     fallback: 30,
     env: "ULTRAGIT_OLLAMA_TIMEOUT",

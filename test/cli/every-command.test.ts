@@ -101,7 +101,7 @@ const RUNS = {
 
 async function run(args, stdin = "") {
   using ollama = new StandInOllama();
-  ollama.answers = [{ suggestions: [{ command: "find . -size +100M -delete", title: "T", explanation: "E" }] }];
+  ollama.answers = ["find . -size +100M -delete"];
   const env = { ...repo.env, PATH: bin, MANPATH: manual, OLLAMA_HOST: ollama.host };
   const options = { cwd: repo.dir, env, stdin: new Blob([stdin]), stderr: "pipe" } as const;
   const child = Bun.spawn([join(bin, "ultragit"), ...args], options);

@@ -11,7 +11,7 @@ const ollama = new StandInOllama();
 afterAll(() => ollama[Symbol.dispose]());
 
 function modelSays(command) {
-  ollama.answers = [{ suggestions: [{ command, title: "Large files", explanation: "By size." }] }];
+  ollama.answers = [command];
   ollama.requests.length = 0;
 }
 
@@ -39,7 +39,7 @@ describe.each(SHELLS)("Ctrl-G in %s", (shell) => {
       "ran",
       "X",
     ]);
-    expect(JSON.stringify(ollama.sentTo("/api/generate"))).toContain("$(touch ran)");
+    expect(JSON.stringify(ollama.sentTo("/api/chat"))).toContain("$(touch ran)");
     expect(existsSync(machine.path("ran"))).toBe(false);
   });
 

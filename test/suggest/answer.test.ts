@@ -3,50 +3,58 @@ import * as fc from "fast-check";
 import { parseHost } from "../../src/retrieval/ollama.ts";
 import { readAnswer } from "../../src/suggest/answer.ts";
 
-const one = { command: "ls -a", title: "List", explanation: "-a shows all", risk_level: "safe" };
-const json = JSON.stringify({ suggestions: [one] });
+/** Feeds the answer a character at a time. Returns the commands, and the text that was not waited for. */
+function readStreamed(answer) {
+  for (let length = 1; length < answer.length; length++) {
+    const commands = readAnswer(answer.slice(0, length), false);
+    if (commands) return [commands, answer.slice(length)];
+  }
+  return [readAnswer(answer, true), ""];
+}
 
 test.each([
-  ["the format asked for", json],
-  ["a bare list", JSON.stringify([one])],
-  ["a bare object", JSON.stringify(one)],
-  ["prose around it", `Sure! Use {braces} so:\n${json}\nHope that helps {you}.`],
-  ["a code fence", `\`\`\`json\n${json}\n\`\`\``],
-  ["a thinking block", `<think>Or {"command":"rm x"}?</think>${json}`],
-  ["a fenced command", JSON.stringify({ ...one, command: "```bash\n$ ls -a\n```" })],
-  ["no risk level", JSON.stringify({ ...one, risk_level: undefined })],
-  ["a capitalized risk level", JSON.stringify({ ...one, risk_level: "Safe" })],
-  ["an empty command beside it", JSON.stringify([{ ...one, command: " " }, one])],
-])("an answer is read with %s", (_, answer) => expect(readAnswer(answer)).toEqual([one]));
+  ["nothing else", " ls -a", ""],
+  ["an explanation after it", "ls -a\nIt shows all.", "It shows all."],
+  ["a label", "Command: `ls -a`\n\nDone", "\nDone"],
+  ["a comment", "# All of them\n$ ls -a\n", ""],
+  ["a code block", "```bash\n$ ls -a\n```\nIt shows all.", "\nIt shows all."],
+  ["prose and a code block", "To see `.files`, run:\n\n```sh\n# all\nls -a\n``` and more", " and more"],
+  ["prose and inline code", "Use `ls -a` for that.", ""],
+  ["a thinking block", "<think>\nrm x\n```rm y```\n</think>\n\nls -a", ""],
+  ["JSON", '```json\n{"suggestions": [{"command": "ls -a", "title": "All"}]}\n```', ""],
+])("a command is read with %s", (_, answer, unread) => expect(readStreamed(answer)).toEqual([["ls -a"], unread]));
 
-test("an answer of prose and a shell block gives the command alone", () => {
-  expect(readAnswer("Try this:\n```sh\nls -a\n```\nIt shows all.")).toMatchObject([
-    { command: "ls -a", explanation: "Try this: It shows all." },
-  ]);
-});
-
-test("an unknown risk level is not taken for safe", () => {
-  expect(readAnswer(JSON.stringify({ ...one, risk_level: "high" }))[0].risk_level).toBe("moderate");
-});
+test.each([
+  "for f in *; do\n  wc $f\ndone",
+  "for f in *\ndo wc $f\ndone",
+  "ls |\n  wc -l",
+  "tar -c \\\n  dir",
+  "cat <<EOF > f\nx\nEOF",
+  "A=1 make",
+  "echo `date` `id`",
+  "{ ls; pwd; }",
+])("%p is read whole", (command) => expect(readStreamed(`${command}\n\nThat is all.`)[0]).toEqual([command]));
 
 test.each([
   ["prose", "Just use ls."],
-  ["cut JSON", json.slice(0, 40)],
-  ["unfinished thinking", `<think>${json}`],
-  ["no suggestions", '{"suggestions":[]}'],
-  ["an empty command", '{"command":""}'],
-  ["a command that would redraw the terminal", JSON.stringify({ command: "rm x\r\u001b[Kls" })],
-])("%s is refused", (_, answer) => expect(() => readAnswer(answer)).toThrow("could not be used"));
+  ["cut JSON", '{"command": "rm -r build/ca'],
+  ["a cut code block", "```sh\nrm -r build/ca"],
+  ["unfinished thinking", "<think>ls -a\n"],
+  ["nothing", " \n"],
+  ["a line without end", `ls ${"-a ".repeat(400)}`],
+  ["a command that would redraw the terminal", "rm x\r\u001b[Kls"],
+])("%s is refused", (_, answer) => expect(() => readStreamed(answer)).toThrow("could not be used"));
 
-test("any answer gives commands or that one error", async () => {
-  const property = fc.property(fc.oneof(fc.string(), fc.json()), fc.nat(json.length), (noise, at) => {
+test("any answer gives commands or that one error", () => {
+  const parts = fc.oneof(fc.string(), fc.json(), fc.constantFrom("```", "\n", "<think>", '{"command":"', "\\", '"'));
+  const property = fc.property(fc.array(parts), (pieces) => {
     try {
-      expect(readAnswer(json.slice(0, at) + noise + json.slice(at))[0].command).not.toBe("");
+      expect(readAnswer(pieces.join(""), true)[0]).toMatch(/\S/);
     } catch (error) {
       expect(error.code).toBe("ollama_bad_answer");
     }
   });
-  await fc.assert(property, { seed: 4, numRuns: 500 });
+  fc.assert(property, { seed: 4, numRuns: 500 });
 });
 
 test.each([
@@ -55,6 +63,8 @@ test.each([
   ["0.0.0.0", "http://127.0.0.1:11434"],
   ["box", "http://box:11434"],
   ["box:80", "http://box"],
+  ["::1", "http://[::1]:11434"],
+  ["::", "http://[::1]:11434"],
   ["[::1]:9", "http://[::1]:9"],
   ["https://box/ollama/", "https://box/ollama"],
 ])("OLLAMA_HOST=%s is %s", (host, url) => expect(parseHost(host)).toBe(url));

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { describeDirectory, scanDirectory } from "../../src/suggest/directory.ts";
 import { Manual } from "../../src/suggest/man/manual.ts";
 import { choosePassages } from "../../src/suggest/passages.ts";
-import { buildPrompt, MANUAL_BUDGET } from "../../src/suggest/prompt.ts";
+import { buildPrompt } from "../../src/suggest/prompt.ts";
 import { readQuestion } from "../../src/suggest/question.ts";
 import { MAX_QUESTION_LENGTH } from "../../src/support/limits.ts";
 import { realPages } from "../support/retrieval.ts";
@@ -50,26 +50,27 @@ test("paths and values are replaced by their kind, unless nothing else is left",
 
 const manual = new Manual([realPages("find", "tar", "grep")]);
 
-function promptFor(question, tools) {
+function promptFor(question, tools, budget) {
   const matches = tools.map((tool) => {
     const page = manual.findPage(tool);
     return { file: { names: [tool] }, page, passages: choosePassages(page, readQuestion(question)) };
   });
-  return buildPrompt({ question, matches, directory: scan("Cargo.toml"), count: 3 });
+  return buildPrompt({ question, matches, directory: scan("Cargo.toml"), count: 3 }, budget)
+    .map(({ content }) => content)
+    .join("\n");
 }
 
-test("the prompt has the instructions, the options that match from deep in the page, the directory and the task", () => {
-  const { system, prompt } = promptFor("find files larger than 100 MB", ["find"]);
-  expect(system).toMatch(/Linux.*JSON.*why/s);
-  expect(prompt).toMatch(
-    /^NAME: find - search.*\nSYNOPSIS: find .*\n {2}-size n.*Rust project, with Cargo\.toml.*Task: find files larger than 100 MB$/s,
+test("a short prompt has the directory, each page's name, the option that matches from deep in the best, and the task", () => {
+  expect(promptFor("find files larger than 100 MB", ["find", "tar", "grep"], 0)).toMatch(
+    /Rust project, with Cargo\.toml\)\nTask: find files larger than 100 MB\nTools: find \(-size n.*\), tar, grep$/,
   );
 });
 
 test("the longest question with any number of pages stays within the budget", () => {
   const question = "file name time size ".repeat(MAX_QUESTION_LENGTH / 20);
-  const { system, prompt } = promptFor(question, Array(10).fill(["find", "tar", "grep"]).flat());
-  expect(prompt.indexOf("Current directory")).toBeLessThanOrEqual(MANUAL_BUDGET);
+  const prompt = promptFor(question, Array(10).fill(["find", "tar", "grep"]).flat(), 8000);
+  const [, excerpts] = /Manual:\n(.*)\nTask:/s.exec(prompt);
+  expect(excerpts.length).toBeWithin(7500, 8000);
   // No token is shorter than a character.
-  expect(system.length + prompt.length).toBeLessThan(12_000);
+  expect(prompt.length).toBeLessThan(12_000);
 });

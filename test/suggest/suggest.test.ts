@@ -1,30 +1,34 @@
 import { expect, test } from "bun:test";
 import { existsSync, statSync } from "node:fs";
+import { Ollama } from "../../src/retrieval/ollama.ts";
 import { never, StandInOllama } from "../support/ollama.ts";
 import { machineWith, resultOf } from "../support/retrieval.ts";
 import { BINARY, scratchDir } from "../support/sandbox.ts";
 
 const machine = machineWith("ls", "find", "tar", "grep", "sort", "du", "wc");
 const QUESTION = "find files larger than 100 MB";
-const answerOf = (...commands) => ({
-  suggestions: commands.map((command) => ({ command, title: "T", explanation: "Because." })),
-});
 const ask = (ollama, args = [], env = {}) =>
   resultOf(machine, ["suggest", ...args, QUESTION], { env: { OLLAMA_HOST: ollama.host, ...env } });
 
 test("a question gets ranked matches and checked commands, and none is run", async () => {
   using ollama = new StandInOllama();
-  ollama.answers = [answerOf("find . --big", "find . -size +100M", "touch ran")];
-  const result = await ask(ollama);
+  ollama.answers = ["find . -size +100M", "touch ran", "find . --big"];
+  const result = await ask(ollama, ["--count", "3"]);
   expect(result).toMatchObject({
     $schema: "ultragit-suggest/v1",
     query: QUESTION,
     mode: "model",
     context: { project_type: null, marker_files: [], cwd: machine.dir },
     suggestions: [
-      { command: "find . -size +100M", title: "T", explanation: "Because.", risk_level: "safe", warnings: [] },
+      {
+        command: "find . -size +100M",
+        title: "search for files in a directory hierarchy",
+        explanation: "find: search for files in a directory hierarchy.",
+        flags: [{ flag: "-size", text: expect.stringContaining("units of space") }],
+        risk_level: "safe",
+        warnings: [],
+      },
       { command: "touch ran", risk_level: "moderate", warnings: [] },
-      { command: "find . --big", warnings: ["--big is not in this machine's man page for find"] },
     ],
   });
   expect(result.warnings).toBeUndefined();
@@ -34,30 +38,28 @@ test("a question gets ranked matches and checked commands, and none is run", asy
   expect(scores).toEqual(scores.toSorted().reverse());
   expect(scores).toHaveLength(3);
   expect(existsSync(machine.path("ran"))).toBe(false);
-  expect(ollama.sentTo("/api/generate")).toMatchObject([
-    {
-      model: "qwen2.5-coder:1.5b",
-      truncate: false,
-      format: { type: "object" },
-      options: { temperature: 0, num_ctx: 8192 },
-    },
-  ]);
+  expect(ollama.sentTo("/api/chat")[0]).toMatchObject({
+    model: "qwen2.5-coder:1.5b",
+    truncate: false,
+    think: false,
+    options: { temperature: 0, num_ctx: 8192 },
+  });
   expect(ollama.sentTo("/api/embed")[0].input[0]).toStartWith("search_query: find files");
 });
 
 test("--count, --tools and --model are obeyed, and --no-generate asks no chat model", async () => {
   using ollama = new StandInOllama();
   ollama.models.other = "digest-3";
-  ollama.answers = [answerOf("unheard-of", "ls", "du")];
+  ollama.answers = ["ls", "du"];
   const { matches, suggestions } = await ask(ollama, ["--count", "1", "--tools", "1", "--model", "other"]);
   expect([matches.length, suggestions.map(({ command }) => command)]).toEqual([1, ["ls"]]);
   expect(await ask(ollama, ["--no-generate"])).toMatchObject({ mode: "search", suggestions: [] });
-  expect(ollama.sentTo("/api/generate").map(({ model }) => model)).toEqual(["other"]);
+  expect(ollama.sentTo("/api/chat").map(({ model }) => model)).toEqual(["other"]);
 });
 
 test("--print gives the bare command and its danger on stderr, or else nothing", async () => {
   using ollama = new StandInOllama();
-  ollama.answers = [answerOf("find . -size +100M -delete")];
+  ollama.answers = ["find . -size +100M -delete"];
   const printed = await machine.start(["suggest", "--print", QUESTION], { env: { OLLAMA_HOST: ollama.host } }).done;
   expect(printed).toEqual({
     status: 0,
@@ -67,24 +69,105 @@ test("--print gives the bare command and its danger on stderr, or else nothing",
   expect(await machine.start(["suggest", "--print", QUESTION]).done).toMatchObject({ status: 1, stdout: "" });
 });
 
-test("the terminal view shows the command, its risk and its warnings, and escapes the model's text", async () => {
+test("the terminal view shows the command, its risk and its warnings", async () => {
   using ollama = new StandInOllama();
-  ollama.answers = [{ command: "find . --big -delete", title: "Big\u001b[2J files", explanation: "Because." }];
+  ollama.answers = ["find . --big -delete"];
   const { stdout } = await machine.start(["suggest", "--format", "pretty", QUESTION], {
     env: { OLLAMA_HOST: ollama.host },
   }).done;
   expect(stdout).toMatch(/destructive\n +find \. --big -delete\n.*--big is not in.*consulted: find\(1\)/s);
-  expect(stdout).not.toContain("\u001b");
+});
+
+test("a wrong flag gets one more request, with that tool's page alone", async () => {
+  using ollama = new StandInOllama();
+  ollama.answers = ["ls --by-size", "ls -S"];
+  expect((await ask(ollama, ["--count", "1"])).suggestions).toMatchObject([{ command: "ls -S", warnings: [] }]);
+  const [first, second] = ollama.sentTo("/api/chat").map(({ messages }) => messages.at(-1).content);
+  expect(first).toContain("\nTools: find (-size");
+  expect(second).toMatch(/\nTools: ls \(.*size.*\)$/);
+});
+
+test.each([
+  ["is wrong too", "unheard-of", undefined],
+  ["fails", [{ error: "out of memory" }], [expect.stringContaining("out of memory")]],
+])("if the second answer %s, the first is given with its warning", async (_, second, warnings) => {
+  using ollama = new StandInOllama();
+  ollama.answers = ["find . --big", second];
+  const result = await ask(ollama);
+  expect(result.suggestions).toMatchObject([
+    { command: "find . --big", warnings: ["--big is not in this machine's man page for find"] },
+  ]);
+  expect([result.warnings, ollama.sentTo("/api/chat").length]).toEqual([warnings, 2]);
+});
+
+test("a model that has shown itself fast is given more of the manual, after the same fixed text", async () => {
+  using ollama = new StandInOllama();
+  ollama.answers = ["find . -size +100M"];
+  ollama.tokensPerSecond = 200;
+  await ask(ollama, ["--count", "1"]);
+  await ask(ollama, ["--count", "1"]);
+  const [first, second] = ollama.sentTo("/api/chat").map(({ messages }) => messages);
+  expect(second.slice(0, -1)).toEqual(first.slice(0, -1));
+  expect(first.at(-1).content.length).toBeLessThan(200);
+  expect(second.at(-1).content.length).toBeWithin(3000, 8200);
+});
+
+test("a slow model is waited for while it loads, thinks and writes, and is asked for one command", async () => {
+  using ollama = new StandInOllama();
+  Object.assign(ollama, { loadingMs: 2500, pauseMs: 300 });
+  ollama.answers = [[...Array(8).fill({ thinking: "rm\n" }), { content: "find ." }, { content: " -size +100M" }]];
+  const { suggestions, warnings } = await ask(ollama, [], { ULTRAGIT_OLLAMA_TIMEOUT: "2" });
+  expect([suggestions[0].command, warnings]).toEqual(["find . -size +100M", undefined]);
+  expect(ollama.sentTo("/api/chat")).toHaveLength(1);
+});
+
+test("the answer is given as soon as the command is complete", async () => {
+  using ollama = new StandInOllama();
+  ollama.answers = [[{ content: "ls -S\nThis" }, never]];
+  const { suggestions } = await ask(ollama, ["--count", "1"], { ULTRAGIT_OLLAMA_TIMEOUT: "0" });
+  expect(suggestions[0].command).toBe("ls -S");
+});
+
+test("a server that falls silent in the middle of a command gives none, and is not asked again", async () => {
+  using ollama = new StandInOllama();
+  ollama.answers = [[{ content: "find /" }, never]];
+  const result = await ask(ollama, [], { ULTRAGIT_OLLAMA_TIMEOUT: "1" });
+  expect(result).toMatchObject({ suggestions: [], warnings: [expect.stringContaining("did not answer within 1 s")] });
+  expect(ollama.sentTo("/api/chat")).toHaveLength(1);
+});
+
+test("a server that is alive but never begins is given up after ten timeouts", async () => {
+  using ollama = new StandInOllama();
+  ollama.intercept = (path) => path === "/api/chat" && never();
+  const answer = new Ollama(ollama.host, 0.2).chat({ model: "any" }).next();
+  await expect(answer).rejects.toThrow("did not answer within 2 s");
+  expect(ollama.sentTo("/api/chat")).toHaveLength(1);
+});
+
+test("on a terminal the matches are shown before the model answers", async () => {
+  using ollama = new StandInOllama();
+  const shown = Promise.withResolvers();
+  ollama.answers = [[() => shown.promise, { content: "ls -S" }]];
+  let screen = "";
+  const data = (_, bytes) => {
+    screen += Buffer.from(bytes);
+    if (screen.includes("search for files")) shown.resolve({});
+  };
+  const closed = Promise.withResolvers();
+  const env = { ...machine.env, NO_COLOR: "1", OLLAMA_HOST: ollama.host };
+  Bun.spawn([BINARY, "suggest", QUESTION], { cwd: machine.dir, env, terminal: { data, exit: closed.resolve } });
+  await closed.promise;
+  expect(screen).toMatch(/find\(1\) search for files.*-size.*ls -S.*-S +sort by file size/s);
 });
 
 test("a bad answer or a passing failure is tried again", async () => {
   using ollama = new StandInOllama();
-  ollama.answers = ['{"suggestions":[{"command":"fi', answerOf("ls")];
+  ollama.answers = ["I cannot say.", "ls"];
   ollama.intercept = (path) =>
-    path === "/api/generate" && ollama.sentTo(path).length === 1 && Response.json({ error: "busy" }, { status: 503 });
+    path === "/api/chat" && ollama.sentTo(path).length === 1 && Response.json({ error: "busy" }, { status: 503 });
   expect((await ask(ollama)).suggestions).toMatchObject([{ command: "ls" }]);
-  const [, second, third] = ollama.sentTo("/api/generate");
-  expect(third.prompt).not.toBe(second.prompt);
+  const [, second, third] = ollama.sentTo("/api/chat");
+  expect(third.options.temperature).toBeGreaterThan(second.options.temperature);
 });
 
 test("after three bad answers the matches come with a warning", async () => {
@@ -97,7 +180,7 @@ test("after three bad answers the matches come with a warning", async () => {
     warnings: [expect.stringContaining("could not be used")],
   });
   expect(result.matches[0].tool_name).toBe("find");
-  expect(ollama.sentTo("/api/generate")).toHaveLength(3);
+  expect(ollama.sentTo("/api/chat")).toHaveLength(3);
 });
 
 test.each([
@@ -130,10 +213,10 @@ test.each([
 test("neither a proxy nor a redirection takes the question to another host", async () => {
   using ollama = new StandInOllama();
   using other = new StandInOllama();
-  ollama.intercept = (path) => path === "/api/generate" && Response.redirect(`http://${other.host}${path}`, 307);
+  ollama.intercept = (path) => path === "/api/chat" && Response.redirect(`http://${other.host}${path}`, 307);
   const proxy = `http://${other.host}`;
   expect((await ask(ollama, [], { HTTP_PROXY: proxy, http_proxy: proxy })).mode).toBe("search");
-  expect(ollama.sentTo("/api/generate")).toHaveLength(1);
+  expect(ollama.sentTo("/api/chat")).toHaveLength(1);
   expect(other.requests).toEqual([]);
 });
 

@@ -18,10 +18,20 @@ export class StandInOllama {
   synonyms = {};
   /** What the model says, in turn. The last is repeated. */
   answers = [];
+  /** How long it is silent before an answer, as when it loads a model, and between two tokens. */
+  loadingMs = 0;
+  pauseMs = 0;
+  /** The speed that the tokens' timestamps show. */
+  tokensPerSecond = 5;
   /** May answer a request in its place. */
   intercept = (_path, _body) => undefined;
 
-  readonly #server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: (request) => this.#answer(request) });
+  readonly #server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    idleTimeout: 0,
+    fetch: (request) => this.#answer(request),
+  });
 
   get host() {
     return `127.0.0.1:${this.#server.port}`;
@@ -43,9 +53,20 @@ export class StandInOllama {
     if (path === "/api/embed") {
       return Response.json({ embeddings: body.input.map((text) => embeddingOf(text, this.dimensions, this.synonyms)) });
     }
-    if (path !== "/api/generate") return new Response("404 page not found", { status: 404 });
-    const answer = this.answers.length > 1 ? this.answers.shift() : this.answers[0];
-    return Response.json({ response: typeof answer === "string" ? answer : JSON.stringify(answer), done: true });
+    if (path !== "/api/chat") return new Response("404 page not found", { status: 404 });
+    await Bun.sleep(this.loadingMs);
+    return new Response(this.#stream(this.answers.length > 1 ? this.answers.shift() : (this.answers[0] ?? "")));
+  }
+
+  /** An answer is a text, which is sent word by word, or a list of pieces, where a function makes it wait. */
+  async *#stream(answer) {
+    const pieces = typeof answer === "string" ? answer.split(/(?=\s)/).map((content) => ({ content })) : answer;
+    for (const [index, piece] of [...pieces, { done: true }].entries()) {
+      const created_at = new Date((1000 * index) / this.tokensPerSecond).toISOString();
+      const { done = false, error, ...message } = typeof piece === "function" ? await piece() : piece;
+      yield `${JSON.stringify({ message: { role: "assistant", content: "", ...message }, done, error, created_at })}\n`;
+      await Bun.sleep(this.pauseMs);
+    }
   }
 
   [Symbol.dispose]() {

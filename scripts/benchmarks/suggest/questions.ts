@@ -16,3 +16,8 @@ export function percent(hits: readonly boolean[]): string {
   const count = hits.filter(Boolean).length;
   return `${((100 * count) / hits.length).toFixed(1)}% (${count}/${hits.length})`;
 }
+
+/** The milliseconds that a debug log gives for a stage, which is a regular expression. */
+export function spentOn(stage: string, log: string): number {
+  return [...log.matchAll(RegExp(`${stage} took ([\\d.]+)`, "g"))].reduce((sum, [, ms]) => sum + Number(ms), 0);
+}

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Manual } from "../../../src/suggest/man/manual.ts";
 import { median, ULTRAGIT } from "../scale/runner.ts";
+import { spentOn } from "./questions.ts";
 
 const [root] = process.argv.slice(2);
 const { OLLAMA_HOST, ULTRAGIT_EMBED_MODEL } = process.env;
@@ -32,10 +33,10 @@ using standIn = Bun.serve({
   async fetch(request) {
     const { pathname } = new URL(request.url);
     const body = await request.text();
-    if (pathname !== "/api/generate")
+    if (pathname !== "/api/chat")
       return fetch(`http://${OLLAMA_HOST}${pathname}`, body ? { method: "POST", body } : {});
     const command = QUESTIONS.find(([question]) => body.includes(question))?.[1];
-    return Response.json({ response: JSON.stringify({ command }) });
+    return Response.json({ message: { content: command }, done: true });
   },
 });
 
@@ -51,15 +52,11 @@ async function run(
   return { ms: performance.now() - start, stdout, log };
 }
 
-function spentOn(stage: string, log: string): number {
-  return [...log.matchAll(RegExp(`${stage} took ([\\d.]+)`, "g"))].reduce((sum, [, ms]) => sum + Number(ms), 0);
-}
-
 async function timeQuestions(label: string, env: Record<string, string | undefined>): Promise<void> {
   const served = { OLLAMA_HOST: `127.0.0.1:${standIn.port}`, ULTRAGIT_MODEL: ULTRAGIT_EMBED_MODEL, ...env };
   const runs = [];
   for (const [question] of [...QUESTIONS, ...QUESTIONS, ...QUESTIONS])
-    runs.push(await run([ULTRAGIT, "suggest", question], served));
+    runs.push(await run([ULTRAGIT, "suggest", "--count", "1", question], served));
   const vectorMs = median(runs.map(({ log }) => spentOn("vector search", log)));
   if (vectorMs > 0) record(`${label}: vector search`, vectorMs);
   record(

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Manual } from "../man/manual.ts";
 import type { Page } from "../man/page.ts";
+import type { Paragraph } from "../man/roff.ts";
 import { fromSubcommand, type Invocation } from "./wrappers.ts";
 
 interface Flags {
@@ -27,60 +28,88 @@ const EXTRA_PAGES = new Map<string, readonly string[]>([
 
 /** A synopsis that ends in another program's arguments. */
 const RUNS_OTHERS = /\b(sub)?command\b|\bscript\b|\bprogram(file)?\]|\bargs\b|\barguments?\b/i;
-const FLAG = /(?<![\w-])--?(?:\[no-\])?[\w?@#][\w.-]*/g;
+const FLAG = /(?<![\w-])--?(?:\[no-\])?[\w?@#%][\w.-]*/g;
 
-/** One warning for each flag that the tool's man page lacks. A tool with no page cannot be checked. */
-export function flagWarnings(invocation: Invocation, manual: Manual): string[] {
+/** One flag of a command line, as this machine's manual knows it. */
+export interface FlagUse {
+  /** The name of the page, such as `git-log`. */
+  readonly tool: string;
+  readonly flag: string;
+  readonly known: boolean;
+  /** Missing for a flag that the page only mentions. */
+  readonly option: Paragraph | undefined;
+}
+
+/** `git-add` for `git add`, and otherwise the program's own name. */
+export function findPageName(invocation: Invocation, manual: Manual): string {
   const tool = basename(invocation.program);
-  const [subcommand = "", ...rest] = fromSubcommand(invocation);
+  const subpage = `${tool}-${fromSubcommand(invocation)[0] ?? ""}`;
+  // A subcommand's synopsis has a space, as in `git add`, unlike `ssh-add`.
+  return manual.findPage(subpage)?.synopsis.match(RegExp(`\\b${RegExp.escape(tool)}\\s`)) ? subpage : tool;
+}
+
+/** Empty for a tool with no page, which cannot be checked. */
+export function readFlags(invocation: Invocation, manual: Manual): FlagUse[] {
+  const tool = basename(invocation.program);
+  const [, ...rest] = fromSubcommand(invocation);
   const own = invocation.args.slice(0, invocation.args.length - fromSubcommand(invocation).length);
   const page = manual.findPage(tool);
   if (!page) return [];
 
-  const subpage = `${tool}-${subcommand}`;
-  // A subcommand's synopsis has a space, as in `git add`, unlike `ssh-add`.
-  if (manual.findPage(subpage)?.synopsis.match(RegExp(`\\b${RegExp.escape(tool)}\\s`))) {
+  const subpage = findPageName(invocation, manual);
+  if (subpage !== tool) {
     const pages = [subpage, ...(EXTRA_PAGES.get(subpage) ?? []), ...(tool === "git" ? [] : [tool])];
-    return [...checkFlags(tool, own, [tool], manual), ...checkFlags(subpage, rest, pages, manual)];
+    return [...lookUpFlags(tool, own, [tool], manual), ...lookUpFlags(subpage, rest, pages, manual)];
   }
   const args = RUNS_OTHERS.test(page.synopsis) && tool !== "find" ? own : invocation.args;
-  return checkFlags(tool, args, [tool, ...(EXTRA_PAGES.get(tool) ?? [])], manual);
+  return lookUpFlags(tool, args, [tool, ...(EXTRA_PAGES.get(tool) ?? [])], manual);
 }
 
-function checkFlags(tool: string, args: readonly string[], pages: readonly string[], manual: Manual): string[] {
-  const flags = collectFlags(pages.flatMap((name) => manual.findPage(name) ?? []));
+function lookUpFlags(tool: string, args: readonly string[], names: readonly string[], manual: Manual): FlagUse[] {
+  const pages = names.flatMap((name) => manual.findPage(name) ?? []);
+  const flags = collectFlags(pages);
   // A page with no flags at all is a stub that points elsewhere.
   if (flags.known.size === 0) return [];
-  const warnings: string[] = [];
+  const options = pages.flatMap(({ passages }) => passages).filter(({ tag, text }) => tag.startsWith("-") && text);
+  const uses: FlagUse[] = [];
   for (let index = 0; index < args.length && args[index] !== "--"; index++) {
     const arg = args[index] ?? "";
-    if (!/^--?[a-zA-Z]/.test(arg) || /^--(help|version)$/.test(arg) || DASHED_VALUES.get(tool)?.test(arg)) continue;
-    const { unknown, takesNext } = readFlag(arg, flags);
-    if (unknown) warnings.push(`${unknown} is not in this machine's man page for ${tool}`);
+    if (!/^--?[\w@%]/.test(arg) || /^--(help|version)$/.test(arg) || DASHED_VALUES.get(tool)?.test(arg)) continue;
+    const { known, unknown, takesNext } = splitArgument(arg, flags);
+    for (const flag of known) {
+      uses.push({ tool, flag, known: true, option: options.find(({ tag }) => flagsIn(tag).includes(flag)) });
+    }
+    if (unknown) uses.push({ tool, flag: unknown, known: false, option: undefined });
     if (takesNext) index++;
   }
-  return warnings;
+  return uses;
 }
 
-function readFlag(arg: string, { known, valued, optionallyValued }: Flags): { unknown?: string; takesNext?: boolean } {
+/** The flags in one argument, such as `-la`, up to the first that is unknown or takes a value. */
+function splitArgument(arg: string, flags: Flags): { known: string[]; unknown?: string; takesNext?: boolean } {
+  const { known, valued, optionallyValued } = flags;
   const [name = ""] = arg.split("=");
-  if (known.has(name)) return { takesNext: name === arg && valued.has(name) };
+  if (known.has(name)) return { known: [name], takesNext: name === arg && valued.has(name) };
   if (arg.startsWith("--")) {
-    const opposite = name.startsWith("--no-") ? `--${name.slice(5)}` : undefined;
-    return opposite && known.has(opposite) ? {} : { unknown: name };
+    const isNegation = name.startsWith("--no-") && known.has(`--${name.slice(5)}`);
+    return isNegation ? { known: [name] } : { known: [], unknown: name };
   }
   // A family of flags, such as find's -newerXY.
-  if ([...known].some((flag) => /^-[a-z]{3,}[A-Z]+$/.test(flag) && arg.startsWith(flag.replace(/[A-Z]+$/, ""))))
-    return {};
+  const family = [...known].find(
+    (flag) => /^-[a-z]{3,}[A-Z]+$/.test(flag) && arg.startsWith(flag.replace(/[A-Z]+$/, "")),
+  );
+  if (family) return { known: [family] };
   const hasWordFlags = [...valued].some((flag) => /^-[a-z]{3}/.test(flag));
+  const found: string[] = [];
   for (const [index, letter] of [...arg.slice(1)].entries()) {
     const flag = `-${letter}`;
-    if (!/[a-zA-Z]/.test(letter)) break;
-    if (!known.has(flag)) return { unknown: hasWordFlags ? name : flag };
-    if (valued.has(flag)) return { takesNext: index === arg.length - 2 };
+    if (!/[a-zA-Z@%]/.test(letter)) break;
+    if (!known.has(flag)) return hasWordFlags ? { known: [], unknown: name } : { known: found, unknown: flag };
+    found.push(flag);
+    if (valued.has(flag)) return { known: found, takesNext: index === arg.length - 2 };
     if (optionallyValued.has(flag)) break;
   }
-  return {};
+  return { known: found };
 }
 
 function collectFlags(pages: readonly Page[]): Flags {
@@ -88,7 +117,7 @@ function collectFlags(pages: readonly Page[]): Flags {
   const passages = pages.flatMap((page) => page.passages);
   const text = [synopsis, ...passages.flatMap(({ tag, text }) => [tag, text])].join("\n");
   const known = new Set(flagsIn(text));
-  for (const [, letters = ""] of synopsis.matchAll(/\[ ?-([a-zA-Z\d]+)[^\s\]]* ?\]/g)) {
+  for (const [, letters = ""] of synopsis.matchAll(/\[ ?-([a-zA-Z\d@%]+)[^\s\]]* ?\]/g)) {
     for (const letter of letters) known.add(`-${letter}`);
   }
   const valued = new Set<string>();

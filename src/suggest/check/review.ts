@@ -3,10 +3,12 @@ import { resolve } from "node:path";
 import * as v from "valibot";
 import { unique, uniqueBy } from "../../support/collections.ts";
 import type { Environment } from "../../support/environment.ts";
-import type { Proposal } from "../answer.ts";
+import { truncate } from "../../support/words.ts";
 import type { Manual } from "../man/manual.ts";
-import { flagWarnings } from "./flags.ts";
-import { assessRisk, isRiskier, RISK_LEVELS } from "./risk.ts";
+import { summarizeOption } from "../passages.ts";
+import { dialectWarnings } from "./dialects.ts";
+import { findPageName, readFlags } from "./flags.ts";
+import { assessRisk, RISK_LEVELS } from "./risk.ts";
 import { readScript } from "./script.ts";
 import { fromSubcommand, type Invocation } from "./wrappers.ts";
 
@@ -14,12 +16,19 @@ export const SuggestionSchema = v.object({
   command: v.string(),
   title: v.string(),
   explanation: v.string(),
+  flags: v.array(v.object({ flag: v.string(), text: v.string() })),
   risk_level: v.picklist(RISK_LEVELS),
   risk_reason: v.nullable(v.string()),
   warnings: v.array(v.string()),
 });
 
 export type Suggestion = v.InferOutput<typeof SuggestionSchema>;
+
+export interface Review {
+  readonly suggestion: Suggestion;
+  /** The names of the pages whose flags the command gets wrong. */
+  readonly misusedPages: readonly string[];
+}
 
 export interface Machine {
   readonly manual: Manual;
@@ -36,33 +45,70 @@ const BUILTINS = new Set(
   ),
 );
 
-/** Checks the proposals against this machine. Those with warnings come last. */
-export async function review(proposals: readonly Proposal[], machine: Machine): Promise<Suggestion[]> {
-  const distinct = uniqueBy(proposals, ({ command }) => command);
-  const suggestions = await Promise.all(distinct.map((proposal) => check(proposal, machine)));
-  return suggestions.sort((a, b) => Math.sign(a.warnings.length) - Math.sign(b.warnings.length));
-}
+const LONGEST_TITLE = 80;
+const LONGEST_FLAG_TEXT = 200;
 
-async function check(proposal: Proposal, machine: Machine): Promise<Suggestion> {
-  const script = await readScript(proposal.command);
+/** Checks a command against this machine, and describes it in the words of the man pages. */
+export async function review(command: string, machine: Machine): Promise<Review> {
+  const { manual, cwd } = machine;
+  const script = await readScript(command);
   const local = script.invocations.filter(({ program, remote }) => !remote && !script.functions.has(program));
-  const warnings = unique(local.flatMap((invocation) => checkInvocation(invocation, machine)));
+  const checks = local.map((invocation) => checkInvocation(invocation, machine));
+  const warnings = unique(checks.flatMap((check) => check.warnings));
   if (!script.wellFormed) warnings.unshift("this is not valid shell syntax");
-  const risk = assessRisk(script);
-  const rule = risk && !isRiskier(proposal.risk_level, risk.level) ? risk : undefined;
-  return { ...proposal, risk_level: rule?.level ?? proposal.risk_level, risk_reason: rule?.reason ?? null, warnings };
+  const risk = assessRisk(script, cwd);
+
+  const tools = unique(local.map((invocation) => findPageName(invocation, manual)));
+  const jobs = tools.map((tool) => ({ tool, job: manual.findPage(tool)?.description.replace(/\.$/, "") }));
+  // sudo and the like come first in a command, but are not what it is about.
+  const title = jobs.find(({ tool, job }) => job && !/^(sudo|doas|env|nohup)$/.test(tool))?.job ?? command;
+  const sentences = jobs.map(
+    ({ tool, job }) => `${tool}: ${job ?? (BUILTINS.has(tool) ? "built into the shell" : "no man page here")}.`,
+  );
+  const suggestion = {
+    command,
+    title: truncate(title, LONGEST_TITLE),
+    explanation: sentences.join(" ") || "It runs no program.",
+    flags: explainFlags(local, manual),
+    risk_level: risk?.level ?? "safe",
+    risk_reason: risk?.reason ?? null,
+    warnings,
+  };
+  return { suggestion, misusedPages: unique(checks.flatMap(({ misusedPage }) => misusedPage ?? [])) };
 }
 
-function checkInvocation(invocation: Invocation, { manual, env, cwd }: Machine): string[] {
+function explainFlags(invocations: readonly Invocation[], manual: Manual): Suggestion["flags"] {
+  const uses = invocations.flatMap((invocation) => readFlags(invocation, manual));
+  return uniqueBy(uses, ({ tool, flag }) => `${tool} ${flag}`).flatMap(({ flag, option }) =>
+    option ? { flag, text: summarizeOption(option, LONGEST_FLAG_TEXT) } : [],
+  );
+}
+
+function checkInvocation(invocation: Invocation, machine: Machine): { warnings: string[]; misusedPage?: string } {
+  const { program, args } = invocation;
+  const { manual, cwd } = machine;
+  if (BUILTINS.has(program) || /[$`~]|\{\}/.test(program)) return { warnings: [] };
+  if (program.includes("/"))
+    return { warnings: existsSync(resolve(cwd, program)) ? [] : [`${program} does not exist`] };
+  const missing = describeMissingProgram(invocation, machine);
+  if (missing) return { warnings: [missing] };
+
+  const page = manual.findPage(program);
+  const warnings = [
+    ...readFlags(invocation, manual).flatMap(({ tool, flag, known }) =>
+      known ? [] : `${flag} is not in this machine's man page for ${tool}`,
+    ),
+    ...(page ? dialectWarnings(program, args, page) : []),
+  ];
+  return { warnings, misusedPage: warnings.length > 0 ? findPageName(invocation, manual) : undefined };
+}
+
+function describeMissingProgram(invocation: Invocation, { manual, env }: Machine): string | undefined {
   const { program } = invocation;
-  if (BUILTINS.has(program) || /[$`~]|\{\}/.test(program)) return [];
-  if (program.includes("/")) return existsSync(resolve(cwd, program)) ? [] : [`${program} does not exist`];
   const isInstalled = (name: string): boolean => Bun.which(name, { PATH: env.PATH ?? "" }) !== null;
-  if (!isInstalled(program)) return [`${program} is not installed, or not on PATH`];
+  if (!isInstalled(program)) return `${program} is not installed, or not on PATH`;
   // Only git is known to have a page for every subcommand, where its pages are installed at all.
   const [subcommand] = program === "git" && manual.findPage("git-log") ? fromSubcommand(invocation) : [];
-  if (subcommand && !manual.findPage(`git-${subcommand}`) && !isInstalled(`git-${subcommand}`)) {
-    return [`git has no man page or program for ${subcommand}`];
-  }
-  return flagWarnings(invocation, manual);
+  const isUnknown = subcommand && !manual.findPage(`git-${subcommand}`) && !isInstalled(`git-${subcommand}`);
+  return isUnknown ? `git has no man page or program for ${subcommand}` : undefined;
 }

@@ -61,6 +61,8 @@ const TAKES_CODE = new Set([...SHELLS, "su", "runuser", "script", "flock"]);
 export function* unwrap([program, ...args]: readonly string[], remote: boolean): Generator<Invocation | NestedCode> {
   if (!program) return;
   const name = basename(program);
+  // `tar czf` is the old spelling of `tar -czf`.
+  if (name === "tar" && /^[a-zA-Z]+$/.test(args[0] ?? "")) args[0] = `-${args[0]}`;
   const wrapper = WRAPPERS.get(name);
   const codeAt = TAKES_CODE.has(name) ? args.findIndex((arg) => /^-[a-z]*c[a-z]*$|^--command$/.test(arg)) + 1 : 0;
 
@@ -69,6 +71,10 @@ export function* unwrap([program, ...args]: readonly string[], remote: boolean):
     yield { code: args.slice(codeAt).find((arg) => !arg.startsWith("-")) ?? "", remote };
   } else if (name === "find" || name === "fd") {
     yield* unwrapActions(program, args, remote);
+  } else if (name === "git" && args.includes("submodule") && args.includes("foreach")) {
+    const start = args.findIndex((arg, index) => index > args.indexOf("foreach") && !arg.startsWith("-"));
+    yield { program, args: args.slice(0, start), remote };
+    yield { code: args.slice(start).join(" "), remote };
   } else if (wrapper && !(name === "command" && /^-[vV]$/.test(args[0] ?? ""))) {
     const start = startOfCommand(args, wrapper);
     yield { program, args: args.slice(0, start), remote };
@@ -101,6 +107,7 @@ function* unwrapActions(program: string, args: readonly string[], remote: boolea
     else if (opens.test(arg)) {
       open = [];
       actions.push(open);
+      own.push(arg, "{}");
     } else own.push(arg);
   }
   yield { program, args: own, remote };

@@ -32,7 +32,8 @@ const SCRIPTS: Readonly<Record<string, Script>> = {
         tools: { useRipgrep: false },
         security: { auth: { selectedType: "gemini-api-key" } },
       }),
-    args: ["--model", "gemini-2.5-flash", "--approval-mode", "auto_edit", "--prompt", "Name the pool"],
+    // With no one to ask, it offers a server's tools only if they are allowed.
+    args: ["--model=gemini-2.5-flash", "--approval-mode=auto_edit", "--allowed-mcp-server-names=ultragit", "--prompt=Name the pool"],
     reply(turn) {
       const edit = { file_path: "pool.ts", instruction: "Add a name", old_string: BEFORE, new_string: AFTER };
       const functionCall = [

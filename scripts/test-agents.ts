@@ -33,7 +33,12 @@ const SCRIPTS: Readonly<Record<string, Script>> = {
         security: { auth: { selectedType: "gemini-api-key" } },
       }),
     // With no one to ask, it offers a server's tools only if they are allowed.
-    args: ["--model=gemini-2.5-flash", "--approval-mode=auto_edit", "--allowed-mcp-server-names=ultragit", "--prompt=Name the pool"],
+    args: [
+      "--model=gemini-2.5-flash",
+      "--approval-mode=auto_edit",
+      "--allowed-mcp-server-names=ultragit",
+      "--prompt=Name the pool",
+    ],
     reply(turn) {
       const edit = { file_path: "pool.ts", instruction: "Add a name", old_string: BEFORE, new_string: AFTER };
       const functionCall = [

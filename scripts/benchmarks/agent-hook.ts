@@ -1,5 +1,6 @@
 // Times `agent hook` on files taken at even steps from a repository's long source files. Each is read in part or whole,
-// edited, and restored. It runs `index build` first. Use a fresh clone, since a second run finds the first one's cache.
+// edited, given a function with one more parameter, and restored.
+// It runs `index build` first. Use a fresh clone, since a second run finds the first one's cache.
 // Usage: bun scripts/benchmarks/agent-hook.ts REPOSITORY [FILES]
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -46,6 +47,10 @@ try {
       writeFileSync(path, editFrom(text, offset + 30));
       time("Edit", file_path, { tool_name: "Edit", tool_input: { file_path } });
       if (index % 4 === 0) time("Stop after the edit", file_path, { hook_event_name: "Stop" });
+      const broken = text.replace(/(?<=^(?:export )?(?:async )?(?:function|def) \w+\()/m, "added, ");
+      if (index % 2 === 0 || broken === text) continue;
+      writeFileSync(path, broken);
+      time("Stop after a new parameter", file_path, { hook_event_name: "Stop" });
     } finally {
       writeFileSync(path, text);
     }

@@ -29,6 +29,8 @@ export interface Assessment extends ChangeNotes, Impact {
 export interface Limits {
   readonly max_traced: number;
   readonly max_results: number;
+  /** Leaves out the context that raises no finding: the uses that still fit, the tests and the companions. */
+  readonly findingsOnly?: boolean;
 }
 
 export async function assess(
@@ -39,7 +41,7 @@ export async function assess(
 ): Promise<Assessment[]> {
   const units = diff.units.filter((unit) => unit.change ?? isDisplaced(unit));
   const [impacts, changeNotes] = await Promise.all([
-    timed("callers", () => findImpacts(workspace, diff, units, limits.max_results)),
+    timed("callers", () => findImpacts(workspace, diff, units, limits.max_results, !limits.findingsOnly)),
     timed("notes", () => Promise.all(units.map((unit) => (unit.change ? notes.onUnit(unit) : NO_NOTES)))),
   ]);
   const ofUnits = units.flatMap((unit, index): Assessment[] => {

@@ -35,20 +35,21 @@ export async function findImpacts(
   diff: Diff,
   units: readonly UnitDiff[],
   enoughTests: number,
+  listsUses: boolean,
 ): Promise<Map<UnitDiff | FileDiff, Impact>> {
   const { before: old, after: end } = diff.range;
   const judge = await UseJudge.open(workspace, diff);
   const wantsPossible = units.map(({ change }) => change !== "modified" && change !== "added");
   // Only the graph of the old side knows who used what is removed, renamed or hidden.
   const former = await askAt(workspace, old, {
-    sides: units.map((unit) => (isDisplaced(unit) || unit.unexported ? unit.before : undefined)),
+    sides: units.map((unit) => (listsUses && (isDisplaced(unit) || unit.unexported) ? unit.before : undefined)),
     wantsPossible,
     enoughTests,
     also:
       judge.lostNames.length > 0 ? { key: judge.lostNames, ask: (graph) => judge.findFormerUses(graph) } : undefined,
   });
   const present = await askAt(workspace, end, {
-    sides: units.map(({ after }) => after),
+    sides: units.map(({ after }) => (listsUses ? after : undefined)),
     wantsPossible,
     enoughTests,
     also: judge.hasChanges ? { key: old.commit, ask: (graph) => judge.judge(graph, former.also ?? []) } : undefined,

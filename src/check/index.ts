@@ -56,7 +56,7 @@ export async function judgeDiff(workspace: Workspace, diff: Diff, after: Ports, 
     assess(workspace, diff, notes, limits),
     timed("prior", () => findPriors(workspace, diff, limits.max_traced)),
     timed("links", () => findOneSidedLinks(diff, { before, after })),
-    timed("companions", () => findMissingCompanions(workspace, diff)),
+    limits.findingsOnly ? [] : timed("companions", () => findMissingCompanions(workspace, diff)),
   ]);
   const newlyUsed = (await after.notes.isEmpty()) ? [] : await findNewlyUsedConstraints(workspace, diff, notes);
 

@@ -124,6 +124,26 @@ test("Cursor and Copilot get their own format from Claude Code's hook", () => {
   expect(hook("claude", { ...read, session_id: "l", tool_result: {} })).toEqual({ additionalContext: facts });
 });
 
+test("Cursor's working directory and Copilot's editor tool are understood", () => {
+  const command = { command: "cat pool.ts", working_directory: repo.dir };
+  const shell = { conversation_id: "cursor shell", cwd: repo.home, tool_name: "Shell", tool_input: command };
+  expect(hook("cursor", shell).additional_context).toContain("At most");
+  const view = { toolName: "str_replace_editor", toolArgs: { command: "view", path: file_path } };
+  expect(hook("copilot", { sessionId: "copilot editor", ...view }).additionalContext).toContain("At most");
+});
+
+test("findings end without a line on tests if no test is likely", () => {
+  const untested = Sandbox.repo({ "pool.ts": POOL, "use.ts": repo.read("use.ts") });
+  const send = (event) =>
+    untested.run(["agent", "hook", "claude"], {
+      stdin: JSON.stringify({ session_id: "untested", ...event }),
+      env: { ULTRAGIT_AGENT_TIMEOUT: "120000" },
+    }).stdout;
+  send({ tool_name: "Read", tool_input: { file_path: "pool.ts" } });
+  untested.write({ "pool.ts": POOL.replace("size: number", "size: number, name: string") });
+  expect(JSON.parse(send({ hook_event_name: "Stop" })).reason).toMatch(/\nFinding [^\n]*$/);
+});
+
 test("what does not fit in 400 tokens comes with the next read", () => {
   const rules = Array.from({ length: 16 }, (_, n) => `Rule ${n}: 接続は四つまで, see 9f3a${n}c7e1 in src/x_${n}/q.ts`);
   repo.json("annotate", "many.ts", "many", ...rules.map((rule) => `--constraint=${rule}`));

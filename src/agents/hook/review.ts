@@ -8,6 +8,7 @@ import { findLikelyTests } from "../../check/tests/likely.ts";
 import { openPortsWithoutUpkeep } from "../../commands/query.ts";
 import { toShellLine } from "../../commands/results/tests.ts";
 import type { Git } from "../../git/git.ts";
+import { lazy } from "../../support/lazy.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type Fact, label, quote } from "./message.ts";
 import { listTakenBack, type Touch } from "./touches.ts";
@@ -20,6 +21,8 @@ interface Activity {
   readonly touches: readonly Touch[];
 }
 
+type Judge = (findingsOnly: boolean) => Promise<Judgement>;
+
 const LIMITS = { max_results: 5, max_traced: 20 };
 const TEST_FILES = 3;
 const MAX_COMMAND_LENGTH = 300;
@@ -30,14 +33,17 @@ const MAX_COMMAND_LENGTH = 300;
  */
 export function startReview(workspace: Workspace, activity: Activity): Promise<(Fact | string)[]>[] {
   const diff = openChanges(workspace, activity);
-  const review = diff.then((opened) => reviewChanges(workspace, opened, activity));
-  const findings = review.then((each) => each?.findings ?? []);
+  const ports = lazy(async () => openPortsWithoutUpkeep(workspace, (await diff).range.after));
+  const judge: Judge = async (findingsOnly) =>
+    judgeDiff(workspace, await diff, await ports(), { ...LIMITS, findingsOnly });
+  const findings = diff.then((opened) => listFindings(opened, judge, activity));
   const reminders = listTakenBack(activity.touches).map((file) => ({
     key: "taken back",
     text: `A change to ${label(file)} was taken back. If that approach failed, \`ultragit annotate PATH --rejected "what and why"\` records it.`,
   }));
-  const tests = review.then(async (each) =>
-    each?.findings.length ? describeTests(workspace, await diff, each.judged) : [],
+  // Tests take the call graph, which most changes do not need for their findings.
+  const tests = findings.then(async ({ length }) =>
+    length > 0 ? [await describeTests(workspace, await diff, await judge(false))] : [],
   );
   // This line is used only if no tests are chosen in time.
   const otherwise = findings.then(({ length }) => (length > 0 ? ["`ultragit tests` lists the likely tests."] : []));
@@ -49,26 +55,18 @@ async function openChanges(workspace: Workspace, { startedAt }: Activity): Promi
   return openDiff(workspace, await openRange(workspace, { range, staged: false }));
 }
 
-/** Undefined if the agent changed none of the files. */
-async function reviewChanges(
-  workspace: Workspace,
-  diff: Diff,
-  { root, startedAt, touches }: Activity,
-): Promise<{ judged: Judgement; findings: Fact[] } | undefined> {
+async function listFindings(diff: Diff, judge: Judge, { root, startedAt, touches }: Activity): Promise<Fact[]> {
   // A script can edit any file, so the time of the change counts too. Removing a file changes its folder.
   const isAgents = (file: string): boolean =>
     touches.some((touch) => touch.kind === "edit" && touch.file === file) || changedAt(join(root, file)) >= startedAt;
-  if (!diff.files.some(({ path }) => isAgents(path))) return undefined;
-  const ports = await openPortsWithoutUpkeep(workspace, diff.range.after);
+  if (!diff.files.some(({ path }) => isAgents(path))) return [];
   const acknowledged = new Set(acknowledgedIn(diff.range.commits));
-  const judged = await judgeDiff(workspace, diff, ports, LIMITS);
-  const findings = judged.findings
+  return (await judge(true)).findings
     .filter(({ id, changed }) => isAgents(changed.file) && !acknowledged.has(id))
     .map(({ id, kind, file, line, text }) => ({
       key: id,
       text: `Finding of \`ultragit check\` (${kind}) at ${label(file)}:${line}: ${quote(text)}`,
     }));
-  return { judged, findings };
 }
 
 /** Where HEAD was before the commits made in this conversation. A checkout, merge or pull ends the search. */
@@ -85,10 +83,11 @@ function changedAt(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? changedAt(dirname(path));
 }
 
-async function describeTests(workspace: Workspace, diff: Diff, judged: Judgement): Promise<string[]> {
+/** Empty if no test is likely. */
+async function describeTests(workspace: Workspace, diff: Diff, judged: Judgement): Promise<string> {
   const { commands } = await findLikelyTests(workspace, diff, judged, TEST_FILES);
   const line = commands.map((command) => toShellLine(command)).join("; ");
-  if (line === "") return [];
+  if (line === "") return "";
   const isPlain = line.length <= MAX_COMMAND_LENGTH && !/[<\p{C}]/u.test(line);
-  return [`Likely tests, from the repository's root: ${isPlain ? line : "see `ultragit tests`"}`];
+  return `Likely tests, from the repository's root: ${isPlain ? line : "see `ultragit tests`"}`;
 }

@@ -19,7 +19,7 @@ export interface Touch {
 }
 
 const READERS = /^(read|read_file|view)$/i;
-const EDITORS = /^(edit|multiedit|write|write_file|replace|create|str_?replace)$/i;
+const EDITORS = /^(edit|multiedit|write|write_file|replace|create|insert|str_?replace)$/i;
 const SHELLS = /^(bash|shell|run_shell_command|exec_command)$/i;
 const CHECKS_OUT = /\bgit\b.* (checkout|switch|stash|restore|reset|pull|merge|rebase|revert|cherry-pick|bisect)\b/;
 const PRINTS = /^\s*(console\.\w+|print\w*|fmt\.Print\w*|System\.\w+\.print\w*|e?println!|dbg!)\(.*\n/gm;
@@ -34,7 +34,9 @@ export function findTouches({ name, input }: ToolUse, cwd: string, earlier: read
     accesses.flatMap((access) => locate(access, cwd) ?? []).slice(0, MAX_TOUCHES);
   if (name === "apply_patch" || script.startsWith("*** Begin Patch")) return locateAll(parsePatch(script));
   if (!SHELLS.test(name)) return locateAll(listAccesses({ name, input }));
-  const named = locateAll(parseShell(script, firstText(input.workdir, input.dir_path, input.cwd) ?? "."));
+  const named = locateAll(
+    parseShell(script, firstText(input.workdir, input.dir_path, input.working_directory, input.cwd) ?? "."),
+  );
   return [...findChanged(earlier, CHECKS_OUT.test(script) ? "checkout" : "edit"), ...named];
 }
 
@@ -66,8 +68,10 @@ function listAccesses({ name, input }: ToolUse): Access[] {
   if (name === "read_many_files") return [input.include].flat().map((path) => ({ path: String(path) }));
   const path = firstText(input.file_path, input.path);
   if (path === undefined) return [];
-  if (EDITORS.test(name)) return [{ path, isEdit: true }];
-  if (!READERS.test(name)) return [];
+  // This one tool both reads and edits.
+  const action = name === "str_replace_editor" ? String(input.command) : name;
+  if (EDITORS.test(action)) return [{ path, isEdit: true }];
+  if (!READERS.test(action)) return [];
   const [first, last] = Array.isArray(input.view_range) ? input.view_range : [input.start_line, input.end_line];
   const start = Number(first ?? input.offset) || 1;
   const end = Number(last ?? start + Number(input.limit) - 1);

@@ -90,10 +90,14 @@ export async function judgeDiff(workspace: Workspace, diff: Diff, after: Ports, 
 async function findMissingCompanions(workspace: Workspace, diff: Diff): Promise<Companion[]> {
   const base = diff.range.before.commit;
   const paths = unique(diff.files.flatMap(({ path, before }) => [path, before?.path].filter(isDefined)));
-  return (base ? await findCompanions(workspace, base, paths) : []).flatMap((companion) => {
-    const cause = diff.fileAt("before", companion.because);
-    return cause && diff.changesCodeOf(cause) ? { ...companion, because: cause.path } : [];
-  });
+  const isCause = (path: string): boolean => {
+    const file = diff.fileAt("before", path);
+    return file !== undefined && diff.changesCodeOf(file);
+  };
+  return (base ? await findCompanions(workspace, base, paths, isCause) : []).map((companion) => ({
+    ...companion,
+    because: diff.fileAt("before", companion.because)?.path ?? companion.because,
+  }));
 }
 
 interface JudgedChange extends Assessment {

@@ -42,19 +42,26 @@ function companionsAfter(commits, ...changed) {
 const times = (count, ...paths) => Array(count).fill(paths);
 
 test("recent commits count for more than old ones", () => {
-  const [together, alone] = [times(6, "a.py", "a.txt"), times(3, "a.py")];
+  const [together, alone] = [times(7, "a.py", "a.txt"), times(3, "a.py")];
   expect(companionsAfter([...alone, ...together], "a.py")).toEqual(["a.txt"]);
   expect(companionsAfter([...together, ...alone], "a.py")).toEqual([]);
 });
 
-test("a changed test asks for the file that it is named after on less evidence than for another", () => {
-  const history = (source) => [...times(2, "test_pool.py"), ...times(3, "test_pool.py", source)];
-  expect(companionsAfter(history("pool.py"), "test_pool.py")).toEqual(["pool.py"]);
-  expect(companionsAfter(history("queue.py"), "test_pool.py")).toEqual([]);
+test("a test that changes alone asks for source code on less evidence than source code asks for a test", () => {
+  const history = [...times(2, "test_pool.py"), ...times(2, "pool.py"), ...times(3, "test_pool.py", "pool.py")];
+  expect(companionsAfter(history, "test_pool.py")).toEqual(["pool.py"]);
+  expect(companionsAfter(history, "pool.py")).toEqual([]);
 });
 
-test("a diff that has another test does not ask for the usual one", () => {
-  const history = times(5, "pool.py", "test_pool.py");
-  expect(companionsAfter(history, "pool.py", "new.txt")).toEqual(["test_pool.py"]);
-  expect(companionsAfter(history, "pool.py", "test_new.py")).toEqual([]);
+test("a test that changes beside some source code asks for no other", () => {
+  const history = times(8, "pool.py", "test_pool.py");
+  expect(companionsAfter(history, "test_pool.py", "new.txt")).toEqual(["pool.py"]);
+  expect(companionsAfter(history, "test_pool.py", "new.py")).toEqual([]);
+});
+
+test("a new comment in one file does not hide the companion of another", () => {
+  const own = Sandbox.repo();
+  for (let n = 0; n < 6; n++) own.commit("Change it", version(n, "a.py", "b.py", "a.txt"));
+  own.write({ "a.py": "# The value.\nvalue = 5\n", ...version(9, "b.py") });
+  expect(check(own).companions).toMatchObject([{ file: "a.txt", because: "b.py" }]);
 });

@@ -1,9 +1,7 @@
-import { posix } from "node:path";
 import { type CommitFiles, logChangedFiles } from "../../git/path-log.ts";
 import { languageOf } from "../../languages/index.ts";
 import { TEST_FILE } from "../../languages/patterns.ts";
 import { compareText, uniqueBy } from "../../support/collections.ts";
-import { nameFile } from "../../support/paths.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import { commitSnapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -21,12 +19,9 @@ const MIN_TOGETHER = 3;
 const MIN_SHARE = 0.5;
 /** Each commit weighs this share of the one after it. */
 const DECAY = 0.9;
-const MIN_ODDS = 2;
-/**
- * A test seldom changes without the file that it is named after, while code often changes without its tests. A diff that
- * has another file of the same kind may have made the change there.
- */
-const ODDS_FACTOR = { tested: 0.5, test: 1.5, another: 1.5 };
+const MIN_ODDS = 2.5;
+/** Tests and documents seldom change without any source code, so less evidence is enough to ask for some. */
+const MIN_ODDS_OF_ONLY_SOURCE = 0.5;
 /** A file that was in every recent commit, and in at least this many, is a companion whatever else changes. */
 const ALWAYS = 10;
 /** A commit that changes more files is a sweep, which says nothing about any two of them. */
@@ -37,15 +32,19 @@ const MAX_COMMITS = 1000;
 /** For each path, the files of each of its recent commits, newest first. */
 const RECENT = defineFact<[tip: string, paths: readonly string[]], string[][][]>("recent changes");
 
-/** The files of `tip` that nearly always change with one of `paths`, and are not among them. The surest come first. */
+/**
+ * The files of `tip` that nearly always change with one of `paths`, and are not among them. The surest come first. Only
+ * the paths that pass `isCause` ask for companions.
+ */
 export async function findCompanions(
   workspace: Workspace,
   tip: string,
   paths: readonly string[],
+  isCause: (path: string) => boolean = () => true,
 ): Promise<Companion[]> {
   const given = new Set(paths);
   const companions = [...(await readRecentChanges(workspace, tip, paths))]
-    .flatMap(([because, commits]) => pickCompanions(because, commits, given))
+    .flatMap(([because, commits]) => (isCause(because) ? pickCompanions(because, commits, given) : []))
     .sort((a, b) => b.together / b.of - a.together / a.of || b.together - a.together || compareText(a.file, b.file));
   const surest = uniqueBy(companions, ({ file }) => file);
   const existing = await keepExisting(
@@ -118,24 +117,11 @@ function estimateOdds(file: string, commits: readonly string[][], given: Readonl
 }
 
 function chooseMinOdds(file: string, because: string, given: ReadonlySet<string>): number {
-  const kind = classifyFile(file);
-  const isTested = kind === "source" && classifyFile(because) === "test" && isNamedAfter(because, file);
-  const hasAnother = given.values().some((other) => classifyFile(other) === kind);
-  return (
-    MIN_ODDS *
-    (isTested ? ODDS_FACTOR.tested : 1) *
-    (kind === "test" ? ODDS_FACTOR.test : 1) *
-    (hasAnother ? ODDS_FACTOR.another : 1)
-  );
+  if (!isSource(file) || isSource(because)) return MIN_ODDS;
+  // A test or a document that changes beside some source code changes for that code, and asks for no other.
+  return given.values().some(isSource) ? Infinity : MIN_ODDS_OF_ONLY_SOURCE;
 }
 
-/** "test", "source", or for any other file its extension. */
-function classifyFile(path: string): string {
-  if (TEST_FILE.test(path)) return "test";
-  return languageOf(path) ? "source" : posix.extname(path);
-}
-
-function isNamedAfter(test: string, source: string): boolean {
-  const [tested, name] = [nameFile(test).replace(/^test_|[_-](?:test|spec)$|Tests?$/, ""), nameFile(source)];
-  return tested.replace(/^_+/, "") === name.replace(/^_+/, "");
+function isSource(path: string): boolean {
+  return !TEST_FILE.test(path) && languageOf(path) !== undefined;
 }

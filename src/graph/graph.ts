@@ -140,7 +140,8 @@ export class Graph {
 
   #usesOf({ file, index }: GraphNode, need: "uses" | "certain"): Use[] {
     const unit = this.fileUnits(file)[index];
-    if (unit && !isPrivateFunction(unit)) this.expectName(unit.name);
+    // Only a possible use can be in a file that the trace does not reach.
+    if (unit && !isPrivateFunction(unit)) this[need === "uses" ? "expectName" : "noteName"](unit.name);
     if (!unit || !this.demand.require(need, file, index)) return [];
     const sql = `SELECT ${USE_COLUMNS} FROM edges u ${USERS} WHERE targetFile = ${FILE_ID} AND targetUnit = ?2`;
     return this.#uses(`${sql} ${USE_ORDER}`, file, index);

@@ -171,7 +171,7 @@ test("a file that a revert deleted, a reordering and a setting can each be taken
 test("dropping the `type: ignore` of a fix is a finding only if no other change may explain it", () => {
   const app = (comment) => ({ "app.py": `def endpoint(rule):\n    return rule.endpoint${comment}\n` });
   const repo = Sandbox.repo({ ...app(""), "requirements.txt": "mypy==1.0\n" });
-  const commit = repo.commit("Fix mypy finding", app("  # type: ignore[no-any-return]"));
+  const commit = repo.commit("Fix the failing build", app("  # type: ignore[no-any-return]"));
   repo.write(app(""));
   expect(check(repo).findings).toMatchObject([{ commit }]);
   repo.write({ "requirements.txt": "mypy==1.1\n" });

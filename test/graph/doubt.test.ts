@@ -220,6 +220,19 @@ test("a computed name may mean any member, and a computed import any file that f
   expect(edges).toEqual(["dispatch & handlers", "dispatch ? handlers::onOpen", "routes ? home", "translate ? words"]);
 });
 
+test("a pattern below an alias fits only the folders that the alias may stand for", async () => {
+  const edges = await edgesOf({
+    "app/src/home.ts": "export function home() {}",
+    "app/src/views/list.ts": "export function list() {}",
+    "server/utils.ts": "export function unrelated() {}",
+    "server/pages/about.ts": "export function about() {}",
+    "app/src/router/use.ts": `function root(name) { import(\`@/\${name}.js\`) }
+      function named() { import.meta.glob("@views/**/*.ts") }
+      function fixed() { import.meta.glob("@/pages/*.ts") }`,
+  });
+  expect(edges.toSorted()).toEqual(["fixed ? about", "named ? list", "root ? home"]);
+});
+
 test.each([
   [
     "a module's version for a platform, and its types",

@@ -55,12 +55,25 @@ export function loadByPattern({ file }: ScriptWalker, call: SyntaxNode, source: 
   const isContext = call.fieldText("function") === "require.context";
   for (const pattern of source.type === "array" ? source.operands : [source]) {
     const written = toGlob(pattern) + (isContext ? "/**" : "");
-    const [, start, rest] = /^(\.\.?\/|[@~#$][^/]*\/|\/)([^\s]+)$/.exec(written) ?? [];
+    const [, start, rest = ""] = /^(\.\.?\/|[@~#$][^/]*\/|\/)([^\s]+)$/.exec(written) ?? [];
     if (start === undefined) continue;
-    const path = start.startsWith(".") ? posix.join(file.path, "..", written) : `**/${rest}`;
-    const glob = `${path.replace(/\.[cm]?[jt]sx?$/, "")}{,.*,/index.*}`;
-    file.loadedFiles.push({ glob, offset: pattern.start });
+    const paths = start.startsWith(".")
+      ? [posix.join(file.path, "..", written)]
+      : guessRoots(file.path, start, rest).map((root) => root + rest);
+    for (const path of paths)
+      file.loadedFiles.push({ glob: `${path.replace(/\.[cm]?[jt]sx?$/, "")}{,.*,/index.*}`, offset: pattern.start });
   }
+}
+
+/**
+ * Globs of the folders that an alias or a leading slash may stand for. Any folder will do if `rest` names one. Otherwise
+ * that would fit every file, so `@views/` means a folder of that name or the loader's, and `@/` one above the loader.
+ */
+function guessRoots(loader: string, alias: string, rest: string): string[] {
+  if (/(?:^|\/)[^*/]+\//.test(rest)) return ["**/"];
+  const above = ["", ...loader.matchAll(/\//g).map(({ index }) => loader.slice(0, index + 1))];
+  const name = alias.slice(1, -1);
+  return name ? [`**/${name}/`, ...above.slice(-1)] : above;
 }
 
 function toGlob(node: SyntaxNode): string {

@@ -1,11 +1,11 @@
 import type { Node, Parser, Tree } from "web-tree-sitter";
-import runtimePath from "web-tree-sitter/web-tree-sitter.wasm" with { type: "file" };
 import { failure } from "../support/errors.ts";
 import { lazy, memoize } from "../support/lazy.ts";
 import type { Grammar } from "./grammar.ts";
 import { type Repair, repairsFor } from "./repair.ts";
 import { runtime } from "./subtrees.ts";
 import { copyTree, type SyntaxNode } from "./tree.ts";
+import { compileModule, RUNTIME_PATH } from "./wasm.ts";
 
 /** Far above any real file, which parses at about a megabyte a second. */
 const BASE_BUDGET_MS = 3000;
@@ -101,14 +101,15 @@ function parse(parser: Parser, text: string): Tree {
 }
 
 const loadParser = memoize(async (wasm: string): Promise<Parser> => {
-  const [treeSitter, bytes] = await Promise.all([loadRuntime(), Bun.file(wasm).bytes()]);
-  // The build compresses the large grammars.
-  const grammar = wasm.endsWith(".zst") ? Bun.zstdDecompressSync(bytes) : bytes;
-  return new treeSitter.Parser().setLanguage(await treeSitter.Language.load(grammar));
+  const [treeSitter, grammar] = await Promise.all([loadRuntime(), compileModule(wasm)]);
+  return new treeSitter.Parser().setLanguage(treeSitter.Language.loadSync(grammar));
 });
 
 const loadRuntime = lazy(async () => {
-  const [treeSitter, wasmBinary] = await Promise.all([import("web-tree-sitter"), Bun.file(runtimePath).bytes()]);
-  await treeSitter.Parser.init(Object.assign(runtime, { wasmBinary }));
+  const [treeSitter, module] = await Promise.all([import("web-tree-sitter"), compileModule(RUNTIME_PATH)]);
+  type Receiver = (instance: WebAssembly.Instance, module: WebAssembly.Module) => void;
+  const instantiateWasm = (imports: Bun.WebAssembly.Imports, receive: Receiver): void =>
+    receive(new WebAssembly.Instance(module, imports), module);
+  await treeSitter.Parser.init(Object.assign(runtime, { instantiateWasm }));
   return treeSitter;
 });

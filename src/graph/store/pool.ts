@@ -1,7 +1,10 @@
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
+import { languageOf } from "../../languages/index.ts";
 import { BUILD_ID } from "../../support/build.ts";
+import { unique } from "../../support/collections.ts";
 import { debug } from "../../support/log.ts";
+import { type CompiledModule, compileModule, RUNTIME_PATH } from "../../syntax/wasm.ts";
 import { type Digest, digestAll, type Job } from "./digest.ts";
 
 const BATCH_BYTES = 48 * 1024;
@@ -86,6 +89,12 @@ async function* inBatches<J extends Job>(jobs: AsyncIterable<J>): AsyncGenerator
   if (batch.length > 0) yield batch;
 }
 
+function compileModulesOf(jobs: readonly Job[]): Promise<CompiledModule[]> {
+  const grammars = unique(jobs.flatMap(({ path, parses }) => (parses && languageOf(path)?.wasm) || []));
+  const paths = grammars.length > 0 ? [RUNTIME_PATH, ...grammars] : [];
+  return Promise.all(paths.map(async (path): Promise<CompiledModule> => [path, await compileModule(path)]));
+}
+
 function connect(worker: Worker): Digester {
   const waiting = new Map<number, (digests: Digest[] | undefined) => void>();
   let sent = 0;
@@ -99,11 +108,12 @@ function connect(worker: Worker): Digester {
   worker.addEventListener("close", giveUp);
   worker.onmessage = ({ data }) => waiting.get(data.id)?.(data.digests);
   return async (jobs) => {
+    const modules = await compileModulesOf(jobs);
     if (!alive) return digestAll(jobs);
     const id = sent++;
     const digests = await new Promise<Digest[] | undefined>((answer) => {
       waiting.set(id, answer);
-      worker.postMessage({ id, jobs });
+      worker.postMessage({ id, jobs, modules });
     });
     waiting.delete(id);
     return digests ?? digestAll(jobs);

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { requireCallersIn } from "../graph/scoped.ts";
 import { defineCommand, toLines } from "./command.ts";
 import { count, withDefault } from "./parameters.ts";
-import { CallerSchema, callersView, cappedCallers, MAX_RESULTS } from "./results/graph.ts";
+import { CallerSchema, callersView, cappedCallers, cappedCallersForText, MAX_RESULTS } from "./results/graph.ts";
 import { echoTarget, findScope, LINES, QUERY_FIELDS, TARGET, targetHeading } from "./target.ts";
 import { callersText } from "./text/graph.ts";
 
@@ -33,7 +33,11 @@ export const command = defineCommand({
     const workspace = await context.workspace();
     const scope = await findScope(workspace, input);
     const found = await requireCallersIn(workspace, scope, { depth: input.depth, explainsEmpty: true });
-    return { ...echoTarget(scope), ...cappedCallers(found, input.max_results, context.report) };
+    const capped =
+      context.format === "text"
+        ? cappedCallersForText(found, scope.path, input.max_results, context.report)
+        : cappedCallers(found, input.max_results, context.report);
+    return { ...echoTarget(scope), ...capped };
   },
 
   lines: (output) => toLines(output, { callers: "caller", possible: "possible" }),

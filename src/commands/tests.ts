@@ -11,11 +11,13 @@ import { openSnapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { listNames, listView } from "./check/lists.ts";
 import { defineCommand, toLines } from "./command.ts";
-import { count, type InputOf, optionalArgument, text, toggle, withDefault } from "./parameters.ts";
+import { count, type InputOf, optionalArgument, text, toggle } from "./parameters.ts";
 import { TEST_FIELDS, toShellLine } from "./results/tests.ts";
 import { findScope } from "./target.ts";
 
 const FILES_SHOWN = 15;
+/** In text, a longer list is cut to half this many, so that the answer ends in a command that is quick to run. */
+const MAX_FILES_IN_TEXT = 10;
 /** A longer command is of no use on a screen. */
 const MAX_LINE_LENGTH = 1000;
 
@@ -23,7 +25,7 @@ const parameters = {
   range: optionalArgument("RANGE", "A...B for a branch, REV^! for one commit, REV for all since (default: HEAD)"),
   staged: toggle("For what is staged, not the working tree"),
   for: text("PATH", "For a change to this file, directory or unit, not for a diff"),
-  top: withDefault(count("Only the first N test files; 0 for all"), 0),
+  top: count("Only the first N test files; 0 for all"),
   print: toggle("Print only the commands, as lines for a shell"),
 };
 
@@ -50,7 +52,13 @@ export const command = defineCommand({
   async run(input, context) {
     const workspace = await context.workspace();
     const { sides, changes } = await openChanges(workspace, input);
-    const { unrun, ...choice } = await chooseTests(workspace, sides, changes, (all) => takeFirst(all, input.top));
+    const isBrief = context.format === "text" && input.top === undefined && !input.print;
+    const { unrun, ...choice } = await chooseTests(workspace, sides, changes, (all) =>
+      takeFirst(all, isBrief && all.length > MAX_FILES_IN_TEXT ? MAX_FILES_IN_TEXT / 2 : (input.top ?? 0)),
+    );
+    if (isBrief && choice.files.length < choice.total) {
+      context.report.warn("only the most likely files are listed; --top N lists more, and --print gives the command for all");
+    }
     const [first, ...others] = choice.unknown;
     if (first !== undefined) {
       const what = others.length > 0 ? `${first} and ${counted(others.length, "other file")}` : first;

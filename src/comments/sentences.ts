@@ -20,7 +20,7 @@ const QUOTE_LENGTH = 320;
 const MAX_QUOTE_LENGTH = 480;
 const LICENCE =
   /\bcopyright (?:\(c\)|©|\d{4})|SPDX-License|\blicensed (?:under|to)\b|General Public License|permission is hereby granted|redistribution and use in|\bwithout (?:any )?warrant/i;
-const STARTS_PARAGRAPH = /^(?:[-*•] |\d+[.)] |[@\\]\w+ |:\w[^:]*:|<(?:p|li)>|[A-Z]{4,}:)/;
+const STARTS_PARAGRAPH = /^(?:[-*•] |\d+[.)] |[@\\]\w+ |:\w[^:]*:(?!\S)|<(?:p|li)>|[A-Z]{4,}:)/;
 /** A line for a tool. It is prose only if it gives a reason after ` -- ` or a colon. */
 const DIRECTIVE =
   /^(?:!|-\*-|<reference|eslint-|biome-ignore|prettier-ignore|deno-lint|@ts-|tslint:|istanbul |[cv]8 ignore|go:|\+build|nolint|noqa|pylint:|pyright:|type: |pragma|fmt:|rubocop:|frozen_string|shellcheck |phpcs:|NOLINT|clang-format |[@#]__PURE__|@vite-ignore|#?(?:end)?region\b)(?!.*(?: --|:) \w+ \w+ \w)/;

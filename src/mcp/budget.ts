@@ -51,7 +51,7 @@ export function fitToBudget(result: object, maxTokens: number, newestLast: reado
 
 /** Text puts the most important first, so it loses its last lines. `reword` is applied to what it says was left out. */
 export function fitTextToBudget(text: string, maxTokens: number, reword: (line: string) => string): string {
-  const whole = text.replace(/^.*--[a-z].* (has them|lists all|lists them|shorter list)\.?$/gm, reword);
+  const whole = text.replace(/^Incomplete: .*/gm, reword);
   if (maxTokens === 0 || estimateTokens(whole) <= maxTokens) return whole;
   const lines = whole.trimEnd().split("\n");
   const ending = (left: number): string =>

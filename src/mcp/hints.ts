@@ -1,7 +1,7 @@
 import type { Tool } from "./tools.ts";
 
-/** A command line in backticks, or a flag outside one. */
-const COMMAND_OR_FLAG = /`[^`]*`|(?<![\w"-])--([a-z][a-z-]*)/g;
+/** A command line in backticks, a flag that has its command already, or any other flag. */
+const COMMAND_OR_FLAG = /`[^`]*`|ultragit [a-z]+ --|(?<![\w"-])--([a-z][a-z-]*)/g;
 
 /** Rewords a message for a caller of the tool: `--max-results` becomes `max_results`. */
 export function nameArguments(message: string, { name, command, parameters }: Tool): string {

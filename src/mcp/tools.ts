@@ -19,7 +19,7 @@ export interface Tool {
 /** The tools of `mcp --lean`, and where their descriptions are shorter than the commands' own. */
 const LEAN: Readonly<Record<string, Partial<ToolDescription>>> = {
   why: {},
-  callers: { offers: { path: "" } },
+  callers: { offers: { path: "", max_results: "" } },
   outline: { use: "Cheaper than reading a file: its units' lines and signatures.", offers: { path: "", level: "" } },
   check: { use: "After editing: what the diff breaks or forgets.", offers: { range: "default: uncommitted" } },
   tests: { offers: { for: "a path; default: the diff", top: "" } },

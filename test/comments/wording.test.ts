@@ -73,3 +73,11 @@ test("a rule that introduces a list is quoted with it", () => {
   );
   expect(quote(all, classify(all).index).text).toBe("The caller must ensure: * It is open. * It is empty.");
 });
+
+test("a Sphinx role at the start of a line continues its sentence, and a field starts another", () => {
+  const all = sentences("It must be open, or else\n:exc:`Closed` or\n:py:exc:`Busy` is raised\n:param size: How many");
+  expect(all.map(({ text }) => text)).toEqual([
+    "It must be open, or else :exc:`Closed` or :py:exc:`Busy` is raised",
+    ":param size: How many",
+  ]);
+});

@@ -32,6 +32,26 @@ test("the full server gives text when asked, cuts it to the budget, names argume
   expect(steps[0]).toMatchObject({ progress: 1, message: "Running why" });
 });
 
+test("long lists of possible callers and tests keep their best, and the hints name each argument once", async () => {
+  const many = (describe) => Object.fromEntries(Array.from({ length: 14 }, (_, index) => describe(index)));
+  const closes = "export const end = (each) => each.close();\n";
+  const large = Sandbox.repo({
+    "package.json": '{"devDependencies":{"vitest":"1"}}',
+    "src/pool.js": "export class Pool {\n  close() {}\n}\nexport const shut = () => new Pool().close();\n",
+    "src/near.js": closes,
+    ...many((index) => [`far/away/${index}.js`, closes]),
+    ...many((index) => [`${index}.test.js`, 'import { shut } from "./src/pool.js";\ntest("shuts", () => shut());\n']),
+  });
+  await using server = await connect(large, ["--lean"]);
+  expect(await server.text("callers", { path: "Pool.close" })).toMatch(
+    /4 shut\nPossible:\nsrc\/near.js\n.*only 12 of 15 possible callers are listed; max_results 0 lists all/s,
+  );
+  expect(await server.text("tests", { for: "shut" })).toMatch(
+    /5 of 14 files.*vitest run( \S+){5}\nIncomplete: .*; top N lists more, and ultragit tests --print gives/s,
+  );
+  expect(large.run(["tests", "--for=shut", "--print", "--format=text"]).stdout).not.toMatch(/run( \S+){5}\n/);
+});
+
 test("started elsewhere, it finds the repository from the roots or an absolute path", async () => {
   const elsewhere = new Sandbox();
   const roots = [elsewhere.home, repo.dir].map((dir) => ({ uri: pathToFileURL(dir).href }));

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import * as v from "valibot";
 import type { Caller, Callers } from "../../graph/callers.ts";
 import type { GraphUnit } from "../../graph/graph.ts";
@@ -7,11 +8,13 @@ import type { Reporter } from "../../support/reporter.ts";
 import { counted } from "../../support/words.ts";
 import { UNIT_TYPES } from "../../syntax/unit.ts";
 import type { TaggedLine } from "../command.ts";
+import { TEST_FILE } from "../../languages/patterns.ts";
 import { count } from "../parameters.ts";
 import { LineRangeSchema, PLACE_FIELDS } from "../target.ts";
 
 /** A common name has many possible callers, and few of them matter. */
 const POSSIBLE_BY_DEFAULT = 50;
+const POSSIBLE_IN_TEXT = 12;
 
 export const NODE_FIELDS = {
   id: v.string(),
@@ -66,6 +69,17 @@ export function cappedCallers({ callers, possible }: Callers, cap: number | unde
   return {
     callers: capped(callers, cap ?? 0, "callers", report),
     possible: capped(possible, cap ?? POSSIBLE_BY_DEFAULT, "possible callers", report),
+  };
+}
+
+/** A model pays for each line, so it gets fewer possible callers: those nearest to `path` first, and tests last. */
+export function cappedCallersForText(found: Callers, path: string, cap: number | undefined, report: Reporter): Callers {
+  const distance = ({ file }: Caller): number => posix.relative(`/${path}`, `/${file}`).split("/").length;
+  const isTest = ({ file }: Caller): number => Number(TEST_FILE.test(file));
+  const possible = found.possible.toSorted((a, b) => isTest(a) - isTest(b) || distance(a) - distance(b));
+  return {
+    callers: capped(found.callers, cap ?? 0, "callers", report),
+    possible: capped(possible, cap ?? POSSIBLE_IN_TEXT, "possible callers", report),
   };
 }
 

@@ -3,7 +3,7 @@ import { type Block, blocks, field, joined, paragraph } from "../../pipeline/ren
 import { unique } from "../../support/collections.ts";
 import { counted } from "../../support/words.ts";
 import { type QueryFields, targetHeading } from "../target.ts";
-import { type Entry, listByFile } from "./places.ts";
+import { type Entry, listByFile, section } from "./places.ts";
 
 interface Node {
   readonly id: string;
@@ -25,7 +25,8 @@ export function callersText(result: QueryFields & Callers): Block[] {
   return blocks(
     targetHeading(result),
     paragraph(countCallers(callers, possible)),
-    listByFile(callerEntries(callers, possible), query.file),
+    listByFile(callerEntries(callers, []), query.file),
+    section("Possible", listByFile(callerEntries(possible, []), query.file)),
   );
 }
 

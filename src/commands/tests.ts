@@ -57,7 +57,9 @@ export const command = defineCommand({
       takeFirst(all, isBrief && all.length > MAX_FILES_IN_TEXT ? MAX_FILES_IN_TEXT / 2 : (input.top ?? 0)),
     );
     if (isBrief && choice.files.length < choice.total) {
-      context.report.warn("only the most likely files are listed; --top N lists more, and --print gives the command for all");
+      context.report.warn(
+        "only the most likely files are listed; --top N lists more, and --print gives the command for all",
+      );
     }
     const [first, ...others] = choice.unknown;
     if (first !== undefined) {

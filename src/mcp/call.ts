@@ -55,7 +55,8 @@ export async function callTool(tool: Tool, args: unknown, session: Session, call
     return { content: [{ type: "text", text }] };
   } catch (thrown) {
     const error = asUltragitError(thrown);
-    const hint = error.code === "not_a_repository" ? "Call why or outline with an absolute path in one." : reword(error.hint);
+    const hint =
+      error.code === "not_a_repository" ? "Call why or outline with an absolute path in one." : reword(error.hint);
     const message = error.code === "usage" ? reword(error.message) : error.message;
     const text =
       format === "text"

@@ -2,13 +2,13 @@ import { posix } from "node:path";
 import * as v from "valibot";
 import type { Caller, Callers } from "../../graph/callers.ts";
 import type { GraphUnit } from "../../graph/graph.ts";
+import { TEST_FILE } from "../../languages/patterns.ts";
 import { type Block, blocks, code, dim, heading, joined, paragraph, rows } from "../../pipeline/render/document.ts";
 import { takeFirst } from "../../support/collections.ts";
 import type { Reporter } from "../../support/reporter.ts";
 import { counted } from "../../support/words.ts";
 import { UNIT_TYPES } from "../../syntax/unit.ts";
 import type { TaggedLine } from "../command.ts";
-import { TEST_FILE } from "../../languages/patterns.ts";
 import { count } from "../parameters.ts";
 import { LineRangeSchema, PLACE_FIELDS } from "../target.ts";
 

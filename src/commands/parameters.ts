@@ -84,7 +84,13 @@ export function withDefault<T extends string | number>(parameter: Parameter<T | 
 }
 
 /** Git's spelling of a flag, by key. It works in every command that has the flag. */
-export const ALIASES: Readonly<Record<string, string>> = { limit: "-n", lines: "-L", patch: "-p", staged: "--cached" };
+export const ALIASES: Readonly<Record<string, string>> = {
+  limit: "-n",
+  lines: "-L",
+  patch: "-p",
+  staged: "--cached",
+  top: "-n",
+};
 
 export function toFlag(key: string): string {
   return `--${key.replaceAll("_", "-")}`;

@@ -5,8 +5,8 @@ import { type Change, listDiffChanges, listTargetChanges } from "../check/tests/
 import { chooseTests } from "../check/tests/index.ts";
 import * as ui from "../pipeline/render/document.ts";
 import { takeFirst } from "../support/collections.ts";
-import { inputError } from "../support/errors.ts";
-import { counted } from "../support/words.ts";
+import { inputError, UltragitError } from "../support/errors.ts";
+import { counted, shellQuote } from "../support/words.ts";
 import { openSnapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { listNames, listView } from "./check/lists.ts";
@@ -20,6 +20,7 @@ const FILES_SHOWN = 15;
 const MAX_FILES_IN_TEXT = 10;
 /** A longer command is of no use on a screen. */
 const MAX_LINE_LENGTH = 1000;
+const RANGE_SYNTAX = /\.\.(?!\/)|\^!$|^HEAD\b/;
 
 const parameters = {
   range: optionalArgument("RANGE", "A...B for a branch, REV^! for one commit, REV for all since (default: HEAD)"),
@@ -84,15 +85,25 @@ async function openChanges(
   input: InputOf<typeof parameters>,
 ): Promise<{ sides: Pick<Range, "before" | "after">; changes: Change[] }> {
   if (input.for === undefined) {
-    const range = await openRange(workspace, input);
+    const range = await openRange(workspace, input).catch((error: unknown) => {
+      throw suggestTarget(error, input.range ?? "");
+    });
     return { sides: range, changes: listDiffChanges(await openDiff(workspace, range)) };
   }
-  if (input.staged || input.range !== undefined) {
+  // A second word after --for names a unit in that file or directory, as in other commands.
+  if (input.staged || RANGE_SYNTAX.test(input.range ?? "")) {
     throw inputError("usage", "--for cannot go with --staged or a RANGE", "Give one of them.");
   }
   const snapshot = await openSnapshot(workspace.repo);
-  const scope = await findScope(workspace, { path: input.for }, snapshot);
+  const scope = await findScope(workspace, { path: input.for, anchor: input.range }, snapshot);
   return { sides: { before: snapshot, after: snapshot }, changes: await listTargetChanges(scope, snapshot) };
+}
+
+/** Most commands take a target as their argument, so one is easily given here in place of a range. */
+function suggestTarget(error: unknown, typed: string): unknown {
+  if (!(error instanceof UltragitError) || error.code !== "unknown_revision" || RANGE_SYNTAX.test(typed)) return error;
+  const hint = `Name a commit or a range. For a file or a unit, run \`ultragit tests --for ${shellQuote(typed)}\`.`;
+  return inputError(error.code, error.message, hint);
 }
 
 function view({ files, total, shell }: v.InferOutput<typeof TestsSchema>): ui.Block[] {

@@ -83,3 +83,16 @@ test.each(["pretty", "markdown", "text"])("%s is short for a good change, and --
   expect(short).not.toContain("LIMIT");
   expect(good.run(["check", "--format", format, "--verbose"]).stdout).toContain("LIMIT");
 });
+
+test("each broken use has a line of its own, and none is named twice", () => {
+  const calls = [1, 2, 3, 4].map((n) => `export const v${n} = f(${n});\n`).join("");
+  const own = Sandbox.repo({ "a.ts": "export function f(x) {}\n", "b.ts": `import { f } from "./a.ts";\n${calls}` });
+  own.write({ "a.ts": "export function f(x, y) {}\n" });
+  const lines = own.run(["check", "--format=text"]).stdout.split("\n");
+  expect(lines.flatMap((line) => line.match(/b\.ts:\d/g)?.join() ?? [])).toEqual([
+    "b.ts:2",
+    "b.ts:3",
+    "b.ts:4",
+    "b.ts:5",
+  ]);
+});

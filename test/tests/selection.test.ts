@@ -73,6 +73,18 @@ def clean():
 
   test("--for goes with no diff", () => {
     expect(repo.error(["tests", "--for", "connect", "--staged"]).code).toBe("usage");
+    expect(repo.error(["tests", "--for", "connect", "main...HEAD"]).code).toBe("usage");
+  });
+
+  test("--for takes a path and a name, and -n means --top", () => {
+    expect(listed(repo, "--for", "shapes.py", "connect")).toEqual(["tests/test_session.py"]);
+    expect(listed(repo, "--for", "reset", "-n", "2")).toHaveLength(2);
+  });
+
+  test("a target in place of a range gets the command that was meant", () => {
+    const { status, hint } = repo.error(["tests", "shapes.py"]);
+    expect([status, hint]).toEqual([2, expect.stringContaining("`ultragit tests --for shapes.py`")]);
+    expect(repo.error(["tests", "mian...HEAD"]).hint).not.toContain("--for");
   });
 });
 

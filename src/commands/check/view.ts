@@ -75,15 +75,17 @@ function diffLabel({ from, to }: CheckResult["diff"]): string {
 
 function findingView({ id, file, line, text, commit, kind, status, related, acknowledged }: Finding): ui.Block {
   const noted = commit && kind !== "prior" && ["noted on ", commitLabel(commit)];
+  const shown = truncate(text, FINDING_LENGTH);
+  const places = unique(related.map((at) => (at.line ? `${at.file}:${at.line}` : at.file)));
+  const others = places.filter((place) => !shown.includes(`${place} `));
+  // Each broken use after the first starts a line.
+  const starts = places.map((place) => `${RegExp.escape(place)} `).join("|");
+  const lines = kind === "callers" ? shown.split(new RegExp(`(?<=\\);) (?=${starts})`)) : [shown];
   return ui.item(
     [ui.code(`${file}:${line}`), idLabel(id)],
     ui.joined(", ", noted, status === "disputed" && ui.bad("disputed"), acknowledged && ui.good("acknowledged")),
-    ui.paragraph(truncate(text, FINDING_LENGTH)),
-    related.some((at) => !text.includes(`${at.file}:${at.line} `)) &&
-      ui.paragraph(
-        ui.dim("See "),
-        listNames(unique(related.map((at) => (at.line ? `${at.file}:${at.line}` : at.file)))),
-      ),
+    ...lines.map((each) => ui.paragraph(each)),
+    others.length > 0 && ui.paragraph(ui.dim(others.length < places.length ? "See also " : "See "), listNames(others)),
   );
 }
 

@@ -5,7 +5,8 @@ import { DIRECTORY, isSameVersion, Versions, versionInFile } from "../../notes/m
 import { type HeldNote, listAllPending, type PendingNote, pendingRegion } from "../../notes/pending.ts";
 import { RegionFollower } from "../../notes/source/pending.ts";
 import { unique } from "../../support/collections.ts";
-import { openSnapshot, type Snapshot } from "../../workspace/snapshot.ts";
+import { lazy } from "../../support/lazy.ts";
+import { indexSnapshot, openSnapshot, type Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { HistorySince } from "./history.ts";
 
@@ -26,6 +27,7 @@ export interface Assessment extends HeldNote {
 interface Surroundings {
   readonly versions: Versions;
   readonly working: Snapshot;
+  readonly staged: () => Promise<Snapshot>;
   readonly history: HistorySince;
 }
 
@@ -47,9 +49,10 @@ export async function assessPending(workspace: Workspace): Promise<Assessment[]>
     followed.push(holder === "this" ? await follower.follow(pending) : pendingRegion(pending));
   }
   const history = new HistorySince(workspace, unique([...written, ...followed.map(({ file }) => file)]));
+  const around = { versions, working, staged: lazy(() => indexSnapshot(repo)), history };
   const assessments: Assessment[] = [];
   for (const [index, each] of held.entries()) {
-    assessments.push(await assess({ versions, working, history }, each, followed[index] as Region));
+    assessments.push(await assess(around, each, followed[index] as Region));
   }
   return assessments;
 }
@@ -69,7 +72,7 @@ async function assess(around: Surroundings, held: HeldNote, followed: Region): P
   });
   const uncommitted = await change.match(working, working.commit ? [working.commit] : []);
   const commit = await findCommit(around, held, change, uncommitted);
-  const update = commit || history.isRebasing ? undefined : await findUpdate(around, held, uncommitted);
+  const update = commit || history.isRebasing ? undefined : await findUpdate(around, held, change, uncommitted);
   const isAway = holder === "removed" ? !update : (update?.withdrawn ?? pending.withdrawn ?? false);
   return {
     ...held,
@@ -182,8 +185,9 @@ async function isStashed({ history }: Surroundings, change: AnnotatedChange): Pr
 
 /** Notices that the annotated edit has left this worktree, or has come to it, as out of a stash. */
 async function findUpdate(
-  { history, working }: Surroundings,
+  { history, working, staged }: Surroundings,
   { pending, holder }: HeldNote,
+  change: AnnotatedChange,
   uncommitted: Match | undefined,
 ): Promise<Assessment["update"]> {
   const isHere = isAtLeast(uncommitted, "edited");
@@ -196,6 +200,10 @@ async function findUpdate(
     return isFarBehind ? { known_tips: [...pending.known_tips, commit] } : undefined;
   }
   // A unit that is edited further shows as changed by its fingerprint. Other code has none.
-  const isBeingEdited = isAtLeast(uncommitted, pendingRegion(pending).fingerprint ? "changed" : "similar");
-  return isKept && isBeingEdited ? undefined : { withdrawn: true };
+  const weakest = pendingRegion(pending).fingerprint ? "changed" : "similar";
+  if (!isKept) return { withdrawn: true };
+  if (isAtLeast(uncommitted, weakest)) return undefined;
+  // What is staged will be committed, whatever has become of it in the work tree.
+  const isStaged = isAtLeast(await change.match(await staged(), working.commit ? [working.commit] : []), weakest);
+  return isStaged ? undefined : { withdrawn: true };
 }

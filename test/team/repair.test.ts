@@ -76,6 +76,42 @@ describe("after a squash merge on the forge", () => {
     expect(fresh.storedConstraints()).toEqual(BOTH);
   });
 
+  test("the note of a commit that was pushed and then dropped does not go along", () => {
+    const origin = remote();
+    const author = Member.early(origin);
+    author.git("checkout", "-q", "-b", "topic");
+    author.change("a", 1);
+    author.annotated("b", 1, "B holds");
+    author.annotated("a", 2, "A holds");
+    author.git("push", "-q", "origin", "topic");
+    author.git("reset", "-q", "--hard", "HEAD~");
+    author.change("b", 2);
+    author.git("push", "-q", "--force", "origin", "topic");
+    squashOnForge(origin, "topic");
+    const fresh = Member.of(origin);
+    expect(fresh.json("repair").unplaced).toMatchObject([{ regions: [{ anchor: "a" }] }]);
+    expect(fresh.storedConstraints()).toEqual(["B holds"]);
+  });
+
+  test("nor does a note that was split off from its commit and then dropped", () => {
+    const origin = remote();
+    const author = Member.early(origin);
+    author.git("checkout", "-q", "-b", "topic");
+    author.change("a", 1);
+    author.commit("Both", { "a.ts": fn("a", 2), "b.ts": fn("b", 1) });
+    author.note("a", "A holds");
+    author.note("b", "B holds");
+    author.git("reset", "-q", "HEAD~");
+    author.git("commit", "-m", "First part", "b.ts");
+    author.git("commit", "-m", "Second part", "a.ts");
+    author.git("reset", "-q", "--hard", "HEAD~");
+    author.git("push", "-q", "origin", "topic");
+    squashOnForge(origin, "topic", (forge) => forge.write({ "c.ts": fn("c", "edited") }));
+    const fresh = Member.of(origin);
+    fresh.json("repair");
+    expect(fresh.storedConstraints()).toEqual(["B holds"]);
+  });
+
   test("a note pushed by plain git is placed by its code", () => {
     const origin = remote();
     const author = Member.early(origin, { init: false });

@@ -173,9 +173,13 @@ export class OrphanMatcher {
    * commit that those went to makes a similar edit.
    */
   async #findWithBranch(orphan: Sought, hits: readonly Hit[]): Promise<Hit[]> {
-    const left = orphan.regions.filter((region) => !hits.some((hit) => hit.region === region));
+    const left = orphan.regions.filter(
+      (region) => !wasSplitOff(orphan, region) && !hits.some((hit) => hit.region === region),
+    );
     if (left.length === 0) return [];
-    const ofBranch = hits.filter((hit) => hit.orphan === orphan || !hit.orphan.ids.isDisjointFrom(orphan.ids));
+    const ofBranch = hits
+      .filter((hit) => hit.orphan === orphan || !hit.orphan.ids.isDisjointFrom(orphan.ids))
+      .filter((hit) => !wasSplitOff(hit.orphan, hit.region));
     const candidates = this.candidates.filter(({ commit }) => ofBranch.some((hit) => hit.commit === commit));
     const found: Hit[] = [];
     for (const region of candidates.length > 0 ? left : []) {
@@ -209,4 +213,9 @@ export class OrphanMatcher {
       method,
     };
   }
+}
+
+/** Such a region has a copy on a part of its commit, and only that copy shows which branch it is on now. */
+function wasSplitOff({ note }: Orphan, { id }: Region): boolean {
+  return note.carried_to?.some(({ regions }) => regions?.includes(id)) ?? false;
 }

@@ -168,6 +168,17 @@ test("a file that a revert deleted, a reordering and a setting can each be taken
   expect(check(repo).findings).toEqual([]);
 });
 
+test.each(["fix mypy finding", "fix type hint for endpoint", "fix(types): return a name"])(
+  "undoing %p is a finding, although it changed no behaviour",
+  (subject) => {
+    const app = (type) => ({ "app.py": `def endpoint(rule) -> ${type}:\n    return rule.endpoint\n` });
+    const repo = Sandbox.repo(app("Any"));
+    const commit = repo.commit(subject, app("Name"));
+    repo.write(app("Any"));
+    expect(check(repo).findings).toMatchObject([{ kind: "prior", commit }]);
+  },
+);
+
 test("dropping the `type: ignore` of a fix is a finding only if no other change may explain it", () => {
   const app = (comment) => ({ "app.py": `def endpoint(rule):\n    return rule.endpoint${comment}\n` });
   const repo = Sandbox.repo({ ...app(""), "requirements.txt": "mypy==1.0\n" });

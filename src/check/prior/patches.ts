@@ -24,7 +24,7 @@ export interface EarlierChange {
 const RECENT_COMMITS = 30;
 
 /** Such a commit explains no behaviour, but undoing it breaks something again. */
-const FIXES_AREA = /^fix\((?:types?|deps|ci)\)!?:/i;
+const FIXES_AREA = /^fix\((?:types?|deps|ci)\)!?:|^fix(?:e[sd])? (?:mypy|pyright|typing|type (?:hint|annotation))/i;
 
 const FILE_HUNKS = defineFact<[commit: string, path: string], readonly string[]>("file hunks");
 const COMMIT_HUNKS = defineFact<[commit: string], Record<string, readonly string[]>>("commit hunks");

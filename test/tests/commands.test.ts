@@ -20,6 +20,12 @@ test.each([
     { "pnpm-lock.yaml": "", "jest.config.js": "", "p/a/package.json": '{ "devDependencies": { "jest": "29" } }' },
     [".: pnpm exec jest --runTestsByPath p/a/[id].test.js"],
   ],
+  [
+    "npx, whose shell would expand the brackets",
+    ["[id].test.js"],
+    { "jest.config.js": "" },
+    [".: npx --no-install -c jest --runTestsByPath './[id].test.js'"],
+  ],
   ["no known runner", ["a.test.js"], { "package.json": "{" }, []],
   [
     "Go",

@@ -2,6 +2,7 @@
 
 import { posix } from "node:path";
 import { directoriesAbove } from "../../support/paths.ts";
+import { shellQuote } from "../../support/words.ts";
 import {
   type Files,
   foldersWith,
@@ -115,12 +116,20 @@ export const rules: TestRules = {
       const lockFiles = directoriesAbove(posix.join(cwd, "package.json")).flatMap((folder) =>
         Object.keys(LAUNCHERS).filter((name) => files.paths.has(posix.join(folder, name))),
       );
-      const launcher = runner.isPackage ? (LAUNCHERS[lockFiles[0] ?? ""] ?? NPX) : [];
-      const argv = [...launcher, ...runner.argv, ...members.map((test) => runner.toArgument(cwd, test))];
+      const command = [...runner.argv, ...members.map((test) => runner.toArgument(cwd, test))];
+      const argv = runner.isPackage ? launch(command, lockFiles[0]) : command;
       return { cwd, argv, tests: members };
     });
   },
 };
+
+function launch(command: readonly string[], lockFile = ""): string[] {
+  const launcher = LAUNCHERS[lockFile];
+  if (launcher) return [...launcher, ...command];
+  // npx passes its arguments through a shell and leaves brackets unquoted, so `[id].test.js` would run `i.test.js`.
+  const hasBracket = command.some((word) => word.includes("["));
+  return hasBracket ? [...NPX, "-c", command.map(shellQuote).join(" ")] : [...NPX, ...command];
+}
 
 /** A test's own imports decide, or else the nearest folder that configures, starts or depends on a runner. */
 async function findRunner(test: string, files: Files): Promise<{ runner: Runner; cwd: string } | undefined> {

@@ -69,7 +69,8 @@ export class Team {
   /** Copies the clones and the log to a folder that outlives the tests, and returns it. */
   keep() {
     const folder = mkdtempSync(join(tmpdir(), "ultragit-simulation-"));
-    for (const clone of this.clones) cpSync(clone.dir, join(folder, this.branchOf(clone)), { recursive: true });
+    // A hook may still be at work, and `cp` carries on when one of its files disappears.
+    for (const clone of this.clones) Bun.spawnSync(["cp", "-R", clone.dir, join(folder, this.branchOf(clone))]);
     cpSync(this.#log, join(folder, "steps.log"));
     return folder;
   }

@@ -61,7 +61,7 @@ describe("sync", () => {
     expect(one.storedConstraints()).toEqual(["Instead"]);
   });
 
-  test("brings a reviewer's note to a commit that had none when its author reworked it", () => {
+  test.each(["kept", "gone"])("brings a reviewer's note to a reworked commit, with the steps between %s", (steps) => {
     const { one, two } = pair();
     one.annotated("b", 1, "B holds");
     one.change("a", 1);
@@ -71,6 +71,7 @@ describe("sync", () => {
     one.write({ "a.ts": fn("a", 2) });
     one.git("commit", "-a", "--amend", "-m", "Reworked");
     one.rebaseInteractively("HEAD~2", "2s/^pick/fixup/");
+    if (steps === "gone") one.forgetUnreachable();
     syncAll(two, one);
     expect(one.storedConstraints()).toEqual(["B holds", "From review"]);
   });

@@ -24,6 +24,8 @@ export async function findMoves(
 ): Promise<Moves | undefined> {
   const { workspace } = versions;
   const { repo } = workspace;
+  // A note may pass through a commit that was itself rewritten, and that git has deleted since.
+  if (!(await repo.objects.idOf(`${to}^{commit}`))) return undefined;
   const snapshot = versions.at(to);
   const lost: string[] = [];
   for (const path of unique(note.regions.map(({ file }) => file))) {

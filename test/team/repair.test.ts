@@ -123,6 +123,17 @@ describe("after a squash merge on the forge", () => {
   });
 });
 
+test("a revert that only brings the annotated code back does not get its note", () => {
+  const repo = Member.alone({ init: false });
+  repo.annotated("a", 1, "A holds");
+  repo.git("reset", "-q", "--hard", "HEAD~");
+  const landed = repo.commit("Land it", { "a.ts": fn("a", 1) });
+  repo.change("a", 2);
+  repo.git("revert", "--no-edit", "HEAD");
+  repo.forgetUnreachable();
+  expect(repo.json("repair").reattached).toMatchObject([{ onto: landed, matched_by: "unit" }]);
+});
+
 test("a commit that was rebased elsewhere, with a conflict, is known by its author and subject", () => {
   const repo = Member.alone({ init: false });
   const old = repo.annotated("a", 1, "A holds");

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { LoggedCommit } from "../../git/commit-log.ts";
 import { readCommit } from "../../git/commits.ts";
 import { isAncestor } from "../../lineage/commits/ancestry.ts";
+import { classifyMessage } from "../../lineage/commits/kind.ts";
 import type { Note, Region } from "../../notes/format.ts";
 import { Versions } from "../../notes/match/versions.ts";
 import type { Rewrite } from "../../notes/rewrite/carry.ts";
@@ -29,6 +30,7 @@ interface Candidate extends LoggedCommit {
   readonly changeId: string | undefined;
   readonly whole: string | undefined;
   readonly fileIds: ReadonlyMap<string, string>;
+  readonly isRevert: boolean;
 }
 
 interface Sought extends Orphan {
@@ -61,7 +63,10 @@ export class OrphanMatcher {
     this.#filtered = new Map([...map.matchAll(/^(\w+) (\w+)$/gm)].map(([, from = "", to = ""]) => [from, to]));
   }
 
-  /** `commits` come newest first, since a change may land twice. */
+  /**
+   * `commits` come newest first, since a change may land twice. Reverts are tried last: one that brings the annotated code
+   * back is seldom the commit that first brought it.
+   */
   static async among(
     workspace: Workspace,
     commits: readonly LoggedCommit[],
@@ -72,10 +77,14 @@ export class OrphanMatcher {
       commits.map(({ commit }) => commit),
     );
     const candidates = commits.map(async (logged, index) => {
-      const [authorship, changeId] = listIdentities(await readCommit(workspace.repo, logged.commit));
-      return { ...logged, authorship, changeId, whole: patches[index]?.whole, fileIds: new Map(patches[index]?.files) };
+      const commit = await readCommit(workspace.repo, logged.commit);
+      const [authorship, changeId] = listIdentities(commit);
+      const { whole, files } = patches[index] ?? {};
+      const isRevert = commit !== undefined && classifyMessage(commit) === "revert";
+      return { ...logged, authorship, changeId, whole, fileIds: new Map(files), isRevert };
     });
-    return new OrphanMatcher(workspace, await Promise.all(candidates), evidence);
+    const ordered = (await Promise.all(candidates)).sort((a, b) => Number(a.isRevert) - Number(b.isRevert));
+    return new OrphanMatcher(workspace, ordered, evidence);
   }
 
   async place(orphans: readonly Orphan[]): Promise<Placement[]> {

@@ -52,6 +52,7 @@ test.each([
   "git worktree remove --force ../old",
   "git submodule foreach --recursive git reset --hard",
   "git rebase --abort",
+  "git diff | git apply -R",
   "docker compose down -v",
   "docker-compose -f dev.yml down --volumes",
   "docker volume prune",
@@ -181,9 +182,13 @@ test("where the page is BSD's, the BSD form passes and the GNU form does not", a
   expect(await warningsFor("sed -i s/a/b/ f")).toEqual([expect.stringContaining("GNU's form")]);
 });
 
-test("git checkout of a name that exists as a path is destructive", async () => {
-  await Bun.write(`${machine.cwd}/Makefile`, "");
-  expect((await checked("git checkout Makefile")).risk_level).toBe("destructive");
+test.each([
+  ["git checkout Makefile", "Makefile"],
+  ["git show HEAD:edited.c > edited.c", "edited.c"],
+])("%s is destructive once %s exists", async (command, file) => {
+  expect((await checked(command)).risk_level).toBe("moderate");
+  await Bun.write(`${machine.cwd}/${file}`, "work");
+  expect((await checked(command)).risk_level).toBe("destructive");
 });
 
 test("the title, the explanation and each flag are in the man pages' words", async () => {

@@ -80,6 +80,7 @@ const DESTRUCTIVE_GIT: readonly (readonly [RegExp, string])[] = [
   [/^reset .*--(hard|merge)|^read-tree(?=.* --reset)(?=.* -u)/, DISCARDS_CHANGES],
   [/^(merge|rebase|cherry-pick|revert|am) .*--(abort|skip)/, "discards the conflicts that were resolved"],
   [/^(worktree remove|submodule (deinit|update)|checkout-index)( .*)? (-[a-z]*f|--force)/, DISCARDS_CHANGES],
+  [/^apply(?!.* --(check|stat|cached))( .*)? (-R|--reverse)/, DISCARDS_CHANGES],
   [/^clean(?!.* (-\w*n|--dry-run))/, "deletes untracked files"],
   [
     /^(checkout|switch|rm)( .*)? (-[a-z]*f|--force|--discard-changes)|^checkout( .*)? (--|\.|-p|--patch|--ours|--theirs)( |$)/,
@@ -105,7 +106,7 @@ const HARMLESS_VARIABLE = /^(LC_\w+|LANG|TZ|IFS|COLUMNS|[a-z_\d]+)$/;
 export function assessRisk(script: Script, cwd: string): Risk | undefined {
   const risks = [
     ...script.invocations.flatMap((each) => assessInvocation(each, cwd) ?? []),
-    ...script.writes.map(assessWrite),
+    ...script.writes.map((write) => assessWrite(write, cwd)),
     ...script.variables
       .filter((name) => !HARMLESS_VARIABLE.test(name))
       .map((name) => moderate(`it sets ${name}, which may change what a program does`)),
@@ -144,10 +145,11 @@ function checksOutFiles([subcommand, ...args]: readonly string[], cwd: string): 
   );
 }
 
-function assessWrite({ path, mode }: Write): Risk {
+function assessWrite({ path, mode }: Write, cwd: string): Risk {
   if (mode === "empty") return destructive(`it empties ${path}`);
   if (mode === "input") return destructive(`it empties ${path} before reading it`);
   if (mode === "append" && !path.startsWith("/dev/")) return moderate(`it appends to ${path}`);
   const isSystemFile = /^\/(dev\/(?!shm|tcp|udp)|etc\/|boot\/|usr\/)|^(~|\$HOME)\/\./.test(path);
-  return { level: isSystemFile ? "destructive" : "moderate", reason: `it overwrites ${path}` };
+  const losesData = isSystemFile || existsSync(resolve(cwd, path));
+  return losesData ? destructive(`it overwrites ${path}`) : moderate(`it writes ${path}`);
 }

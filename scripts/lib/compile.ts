@@ -12,7 +12,11 @@ interface Runtime {
 }
 
 /** Compiles one standalone executable, for this machine unless given another runtime. Returns the files bundled. */
-export async function compile(outfile: string, runtime?: Runtime): Promise<string[]> {
+export async function compile(
+  outfile: string,
+  runtime?: Runtime,
+  plugins: readonly Bun.BunPlugin[] = [],
+): Promise<string[]> {
   const { metafile } = await Bun.build({
     entrypoints: [join(root, "src/main.ts"), join(root, "src/graph/store/worker.ts")],
     format: "esm",
@@ -20,7 +24,7 @@ export async function compile(outfile: string, runtime?: Runtime): Promise<strin
     bytecode: true,
     splitting: true,
     metafile: true,
-    plugins: [embedLanceDb(runtime?.target), compressGrammars],
+    plugins: [embedLanceDb(runtime?.target), compressGrammars, ...plugins],
     define: { "process.env.ULTRAGIT_BUILD_ID": JSON.stringify(hashOfSources()) },
     compile: {
       outfile,

@@ -67,7 +67,13 @@ export const command = defineCommand({
     const [settings, manual] = await Promise.all([context.settings(), Manual.open(env)]);
     const embedding = embeddingSource(env, settings, input.embed_model);
     const directory = await timed("scan directory", () => scanDirectory(cwd));
-    const found = await retrieve(input.question, input.tools, { manual, directory, embedding, env, report });
+    const { matches: found, contenders } = await retrieve(input.question, input.tools, {
+      manual,
+      directory,
+      embedding,
+      env,
+      report,
+    });
     const matches = found.filter(({ score }) => score >= input.min_score);
     if (matches.length === 0) {
       const hint = `Say it in other words, or name a tool${found[0] ? `, or pass --min-score ${found[0].score}` : ""}.`;
@@ -80,7 +86,7 @@ export const command = defineCommand({
         const model = input.model ?? settings.model;
         if (!input.print) context.preview?.(viewPreview(matches.map(describeMatch)));
         using _progress = report.progress(`Asking ${model}`);
-        const request = { question: input.question, matches, directory, count: input.count };
+        const request = { question: input.question, matches, contenders, directory, count: input.count };
         suggestions = await suggestCommands(request, { ollama: embedding.ollama, model, manual, env, cwd, report });
       }
     } catch (error) {

@@ -1,8 +1,11 @@
+import { toTerms } from "../retrieval/terms.ts";
 import { unique } from "../support/collections.ts";
 import { truncate } from "../support/words.ts";
+import { commandName } from "./man/manual.ts";
 import type { Page } from "./man/page.ts";
 import type { Paragraph } from "./man/roff.ts";
 import { isOption, type Passages, summarizeOption } from "./passages.ts";
+import type { Question } from "./question.ts";
 
 /** A page to quote from, with the passages that fit the question. */
 export interface Source {
@@ -20,21 +23,26 @@ interface Line {
 const LONGEST_DESCRIPTION = 60;
 const LONGEST_SYNOPSIS = 200;
 const LONGEST_TAG = 40;
-const LONGEST_OPTION = 50;
-const MOST_TOOLS = 5;
+const LONGEST_OPTION = 60;
 const MOST_OPTIONS = 40;
 /** The synopsis costs as much as several options, so it waits until this many are shown. */
 const OPTIONS_BEFORE_SYNOPSIS = 4;
+/** A small model uses any option that it is shown, so one word in common with the question is not enough. */
+const FEWEST_SHARED_TERMS = 2;
+const OPTIONS_IN_CORRECTION = 3;
 
-/** One line: the tools' names, and the first one's options that best fit the question. */
-export function listTools(sources: readonly Source[], count: number): string {
-  const tools = sources.slice(0, MOST_TOOLS).map(({ name, page, passages }, rank) => {
-    // A correction should offer options even where none shares a word with the question.
-    const candidates = count > 1 ? [...passages.matching, ...passages.common] : passages.matching;
-    const options = rank === 0 ? unique(candidates).filter(isOption).slice(0, count).map(writeOption) : [];
-    return spellCommand(name, page) + (options.length > 0 ? ` (${options.join("; ")})` : "");
-  });
-  return tools.join(", ");
+/** The NAME line, and the best option if it plainly answers the question. */
+export function writeHint(source: Source, { terms }: Question): string {
+  const title = writeTitle(source);
+  const option = source.passages.matching.find(isOption);
+  const line = option ? writeOption(option) : "";
+  const shared = new Set(toTerms(line)).intersection(new Set(terms)).difference(new Set(toTerms(title)));
+  return shared.size >= FEWEST_SHARED_TERMS ? `${title}\n${line}` : title;
+}
+
+/** The NAME line, and options to use in place of a wrong one. */
+export function writeCorrection(source: Source): string {
+  return [writeTitle(source), ...listOptions(source).slice(0, OPTIONS_IN_CORRECTION).map(writeOption)].join("\n");
 }
 
 /** The most useful lines of the pages, best page first, in at most `budget` characters. */
@@ -51,25 +59,29 @@ export function writeExcerpts(sources: readonly Source[], budget: number): strin
 }
 
 /** Every page's NAME line comes before any option, and a better page gets more options. */
-function listLines({ name, page, passages: { matching, common } }: Source, rank: number): Line[] {
-  const options = unique([...matching, ...common]).filter(isOption);
+function listLines(source: Source, rank: number): Line[] {
   const step = rank + 1;
+  const usage = `  Usage: ${truncate(source.page.synopsis, LONGEST_SYNOPSIS)}`;
   return [
-    { text: `${spellCommand(name, page)}: ${truncate(page.description, LONGEST_DESCRIPTION)}`, priority: 0 },
-    { text: `  Usage: ${truncate(page.synopsis, LONGEST_SYNOPSIS)}`, priority: step * (OPTIONS_BEFORE_SYNOPSIS + 0.5) },
-    ...options
-      .slice(0, MOST_OPTIONS)
-      .map((option, index) => ({ text: `  ${writeOption(option)}`, priority: step * (index + 1) })),
+    { text: writeTitle(source), priority: 0 },
+    { text: usage, priority: step * (OPTIONS_BEFORE_SYNOPSIS + 0.5) },
+    ...listOptions(source).map((option, index) => ({ text: writeOption(option), priority: step * (index + 1) })),
   ];
 }
 
-/** `git log` for the page git-log, and `awk` for that of its implementation. */
-function spellCommand(name: string, { synopsis }: Page): string {
+function listOptions({ passages: { matching, common } }: Source): Paragraph[] {
+  return unique([...matching, ...common])
+    .filter(isOption)
+    .slice(0, MOST_OPTIONS);
+}
+
+/** It has `git log` for the page git-log, and `awk` for that of its implementation. */
+function writeTitle({ name, page: { synopsis, description } }: Source): string {
   const spaced = name.replace("-", " ");
-  return synopsis.includes(spaced) ? spaced : name.replace(/^[gm]awk$/, "awk");
+  return `${synopsis.includes(spaced) ? spaced : commandName(name)}: ${truncate(description, LONGEST_DESCRIPTION)}`;
 }
 
 function writeOption(option: Paragraph): string {
   const spelling = option.tag.split(", ").at(-1) ?? "";
-  return `${truncate(spelling, LONGEST_TAG)}: ${summarizeOption(option, LONGEST_OPTION)}`;
+  return `  ${truncate(spelling, LONGEST_TAG)}: ${summarizeOption(option, LONGEST_OPTION)}`;
 }

@@ -4,9 +4,10 @@ import { uniqueBy } from "../support/collections.ts";
 import { timed } from "../support/log.ts";
 import type { Reporter } from "../support/reporter.ts";
 import { readAnswer } from "./answer.ts";
-import { type Machine, type Review, review, type Suggestion } from "./check/review.ts";
+import { type Machine, passes, type Review, review, type Suggestion } from "./check/review.ts";
 import { readScript } from "./check/script.ts";
-import { addReminder, buildAlternative, buildCorrection, buildPrompt, type Request } from "./prompt.ts";
+import { addReminder, buildAlternative, buildPrompt, type Request } from "./prompt.ts";
+import { planSecondRound } from "./second-round.ts";
 import { SpeedRecord } from "./speed.ts";
 
 export interface Generator extends Machine {
@@ -15,15 +16,17 @@ export interface Generator extends Machine {
   readonly report: Reporter;
 }
 
-/** Fits the longest prompt and answer. It is constant because a change makes Ollama reload the model. */
-const CONTEXT_TOKENS = 8192;
-/** Room for a model that thinks although it is told not to. A command ends the answer long before. */
-const ANSWER_TOKENS = 4096;
+export const MODEL_OPTIONS = {
+  /** Fits the longest prompt and answer. It is constant because a change makes Ollama reload the model. */
+  num_ctx: 8192,
+  /** Room for a model that thinks although it is told not to. A command ends the answer long before. */
+  num_predict: 4096,
+} as const;
 const DEFAULT_COUNT = 3;
 /** Without `--count`, another command is asked for only if all should be there within this time. */
 const QUICK_ANSWER_MS = 3000;
 
-/** Asks for a command, once more if it fails the checks, and then for alternatives. Those with warnings come last. */
+/** Asks for a command, once more if the manual disagrees with it, and then for alternatives. Those with warnings come last. */
 export async function suggestCommands(request: Request, generator: Generator): Promise<Suggestion[]> {
   const { ollama, model, manual, env, report } = generator;
   const speed = new SpeedRecord(env, ollama.url, await ollama.model(model));
@@ -43,9 +46,11 @@ export async function suggestCommands(request: Request, generator: Generator): P
   let [reviews] = await Promise.all([draft, readScript("true")]);
   const { count = DEFAULT_COUNT } = request;
   try {
-    if (reviews[0] && !reviews.some(passes)) {
-      const corrected = (await ask(buildCorrection(request, reviews[0], manual, budget))).filter(passes);
-      if (corrected.length > 0) reviews = corrected;
+    const [first] = reviews.toSorted(byPassing);
+    const second = first && planSecondRound(request, first, manual, budget);
+    if (second) {
+      const better = (await ask(second.prompt)).filter(second.accepts);
+      if (better.length > 0) reviews = [...better, ...reviews.filter(passes)];
     }
     while (reviews.length < count && reviews.every(passes) && (request.count !== undefined || hasTime())) {
       const known = reviews.map(({ suggestion }) => suggestion.command);
@@ -58,12 +63,12 @@ export async function suggestCommands(request: Request, generator: Generator): P
     if (!isOllamaError(error)) throw error;
     if (error.code !== "ollama_bad_answer") report.warn(toWarning(error, "the model was not asked again"));
   }
-  const ranked = reviews.toSorted((a, b) => Number(passes(b)) - Number(passes(a))).map(({ suggestion }) => suggestion);
+  const ranked = reviews.toSorted(byPassing).map(({ suggestion }) => suggestion);
   return uniqueBy(ranked, ({ command }) => command).slice(0, count);
 }
 
-function passes({ suggestion }: Review): boolean {
-  return suggestion.warnings.length === 0;
+function byPassing(a: Review, b: Review): number {
+  return Number(passes(b)) - Number(passes(a));
 }
 
 /** Reads the answer as it is written, and stops the model as soon as the command is complete. */
@@ -73,7 +78,7 @@ export async function complete(
   { ollama, model }: Pick<Generator, "ollama" | "model">,
   speed?: SpeedRecord,
 ): Promise<string[]> {
-  const options = { num_ctx: CONTEXT_TOKENS, num_predict: ANSWER_TOKENS, temperature };
+  const options = { ...MODEL_OPTIONS, temperature };
   const tokens: Token[] = [];
   let answer = "";
   for await (const token of ollama.chat({ model, messages, think: false, options })) {

@@ -19,6 +19,12 @@ export interface Match {
   readonly passages: Passages;
 }
 
+export interface Found {
+  readonly matches: readonly Match[];
+  /** The pages that score nearly as well as the best, with that one. They may be more than the matches. */
+  readonly contenders: readonly PageFile[];
+}
+
 export interface Search {
   readonly question: Question;
   readonly vector: readonly number[] | undefined;
@@ -32,7 +38,9 @@ interface RankedPage {
   readonly weight: number;
 }
 
-// Fitted on questions other than the benchmark's held-out half, and rounded.
+type ReadPage = Omit<Match, "score"> & RankedPage;
+
+// Fitted without the benchmark's held-out half, and rounded.
 const BY_KEYWORD: Weights = { title: 4.2, body: 2.6, passage: 4.7, similarity: 0 };
 const BY_BOTH: Weights = { title: 1, body: 2.8, passage: 3.4, similarity: 3.8 };
 const POPULARITY_BONUS = 2.4;
@@ -46,8 +54,18 @@ const ADMINISTRATION_PENALTY = 0.7;
 const BULK_PENALTY = 3;
 const PROJECT_BONUS = 1;
 const BULK_CANDIDATES = 10;
+/** This many of the index's best pages are read, and ranked again. */
+const PAGES_READ = 6;
+const COVERAGE_BONUS = 1.5;
+/** A question's first word is usually its verb, which tells the tool. The rest often tells an option. */
+const VERB_BONUS = 0.7;
+/** A long page has a passage for any question by chance. This is for each doubling beyond the usual length. */
+const LENGTH_PENALTY = 0.25;
+const USUAL_PASSAGES = 50;
+/** A page that leads the next by more than this is the right one for nine tuning questions in ten. */
+const CONTENDER_SHARE = 0.8;
 
-export async function matchPages(search: Search, manual: Manual, index: ManIndex, report: Reporter): Promise<Match[]> {
+export async function matchPages(search: Search, manual: Manual, index: ManIndex, report: Reporter): Promise<Found> {
   const { question, vector, limit } = search;
   const [main, bulk] = await Promise.all([
     index.main.search(question.terms, vector),
@@ -74,19 +92,24 @@ export async function matchPages(search: Search, manual: Manual, index: ManIndex
       }),
   ].sort(byWeight);
 
-  const chosen: (Omit<Match, "score"> & RankedPage)[] = [];
+  const read: ReadPage[] = [];
   for (const { file, weight } of ranked) {
-    if ((limit > 0 && chosen.length === limit) || weight <= 0) break;
+    if ((limit > 0 && read.length === Math.max(limit, PAGES_READ)) || weight <= 0) break;
     const page = readOrWarn(file, manual, report);
-    if (!page || chosen.some((earlier) => isVariantOf(earlier, file, page))) continue;
-    chosen.push({ file, page, weight, passages: choosePassages(page, question) });
+    if (!page || read.some((earlier) => isVariantOf(earlier, file, page))) continue;
+    const match = { file, page, passages: choosePassages(page, question) };
+    read.push({ ...match, weight: Math.max(0, weight + rateReading(question, match)) });
   }
+  const chosen = read.sort(byWeight).slice(0, limit || undefined);
 
   // The best page's score is the confidence that any page fits. The others are scaled to it.
   const byWords = Math.max(0, ...chosen.slice(0, 3).map((match) => measureCoverage(question, match)));
   const confidence = Math.max(byWords, closeness([...main.values()], index.main.state.embedding?.noise ?? 1));
-  const best = chosen[0]?.weight ?? 1;
-  return chosen.map(({ weight, ...match }) => ({ ...match, score: roundScore((confidence * weight) / best) }));
+  const best = chosen[0]?.weight || 1;
+  return {
+    matches: chosen.map(({ weight, ...match }) => ({ ...match, score: roundScore((confidence * weight) / best) })),
+    contenders: read.filter(({ weight }) => weight >= CONTENDER_SHARE * best).map(({ file }) => file),
+  };
 }
 
 function rankPages(found: ReadonlyMap<string, Scores>, weights: Weights): RankedPage[] {
@@ -107,6 +130,17 @@ function computePrior({ names, section }: PageFile, inBulk: boolean, { question,
   if (projectTools.includes(tool)) return bonus + PROJECT_BONUS;
   if (question.words.has(tool) || question.words.has(names[0])) return bonus;
   return bonus - (inBulk ? BULK_PENALTY : tool === names[0] ? 0 : SUBCOMMAND_PENALTY);
+}
+
+/** What reading a page adds to the index's weight for it. */
+function rateReading(question: Question, match: Omit<Match, "score">): number {
+  const { file, page } = match;
+  const purpose = [formatTitle(file, page), ...findPopularity(file.names).jobs].join(" ");
+  return (
+    COVERAGE_BONUS * measureCoverage(question, match) +
+    VERB_BONUS * coverage(question.terms.slice(0, 1), purpose) -
+    LENGTH_PENALTY * Math.log2((1 + page.passages.length) / USUAL_PASSAGES)
+  );
 }
 
 /** The share of the question's terms in the title and the two best passages. */

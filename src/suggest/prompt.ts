@@ -1,17 +1,15 @@
 // Ollama keeps what it computed for the start of the last prompt. So each prompt has the fixed text first, then the
 // directory, and last what depends on the question.
 import type { Message } from "ollama/browser";
-import type { Review } from "./check/review.ts";
 import { type Directory, describeDirectory } from "./directory.ts";
-import { listTools, type Source, writeExcerpts } from "./excerpts.ts";
+import { type Source, writeCorrection, writeExcerpts, writeHint } from "./excerpts.ts";
 import type { Manual } from "./man/manual.ts";
-import type { Match } from "./matching.ts";
+import type { Found, Match } from "./matching.ts";
 import { choosePassages } from "./passages.ts";
 import { readQuestion } from "./question.ts";
 
-export interface Request {
+export interface Request extends Found {
   readonly question: string;
-  readonly matches: readonly Match[];
   readonly directory: Directory;
   /** Undefined for as many as there is time for. */
   readonly count: number | undefined;
@@ -21,26 +19,30 @@ const SYSTEMS: Readonly<Record<string, string>> = { darwin: "macOS", win32: "Win
 
 export const INSTRUCTION: string = `Write one shell command for ${SYSTEMS[process.platform] ?? "Linux"} that does the task. Answer with the command alone.`;
 
-/** A small model follows examples better than instructions. They show that the first tool is not always the right one. */
+/** A small model follows examples better than instructions. These have a useful hint, none, and a misleading one. */
 export const EXAMPLES = [
   {
+    manual: "tail: output the last part of files\n  -n NUM: output the last NUM lines",
     task: "show the last 5 lines of app.log",
-    tools: "tail (-n NUM: output the last NUM lines), head, less",
     command: "tail -n 5 app.log",
   },
-  {
-    task: "count the files under src",
-    tools: "wc (-l: print the newline counts), find, du",
-    command: "find src -type f | wc -l",
-  },
-  { task: "show who wrote each line of a.c", tools: "who (-a: all), git blame, nl", command: "git blame a.c" },
+  { manual: "", task: "count the files under src", command: "find src -type f | wc -l" },
+  { manual: "who: show who is logged on", task: "show who wrote each line of a.c", command: "git blame a.c" },
 ] as const;
 
-const OPTIONS_IN_CORRECTION = 3;
-
-/** `budget` is in characters of man pages. Even at 0 the prompt names the matches and the best option. */
+/**
+ * `budget` is in characters of man pages. At 0 only a page with no rival is named: given several, a small model pipes
+ * them all together.
+ */
 export function buildPrompt(request: Request, budget: number): Message[] {
-  return assemble(request, request.matches.map(toSource), 1, budget);
+  if (budget > 0) return assemble(request, writeExcerpts(request.matches.map(toSource), budget));
+  return request.contenders.length === 1 ? buildHinted(request) : assemble(request, "");
+}
+
+/** Has the best match alone. */
+export function buildHinted(request: Request): Message[] {
+  const [best] = request.matches;
+  return assemble(request, best ? writeHint(toSource(best), readQuestion(request.question)) : "");
 }
 
 /** For a model whose answer held no command. */
@@ -49,15 +51,14 @@ export function addReminder(prompt: readonly Message[]): Message[] {
   return prompt.with(-1, reminded);
 }
 
-/** Has only the page that the draft misused, or else the best match. The draft is left out, so that it is not copied. */
-export function buildCorrection(request: Request, { misusedPages }: Review, manual: Manual, budget: number): Message[] {
-  const question = readQuestion(request.question);
-  const misused = misusedPages.flatMap((name) => {
-    const page = manual.findPage(name);
-    return page ? { name, page, passages: choosePassages(page, question) } : [];
-  });
-  const sources = [...misused, ...request.matches.map(toSource)].slice(0, 1);
-  return assemble(request, sources, OPTIONS_IN_CORRECTION, budget);
+/** Has one tool's page, or else the best match. The wrong command is left out, so that it is not copied. */
+export function buildCorrection(request: Request, tool: string | undefined, manual: Manual, budget: number): Message[] {
+  const page = tool === undefined ? undefined : manual.findPage(tool);
+  const sources =
+    tool && page
+      ? [{ name: tool, page, passages: choosePassages(page, readQuestion(request.question)) }]
+      : request.matches.slice(0, 1).map(toSource);
+  return assemble(request, budget > 0 ? writeExcerpts(sources, budget) : sources.map(writeCorrection).join("\n"));
 }
 
 export function buildAlternative(request: Request, known: readonly string[], budget: number): Message[] {
@@ -72,25 +73,18 @@ function toSource({ file, page, passages }: Match): Source {
   return { name: file.names[0], page, passages };
 }
 
-function assemble(request: Request, sources: readonly Source[], options: number, budget: number): Message[] {
-  const { question, directory } = request;
-  const tools = listTools(sources, options);
-  const excerpts = writeExcerpts(sources, budget - tools.length);
-  const lines = [
-    directory.marker_files.length > 0 && `Current directory: ${describeDirectory(directory)}`,
-    excerpts && `Manual:\n${excerpts}`,
-    writeTask(question, tools),
-  ];
+function assemble({ question, directory }: Request, manual: string): Message[] {
+  const place = directory.marker_files.length > 0 ? `Current directory: ${describeDirectory(directory)}\n` : "";
   return [
     { role: "system", content: INSTRUCTION },
     ...EXAMPLES.flatMap((example) => [
-      { role: "user", content: writeTask(example.task, example.tools) },
+      { role: "user", content: writeTask(example.task, example.manual) },
       { role: "assistant", content: example.command },
     ]),
-    { role: "user", content: lines.filter(Boolean).join("\n") },
+    { role: "user", content: place + writeTask(question, manual) },
   ];
 }
 
-function writeTask(task: string, tools: string): string {
-  return `Task: ${task}\nTools: ${tools}`;
+function writeTask(task: string, manual: string): string {
+  return `${manual && `${manual}\n`}Task: ${task}`;
 }

@@ -8,7 +8,7 @@ import type { Reporter } from "../support/reporter.ts";
 import { type Directory, projectTools } from "./directory.ts";
 import { openManIndex } from "./man/collections.ts";
 import type { Manual } from "./man/manual.ts";
-import { type Match, matchPages } from "./matching.ts";
+import { type Found, matchPages } from "./matching.ts";
 import { readQuestion } from "./question.ts";
 
 export interface Retrieval {
@@ -20,7 +20,7 @@ export interface Retrieval {
 }
 
 /** The pages that best answer a question, after updating the index. */
-export async function retrieve(text: string, limit: number, retrieval: Retrieval): Promise<Match[]> {
+export async function retrieve(text: string, limit: number, retrieval: Retrieval): Promise<Found> {
   const { manual, directory, embedding, env, report } = retrieval;
   const question = readQuestion(text);
   const index = openManIndex(manual, env, report);

@@ -1,5 +1,6 @@
 // Run by scripts/test-live, which starts the server and names the models.
 import { expect, test } from "bun:test";
+import { StandInOllama } from "../support/ollama.ts";
 import { machineWith, resultOf, sharingAddon } from "../support/retrieval.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -42,6 +43,29 @@ test("the model's answer comes in our format, and is checked", async () => {
       warnings: expect.any(Array),
     },
   ]);
+});
+
+test("a draft with a wrong flag gets a second round, which the model answers", async () => {
+  // The model cannot be made to err, so a stand-in gives the draft and passes every other request on.
+  using between = new StandInOllama();
+  between.answers = ["wc --count-the-words notes.txt"];
+  let secondAnswer = "";
+  between.intercept = async (path, body) => {
+    if (path === "/api/chat" && between.sentTo(path).length === 1) return undefined;
+    const answer = await fetch(`http://${OLLAMA_HOST}${path}`, body && { method: "POST", body: JSON.stringify(body) });
+    const text = await answer.text();
+    if (path === "/api/chat")
+      secondAnswer = Bun.JSONL.parse(text)
+        .map(({ message }) => message.content)
+        .join("");
+    return new Response(text, { status: answer.status });
+  };
+  const question = ["suggest", "--count", "1", "count the words in notes.txt"];
+  const { suggestions, warnings } = await resultOf(machine, question, { env: { OLLAMA_HOST: between.host } });
+  const [, second, ...others] = between.sentTo("/api/chat");
+  expect(second.messages.at(-1).content).toMatch(/^wc: .*--words/s);
+  expect([others, warnings, suggestions[0].warnings]).toEqual([[], undefined, []]);
+  expect(secondAnswer).toContain(suggestions[0].command);
 });
 
 test.each([

@@ -63,7 +63,7 @@ test("a build that is killed loses nothing that it had saved, and leaves no lock
   for (let n = 0; n < 40; n++) install(`tool${n}`, pageSource(`tool${n}`, `job${n}`));
   // The first build fails part of the way through, and the second is killed.
   ollama.intercept = (path) =>
-    path === "/api/embed" && documentsEmbedded(ollama).length > 32 && Response.json({ error: "no" }, { status: 400 });
+    path === "/api/embed" && documentsEmbedded(ollama).length > 40 && Response.json({ error: "no" }, { status: 400 });
   expect((await index("build", "man")).detail).toStartWith("42 pages, 16 embedded");
   const { child, done } = sandbox.start(["index", "build", "man"]);
   ollama.intercept = (_, body) => body?.input[0].startsWith("search_document") && (child.kill("SIGKILL") ?? never());

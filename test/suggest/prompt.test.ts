@@ -50,26 +50,31 @@ test("paths and values are replaced by their kind, unless nothing else is left",
 
 const manual = new Manual([realPages("find", "tar", "grep")]);
 
-function promptFor(question, tools, budget) {
+function promptFor(question, tools, budget, rivals = 0) {
   const matches = tools.map((tool) => {
     const page = manual.findPage(tool);
     return { file: { names: [tool] }, page, passages: choosePassages(page, readQuestion(question)) };
   });
-  return buildPrompt({ question, matches, directory: scan("Cargo.toml"), count: 3 }, budget)
+  const contenders = matches.slice(0, 1 + rivals).map(({ file }) => file);
+  return buildPrompt({ question, matches, contenders, directory: scan("Cargo.toml"), count: 3 }, budget)
     .map(({ content }) => content)
     .join("\n");
 }
 
-test("a short prompt has the directory, each page's name, the option that matches from deep in the best, and the task", () => {
-  expect(promptFor("find files larger than 100 MB", ["find", "tar", "grep"], 0)).toMatch(
-    /Rust project, with Cargo\.toml\)\nTask: find files larger than 100 MB\nTools: find \(-size n.*\), tar, grep$/,
+test("a short prompt has the directory, the best page's name, an option from deep in it, and the task", () => {
+  expect(promptFor("find files that are empty and regular", ["find", "tar", "grep"], 0)).toMatch(
+    /Rust project, with Cargo\.toml\)\nfind: search for files.*\n {2}-empty: .*\nTask: find files that are empty and regular$/,
   );
+});
+
+test("a short prompt names no page if the best has a rival", () => {
+  expect(promptFor("find text in files", ["find", "grep"], 0, 1)).toEndWith("Cargo.toml)\nTask: find text in files");
 });
 
 test("the longest question with any number of pages stays within the budget", () => {
   const question = "file name time size ".repeat(MAX_QUESTION_LENGTH / 20);
   const prompt = promptFor(question, Array(10).fill(["find", "tar", "grep"]).flat(), 8000);
-  const [, excerpts] = /Manual:\n(.*)\nTask:/s.exec(prompt);
+  const [, excerpts] = /Cargo\.toml\)\n(.*)\nTask:/s.exec(prompt);
   expect(excerpts.length).toBeWithin(7500, 8000);
   // No token is shorter than a character.
   expect(prompt.length).toBeLessThan(12_000);

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { existsSync, statSync } from "node:fs";
+import { networkInterfaces } from "node:os";
 import { Ollama } from "../../src/retrieval/ollama.ts";
 import { never, StandInOllama } from "../support/ollama.ts";
 import { machineWith, resultOf } from "../support/retrieval.ts";
@@ -50,9 +51,9 @@ test("a question gets ranked matches and checked commands, and none is run", asy
 test("--count, --tools and --model are obeyed, and --no-generate asks no chat model", async () => {
   using ollama = new StandInOllama();
   ollama.models.other = "digest-3";
-  ollama.answers = ["ls", "du"];
+  ollama.answers = ["find .", "du"];
   const { matches, suggestions } = await ask(ollama, ["--count", "1", "--tools", "1", "--model", "other"]);
-  expect([matches.length, suggestions.map(({ command }) => command)]).toEqual([1, ["ls"]]);
+  expect([matches.length, suggestions.map(({ command }) => command)]).toEqual([1, ["find ."]]);
   expect(await ask(ollama, ["--no-generate"])).toMatchObject({ mode: "search", suggestions: [] });
   expect(ollama.sentTo("/api/chat").map(({ model }) => model)).toEqual(["other"]);
 });
@@ -78,13 +79,28 @@ test("the terminal view shows the command, its risk and its warnings", async () 
   expect(stdout).toMatch(/destructive\n +find \. --big -delete\n.*--big is not in.*consulted: find\(1\)/s);
 });
 
+const lastTurns = (ollama) => ollama.sentTo("/api/chat").map(({ messages }) => messages.at(-1).content);
+
 test("a wrong flag gets one more request, with that tool's page alone", async () => {
   using ollama = new StandInOllama();
-  ollama.answers = ["ls --by-size", "ls -S"];
-  expect((await ask(ollama, ["--count", "1"])).suggestions).toMatchObject([{ command: "ls -S", warnings: [] }]);
-  const [first, second] = ollama.sentTo("/api/chat").map(({ messages }) => messages.at(-1).content);
-  expect(first).toContain("\nTools: find (-size");
-  expect(second).toMatch(/\nTools: ls \(.*size.*\)$/);
+  ollama.answers = ["find . --by-size", "find . -size +100M"];
+  const { suggestions } = await ask(ollama, ["--count", "1"]);
+  expect(suggestions).toMatchObject([{ command: "find . -size +100M", warnings: [] }]);
+  expect(lastTurns(ollama)[1]).toMatch(/^find: .*\n {2}-size .*(\n {2}-.*){2}\nTask: .*$/);
+});
+
+test.each([
+  ["takes the hint", "find . -size +100M", ["find . -size +100M", "sort big"]],
+  ["does not", "wc big", ["sort big"]],
+])("a draft that overlooks the best match is asked for again, and the model %s", async (_, second, commands) => {
+  using ollama = new StandInOllama();
+  ollama.answers = ["sort big", second, "sort big"];
+  const { suggestions } = await ask(ollama, ["--count", "2"]);
+  expect(suggestions.map(({ command }) => command)).toEqual(commands);
+  expect(lastTurns(ollama).slice(0, 2)).toEqual([
+    `Task: ${QUESTION}`,
+    expect.stringMatching(/^find: search for files/),
+  ]);
 });
 
 test.each([
@@ -119,6 +135,15 @@ test("a slow model is waited for while it loads, thinks and writes, and is asked
   const { suggestions, warnings } = await ask(ollama, [], { ULTRAGIT_OLLAMA_TIMEOUT: "2" });
   expect([suggestions[0].command, warnings]).toEqual(["find . -size +100M", undefined]);
   expect(ollama.sentTo("/api/chat")).toHaveLength(1);
+});
+
+const hasIpv6 = Object.values(networkInterfaces()).some((all) => all.some(({ address }) => address === "::1"));
+
+test.if(hasIpv6)("a server on the IPv6 loopback address is reached", async () => {
+  using ollama = new StandInOllama("::1");
+  ollama.answers = ["ls -S"];
+  const { suggestions, warnings } = await ask(ollama, ["--count", "1"]);
+  expect([suggestions[0].command, warnings]).toEqual(["ls -S", undefined]);
 });
 
 test("the answer is given as soon as the command is complete", async () => {

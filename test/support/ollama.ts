@@ -26,15 +26,14 @@ export class StandInOllama {
   /** May answer a request in its place. */
   intercept = (_path, _body) => undefined;
 
-  readonly #server = Bun.serve({
-    hostname: "127.0.0.1",
-    port: 0,
-    idleTimeout: 0,
-    fetch: (request) => this.#answer(request),
-  });
+  readonly #server;
+
+  constructor(hostname = "127.0.0.1") {
+    this.#server = Bun.serve({ hostname, port: 0, idleTimeout: 0, fetch: (request) => this.#answer(request) });
+  }
 
   get host() {
-    return `127.0.0.1:${this.#server.port}`;
+    return this.#server.url.host;
   }
 
   sentTo(path) {

@@ -1,12 +1,15 @@
 // How often the right tool is among `suggest`'s three matches, beside BM25 over NAME lines, which is all `apropos` has.
 // Usage: OLLAMA_HOST=… ULTRAGIT_EMBED_MODEL=… bun scripts/benchmarks/suggest/accuracy.ts QUESTIONS ROOT
+// The last row is of an executable that is built without the popular tools and everyday descriptions of familiar.ts.
 // QUESTIONS is JSON Lines of {question, primary}. ROOT holds unpacked packages, whose pages are the manual.
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { scoreTexts } from "../../../src/retrieval/ranking.ts";
 import { toTerms } from "../../../src/retrieval/terms.ts";
 import { Manual } from "../../../src/suggest/man/manual.ts";
 import { mapConcurrently } from "../../../src/support/streams.ts";
+import { compile } from "../../lib/compile.ts";
 import { ULTRAGIT } from "../scale/runner.ts";
 import { percent, readQuestions } from "./questions.ts";
 
@@ -29,11 +32,18 @@ const NONSENSE = [
 const env = { ...process.env, MANPATH: join(root, "usr/share/man") };
 const manual = new Manual([env.MANPATH]);
 const pages = manual.files().map(({ names, path }) => ({ names, line: `${names} ${manual.read(path).description}` }));
-const ultragit = (...args: string[]): Promise<string> =>
-  Bun.$`${ULTRAGIT} ${args}`.env(env).cwd(tmpdir()).nothrow().text();
+const run = (executable: string, ...args: string[]): Promise<string> =>
+  Bun.$`${executable} ${args}`.env(env).cwd(tmpdir()).nothrow().text();
 
-async function matches(question: string, ...flags: string[]): Promise<string[]> {
-  const printed = await ultragit("suggest", "--no-generate", ...flags, "--", question);
+const scratch = mkdtempSync(join(tmpdir(), "ultragit-bench-"));
+const unfamiliar = join(scratch, "ultragit");
+const contents = "export const FAMILIAR_VERSION = 0; export const findPopularity = () => ({ weight: 0, jobs: [] });";
+await compile(unfamiliar, undefined, [
+  { name: "no familiar tools", setup: (build) => void build.onLoad({ filter: /familiar\.ts$/ }, () => ({ contents })) },
+]);
+
+async function matches(executable: string, question: string, ...flags: string[]): Promise<string[]> {
+  const printed = await run(executable, "suggest", "--no-generate", ...flags, "--", question);
   return printed ? JSON.parse(printed).matches.map(({ tool_name }: { tool_name: string }) => tool_name) : [];
 }
 
@@ -51,16 +61,17 @@ async function byNameLines(question: string): Promise<string[]> {
     .map(({ name }) => name);
 }
 
-console.log((await ultragit("index", "build", "man")).trim());
 const { tuning, heldOut } = readQuestions(questions);
 const all = [...tuning, ...heldOut];
-const methods = {
-  "NAME lines": byNameLines,
-  keyword: (question: string) => matches(question, "--embed-model", "none"),
-  "with embeddings": (question: string) => matches(question),
-};
+const methods: [name: string, executable: string, answer: (question: string) => Promise<string[]>][] = [
+  ["NAME lines", ULTRAGIT, byNameLines],
+  ["keyword", ULTRAGIT, (question) => matches(ULTRAGIT, question, "--embed-model", "none")],
+  ["with embeddings", ULTRAGIT, (question) => matches(ULTRAGIT, question)],
+  ["the same without familiar.ts", unfamiliar, (question) => matches(unfamiliar, question)],
+];
 const table = [];
-for (const [method, answer] of Object.entries(methods)) {
+for (const [method, executable, answer] of methods) {
+  await run(executable, "index", "build", "man");
   const answers = await Array.fromAsync(
     mapConcurrently([...all.map(({ question }) => question), ...NONSENSE], 2, answer),
   );
@@ -74,4 +85,5 @@ for (const [method, answer] of Object.entries(methods)) {
     "nonsense refused": percent(answers.slice(all.length).map((names) => names.length === 0)),
   });
 }
+rmSync(scratch, { recursive: true });
 console.table(table);

@@ -1,6 +1,6 @@
 import { describeStates, readState } from "../../retrieval/state.ts";
 import { embedAll, embeddingSource } from "../../retrieval/vectors.ts";
-import { collectionFolder, openManIndex } from "../../suggest/man/collections.ts";
+import { collectionFolder, manIndexVersion, openManIndex } from "../../suggest/man/collections.ts";
 import { Manual } from "../../suggest/man/manual.ts";
 import { UltragitError } from "../../support/errors.ts";
 import type { Context } from "../context.ts";
@@ -18,7 +18,7 @@ export async function manIndexStatus({ env }: Context): Promise<IndexCondition> 
   try {
     const manual = await Manual.open(env);
     const states = (["main", "bulk"] as const).map((part) => readState(collectionFolder(manual, env, part)));
-    return describeStates(states, manual.version, "page", "pages");
+    return describeStates(states, manIndexVersion(manual), "page", "pages");
   } catch (error) {
     if (error instanceof UltragitError) return { state: "missing", detail: error.message };
     throw error;

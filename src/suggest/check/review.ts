@@ -26,6 +26,8 @@ export type Suggestion = v.InferOutput<typeof SuggestionSchema>;
 
 export interface Review {
   readonly suggestion: Suggestion;
+  /** The programs that it runs, named as their pages are. */
+  readonly tools: readonly string[];
   /** The names of the pages whose flags the command gets wrong. */
   readonly misusedPages: readonly string[];
 }
@@ -74,7 +76,11 @@ export async function review(command: string, machine: Machine): Promise<Review>
     risk_reason: risk?.reason ?? null,
     warnings,
   };
-  return { suggestion, misusedPages: unique(checks.flatMap(({ misusedPage }) => misusedPage ?? [])) };
+  return { suggestion, tools, misusedPages: unique(checks.flatMap(({ misusedPage }) => misusedPage ?? [])) };
+}
+
+export function passes({ suggestion }: Review): boolean {
+  return suggestion.warnings.length === 0;
 }
 
 function explainFlags(invocations: readonly Invocation[], manual: Manual): Suggestion["flags"] {

@@ -6,7 +6,7 @@ import { lazy } from "../../support/lazy.ts";
 import type { Reporter } from "../../support/reporter.ts";
 import { truncate } from "../../support/words.ts";
 import { userCacheDir } from "../../workspace/workspace.ts";
-import { findPopularity } from "../familiar.ts";
+import { FAMILIAR_VERSION, findPopularity } from "../familiar.ts";
 import { listDirectory, type Manual, type PageFile } from "./manual.ts";
 import { type Page, readPage } from "./page.ts";
 
@@ -33,13 +33,17 @@ export function collectionFolder(manual: Manual, env: Environment, part: keyof M
   return join(userCacheDir(env), "man", Bun.hash(manual.roots.join(delimiter)).toString(16), part);
 }
 
+export function manIndexVersion(manual: Manual): string {
+  return `${manual.version} ${FAMILIAR_VERSION}`;
+}
+
 export function openManIndex(manual: Manual, env: Environment, report: Reporter): ManIndex {
   const sorted = lazy(() => partitionPages(manual.files(), commandsOnPath(env)));
-  const { version } = manual;
+  const version = manIndexVersion(manual);
   const createCorpus = (part: keyof ManIndex, label: string): Corpus => ({
     label,
     version,
-    ids: async () => sorted()[part].map((file) => JSON.stringify(file)),
+    ids: async () => sorted()[part].map(toPageId),
     async read(id) {
       try {
         const file = parsePageId(id);
@@ -56,7 +60,15 @@ export function openManIndex(manual: Manual, env: Environment, report: Reporter)
   return { main: open("main", "man pages"), bulk: open("bulk", "more man pages", MAX_AUTO_PAGES) };
 }
 
-/** A document's id is its `PageFile` as JSON, so a search needs no second look-up and a changed file gets a new id. */
+/**
+ * A document's id is its `PageFile` as JSON, so a search needs no second look-up and a changed file gets a new id. So
+ * does a page whose everyday description has changed.
+ */
+function toPageId(file: PageFile): string {
+  const { jobs } = findPopularity(file.names);
+  return JSON.stringify(jobs.length > 0 ? { ...file, jobs: Bun.hash.crc32(jobs.join()) } : file);
+}
+
 export function parsePageId(id: string): PageFile {
   return JSON.parse(id);
 }
@@ -90,19 +102,21 @@ function commandsOnPath(env: Environment): Set<string> {
 }
 
 export function formatTitle({ names }: PageFile, { description }: Page): string {
-  return `${names.slice(0, 4).join(", ")}: ${description} ${findPopularity(names).job ?? ""}`.trim();
+  return `${names.slice(0, 4).join(", ")}: ${description} ${findPopularity(names).jobs[0] ?? ""}`.trim();
 }
 
 function buildDocument(file: PageFile, page: Page, part: keyof ManIndex): Document {
   const [name] = file.names;
-  const { job } = findPopularity(file.names);
+  const { jobs } = findPopularity(file.names);
   const { description, passages } = page;
   const texts = passages.slice(0, 8).map(({ text }) => text);
   const opening = truncate(texts.join(" "), SUMMARY_LENGTH);
   const rest = part === "main" ? passages.map(({ tag, text }) => `${tag} ${text}`) : [opening];
   return {
     title: formatTitle(file, page),
-    passages: [description, job ?? "", ...rest],
-    summaries: [`${name}: ${job ?? description}`, `${name}: ${description}. ${opening}`],
+    passages: [description, ...jobs, ...rest],
+    summaries: [...(jobs.length > 0 ? jobs : [description]), `${description}. ${opening}`].map(
+      (text) => `${name}: ${text}`,
+    ),
   };
 }

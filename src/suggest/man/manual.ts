@@ -19,6 +19,7 @@ export interface PageFile {
 
 type Entry = Pick<PageFile, "section" | "path">;
 
+const AWKS = ["gawk", "mawk"];
 const SECTIONS = ["man1", "man8"];
 const FILE_NAME = new RegExp(`^(.+)\\.([18][a-z]*)(?:${COMPRESSIONS.map(RegExp.escape).join("|")})?$`);
 
@@ -52,7 +53,8 @@ export class Manual {
 
   /** Undefined if the command has no readable page. */
   findPage(name: string): Page | undefined {
-    const entry = this.#entries(`${name}.`).get(name);
+    const names = name === "awk" ? [name, ...AWKS] : [name];
+    const [entry] = names.flatMap((each) => this.#entries(`${each}.`).get(each) ?? []);
     try {
       return entry && this.read(entry.path);
     } catch (error) {
@@ -90,6 +92,11 @@ export class Manual {
     }
     return entries;
   }
+}
+
+/** The page of awk is named after its implementation. */
+export function commandName(page: string): string {
+  return AWKS.includes(page) ? "awk" : page;
 }
 
 async function systemManPath(man: string, env: Environment): Promise<string[]> {

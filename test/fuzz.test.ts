@@ -80,7 +80,7 @@ test("a damaged command is read and rated", async () => {
     'A=1 sudo -u b sh -c "find . -name \'*.c\' -exec rm -f {} +" | xargs -n1 git reset --hard > "$(c)" 2>&1';
   await fc.assert(
     fc.asyncProperty(damaged(command), async (text) => {
-      expect(RISK_LEVELS).toContain(assessRisk(await readScript(text))?.level ?? "safe");
+      expect(RISK_LEVELS).toContain(assessRisk(await readScript(text), import.meta.dir)?.level ?? "safe");
     }),
     seeded,
   );

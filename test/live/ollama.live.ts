@@ -70,7 +70,7 @@ test("a draft with a wrong flag gets a second round, which the model answers", a
 
 test.each([
   ["a missing model", ["--model", "absent"], {}, "`ollama pull absent`"],
-  ["a model that cannot write", ["--model", ULTRAGIT_EMBED_MODEL], {}, "does not support generate"],
+  ["a model that cannot write", ["--model", ULTRAGIT_EMBED_MODEL], {}, "does not support chat"],
   ["a wrong path", [], { OLLAMA_HOST: `${OLLAMA_HOST}/api` }, "does not answer as Ollama does"],
 ])("%s leaves the matches, and a warning", async (_, flags, env, warning) => {
   const result = await resultOf(machine, ["suggest", ...flags, "count the words in a file"], { env });

@@ -8,7 +8,7 @@ const root = join(import.meta.dir, "..");
 const pageAt = (name) => readFileSync(join(root, name), "utf8");
 
 /** Ids and dates differ from run to run. */
-const masked = (page) => page.replace(/\b[0-9a-f]{7,40}\b/g, "ID").replace(/\b\d{4}-\d\d-\d\d\b/g, "DATE");
+const masked = (page) => page.replace(/\b[0-9a-f]{7,40}\b/g, "ID").replace(/\b\d{4}(-\d\d){1,2}\b/g, "DATE");
 
 test("the commands of the guide, the README and the scripting page run, and print what those pages show", async () => {
   const demo = new Sandbox();

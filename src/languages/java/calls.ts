@@ -8,10 +8,7 @@ import {
   takesArgumentsFromNamesake,
 } from "./annotations.ts";
 import { clues } from "./clues.ts";
-
-/** How many extra arguments a variadic method is indexed for. */
-export const VARIADIC_SPREAD = 8;
-export const IMPLICIT = /^(?:serialVersionUID|readObject|writeObject|readResolve|writeReplace)$/;
+import { classKey, IMPLICIT, methodKey, qualifiedClass, VARIADIC_SPREAD } from "./jvm.ts";
 
 class JavaWalker extends Walker {
   owner: Shape | undefined;
@@ -34,23 +31,6 @@ class JavaWalker extends Walker {
   type(node: SyntaxNode | undefined): Term | undefined {
     return node && node.text !== "var" ? this.visit(node) : undefined;
   }
-}
-
-/** Overloads with different parameter counts are separate members, so one never hides another. */
-export function methodKey(name: string, count: number | "any"): string {
-  return `${count} ${name}`;
-}
-
-export function classKey(qualified: string): string {
-  return `class ${qualified}`;
-}
-
-/** `a.b.Outer.Inner`. By convention the first name with a capital is a class. */
-export function qualifiedClass(path: string): Term {
-  const names = path.split(".");
-  const end = names.findIndex((name) => /^[A-Z]/.test(name)) + 1 || names.length;
-  const outermost = t.first(t.published(classKey(names.slice(0, end).join("."))), t.external(path));
-  return names.slice(end).map(t.typeKey).reduce(t.member, outermost);
 }
 
 function importDeclaration(walker: JavaWalker, node: SyntaxNode): undefined {

@@ -1,5 +1,5 @@
 import { type Callable, type Rules, Scope, type Shape, type SyntaxNode, type Term, t } from "../../dialect.ts";
-import { classKey, IMPLICIT, methodKey, VARIADIC_SPREAD } from "../../java/calls.ts";
+import { classKey, IMPLICIT, methodKey, VARIADIC_SPREAD } from "../../java/jvm.ts";
 import {
   CLASS_BODIES,
   findClassBody,

@@ -8,7 +8,7 @@ import {
   type Term,
   t,
 } from "../../dialect.ts";
-import { qualifiedClass } from "../../java/calls.ts";
+import { qualifiedClass } from "../../java/jvm.ts";
 import { findDeclaredType, findName, operandAfter, plainName } from "../declarations.ts";
 import { findBareName, findMember, type Meaning } from "./names.ts";
 import { builtIn, findWords, listNames, typeNamed } from "./types.ts";

@@ -9,8 +9,9 @@ import {
   t,
   wordOfKey,
 } from "../../dialect.ts";
-import { classKey, dialect as java } from "../../java/calls.ts";
+import { dialect as java } from "../../java/calls.ts";
 import { clues as javaClues, typeTag } from "../../java/clues.ts";
+import { classKey } from "../../java/jvm.ts";
 import { plainName } from "../declarations.ts";
 import { DEFINITION_RULES, findJavaName } from "./definitions.ts";
 import { EXPRESSION_RULES } from "./expressions.ts";

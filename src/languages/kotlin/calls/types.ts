@@ -1,5 +1,5 @@
 import { firstOperand, type Rules, type SourceText, type SyntaxNode, type Term, t } from "../../dialect.ts";
-import { qualifiedClass } from "../../java/calls.ts";
+import { qualifiedClass } from "../../java/jvm.ts";
 import { findDeclaredType, isType } from "../declarations.ts";
 import { type KotlinWalker, RECEIVER } from "./walker.ts";
 

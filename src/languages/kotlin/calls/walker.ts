@@ -9,7 +9,7 @@ import {
   t,
   Walker,
 } from "../../dialect.ts";
-import { classKey, methodKey, qualifiedClass } from "../../java/calls.ts";
+import { classKey, methodKey, qualifiedClass } from "../../java/jvm.ts";
 import { plainName } from "../declarations.ts";
 
 /** How a name is used: called with so many arguments, named as in `::f`, read or assigned. */

@@ -5,30 +5,38 @@ import { embedLanceDb } from "./lancedb.ts";
 
 const root = join(import.meta.dir, "../..");
 
-interface Runtime {
+export interface Runtime {
   readonly target: Bun.Build.CompileTarget;
   /** That target's Bun. */
   readonly executablePath: string;
 }
 
-/** Compiles one standalone executable, for this machine unless given another runtime. Returns the files bundled. */
+/**
+ * Compiles one standalone executable, for this machine unless given another runtime. Returns the files bundled.
+ *
+ * For this machine, the code and the grammars become machine code, which halves the time of a first answer. Bun cannot
+ * do that for another platform, whose executable holds bytecode and has to warm up its JIT in every run.
+ */
 export async function compile(
   outfile: string,
   runtime?: Runtime,
   plugins: readonly Bun.BunPlugin[] = [],
 ): Promise<string[]> {
+  // Bun's published types do not have `aot` yet.
+  const platform = runtime ?? { aot: true };
   const { metafile } = await Bun.build({
     entrypoints: [join(root, "src/main.ts"), join(root, "src/graph/store/worker.ts")],
     format: "esm",
     minify: true,
-    bytecode: true,
+    bytecode: runtime !== undefined,
     splitting: true,
     metafile: true,
-    plugins: [embedLanceDb(runtime?.target), compressGrammars, ...plugins],
+    // A compressed grammar would not become machine code, and would be interpreted.
+    plugins: [embedLanceDb(runtime?.target), ...(runtime ? [compressGrammars] : []), ...plugins],
     define: { "process.env.ULTRAGIT_BUILD_ID": JSON.stringify(hashOfSources()) },
     compile: {
       outfile,
-      ...runtime,
+      ...platform,
       // Otherwise any cloned repository could run code, or set our environment, through these files.
       autoloadBunfig: false,
       autoloadDotenv: false,

@@ -49,7 +49,7 @@ export function embedLanceDb(target?: Bun.Build.CompileTarget): Bun.BunPlugin {
   };
 }
 
-function currentTarget(): string {
+export function currentTarget(): string {
   const usesMusl = process.platform === "linux" && readFileSync("/proc/self/maps", "utf8").includes("/ld-musl-");
   return `${process.platform}-${process.arch}${usesMusl ? "-musl" : ""}`;
 }

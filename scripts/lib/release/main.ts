@@ -4,7 +4,7 @@ import { COMPLETIONS } from "../../../src/cli/completion/script.ts";
 import { VERSION } from "../../../src/support/build.ts";
 import { compile } from "../compile.ts";
 import { ADDON_NOTICES, noticesFor } from "./notices.ts";
-import { executableName, runtimeOf, TARGETS, type Target } from "./targets.ts";
+import { executableName, findForeignRuntime, TARGETS, type Target } from "./targets.ts";
 
 const root = join(import.meta.dir, "../../..");
 const out = join(root, "dist/release");
@@ -34,7 +34,7 @@ await Bun.write(join(out, "SHA256SUMS"), checksums);
 /** Lays the files out as under /usr/local, so that unpacking installs them. Returns the executable's size. */
 async function lay(folder: string, target: Target): Promise<number> {
   const executable = join(folder, "bin", executableName("ultragit", target));
-  const bundled = await compile(executable, { target: `bun-${target.name}`, executablePath: await runtimeOf(target) });
+  const bundled = await compile(executable, await findForeignRuntime(target));
   const { size } = statSync(executable);
   if (target.os === "linux" && size > LARGEST_ON_LINUX) {
     throw new Error(`the executable for ${target.name} has grown to ${megabytes(size)}`);

@@ -1,3 +1,5 @@
+import type { Runtime } from "../compile.ts";
+import { currentTarget } from "../lancedb.ts";
 import { foreignFile, type Platform } from "../packages.ts";
 
 export interface Target extends Platform {
@@ -18,7 +20,9 @@ export function executableName(name: string, { os }: Target): string {
   return os === "win32" ? `${name}.exe` : name;
 }
 
-/** Fetched as any package is, so a registry's mirror or proxy is honoured. */
-export function runtimeOf(target: Target): Promise<string> {
-  return foreignFile(target.runtime, Bun.version, target, `bin/${executableName("bun", target)}`);
+/** Undefined for this machine's own target. Another Bun is fetched as any package is, so a mirror or proxy is honoured. */
+export async function findForeignRuntime(target: Target): Promise<Runtime | undefined> {
+  if (currentTarget() === `${target.os}-${target.cpu}`) return undefined;
+  const executablePath = await foreignFile(target.runtime, Bun.version, target, `bin/${executableName("bun", target)}`);
+  return { target: `bun-${target.name}`, executablePath };
 }

@@ -1,8 +1,9 @@
 /** The tests that reach a changed unit within a few certain calls. */
 
 import { type Caller, certainUses } from "../graph/callers.ts";
-import { type Graph, type GraphNode, type GraphUnit, isPrivateFunction } from "../graph/graph.ts";
+import type { Graph, GraphNode, GraphUnit, Use } from "../graph/graph.ts";
 import { isTest } from "../languages/patterns.ts";
+import { isDefined } from "../support/collections.ts";
 import { memoize } from "../support/lazy.ts";
 
 export interface NearTests {
@@ -11,6 +12,8 @@ export interface NearTests {
   /** Whether some callers were not followed, to keep within `MAX_FOLLOWED_BYTES`. */
   isCut: boolean;
 }
+
+type Follow = (node: GraphNode) => Use[] | undefined;
 
 /** Further away, a test runs through the unit without being about it. */
 const TEST_DEPTH = 4;
@@ -23,23 +26,21 @@ export async function findNearTests(
   units: readonly (GraphUnit | undefined)[],
   enough: number,
 ): Promise<NearTests[]> {
-  const usesOf = memoize((file: string) => memoize((index: number) => certainUses(graph, graph.nodeAt(file, index))));
   const searches = units.map((unit) => {
     const frontier: GraphNode[] = !unit || isTest(unit) ? [] : withEnclosingFunctions(graph, unit);
     return { frontier, seen: new Set(frontier.map(({ id }) => id)), found: { tests: [], isCut: false } as NearTests };
   });
-  const canFollow = await openBudget(graph, units);
+  const follow = await openBudget(graph, units.filter(isDefined), enough === 0);
+  const usesOf = memoize((file: string) => memoize((index: number) => follow(graph.nodeAt(file, index))));
   // All units go one step at a time, so that the nearest callers get the budget.
   for (let depth = 1; depth <= TEST_DEPTH; depth++) {
     for (const { frontier, seen, found } of searches) {
       const isEnough = (): boolean => enough > 0 && found.tests.length > enough;
       for (const target of frontier.splice(0)) {
         if (isEnough()) break;
-        if (enough > 0 && !canFollow(target)) {
-          found.isCut = true;
-          continue;
-        }
-        for (const { from, line, kind } of usesOf(target.file)(target.index)) {
+        const uses = usesOf(target.file)(target.index);
+        found.isCut ||= uses === undefined;
+        for (const { from, line, kind } of uses ?? []) {
           if (seen.has(from.id) || isEnough()) continue;
           seen.add(from.id);
           frontier.push(from);
@@ -52,27 +53,25 @@ export async function findNearTests(
   return searches.map(({ found }) => found);
 }
 
-/** Goes by the files' text, and not by what is parsed already, so that the cache changes no answer. */
-async function openBudget(
-  graph: Graph,
-  units: readonly (GraphUnit | undefined)[],
-): Promise<(node: GraphNode) => boolean> {
+/**
+ * Gives the uses of a node, or undefined if they would cost too much. It goes by the files' text, and not by what is
+ * parsed already, so that the cache changes no answer.
+ */
+async function openBudget(graph: Graph, changed: readonly GraphUnit[], isUnlimited: boolean): Promise<Follow> {
   const text = await graph.searchText();
-  const filesOf = ({ file, index }: GraphNode): readonly string[] => {
-    const unit = graph.fileUnits(file)[index];
-    if (!unit || isPrivateFunction(unit)) return [file];
-    return text.filesNaming(unit.name);
-  };
+  if (isUnlimited || text.codeSize <= MAX_FOLLOWED_BYTES) return (node) => certainUses(graph, node);
   // The changed units' own callers are listed in any case.
-  const paid = new Set(units.flatMap((unit) => (unit ? filesOf(unit) : [])));
+  const listed = new Set(changed.map(({ id }) => id));
+  const paid = new Set(changed.flatMap((unit) => [unit.file, ...certainUses(graph, unit).map(({ from }) => from.file)]));
   let left = MAX_FOLLOWED_BYTES;
   return (node) => {
-    const files = [node.file, ...filesOf(node)].filter((path) => !paid.has(path));
-    const cost = [...new Set(files)].reduce((sum, path) => sum + text.sizeOf(path), 0);
-    if (cost > left) return false;
+    if (listed.has(node.id)) return certainUses(graph, node);
+    const files = new Set([node.file, ...text.filesSpelling(node)]).difference(paid);
+    const cost = text.sizeOf(files);
+    if (cost > left) return undefined;
     left -= cost;
     for (const path of files) paid.add(path);
-    return true;
+    return text.spelledUsesOf(node);
   };
 }
 

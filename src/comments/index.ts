@@ -9,7 +9,6 @@
  * `files.ts`, `read.ts` and `scan.ts` do all the I/O. `links.ts` and `resolve.ts` read through them, and the rest is pure.
  */
 
-import { posix } from "node:path";
 import { TEST_FILE } from "../languages/patterns.ts";
 import { type FileScope, type Scope, wholeFile } from "../source/scope.ts";
 import { compareText, isDefined, uniqueBy } from "../support/collections.ts";
@@ -19,7 +18,7 @@ import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { CONSTRAINT_WORDS, classify } from "./classify.ts";
 import { type Files, mayHaveComments, openFiles } from "./files.ts";
-import { findLinksFrom, findLinksMentioning, findLinksTo, type Link, listKeys } from "./links.ts";
+import { type FileUnits, findLinksFrom, findLinksMentioning, findLinksTo, type Link, listKeys } from "./links.ts";
 import { joinRoughly } from "./mentions.ts";
 import { type CodeComment, type Rated, rankComments, rateBlocks, rateComments, rateLink, touches } from "./select.ts";
 import { splitSentences } from "./sentences.ts";
@@ -36,8 +35,8 @@ export interface CommentSource {
   commentsOn(scope: Scope): Promise<CodeComment[]>;
   /** The first paragraph of the comment that documents a whole file. */
   headerOf(path: string): Promise<string | undefined>;
-  /** Every link with an end in one of these files. */
-  linksTouching(paths: readonly string[]): Promise<Link[]>;
+  /** Every link that one of these files states, and those that name one of them or one of the given units. */
+  linksTouching(places: readonly FileUnits[]): Promise<Link[]>;
 }
 
 /** How many of a directory's files are parsed for their constraints: those whose lines promise the strongest. */
@@ -59,7 +58,7 @@ export function openComments(workspace: Workspace, snapshot: Snapshot): CommentS
         .map(({ text }) => text)
         .join(" ");
     },
-    linksTouching: (paths) => findLinksTouching(files, paths),
+    linksTouching: (places) => findLinksTouching(files, places),
   };
 }
 
@@ -126,9 +125,9 @@ async function findLinksIn(files: Files, paths: readonly string[]): Promise<Link
   return (await Promise.all(commented.map((file) => findLinksFrom(files, file)))).flat();
 }
 
-async function findLinksTouching(files: Files, paths: readonly string[]): Promise<Link[]> {
-  const sources = (await Promise.all(paths.map(files.source))).filter(isDefined);
-  const keys = new Set([...paths.map((path) => posix.basename(path)), ...sources.flatMap(listKeys)]);
+async function findLinksTouching(files: Files, places: readonly FileUnits[]): Promise<Link[]> {
+  const paths = places.map(({ path }) => path);
+  const keys = new Set(places.flatMap(listKeys));
   const candidates = await files.linkCandidates({ words: [...keys], paths });
   const [outgoing, mentioning] = await Promise.all([
     findLinksIn(

@@ -22,6 +22,9 @@ export interface Link {
   readonly comment: { readonly file: string; readonly line: number; readonly text: string };
 }
 
+/** A file, and some of its units. */
+export type FileUnits = Pick<SourceFile, "path" | "units">;
+
 const LINK_LINE = new RegExp(LINK_WORDS, "i");
 
 /** The links that the wanted blocks of a file state. */
@@ -38,7 +41,7 @@ export async function findLinksFrom(
 }
 
 /** The keys under which a link to the file, or to one of its units, is found among the link candidates. */
-export function listKeys({ path, units }: Pick<SourceFile, "path" | "units">): string[] {
+export function listKeys({ path, units }: FileUnits): string[] {
   return [posix.basename(path), ...units.map(({ name }) => bareName(name))];
 }
 

@@ -13,6 +13,8 @@ export type Need =
   | readonly [kind: "clues", ...clues: string[]]
   /** The edges to a unit, only the certain ones, or those from it to the members that it overrides. */
   | readonly [kind: "uses" | "certain" | "overridden", path: string, unit: number]
+  /** The facts that it takes to resolve a file's sites of one name. */
+  | readonly [kind: "sites", path: string, name: string]
   /** The open sites of a name, in a family of languages. */
   | readonly [kind: "open", family: string, name: string];
 

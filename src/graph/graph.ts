@@ -21,6 +21,7 @@ import { DamagedGraph, KIND } from "./store/database.ts";
 import type { GraphStore } from "./store/index.ts";
 import type { ResolvedFile } from "./store/stored-facts.ts";
 import type { Work } from "./store/update.ts";
+import { TextSearch } from "./text-search.ts";
 
 /** A unit, or the code of a file that lies outside every unit. */
 export interface GraphNode {
@@ -38,13 +39,6 @@ export interface Use {
   readonly from: GraphNode;
   readonly line: number;
   readonly kind: keyof typeof KIND;
-}
-
-interface TextSearch {
-  /** The source files whose text has a unit's name. */
-  filesNaming(name: string): readonly string[];
-  /** In bytes. */
-  sizeOf(path: string): number;
 }
 
 interface UnitRow extends Pick<Unit, "name" | "type" | "signature" | "doc" | "nameLine" | "parent"> {
@@ -251,13 +245,8 @@ export class Graph {
     return new Probe(path, language, await this.#resolve(path, isWanted));
   }
 
-  /** Parses nothing. */
   async searchText(): Promise<TextSearch> {
-    const facts = await this.store.facts();
-    return {
-      filesNaming: memoize((name: string) => facts.findSources(listWords(bareName(name)))),
-      sizeOf: (path) => this.store.files.get(path)?.size ?? 0,
-    };
+    return new TextSearch(this, await this.store.facts(), this.demand);
   }
 
   readonly #load = memoize(async (path: string) => (await this.store.facts()).load(path));

@@ -23,7 +23,9 @@ import { findDifference, GraphStore, listStamps } from "./store/index.ts";
 
 /** Deriving a graph takes far longer than copying it, and one command may ask about a snapshot several times. */
 const derived = new WeakMap<Snapshot, Uint8Array>();
-/** The two sides of a diff have most of their files in common. */
+/** The two sides of a diff have most of their files in common, so the second starts from a partial graph of the first. */
+const lastPartial = new WeakMap<Repository, Uint8Array>();
+/** If one side is the work tree, they share the digests of those files instead. */
 const digests = new WeakMap<Repository, Map<string, Digest>>();
 
 /**
@@ -58,7 +60,11 @@ async function openGraph<T>(
     await store.refresh(whole && wanted === version);
     if (wanted !== version) return await run(openInMemory(db.serialize()), version);
     const [graph, result] = await runQuery(store, workspace, use);
-    if (isDerived && (store.hasChanged || !derived.has(version))) derived.set(version, db.serialize());
+    if (isDerived && (store.hasChanged || !derived.has(version))) {
+      const image = db.serialize();
+      derived.set(version, image);
+      if (!isComplete(db)) lastPartial.set(repo, image);
+    }
     for (const asked of graph.skipped.paths) {
       const error = !graph.covers(asked) && version.kind === "worktree" && (await explainOutside(repo, asked));
       if (error) throw error;
@@ -69,7 +75,7 @@ async function openGraph<T>(
     }
     return result;
   };
-  const image = derived.get(version);
+  const image = derived.get(version) ?? (isStored ? undefined : lastPartial.get(repo));
   if (image) return run(openInMemory(image), version);
   const onDisk = async (): Promise<T> => run(await openOnDisk(path), isStored ? version : await openSnapshot(repo));
   const attempts = [

@@ -44,3 +44,6 @@ export const COMMENT_LINES: readonly (readonly [path: RegExp, comment: RegExp])[
   [/\.(sql|lua|hs)$/, /^\s*--/],
   [/\.(jsonc|json5|proto|swift|scala|dart|zig|gradle|scss)$/, /^\s*\/\//],
 ];
+
+/** The constructors that do not have the name of their class. */
+export const CONSTRUCTOR_NAME = /^(?:constructor|__init__|__construct|initialize)$/;

@@ -1,9 +1,10 @@
+import type { Node } from "web-tree-sitter";
 import { collectDeclarations, type Qualified } from "./collect.ts";
 import { findDoc } from "./doc.ts";
 import { fingerprinter } from "./fingerprint.ts";
 import type { Grammar } from "./grammar.ts";
 import { type LineOf, lineIndex } from "./lines.ts";
-import { withTree } from "./parser.ts";
+import { type Parsed, withTree } from "./parser.ts";
 import { formatSignature } from "./signature.ts";
 import { copyTree, type SyntaxNode, type SyntaxTree } from "./tree.ts";
 import type { Outline, Unit } from "./unit.ts";
@@ -33,8 +34,10 @@ export async function parseOutline(grammar: Grammar, text: string): Promise<Outl
   return { ...outline, units };
 }
 
-function readOutline(grammar: Grammar, text: string): Promise<Outline & { readonly isBackdated: boolean }> {
-  return withTree(grammar, text, (root, { text: parsed, faults, backdated }) => {
+type ReadOutline = Outline & { readonly isBackdated: boolean };
+
+function readOutline(grammar: Grammar, text: string): Promise<ReadOutline> {
+  const read = (root: Node, { text: parsed, faults, backdated }: Parsed): ReadOutline => {
     const tree = copyTree(root, parsed, grammar.opaque);
     const lineOf = lineIndex(text);
     const found = collectDeclarations(grammar, tree, text);
@@ -47,7 +50,9 @@ function readOutline(grammar: Grammar, text: string): Promise<Outline & { readon
       errorLines: [...new Set(errorLines)].sort((a, b) => a - b),
       isBackdated: backdated.length > 0,
     };
-  });
+  };
+  // A file is outlined first, and then often read for its comments, signatures or calls.
+  return withTree(grammar, text, read, { keeps: true });
 }
 
 /** The units of the outline, in the same order, without the cost of their fingerprints. */

@@ -16,12 +16,49 @@ export interface Parsed extends Repair {
   readonly backdated: readonly number[];
 }
 
+interface KeptTree {
+  readonly grammar: Grammar;
+  readonly text: string;
+  readonly tree: Tree;
+  readonly parsed: Parsed;
+}
+
+/** A tree takes about thirty times the memory of its text. */
+const MAX_KEPT_CHARACTERS = 768 * 1024;
+const MAX_KEPT_TREES = 64;
+
+/** Oldest first. */
+const kept: KeptTree[] = [];
+
 /**
  * Passes the tree to `use`, with the text of its nodes, which may be repaired but has the same offsets.
  * No node may outlive the call. Throws `parse_timeout` rather than hang.
+ * With `keeps`, the next few calls for the same text take this tree and do not parse again.
  */
-export async function withTree<T>(grammar: Grammar, text: string, use: (root: Node, parsed: Parsed) => T): Promise<T> {
+export async function withTree<T>(
+  grammar: Grammar,
+  text: string,
+  use: (root: Node, parsed: Parsed) => T,
+  { keeps = false } = {},
+): Promise<T> {
   const parser = await loadParser(grammar.wasm);
+  const known = kept.find((each) => each.grammar === grammar && each.text === text);
+  const [tree, parsed] = known ? [known.tree, known.parsed] : parseAndRepair(grammar, parser, text);
+  try {
+    return use(tree.rootNode, parsed);
+  } finally {
+    if (!known && keeps) keep({ grammar, text, tree, parsed });
+    else if (!known) tree.delete();
+  }
+}
+
+function keep(tree: KeptTree): void {
+  kept.push(tree);
+  while (kept.length > MAX_KEPT_TREES || kept.reduce((sum, { text }) => sum + text.length, 0) > MAX_KEPT_CHARACTERS)
+    kept.shift()?.tree.delete();
+}
+
+function parseAndRepair(grammar: Grammar, parser: Parser, text: string): [Tree, Parsed] {
   const code = grammar.extractCode?.(text) ?? text;
   const shown = grammar.hide?.(code) ?? code;
   let given = grammar.disguise?.(shown) ?? shown;
@@ -37,10 +74,11 @@ export async function withTree<T>(grammar: Grammar, text: string, use: (root: No
       }
       other.delete();
     }
-    return use(tree.rootNode, { text: repair.text === given ? shown : repair.text, faults: repair.faults, backdated });
-  } finally {
+  } catch (error) {
     tree.delete();
+    throw error;
   }
+  return [tree, { text: repair.text === given ? shown : repair.text, faults: repair.faults, backdated }];
 }
 
 /** Prefers the tree of a repaired text if it has fewer errors. */

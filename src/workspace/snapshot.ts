@@ -94,11 +94,13 @@ export async function indexSnapshot(repo: Repository): Promise<Snapshot> {
 
 /** Lists the regular files that `ls-tree` or `ls-files --stage` prints. A file's stamp is its blob. */
 function listStoredFiles({ git }: Repository, args: readonly string[]): Pick<Snapshot, "filesUnder" | "stamps"> {
-  const list = async (directory: string): Promise<[path: string, blob: string][]> =>
-    (await git.list([...args, "--", directory], "\0")).flatMap((entry) => {
-      const [, blob, path] = /^100\d+ (?:blob )?([0-9a-f]+)[^\t]*\t(.*)$/s.exec(entry) ?? [];
-      return blob && path ? [[path, blob]] : [];
-    });
+  const list = memoize(
+    async (directory: string): Promise<[path: string, blob: string][]> =>
+      (await git.list([...args, "--", directory], "\0")).flatMap((entry) => {
+        const [, blob, path] = /^100\d+ (?:blob )?([0-9a-f]+)[^\t]*\t(.*)$/s.exec(entry) ?? [];
+        return blob && path ? [[path, blob]] : [];
+      }),
+  );
   return {
     filesUnder: async (directory) => unique((await list(directory)).map(([path]) => path)).sort(compareText),
     stamps: async (isWanted) => new Map((await list(".")).filter(([path]) => isWanted(path))),

@@ -23,10 +23,18 @@ interface OneSided {
 /** The links are those of the old side, so a link that comes with the diff asks nothing of it. */
 export async function findOneSidedLinks(diff: Diff, ports: Readonly<Record<Side, Ports>>): Promise<RaisedFinding[]> {
   const changed = diff.files.filter((file) => diff.changesCodeOf(file) && !diff.excluded.has(file.path));
-  const paths = changed.flatMap((file) => file.before?.path ?? []);
-  if (paths.length === 0) return [];
+  const touched = Map.groupBy(
+    diff.units.flatMap(({ before, after }) =>
+      before?.unit.fingerprint === after?.unit.fingerprint ? [] : (before ?? []),
+    ),
+    (side) => side.diff,
+  );
+  const places = changed.flatMap((file) =>
+    file.before ? { path: file.before.path, units: touched.get(file)?.map(({ unit }) => unit) ?? [] } : [],
+  );
+  if (places.length === 0) return [];
   const findings: RaisedFinding[] = [];
-  for (const link of await ports.before.comments.linksTouching(paths)) {
+  for (const link of await ports.before.comments.linksTouching(places)) {
     const [from, to] = [findHunksAt(diff, link.from), findHunksAt(diff, link.to)];
     if (from.length > 0 && to.length > 0) continue;
     const [end, other, hunks] = from.length > 0 ? [link.from, link.to, from] : [link.to, link.from, to];
@@ -80,7 +88,7 @@ async function stillHolds(diff: Diff, { comment, to }: Link, { comments }: Ports
   const line = { start: comment.line, end: comment.line };
   if (!file || !diff.hunksOf(file).some(({ before }) => isInside(before, line))) return true;
   const target = diff.successorOf(to)?.file;
-  const links = file.after ? await comments.linksTouching([file.path]) : [];
+  const links = file.after ? await comments.linksTouching([{ path: file.path, units: [] }]) : [];
   return links.some((link) => link.comment.file === file.path && link.to.file === target);
 }
 

@@ -22,7 +22,9 @@ export interface History {
 const MAX_BLAMED = 10;
 const MAX_FIXES = 10;
 
-const FILES = defineFact<[commit: string], string[]>("changed files");
+type FilesOfCommit = [commit: string, files: string[]];
+
+const FILES = defineFact<[commits: readonly string[]], FilesOfCommit[]>("changed files");
 
 /** `base` is the version to which the changes are made. Unless the fixes of their lines are known, blame finds them. */
 export async function readHistory(
@@ -46,9 +48,7 @@ export async function readHistory(
       if (share > (together.get(file)?.share ?? 0)) together.set(file, { path, share });
     }
   }
-  const lists = await Promise.all(commits.map((commit) => listFiles(workspace, commit)));
-  for (const [index, commit] of commits.entries()) {
-    const files = lists[index] ?? [];
+  for (const [commit, files] of await listFiles(workspace, commits)) {
     if (files.length <= MAX_RELATED_FILES) for (const file of files) fixes.getOrInsert(file, commit);
   }
   return { together, fixes };
@@ -71,8 +71,12 @@ async function findFixes(workspace: Workspace, base: Snapshot, changes: readonly
     .map(({ id }) => id);
 }
 
-function listFiles({ repo, cache }: Workspace, commit: string): Promise<string[]> {
-  const read = async (): Promise<string[]> =>
-    (await Array.fromAsync(logChangedFiles(repo, commit, [], ["--no-walk"]))).flatMap(({ files }) => files);
-  return unlessUnreadable(cache.remember(FILES(commit), read), []);
+/** In the order of the commits. */
+function listFiles({ repo, cache }: Workspace, commits: readonly string[]): Promise<FilesOfCommit[]> {
+  const [first, ...others] = commits;
+  const read = async (): Promise<FilesOfCommit[]> => {
+    const log = first ? await Array.fromAsync(logChangedFiles(repo, first, [], ["--no-walk", ...others])) : [];
+    return commits.map((id) => [id, log.find(({ commit }) => commit === id)?.files ?? []]);
+  };
+  return unlessUnreadable(cache.remember(FILES(commits), read), []);
 }

@@ -1,10 +1,10 @@
 /** Asks the old side who used the names that a diff takes away. */
 
 import { posix } from "node:path";
-import { escapePattern, type GrepResult, grep } from "../../git/grep.ts";
+import { escapePattern, grep } from "../../git/grep.ts";
 import type { Graph, GraphUnit } from "../../graph/graph.ts";
 import { wordPattern } from "../../languages/signature.ts";
-import { unique } from "../../support/collections.ts";
+import { compareText, unique } from "../../support/collections.ts";
 import { bareName } from "../../syntax/anchors.ts";
 import { typeKey } from "../../syntax/facts/terms.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -25,9 +25,6 @@ export interface FormerUses {
 
 const WORDS_PER_SEARCH = 400;
 
-/** A question to the graph may be run several times. */
-const searches = new WeakMap<Reader, Map<string, Promise<GrepResult>>>();
-
 /** The name by which imports refer to a file. */
 function moduleName(path: string): string {
   const { dir, name } = posix.parse(path);
@@ -42,8 +39,7 @@ async function findMentions({ repo }: Workspace, reader: Reader, words: readonly
       .slice(start, start + WORDS_PER_SEARCH)
       .map(escapePattern)
       .join("|");
-    const search = (): Promise<GrepResult> => grep(repo.git, reader.snapshot, { pattern, flags: ["-w", "-l"] });
-    const found = await searches.getOrInsert(reader, new Map()).getOrInsertComputed(pattern, search);
+    const found = await grep(repo.git, reader.snapshot, { pattern, flags: ["-w", "-l"] });
     files.push(...found.files.keys());
   }
   return unique(files).filter((path) => !FIXTURE.test(path));
@@ -71,19 +67,14 @@ interface Target {
   readonly uses: FormerUses;
 }
 
-export async function findFormerUses(
-  workspace: Workspace,
-  graph: Graph,
-  reader: Reader,
-  losses: readonly LostName[],
-): Promise<FormerUses[]> {
+export async function findFormerUses(graph: Graph, reader: Reader, losses: readonly LostName[]): Promise<FormerUses[]> {
   const targets: Target[] = [];
   for (const loss of losses) {
     const { names, units } = await identify(graph, reader, loss);
     const mayBeInherited = units.some((unit) => graph.mayOverrideForeign(unit));
     targets.push({ loss, names, units, uses: { sites: await findSites(graph, units), imports: [], mayBeInherited } });
   }
-  await addImports(workspace, graph, reader, targets);
+  await addImports(graph, reader, targets);
   return targets.map(({ uses }) => uses);
 }
 
@@ -125,20 +116,17 @@ async function findSites(graph: Graph, units: readonly GraphUnit[]): Promise<For
 }
 
 /** An import is no site, so the files that may hold one are found by their text. */
-async function addImports(
-  workspace: Workspace,
-  graph: Graph,
-  reader: Reader,
-  targets: readonly Target[],
-): Promise<void> {
+async function addImports(graph: Graph, reader: Reader, targets: readonly Target[]): Promise<void> {
   const wordsOf = ({ loss, names }: Target): string[] =>
     names.map((name) => (name === "default" ? moduleName(loss.file) : name));
   const words = unique(targets.flatMap(wordsOf)).filter(Boolean);
   const anyWord = new RegExp(words.map(wordPattern).join("|"));
-  for (const path of await findMentions(workspace, reader, words)) {
+  const text = await graph.searchText();
+  const paths = unique(words.flatMap((word) => text.filesNaming(word))).filter((path) => !FIXTURE.test(path));
+  for (const path of paths.sort(compareText)) {
     const source = await reader.file(path);
     const statements = source?.rules.importPattern && source.text.match(source.rules.importPattern);
-    const file = statements?.some((text) => anyWord.test(text)) ? await reader.parse(path) : undefined;
+    const file = statements?.some((statement) => anyWord.test(statement)) ? await reader.parse(path) : undefined;
     if (!file) continue;
     const probe = await graph.probe(path, file.language.id);
     for (const { module, keys, name, source } of file.imports()) {

@@ -35,7 +35,6 @@ export class UseJudge {
   readonly #all: readonly Change[];
 
   private constructor(
-    private readonly workspace: Workspace,
     private readonly diff: Diff,
     private readonly readers: Readers,
     private readonly changes: Changes,
@@ -51,7 +50,7 @@ export class UseJudge {
     };
     const changes = await findChanges(diff, readers);
     const losses = await keepWanted(workspace, readers.before, changes.losses);
-    return new UseJudge(workspace, diff, readers, { ...changes, losses });
+    return new UseJudge(diff, readers, { ...changes, losses });
   }
 
   /** Whether the graph of the new side has anything to judge. */
@@ -70,7 +69,7 @@ export class UseJudge {
   }
 
   findFormerUses(oldGraph: Graph): Promise<FormerUses[]> {
-    return findFormerUses(this.workspace, oldGraph, this.readers.before, this.lostNames);
+    return findFormerUses(oldGraph, this.readers.before, this.lostNames);
   }
 
   async judge(newGraph: Graph, former: readonly FormerUses[]): Promise<Verdicts> {

@@ -18,27 +18,29 @@ const MIN_BYTES_TO_COMPLETE = 1024 * 1024;
 export async function fill(context: Update, facts: StoredFacts, needs: readonly Need[]): Promise<boolean> {
   const { db, files } = context;
   if (needs.some(([kind]) => kind === "whole")) return complete(context).then(() => true);
-  const sizeOf = (paths: Iterable<string>): number =>
-    Iterator.from(paths).reduce((sum, path) => sum + (files.get(path)?.size ?? 0), 0);
-  const code = sizeOf(facts.clues().flatMap(({ path, language }) => (language ? path : [])));
-  const limit = Math.max(code * MAX_TRACED_SHARE, MIN_BYTES_TO_COMPLETE);
+  const limit = Math.max(facts.codeSize() * MAX_TRACED_SHARE, MIN_BYTES_TO_COMPLETE);
 
   const traces = Trace.plan(db, facts, needs);
   let wanted = needs.flatMap((need) =>
-    need[0] === "file" ? need[1] : need[0] === "clues" ? findByClues(facts.clues(), need.slice(1)) : [],
+    need[0] === "file" || need[0] === "sites"
+      ? need[1]
+      : need[0] === "clues"
+        ? findByClues(facts.clues(), need.slice(1))
+        : [],
   );
   for (;;) {
-    if (sizeOf(traces.flatMap((trace) => [...trace.files])) > limit) return complete(context).then(() => true);
+    if (facts.sizeOf(traces.flatMap((trace) => [...trace.files])) > limit) return complete(context).then(() => true);
     const pending = traces.flatMap((trace) => [...trace.pending]);
     if (!(await parse(context, [...wanted, ...pending]))) {
       forgetEdges(db);
       return false;
     }
-    if (pending.length === 0) break;
     await timed(`trace ${pending.length} files`, () => {
       for (const trace of traces) trace.advance();
+      for (const need of needs) if (need[0] === "sites") facts.resolveName(need[1], need[2]);
     });
     wanted = facts.takeMissing();
+    if (wanted.length === 0 && traces.every((trace) => trace.pending.size === 0)) break;
   }
   for (const trace of traces) for (const [path, found] of trace.found) storeEdges(db, files, path, found);
   markMet(db, needs);

@@ -1,5 +1,6 @@
 import type { Database } from "bun:sqlite";
 import { lazy, memoize } from "../../support/lazy.ts";
+import { listWords } from "../../syntax/facts/clues.ts";
 import type { Dialect, FactSource, Facts, Location, Surface } from "../../syntax/facts/index.ts";
 import { dialectOf } from "../dialects.ts";
 import { type Locations, Project } from "../resolve/project.ts";
@@ -34,6 +35,7 @@ export class StoredFacts implements FactSource {
   readonly #locations: Locations = new Map();
   readonly #cached = new Map<string, Surface | undefined>();
   readonly #publishers = new Map<string, string[]>();
+  readonly #named = new Map<string, readonly Resolution[]>();
   #cachedBytes = 0;
 
   constructor(
@@ -100,6 +102,14 @@ export class StoredFacts implements FactSource {
     return project;
   }
 
+  /** In bytes. */
+  sizeOf(paths: Iterable<string>): number {
+    return Iterator.from(paths).reduce((sum, path) => sum + (this.files.get(path)?.size ?? 0), 0);
+  }
+
+  /** Of all source files, in bytes. */
+  readonly codeSize = lazy((): number => this.sizeOf(this.#sources().map(({ path }) => path)));
+
   /** The source files with all of these clues, sorted. */
   findSources(clues: readonly string[]): string[] {
     return findByClues(this.#sources(), clues).sort();
@@ -114,6 +124,16 @@ export class StoredFacts implements FactSource {
       project,
       listImports: () => (facts.imports ?? []).map((specifier) => project.locate(dialect, specifier, path)),
     };
+  }
+
+  /** Resolves the sites of a file that end in a word. Undefined if that rests on a file which is not parsed yet. */
+  resolveName(path: string, word: string): readonly Resolution[] | undefined {
+    const key = `${word} ${path}`;
+    if (this.#named.has(key)) return this.#named.get(key);
+    const { misses } = this;
+    const isWanted: SiteFilter = ({ text }) => text.includes(word) && listWords(text).at(-1) === word;
+    const { resolutions } = this.resolve(this.load(path), isWanted);
+    return this.misses > misses ? undefined : this.#named.getOrInsert(key, resolutions);
   }
 
   #areParsed(paths: readonly string[]): boolean {

@@ -1,7 +1,10 @@
-import { logChangedFiles } from "../../git/path-log.ts";
+import { readCommits } from "../../git/commits.ts";
+import { logFileChanges } from "../../git/path-log.ts";
+import { uniqueBy } from "../../support/collections.ts";
 import { mapConcurrently } from "../../support/streams.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { classifyMessage } from "../commits/kind.ts";
 import { findRenamesIn } from "./rename-log.ts";
 
 /** A commit that changed a file, and the path that the file had after it. */
@@ -26,23 +29,32 @@ export async function listPathCommits(
   return new Map(paths.map((path, index) => [path, lists[index] ?? []]));
 }
 
-/** Git walks the history once for all the paths. */
+/** Git walks the history once for all the paths, and only as far as the commits that added them. */
 async function walk(workspace: Workspace, tip: string, paths: readonly string[]): Promise<PathCommit[][]> {
   const found = new Map(paths.map((path): [string, PathCommit[]] => [path, []]));
   const additions = new Map<string, string>();
-  for await (const { commit, files, added } of logChangedFiles(workspace.repo, tip, paths, [])) {
-    for (const path of files) found.get(path)?.push({ commit, path });
-    for (const path of added) if (found.has(path) && !additions.has(path)) additions.set(path, commit);
+  let last = { commit: "", time: Number.POSITIVE_INFINITY };
+  let isInOrder = true;
+  for await (const { commit, time, path, isAdded } of logFileChanges(workspace.repo, tip, paths)) {
+    // Git goes by the dates. Where those are equal, it may come to the addition before a later commit of another branch.
+    if (commit !== last.commit) [isInOrder, last] = [time < last.time, { commit, time }];
+    found.get(path)?.push({ commit, path });
+    if (isAdded && found.has(path)) additions.getOrInsert(path, commit);
+    if (additions.size === found.size && isInOrder) break;
   }
   const byCommit = Map.groupBy(additions.keys(), (path) => additions.get(path) ?? "");
+  const commits = await readCommits(workspace.repo, [...byCommit.keys()]);
   await Array.fromAsync(
     mapConcurrently([...byCommit], COMMITS_AT_ONCE, async ([commit, added]) => {
       const { parent, renames } = await findRenamesIn(workspace, commit);
-      const moved = renames.filter(({ to }) => added.includes(to));
-      const sources = moved.map(({ from }) => from);
-      const earlier = parent ? await listPathCommits(workspace, parent, sources) : undefined;
-      for (const { from, to } of moved) found.set(to, [...(found.get(to) ?? []), ...(earlier?.get(from) ?? [])]);
+      const message = commits.get(commit);
+      // A revert may bring back a file that was deleted.
+      const restored = message && classifyMessage(message) === "revert" ? added : [];
+      const sources = new Map(restored.map((path) => [path, path]));
+      for (const { from, to } of renames) if (added.includes(to)) sources.set(to, from);
+      const earlier = parent ? await listPathCommits(workspace, parent, [...sources.values()]) : undefined;
+      for (const [to, from] of sources) found.set(to, [...(found.get(to) ?? []), ...(earlier?.get(from) ?? [])]);
     }),
   );
-  return paths.map((path) => found.get(path) ?? []);
+  return paths.map((path) => uniqueBy(found.get(path) ?? [], ({ commit }) => commit));
 }

@@ -1,0 +1,62 @@
+/** Questions that go by the words of the files. Their cost is known beforehand, which that of a trace is not. */
+
+import { CONSTRUCTOR_NAME } from "../languages/patterns.ts";
+import { uniqueBy } from "../support/collections.ts";
+import { memoize } from "../support/lazy.ts";
+import { bareName } from "../syntax/anchors.ts";
+import { listWords } from "../syntax/facts/clues.ts";
+import type { Demand } from "./demand.ts";
+import { type Graph, type GraphNode, type GraphUnit, isPrivateFunction, type Use } from "./graph.ts";
+import type { StoredFacts } from "./store/stored-facts.ts";
+
+export class TextSearch {
+  constructor(
+    private readonly graph: Graph,
+    private readonly facts: StoredFacts,
+    private readonly demand: Demand,
+  ) {}
+
+  /** The source files whose text has a unit's name. This parses nothing. */
+  readonly filesNaming = memoize((name: string): readonly string[] =>
+    this.facts.findSources(listWords(bareName(name))),
+  );
+
+  /** The files in which `spelledUsesOf` looks. */
+  filesSpelling({ file, index }: GraphNode): readonly string[] {
+    const unit = this.graph.fileUnits(file)[index];
+    return !unit || isPrivateFunction(unit) ? [file] : this.filesNaming(this.#spell(unit));
+  }
+
+  /** The certain uses that write the unit's name, one for each line. A use under an alias is not among them. */
+  spelledUsesOf(node: GraphNode): Use[] {
+    const unit = this.graph.fileUnits(node.file)[node.index];
+    const word = unit && listWords(this.#spell(unit)).at(-1);
+    if (!word) return [];
+    const uses = this.filesSpelling(node).flatMap((file) => {
+      const resolutions = this.demand.require("sites", file, word) ? this.facts.resolveName(file, word) : [];
+      return (resolutions ?? []).flatMap(({ site: { kind, line, unit: index }, targets }) =>
+        kind !== "override" &&
+        targets.some(({ path, unit, certain }) => certain && path === node.file && unit === node.index)
+          ? { from: this.graph.nodeAt(file, index), line, kind }
+          : [],
+      );
+    });
+    return uniqueBy(uses, ({ from, line }) => `${line} ${from.id}`);
+  }
+
+  /** In bytes. */
+  sizeOf(paths: Iterable<string>): number {
+    return this.facts.sizeOf(paths);
+  }
+
+  /** Of all source files, in bytes. */
+  get codeSize(): number {
+    return this.facts.codeSize();
+  }
+
+  /** A constructor is called by the name of its class. */
+  #spell({ name, file, parent }: GraphUnit): string {
+    const isConstructor = parent !== null && CONSTRUCTOR_NAME.test(bareName(name));
+    return bareName(isConstructor ? this.graph.unitAt(file, parent).name : name);
+  }
+}

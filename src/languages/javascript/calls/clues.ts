@@ -10,11 +10,9 @@ export const MODULE_TEXT = /\b(?:require\(|exports\b)|^(?:import\s+[\w{*"']|expo
 const GAP = String.raw`(?:\s|/\*[\s\S]*?\*/|//.*\n)*`;
 const LOAD = String.raw`\b(?:import|require)${GAP}\(${GAP}`;
 const SPECIFIER = String.raw`["'\x60]([^"'\x60\n]*)`;
-/** All but `import { a } from` and `export { a } from`, unless those name the default. */
-const WHOLE_IMPORT = new RegExp(
-  String.raw`(?:${LOAD}|(?:[^\s}]|\b(?:default|import\s+(?!type\s*\{)[\w$])[^;"'}]*\})\s*\bfrom${GAP})${SPECIFIER}`,
-  "g",
-);
+const LOADED = new RegExp(`${LOAD}${SPECIFIER}`, "g");
+const FROM = new RegExp(String.raw`\bfrom${GAP}${SPECIFIER}`, "g");
+const NAMES_DEFAULT = /\b(?:default|import\s+(?!type\s*\{)[\w$])/;
 /** A path that is put together counts only if it starts as that of a file does. */
 const PATTERN_LOAD = new RegExp(
   String.raw`(?:\bimport\.meta\.glob(?:Eager)?|\brequire\.context)\s*[(<]|${LOAD}(?:\x60[.@~#$/][^\x60]*\$\{|(["'\x60])(?:(?!\1).)*\1${GAP}\+)`,
@@ -33,8 +31,10 @@ export const clues: ClueRules = {
     if (key.startsWith("global ")) return [MAY_BE_SCRIPT, wordOfKey(key)];
     return /^(?:default|component) /.test(key) ? [key] : undefined;
   },
-  listWholeImports: (text, path) =>
-    [...text.matchAll(WHOLE_IMPORT).map(([, specifier]) => specifier), findOriginal(path)].filter(isDefined),
+  listWholeImports(text, path) {
+    const whole = [...text.matchAll(LOADED), ...text.matchAll(FROM).filter(({ index }) => takesWhole(text, index))];
+    return [...whole.map(([, specifier]) => specifier), findOriginal(path)].filter(isDefined);
+  },
   mayLeadTo(specifier, path) {
     // A relative path ends in the name of the file, or of a folder above it.
     const name = /^\.\.?\/(?:.*\/)?([^./?]+)[^/]*$/.exec(specifier)?.[1];
@@ -42,3 +42,13 @@ export const clues: ClueRules = {
   },
   unnamed: ["default", "type default"],
 };
+
+/** At a `from`: true for all but `import { a } from` and `export { a } from`, unless those name the default. */
+function takesWhole(text: string, from: number): boolean {
+  let end = from - 1;
+  while (/\s/.test(text.charAt(end))) end--;
+  if (text[end] !== "}") return true;
+  let start = end;
+  while (start > 0 && !`;"'}`.includes(text.charAt(start - 1))) start--;
+  return NAMES_DEFAULT.test(text.slice(start, end));
+}

@@ -1,7 +1,7 @@
 import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { compressGrammars } from "./grammars.ts";
-import { embedLanceDb } from "./lancedb.ts";
+import { currentTarget, embedLanceDb } from "./lancedb.ts";
 
 const root = join(import.meta.dir, "../..");
 
@@ -12,31 +12,34 @@ export interface Runtime {
 }
 
 /**
- * Compiles one standalone executable, for this machine unless given another runtime. Returns the files bundled.
- *
- * For this machine, the code and the grammars become machine code, which halves the time of a first answer. Bun cannot
- * do that for another platform, whose executable holds bytecode and has to warm up its JIT in every run.
+ * Here the code and the grammars are compiled to machine code, which halves the time of a first answer. Bun does that
+ * only for the machine that builds, and calls it experimental, so it is used only where the whole test suite runs.
+ * Any other executable holds bytecode, and has to warm up its JIT in every run.
  */
+const AHEAD_OF_TIME = "linux-x64";
+
+/** Compiles one standalone executable, for this machine unless given another runtime. Returns the files bundled. */
 export async function compile(
   outfile: string,
   runtime?: Runtime,
   plugins: readonly Bun.BunPlugin[] = [],
 ): Promise<string[]> {
-  // Bun's published types do not have `aot` yet.
-  const platform = runtime ?? { aot: true };
+  const aot = !runtime && currentTarget() === AHEAD_OF_TIME;
   const { metafile } = await Bun.build({
     entrypoints: [join(root, "src/main.ts"), join(root, "src/graph/store/worker.ts")],
     format: "esm",
     minify: true,
-    bytecode: runtime !== undefined,
+    bytecode: !aot,
     splitting: true,
     metafile: true,
     // A compressed grammar would not become machine code, and would be interpreted.
-    plugins: [embedLanceDb(runtime?.target), ...(runtime ? [compressGrammars] : []), ...plugins],
+    plugins: [embedLanceDb(runtime?.target), ...(aot ? [] : [compressGrammars]), ...plugins],
     define: { "process.env.ULTRAGIT_BUILD_ID": JSON.stringify(hashOfSources()) },
     compile: {
       outfile,
-      ...platform,
+      ...runtime,
+      // Bun's published types lack this option.
+      ...{ aot },
       // Otherwise any cloned repository could run code, or set our environment, through these files.
       autoloadBunfig: false,
       autoloadDotenv: false,

@@ -62,7 +62,9 @@ async function openBudget(graph: Graph, changed: readonly GraphUnit[], isUnlimit
   if (isUnlimited || text.codeSize <= MAX_FOLLOWED_BYTES) return (node) => certainUses(graph, node);
   // The changed units' own callers are listed in any case.
   const listed = new Set(changed.map(({ id }) => id));
-  const paid = new Set(changed.flatMap((unit) => [unit.file, ...certainUses(graph, unit).map(({ from }) => from.file)]));
+  const paid = new Set(
+    changed.flatMap((unit) => [unit.file, ...certainUses(graph, unit).map(({ from }) => from.file)]),
+  );
   let left = MAX_FOLLOWED_BYTES;
   return (node) => {
     if (listed.has(node.id)) return certainUses(graph, node);

@@ -46,6 +46,49 @@ test("the same change on two branches is no revert", () => {
   expect(priorOf(repo)).toEqual([]);
 });
 
+describe("a file's history", () => {
+  test("goes on through a revert of its deletion, and ends at any other addition", () => {
+    const repo = Sandbox.repo(source("x"));
+    repo.commit("fix: handle null", source("x ?? 0"));
+    repo.git("rm", "-q", "a.ts");
+    repo.commit("Drop it");
+    repo.git("revert", "--no-edit", "HEAD");
+    repo.write(source("stream(x)"));
+    expect(priorOf(repo)).toContain("fix: fix: handle null");
+
+    repo.git("rm", "-qf", "a.ts");
+    repo.commit("Drop it for good");
+    repo.commit("Start again", source("x ?? 0"));
+    repo.write(source("stream(x)"));
+    expect(priorOf(repo)).toEqual([]);
+  });
+
+  test("goes through a rename there and back", () => {
+    const repo = Sandbox.repo(source("x"));
+    repo.commit("fix: handle null", source("x ?? 0"));
+    repo.git("mv", "a.ts", "b.ts");
+    repo.commit("Move");
+    repo.git("mv", "b.ts", "a.ts");
+    repo.commit("Move back");
+    repo.write(source("stream(x)"));
+    expect(priorOf(repo)).toEqual(["fix: fix: handle null"]);
+  });
+
+  test("has the commits of a long branch when all dates are equal", () => {
+    const repo = Sandbox.repo();
+    repo.env.GIT_COMMITTER_DATE = "2024-01-01T00:00:00Z";
+    repo.commit("Start", source("x"));
+    repo.git("switch", "-qc", "long");
+    repo.commit("fix: handle null", source("x ?? 0"));
+    for (const step of [1, 2, 3, 4]) repo.commit("Elsewhere", { "b.txt": `${step}` });
+    repo.git("switch", "-q", "main");
+    repo.commit("Count from one", source("x", 1));
+    repo.git("merge", "-q", "--no-edit", "long");
+    repo.write(source("stream(x)", 1));
+    expect(priorOf(repo)).toEqual(["fix: fix: handle null"]);
+  });
+});
+
 describe("taking a fix or a revert back", () => {
   const GUARD = "  if (socket.closed) return undefined;\n";
   const POOL = `export function acquire(pool, limit) {

@@ -11,3 +11,13 @@ test("a parse is given up for the processor time that it uses, and not for the t
   using _usage = spyOn(process, "cpuUsage").mockReturnValue({ user: 60_000_000, system: 0 });
   await expect(parse()).rejects.toMatchObject({ code: "parse_timeout" });
 });
+
+test("a tree that is kept serves the same text, until newer ones take its place", async () => {
+  const parse = (text, options) => withTree(python, text, (root) => root.tree, options);
+  const kept = await parse("a = 1\n", { keeps: true });
+  expect(await parse("a = 1\n")).toBe(kept);
+  expect(await parse("a = 2\n")).not.toBe(kept);
+  for (let count = 0; count < 100; count++) await parse(`b = ${count}\n`, { keeps: true });
+  expect(await parse("a = 1\n")).not.toBe(kept);
+  expect(await withTree(python, "a = 1\n", (root) => root.text)).toBe("a = 1\n");
+});

@@ -1,0 +1,54 @@
+import { describe, expect, test } from "bun:test";
+import { Sandbox } from "../support/sandbox.ts";
+import { check, edit } from "./support.ts";
+
+const FILLER = `// ${"x".repeat(100)}\n`.repeat(5500);
+const FILES = {
+  "src/parse.ts": "export function parse(text) {\n  return text.trim();\n}\n",
+  "src/pool.ts": `import { parse as read } from "./parse.ts";
+
+export class Pool {
+  constructor(text) {
+    this.size = read(text);
+  }
+}
+
+export function total(text) {
+  return read(text).length;
+}
+`,
+  "src/make.ts": 'import { Pool } from "./pool.ts";\n\nexport const make = () => new Pool("1");\n',
+  "src/other.ts": "export function total() {}\n",
+  "test/make.test.ts": 'import { make } from "../src/make.ts";\n\ntest("makes", () => make());\n',
+  "test/total.test.ts": 'import { total } from "../src/pool.ts";\n\ntest("adds", () => total(""));\n',
+  "test/alias.test.ts": 'import { total as sum } from "../src/pool.ts";\n\ntest("sums", () => sum(""));\n',
+  "test/other.test.ts": 'import { total } from "../src/other.ts";\n\ntest("is a namesake", () => total());\n',
+};
+
+function editedRepo(more = {}) {
+  const repo = Sandbox.repo({ ...FILES, ...more });
+  edit(repo, "src/parse.ts", "trim", "trimEnd");
+  return repo;
+}
+
+const testsOf = (repo, ...args) => check(repo, ...args).units[0].tests.map(({ anchor, depth }) => `${depth} ${anchor}`);
+
+test("a small repository is searched through aliases too", () => {
+  expect(testsOf(editedRepo())).toEqual(["2 sums", "2 adds", "3 makes"]);
+});
+
+describe("in a large repository", () => {
+  test("the search follows the uses that write a name, whatever the cache holds", () => {
+    const repo = editedRepo({ "src/large.ts": FILLER });
+    expect(testsOf(repo)).toEqual(["2 adds", "3 makes"]);
+    repo.json("index", "build", "graph");
+    expect(testsOf(repo)).toEqual(["2 adds", "3 makes"]);
+    expect(testsOf(repo, "--max-results", "0")).toEqual(["2 sums", "2 adds", "3 makes"]);
+  });
+
+  test("a caller whose name is in too much code is not followed, and the answer says so", () => {
+    const repo = editedRepo({ "src/large.ts": `// total\n${FILLER}` });
+    expect(testsOf(repo)).toEqual(["3 makes"]);
+    expect(check(repo).warnings).toEqual([expect.stringContaining("--max-results 0")]);
+  });
+});

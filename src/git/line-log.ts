@@ -1,7 +1,6 @@
 /** Which lines each commit changed, for many files at once. */
 
-import { readCommits } from "./commits.ts";
-import { PLAIN_DIFF } from "./git.ts";
+import { type GitOptions, PLAIN_DIFF } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
 /** From line `start` of the newer version on, `added` lines stand where `removed` lines stood. */
@@ -27,10 +26,20 @@ export interface CommitEdits {
   readonly files: readonly ReadonlyMap<string, FileEdits>[];
 }
 
-const PATCH = [...PLAIN_DIFF, "--patch", "--text", "--no-renames", "--irreversible-delete"];
-const LOG = ["log", "--topo-order", "--parents", "--format=%x01%H %P", "--no-notes", "--diff-merges=off", "-U0"];
+/** A file's name before the commit that renamed it, and the edits that came with the rename. */
+export interface RenameEdits {
+  readonly from: string;
+  readonly edits: readonly LineEdit[];
+}
+
+/** A commit of the simplified history, whose lines have not been compared yet. */
+export type PathCommit = Omit<CommitEdits, "files">;
+
+const PATCH = [...PLAIN_DIFF, "--patch", "--text", "--no-renames", "--irreversible-delete", "--full-index"];
 const DIFF_TREE = ["diff-tree", "--stdin", "-r", "--always", "--format=%x01"];
 const WITH_WILDCARDS = { GIT_LITERAL_PATHSPECS: "0" };
+/** Otherwise glibc returns each comparison's memory to the system, and the next one has to fault it in again. */
+const KEEP_HEAP = { MALLOC_TOP_PAD_: String(16 * 1024 * 1024) };
 
 /** Git quotes any other path in a patch. */
 export function isPlainPath(path: string): boolean {
@@ -44,38 +53,91 @@ export interface PathFilter {
 }
 
 /** The commits that changed the files, with children first. Like any `git log`, it skips branches that left no trace. */
-export async function logLineEdits(repo: Repository, tip: string, filter: PathFilter): Promise<CommitEdits[]> {
-  // Git is three times quicker with wildcards that exclude than with wildcards that include.
-  const pathspecs = [
-    ...filter.paths.map((path) => `:(literal)${path}`),
-    ...filter.skipped.map((extension) => `:(exclude)*${extension}`),
-  ];
-  const commits: Omit<CommitEdits, "hidesParent">[] = [];
-  for await (const record of repo.git.stream([...LOG, ...PATCH, tip, "--", ...pathspecs], "\n\x01", {
-    env: WITH_WILDCARDS,
-  })) {
-    const [header = "", ...patches] = record.split("\ndiff --git a/");
-    const [commit = "", ...parents] = header.match(/[0-9a-f]+/g) ?? [];
-    commits.push({ commit, parents, files: [new Map(patches.map(parsePatch))] });
-  }
-  const merges = commits.filter(({ parents }) => parents.length > 1);
-  const [compared, stored] = await Promise.all([
-    compareMerges(repo, merges, pathspecs),
-    readCommits(
-      repo,
-      commits.map(({ commit }) => commit),
-    ),
-  ]);
-  return commits.map(({ commit, parents, files }) => ({
+export async function listPathCommits({ git }: Repository, tip: string, filter: PathFilter): Promise<PathCommit[]> {
+  const list = async (args: readonly string[], options: GitOptions): Promise<string[][]> =>
+    (await git.list(["rev-list", "--parents", ...args], "\n", options)).map((line) => line.split(" "));
+  const commits = await list(["--topo-order", tip, "--", ...pathspecsOf(filter)], { env: WITH_WILDCARDS });
+  if (commits.length === 0) return [];
+  const merges = await list(["--no-walk", "--merges", "--stdin"], { stdin: toInput(commits.map(([id = ""]) => id)) });
+  const parentCounts = new Map(merges.map(([commit, ...parents]) => [commit, parents.length]));
+  return commits.map(([commit = "", ...parents]) => ({
     commit,
     parents,
-    hidesParent: (stored.get(commit)?.parents.length ?? 0) > Math.max(parents.length, 1),
-    files: compared.get(commit) ?? files,
+    hidesParent: (parentCounts.get(commit) ?? 0) > parents.length,
   }));
 }
 
-export async function diffBlobs({ git }: Repository, older: string, newer: string): Promise<LineEdit[]> {
-  return older === newer ? [] : parseEdits(await git.text(["diff", ...PATCH, "-U0", older, newer]));
+/** Compares each commit with its `parents`. Any part of a history can be read by itself. */
+export async function readLineEdits(
+  repo: Repository,
+  commits: readonly PathCommit[],
+  filter: PathFilter,
+): Promise<CommitEdits[]> {
+  const { merges = [], others = [] } = Object.groupBy(commits, ({ parents }) =>
+    parents.length > 1 ? "merges" : "others",
+  );
+  const pathspecs = pathspecsOf(filter);
+  const [ofMerges, ofOthers] = await Promise.all([
+    compareMerges(repo, merges, pathspecs),
+    compareWithParent(repo, others, pathspecs),
+  ]);
+  return commits.map((each) => ({ ...each, files: ofMerges.get(each.commit) ?? ofOthers.get(each.commit) ?? [] }));
+}
+
+/** For each commit, the files that it renamed, by their new paths. A merge renames none. `detection` are git's options. */
+export async function readRenameEdits(
+  repo: Repository,
+  commits: readonly string[],
+  detection: readonly string[],
+): Promise<Map<string, Map<string, RenameEdits>>> {
+  // The raw lines come first, and name the files without quoting. The patches follow in the same order.
+  const options = [...PATCH, "-U0", ...detection, "--diff-filter=R", "--raw", "-z", "--format=%n%x01%H"];
+  const renames = await diffEach(repo, commits, options, [], (record): [string, Map<string, RenameEdits>] => {
+    const end = record.indexOf("\0\0");
+    const pairs = record.slice(0, end + 1).matchAll(/ R\d+\0([^\0]+)\0([^\0]+)\0/g);
+    const edits = record.slice(end).split("\ndiff --git ").map(parseEdits);
+    return [
+      record.slice(0, record.indexOf("\0")),
+      new Map(pairs.map(([, from = "", to = ""], index) => [to, { from, edits: edits[index] ?? [] }])),
+    ];
+  });
+  return new Map(renames);
+}
+
+function pathspecsOf({ paths, skipped }: PathFilter): string[] {
+  // Git is three times quicker with wildcards that exclude than with wildcards that include.
+  return [...paths.map((path) => `:(literal)${path}`), ...skipped.map((extension) => `:(exclude)*${extension}`)];
+}
+
+function toInput(lines: readonly string[]): string {
+  return `${lines.join("\n")}\n`;
+}
+
+/** Parses the diff of each line, which names a commit and perhaps the parents to compare it with. */
+async function diffEach<T>(
+  { git }: Repository,
+  lines: readonly string[],
+  options: readonly string[],
+  pathspecs: readonly string[],
+  parse: (record: string) => T,
+): Promise<T[]> {
+  if (lines.length === 0) return [];
+  const input = { stdin: toInput(lines), env: { ...WITH_WILDCARDS, ...KEEP_HEAP } };
+  return Array.fromAsync(git.stream([...DIFF_TREE, ...options, "--", ...pathspecs], "\n\x01", input), parse);
+}
+
+async function compareWithParent(
+  repo: Repository,
+  commits: readonly PathCommit[],
+  pathspecs: readonly string[],
+): Promise<Map<string, Map<string, FileEdits>[]>> {
+  // A commit that is given no parent is compared with its first real one, which has none of the files.
+  const options = [...PATCH, "-U0", "--root", "--diff-merges=first-parent"];
+  const lines = commits.map(({ commit, parents }) => [commit, ...parents].join(" "));
+  const files = await diffEach(repo, lines, options, pathspecs, (record) => [
+    new Map(record.split("\ndiff --git a/").slice(1).map(parsePatch)),
+  ]);
+  return new Map(commits.map(({ commit }, index) => [commit, files[index] ?? []]));
 }
 
 function parsePatch(patch: string): [string, FileEdits] {
@@ -97,15 +159,12 @@ function parseEdits(patch: string): LineEdit[] {
 
 /** A patch against each parent would be huge, so lines are compared only in the files that differ from all parents. */
 async function compareMerges(
-  { git }: Repository,
-  merges: readonly Pick<CommitEdits, "commit" | "parents">[],
+  repo: Repository,
+  merges: readonly PathCommit[],
   pathspecs: readonly string[],
 ): Promise<Map<string, Map<string, FileEdits>[]>> {
-  if (merges.length === 0) return new Map();
-  const diff = async (lines: readonly string[], options: readonly string[]): Promise<string[]> => {
-    const input = { stdin: `${lines.join("\n")}\n`, env: WITH_WILDCARDS };
-    return Array.fromAsync(git.stream([...DIFF_TREE, ...options, "--", ...pathspecs], "\n\x01", input));
-  };
+  const diff = (lines: readonly string[], options: readonly string[]): Promise<string[]> =>
+    diffEach(repo, lines, options, pathspecs, (record) => record);
   const [statuses, patches] = await Promise.all([
     diff(
       merges.flatMap(({ commit, parents }) => parents.map((parent) => `${commit} ${parent}`)),

@@ -84,9 +84,3 @@ export async function findLossesOfText(
     return files.map(([, blob = "", path = ""]) => ({ commit, parent, path, blob }));
   });
 }
-
-/** Those of the commits that delete a file, as every commit that renames one does. Merges are left out. */
-export async function listDeletingCommits({ git }: Repository, commits: readonly string[]): Promise<Set<string>> {
-  const args = ["diff-tree", "--stdin", "-r", "--no-patch", "--no-renames", "--diff-filter=D", "--format=%H"];
-  return new Set(commits.length > 0 ? await git.list(args, "\n", { stdin: `${commits.join("\n")}\n` }) : []);
-}

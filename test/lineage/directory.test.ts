@@ -63,6 +63,32 @@ test("one pass over a history with renames and merges gives what git blame gives
   );
 });
 
+test("a history that is read in several stretches gives what git blame gives, also past renames of odd names", async () => {
+  const names = [..."abcdef"];
+  const texts = new Map(names.map((name) => [name, Array.from({ length: 150 }, (_, line) => `${name} ${line}\n`)]));
+  const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
+  const pathOf = (name, step) => (step < 300 ? `old/${name}"é.ts` : step < 400 ? `src/${name}.js` : `src/${name}.ts`);
+  const commits = Array.from({ length: 900 }, (_, step) => {
+    const isMove = [0, 300, 400].includes(step);
+    const files = (isMove ? names : [names[step % names.length]]).map((name) => {
+      texts.get(name).splice((step * 37) % 150, step % 2, `${name} at ${step}\n`);
+      return `M 100644 inline ${pathOf(name, step)}\n${data(texts.get(name).join(""))}`;
+    });
+    const header = `commit refs/heads/long\ncommitter T <t@example.com> ${1e9 + step} +0000\n${data(`Step ${step}`)}`;
+    return `${header}${isMove ? "deleteall\n" : ""}${files.join("")}`;
+  });
+  const repo = Sandbox.repo();
+  expect(repo.exec(["git", "fast-import", "--quiet"], { stdin: commits.join("") }).status).toBe(0);
+
+  using context = repo.context();
+  const blamed = await blameDirectory(await context.workspace(), repo.git("rev-parse", "long"), "src");
+  for (const path of names.map((name) => `src/${name}.ts`)) {
+    const runs = blamed.get(path).toSorted((a, b) => a.start - b.start);
+    const expected = repo.git("blame", "--root", "-ls", "long", "--", path).match(/^\w+/gm);
+    expect(runs.flatMap(({ commit, count }) => Array(count).fill(commit))).toEqual(expected);
+  }
+});
+
 test("the summary of a directory names the commits that the summary of each file does", () => {
   const source = (name, value) => `export function ${name}() {\n  return ${value};\n}\n\nexport function kept() {}\n`;
   const names = ["a", "b", "c", "d", "e", "f", 'quo"te', "é"];

@@ -13,7 +13,7 @@ import { type Snapshot, treeName } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** The limit is spelled out so that no personal setting changes an answer. */
-const FIND_RENAMES = ["--find-renames", "-l2000"];
+export const FIND_RENAMES: readonly string[] = ["--find-renames", "-l2000"];
 
 const COMMIT_CHANGES = defineFact<[from: string, to: string], PathChange[]>("path changes");
 const comparisons = new WeakMap<Snapshot, (commit: string | undefined) => Promise<PathChange[]>>();

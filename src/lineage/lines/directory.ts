@@ -3,23 +3,26 @@
  * that may have written it. As in `git blame`, each commit passes on to its parents the lines that they have too.
  */
 
+import { availableParallelism } from "node:os";
 import { extname } from "node:path";
 import { blameFile, type WrittenRun } from "../../git/blame.ts";
 import {
   type CommitEdits,
-  diffBlobs,
   isPlainPath,
   type LineEdit,
-  logLineEdits,
+  listPathCommits,
+  type PathCommit,
   type PathFilter,
+  type RenameEdits,
+  readLineEdits,
+  readRenameEdits,
 } from "../../git/line-log.ts";
-import { listDeletingCommits } from "../../git/tree-diff.ts";
 import { languageOf } from "../../languages/index.ts";
-import { mapConcurrently } from "../../support/streams.ts";
+import { inBatches, mapConcurrently } from "../../support/streams.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import { commitSnapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { comparePaths } from "../files/renames.ts";
+import { FIND_RENAMES } from "../files/renames.ts";
 
 interface Suspect {
   /** The result for today's file. */
@@ -34,13 +37,19 @@ interface Suspect {
 /** By the path in the commit. */
 type Suspects = Map<string, Suspect[]>;
 
-/** A file's name before the commit that renamed it, and the edits that came with the rename. */
-interface Rename {
-  readonly from: string;
-  readonly edits: readonly LineEdit[];
+/** What a commit did to the files, and those that it renamed, by their new paths. */
+interface Step extends CommitEdits {
+  readonly renames: ReadonlyMap<string, RenameEdits> | undefined;
 }
 
+/** The work on lines that have left the files of a pass. */
+type LeftOver = () => Promise<void>;
+
 const AT_ONCE = 4;
+/** Comparing the versions is most of the work, so the history is cut into stretches for several gits. */
+const STRETCHES_AT_ONCE = Math.min(availableParallelism(), 8);
+/** Each git must unpack its first version of every file anew, which only a stretch this long repays. */
+const MIN_STRETCH = 250;
 /** For fewer files, one `git blame` each is quicker. */
 const MANY_FILES = 6;
 
@@ -83,27 +92,44 @@ async function follow(workspace: Workspace, tip: string, suspects: Suspects, fil
     for (const [path, lines] of suspects) await blameAlone(workspace, tip, path, lines);
     return;
   }
-  const commits = await logLineEdits(workspace.repo, tip, filter);
-  const adding = commits.filter(({ files }) => files[0]?.values().some(({ status }) => status === "added"));
-  const mayRename = await listDeletingCommits(
-    workspace.repo,
-    adding.map(({ commit }) => commit),
-  );
-  const pass = new Pass(workspace, mayRename);
+  await Array.fromAsync(mapConcurrently(passOn(workspace, tip, suspects, filter), AT_ONCE, (work) => work()));
+}
+
+/** Passes the suspects down the history. What is left over is yielded at once, to be done while the pass goes on. */
+async function* passOn(
+  workspace: Workspace,
+  tip: string,
+  suspects: Suspects,
+  filter: PathFilter,
+): AsyncGenerator<LeftOver> {
+  const commits = await listPathCommits(workspace.repo, tip, filter);
+  const pass = new Pass(workspace);
   pass.give(commits[0]?.commit, suspects);
-  for (const commit of commits) await pass.visit(commit);
-  await Array.fromAsync(mapConcurrently(pass.leftOver, AT_ONCE, (work) => work()));
+  // Stretches differ in cost, so there are two for each git.
+  const length = Math.max(MIN_STRETCH, Math.ceil(commits.length / (2 * STRETCHES_AT_ONCE)));
+  const read = (stretch: readonly PathCommit[]): Promise<Step[]> => readSteps(workspace, stretch, filter);
+  for await (const steps of mapConcurrently(inBatches(commits, length), STRETCHES_AT_ONCE, read)) {
+    for (const step of steps) pass.visit(step);
+    yield* pass.leftOver.splice(0);
+  }
+}
+
+async function readSteps({ repo }: Workspace, stretch: readonly PathCommit[], filter: PathFilter): Promise<Step[]> {
+  const commits = await readLineEdits(repo, stretch, filter);
+  const adding = commits.filter(({ files }) => files[0]?.values().some(({ status }) => status === "added"));
+  const renames = await readRenameEdits(
+    repo,
+    adding.map(({ commit }) => commit),
+    FIND_RENAMES,
+  );
+  return commits.map((edits) => ({ ...edits, renames: renames.get(edits.commit) }));
 }
 
 class Pass {
-  /** The work on lines that have left the files of this pass. */
-  readonly leftOver: (() => Promise<void>)[] = [];
+  readonly leftOver: LeftOver[] = [];
   readonly #waiting = new Map<string | undefined, Suspects>();
 
-  constructor(
-    private readonly workspace: Workspace,
-    private readonly mayRename: ReadonlySet<string>,
-  ) {}
+  constructor(private readonly workspace: Workspace) {}
 
   give(commit: string | undefined, suspects: Suspects): void {
     const known: Suspects = this.#waiting.get(commit) ?? new Map();
@@ -112,7 +138,7 @@ class Pass {
     this.#waiting.set(commit, larger);
   }
 
-  async visit(edits: CommitEdits): Promise<void> {
+  visit(edits: Step): void {
     const suspects = this.#waiting.get(edits.commit);
     this.#waiting.delete(edits.commit);
     if (!suspects?.size) return;
@@ -123,7 +149,7 @@ class Pass {
     }
     this.give(edits.parents[0], suspects);
     if (edits.parents.length > 1 || edits.hidesParent) this.#passMerge(edits, changed);
-    else await this.#passCommit(edits, changed);
+    else this.#passCommit(edits, changed);
   }
 
   #passMerge({ commit, parents, hidesParent, files }: CommitEdits, changed: Suspects): void {
@@ -145,10 +171,8 @@ class Pass {
     }
   }
 
-  async #passCommit({ commit, parents: [parent], files: [files] }: CommitEdits, changed: Suspects): Promise<void> {
+  #passCommit({ commit, parents: [parent], files: [files], renames }: Step, changed: Suspects): void {
     const [inside, outside]: [Suspects, Suspects] = [new Map(), new Map()];
-    const added = [...changed.keys()].filter((path) => files?.get(path)?.status === "added");
-    const renames = added.length > 0 && this.mayRename.has(commit) ? await this.#findRenames(commit, added) : undefined;
     for (const [path, lines] of changed) {
       const rename = renames?.get(path);
       const { kept, written } = applyEdits(lines, (rename ?? files?.get(path))?.edits ?? []);
@@ -159,19 +183,6 @@ class Pass {
     this.give(parent, inside);
     const filter = { paths: [...outside.keys()], skipped: [] };
     if (outside.size > 0) this.leftOver.push(() => follow(this.workspace, `${commit}^`, outside, filter));
-  }
-
-  async #findRenames(commit: string, paths: readonly string[]): Promise<Map<string, Rename>> {
-    const { repo } = this.workspace;
-    const parent = await repo.objects.idOf(`${commit}^`);
-    const changes = await comparePaths(this.workspace, parent, commitSnapshot(repo, commit));
-    const pairs = changes.flatMap(({ before, after }) =>
-      before && after && before.path !== after.path && paths.includes(after.path) ? { before, after } : [],
-    );
-    const renames = mapConcurrently(pairs, AT_ONCE, async ({ before, after }): Promise<[string, Rename]> => {
-      return [after.path, { from: before.path, edits: await diffBlobs(repo, before.blob, after.blob) }];
-    });
-    return new Map(await Array.fromAsync(renames));
   }
 }
 

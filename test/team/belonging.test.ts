@@ -134,6 +134,33 @@ describe("a pending note", () => {
     expect(placed(repo)).toEqual({ "Go back": ["Back to 1"] });
   });
 
+  test("follows its file through the renames that were committed since", () => {
+    const repo = Member.alone({ init: false });
+    repo.commit("Add k", long());
+    repo.write(long(["log(mine)"]));
+    repo.note("k", "Mine");
+    const [committed, mine] = [long()["k.ts"], long(["log(mine)"])["k.ts"]];
+    repo.commit("Rename", { "k.ts": null, "l.ts": committed });
+    repo.commit("Rename again", { "l.ts": null, "m.ts": committed });
+    repo.commit("Mine", { "m.ts": mine });
+    expect(statuses(repo, "m.ts")).toEqual(["current"]);
+    expect(placed(repo)).toEqual({ Mine: ["Mine"] });
+    expect(repo.stored().regions[0].file).toBe("m.ts");
+  });
+
+  test("does not follow an earlier file of its name, when the commit that it was written on is amended", () => {
+    const repo = Member.alone();
+    repo.commit("Add k", long());
+    repo.commit("Rename", { "k.ts": null, "old.ts": long()["k.ts"] });
+    repo.commit("Add another k", k("a", "b"));
+    repo.write(k("a1", "b"));
+    repo.json("annotate", "k.ts", "--intent", "Why", "--constraint", "Mine");
+    repo.write(k("a1", "b1"));
+    repo.git("commit", "--amend", "-m", "Reworded");
+    expect(statuses(repo, "old.ts")).toEqual([]);
+    expect(statuses(repo, "k.ts")).toHaveLength(1);
+  });
+
   test("attaches with many others in one write", () => {
     const repo = Member.alone();
     const names = Array.from({ length: 30 }, (_, index) => `f${index}`);

@@ -7,7 +7,13 @@ import { mapConcurrently } from "../../support/streams.ts";
 import { commitSnapshot, type Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { loadAncestry } from "../commits/ancestry.ts";
-import { type CommittedRename, findAllRenames, findEarlierPaths, findRenamesFrom } from "./rename-log.ts";
+import {
+  type CommittedRename,
+  findAllRenames,
+  findEarlierPaths,
+  findRenamesAfter,
+  findRenamesFrom,
+} from "./rename-log.ts";
 import { comparePaths, type Rename, renamesAmong } from "./renames.ts";
 
 /** Past this many paths, one walk of all history tells which of them need a walk of their own. */
@@ -47,9 +53,11 @@ export class PathHistory {
     return unlessUnreadable(findRenamesFrom(this.workspace, this.#tip, path), []);
   });
 
+  /** If the commits that {@link currentPath} is given are all `recent`, it reads only the history after them. */
   constructor(
     private readonly workspace: Workspace,
     private readonly snapshot: Snapshot,
+    private readonly age: "any" | "recent" = "any",
   ) {}
 
   /** A file's path in the snapshot's commit, which differs after a `mv`. Undefined if the file is new. */
@@ -130,7 +138,10 @@ export class PathHistory {
    * it may be a rename on another branch, which a merge applied to this file, and so the first step tries it.
    */
   async #renamesSince(path: string, since: string, isFirstStep: boolean): Promise<CommittedRename[]> {
-    const all = since === this.#tip ? [] : await this.#renamesFrom(path);
+    if (since === this.#tip) return [];
+    const all = await (this.age === "recent"
+      ? unlessUnreadable(findRenamesAfter(this.workspace, this.#tip, since, path), [])
+      : this.#renamesFrom(path));
     if (all.length === 0) return [];
     const ancestry = await this.#ancestry();
     const generationOf = (id: string): number => ancestry.generationOf(id) ?? 0;

@@ -1,3 +1,4 @@
+import { type LoggedCommit, logCommits } from "../../git/commit-log.ts";
 import { unlessUnreadable } from "../../git/unreadable.ts";
 import { unique } from "../../support/collections.ts";
 import { mapConcurrently } from "../../support/streams.ts";
@@ -17,6 +18,7 @@ const COMMITS_AT_ONCE = 4;
 
 const EARLIER_PATHS = defineFact<[tip: string, path: string], string[]>("earlier paths");
 const RENAMES_FROM = defineFact<[tip: string, path: string], CommittedRename[]>("renames from");
+const DELETIONS_AFTER = defineFact<[tip: string, since: string], LoggedCommit[]>("deletions after");
 
 /** The paths from which files were renamed to this one, the paths from which those came, and so on. */
 export function findEarlierPaths(workspace: Workspace, tip: string, path: string): Promise<string[]> {
@@ -41,6 +43,20 @@ export function findRenamesFrom(workspace: Workspace, tip: string, path: string)
       : await findMatchingCommits(workspace, tip, [...DELETING, "--", path]);
     return (await findRenamesInAll(workspace, commits)).filter(({ from }) => from === path);
   });
+}
+
+/** The renames of a path in the commits that `since` does not reach. Its cost is that of these commits, for any paths. */
+export async function findRenamesAfter(
+  workspace: Workspace,
+  tip: string,
+  since: string,
+  path: string,
+): Promise<CommittedRename[]> {
+  const deleting = await workspace.cache.remember(DELETIONS_AFTER(tip, since), () =>
+    logCommits(workspace.repo, ["--diff-merges=first-parent", "--diff-filter=D", `${since}..${tip}`, "--"]),
+  );
+  const commits = deleting.flatMap(({ commit, files }) => (files.includes(path) ? commit : []));
+  return (await findRenamesInAll(workspace, commits)).filter(({ from }) => from === path);
 }
 
 /** Every rename, those that a merge discarded included. */

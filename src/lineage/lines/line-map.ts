@@ -20,8 +20,12 @@ export function lineOrigins(before: string, after: string): number[] {
 }
 
 /** Where a range of `before` is in `after`, with whatever replaced its lines. Undefined if it was deleted. */
-export function followLines(before: string, after: string, { start, end }: LineRange): LineRange | undefined {
-  const origins = lineOrigins(before, after);
+export function followLines(before: string, after: string, range: LineRange): LineRange | undefined {
+  return followOrigins(lineOrigins(before, after), range);
+}
+
+/** The same, from the {@link lineOrigins} of the two texts. */
+export function followOrigins(origins: readonly number[], { start, end }: LineRange): LineRange | undefined {
   const within = (origin: number): boolean => origin >= start && origin <= end;
   let first = origins.findIndex(within);
   let last = origins.findLastIndex(within);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { hashObject } from "../../git/repository.ts";
 import { findPath, SUBMODULE_MODE } from "../../git/trees.ts";
 import { findFilteredPaths, hashWorkTreePaths, readFilteredBlob } from "../../git/work-tree.ts";
-import { followLines } from "../../lineage/lines/line-map.ts";
+import { followOrigins, lineOrigins } from "../../lineage/lines/line-map.ts";
 import { unitNamedBy } from "../../lineage/units/references.ts";
 import { loadSourceFile, type SourceFile } from "../../source/source-file.ts";
 import { unique } from "../../support/collections.ts";
@@ -54,6 +54,13 @@ export function fileKey(file: SourceFile, object?: string): string {
   return file.skipped ? `blob:${file.blob || object}` : fileKeys.getOrInsertComputed(file, () => hashText(file.text));
 }
 
+const origins = new WeakMap<SourceFile, (earlier: string) => readonly number[]>();
+
+/** Two texts are compared once, however many notes are on their lines. */
+function originsIn(file: SourceFile, earlier: string): readonly number[] {
+  return origins.getOrInsertComputed(file, () => memoize((text: string) => lineOrigins(text, file.text)))(earlier);
+}
+
 /** The code in one file. A range of lines is followed from `numberedIn`, the text that its numbers refer to. */
 export function versionInFile(
   file: SourceFile,
@@ -66,7 +73,7 @@ export function versionInFile(
     return unit && { key: unit.fingerprint, object, file, lines: unit.lines };
   }
   if (!name.lines || numberedIn === undefined || file.skipped) return { key: fileKey(file, object), object, file };
-  const lines = followLines(numberedIn, file.text, name.lines);
+  const lines = followOrigins(originsIn(file, numberedIn), name.lines);
   return lines && { key: hashText(sliceLines(file, lines).join("\n")), object, file, lines };
 }
 

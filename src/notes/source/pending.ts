@@ -1,8 +1,8 @@
-import { readChangedSources } from "../../lineage/files/diff.ts";
+import { type FileDiff, readChangedSources } from "../../lineage/files/diff.ts";
 import { PathHistory } from "../../lineage/files/paths.ts";
 import { pairUnits, type UnitMove } from "../../lineage/units/diff.ts";
 import type { SourceFile } from "../../source/source-file.ts";
-import { memoize } from "../../support/lazy.ts";
+import { lazy, memoize } from "../../support/lazy.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Note, Region } from "../format.ts";
@@ -46,13 +46,20 @@ function isAsAnnotated(file: SourceFile | undefined, pending: PendingNote): bool
 /** Code can be renamed and moved before it is committed, where no history records it. */
 export class RegionFollower {
   readonly #paths: PathHistory;
+  readonly #pairsWithin = memoize((before: SourceFile) =>
+    memoize((path: string | undefined) => this.#pairUnits(before, path, [])),
+  );
   readonly #since = memoize((head: string | undefined) => {
     const { workspace } = this.versions;
     const base = head ? workspace.repo.objects.idOf(`${head}^{commit}`) : undefined;
+    const changed = lazy(async () => {
+      const commit = await base;
+      return commit ? readChangedSources(workspace, commit, this.working, MAX_FILES_SEARCHED) : [];
+    });
     return {
       currentPath: memoize(async (path: string) => this.#paths.currentPath(path, await base)),
       pairUnits: memoize((before: SourceFile) =>
-        memoize(async (path: string | undefined) => this.#pairUnits(before, path, await base)),
+        memoize(async (path: string | undefined) => this.#pairUnits(before, path, await changed())),
       ),
     };
   });
@@ -62,7 +69,7 @@ export class RegionFollower {
     private readonly versions: Versions,
     private readonly working: Snapshot,
   ) {
-    this.#paths = new PathHistory(versions.workspace, working);
+    this.#paths = new PathHistory(versions.workspace, working, "recent");
   }
 
   /** A pending region under the names that its code has now. It is unchanged if its code cannot be found. */
@@ -79,16 +86,20 @@ export class RegionFollower {
     if (!before) return file === undefined || file === region.file ? region : { ...region, file };
 
     const annotated = findRegionUnit(before, region);
-    const now = (await since.pairUnits(before)(file)).find((pair) => pair.before.unit === annotated)?.after;
+    const isAnnotated = (pair: UnitMove): boolean => pair.before.unit === annotated;
+    // The other changed files are searched only for a unit that its own file has lost.
+    const pair =
+      (await this.#pairsWithin(before)(file)).find(isAnnotated) ??
+      (await since.pairUnits(before)(file)).find(isAnnotated);
+    const now = pair?.after;
     if (!now) return region;
     const { type, name, signature, lines } = now.unit;
     return { ...region, file: now.file.path, ast_anchor: { type, name, signature }, lines: { ...lines } };
   }
 
-  async #pairUnits(before: SourceFile, path: string | undefined, base: string | undefined): Promise<UnitMove[]> {
+  async #pairUnits(before: SourceFile, path: string | undefined, others: readonly FileDiff[]): Promise<UnitMove[]> {
     const { versions, working } = this;
     const after = path === undefined ? undefined : await versions.file(working, path);
-    const others = base ? await readChangedSources(versions.workspace, base, working, MAX_FILES_SEARCHED) : [];
     return pairUnits([
       { path: path ?? before.path, before, after },
       ...others.filter((other) => other.path !== path && other.path !== before.path),

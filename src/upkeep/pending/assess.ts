@@ -6,6 +6,7 @@ import { type HeldNote, listAllPending, type PendingNote, pendingRegion } from "
 import { RegionFollower } from "../../notes/source/pending.ts";
 import { unique } from "../../support/collections.ts";
 import { lazy } from "../../support/lazy.ts";
+import { mapConcurrently } from "../../support/streams.ts";
 import { indexSnapshot, openSnapshot, type Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { HistorySince } from "./history.ts";
@@ -31,6 +32,8 @@ interface Surroundings {
   readonly history: HistorySince;
 }
 
+/** Their reads then reach git in batches. */
+const NOTES_AT_ONCE = 16;
 const OLDER_COMMITS_SEARCHED = 50;
 /** A note may wait for months. Once this many commits have not matched it, they are not compared again. */
 const COMMITS_SEARCHED_AGAIN = 20;
@@ -44,17 +47,16 @@ export async function assessPending(workspace: Workspace): Promise<Assessment[]>
   const written = held.map(({ pending }) => pendingRegion(pending).file);
   const versions = new Versions(workspace, { snapshot: working, paths: written });
   const follower = new RegionFollower(versions, working);
-  const followed: Region[] = [];
-  for (const { pending, holder } of held) {
-    followed.push(holder === "this" ? await follower.follow(pending) : pendingRegion(pending));
-  }
+  const followed = await Array.fromAsync(
+    mapConcurrently(held, NOTES_AT_ONCE, async ({ pending, holder }) =>
+      holder === "this" ? follower.follow(pending) : pendingRegion(pending),
+    ),
+  );
   const history = new HistorySince(workspace, unique([...written, ...followed.map(({ file }) => file)]));
   const around = { versions, working, staged: lazy(() => indexSnapshot(repo)), history };
-  const assessments: Assessment[] = [];
-  for (const [index, each] of held.entries()) {
-    assessments.push(await assess(around, each, followed[index] as Region));
-  }
-  return assessments;
+  return Array.fromAsync(
+    mapConcurrently(held.entries(), NOTES_AT_ONCE, ([index, each]) => assess(around, each, followed[index] as Region)),
+  );
 }
 
 async function assess(around: Surroundings, held: HeldNote, followed: Region): Promise<Assessment> {

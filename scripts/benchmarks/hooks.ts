@@ -1,4 +1,5 @@
 // Times git with and without the hooks, in scratch clones.
+// pending-notes.ts times a commit with many pending notes.
 // Usage: bun scripts/benchmarks/hooks.ts REPOSITORY
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -6,7 +7,6 @@ import { join, resolve } from "node:path";
 import { median, Runner, ULTRAGIT } from "./scale/runner.ts";
 
 const COMMITS = 100;
-const PENDING_NOTES = 200;
 const COMMIT_TRIES = 21;
 const REBASE_TRIES = 5;
 
@@ -49,20 +49,6 @@ const CASES: Record<string, Case> = {
     carries: true,
     prepare(clone) {
       annotate(clone, edit(clone, "pending"));
-      return ["commit", "--quiet", "-m", "Change"];
-    },
-  },
-  [`a commit that takes ${PENDING_NOTES} pending notes`]: {
-    tries: REBASE_TRIES,
-    carries: true,
-    prepare(clone) {
-      const [file, value] = ["bench-many.ts", ++serial];
-      const names = Array.from({ length: PENDING_NOTES }, (_, index) => `f${index}`);
-      const source = names.map((name) => `export function ${name}() {\n  return ${value};\n}\n`);
-      writeFileSync(join(clone.dir, file), source.join(""));
-      clone.git("add", file);
-      const regions = names.map((anchor) => ({ file, anchor, intent: "Why" }));
-      clone.run([ULTRAGIT, "annotate", "--stdin"], new Blob([JSON.stringify({ regions })]));
       return ["commit", "--quiet", "-m", "Change"];
     },
   },

@@ -5,7 +5,7 @@ import { isDisplaced, type UnitDiff, type UnitSide, unitNameAt } from "../lineag
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { askGraph } from "./ask-graph.ts";
-import type { Diff } from "./diff.ts";
+import type { Diff, Side } from "./diff.ts";
 import { findNearTests, type NearTests } from "./near-tests.ts";
 import { type Breakage, UseJudge } from "./uses/index.ts";
 
@@ -42,6 +42,7 @@ export async function findImpacts(
   const wantsPossible = units.map(({ change }) => change !== "modified" && change !== "added");
   // Only the graph of the old side knows who used what is removed, renamed or hidden.
   const former = await askAt(workspace, old, {
+    side: "before",
     sides: units.map((unit) => (listsUses && (isDisplaced(unit) || unit.unexported) ? unit.before : undefined)),
     wantsPossible,
     enoughTests,
@@ -49,6 +50,7 @@ export async function findImpacts(
       judge.lostNames.length > 0 ? { key: judge.lostNames, ask: (graph) => judge.findFormerUses(graph) } : undefined,
   });
   const present = await askAt(workspace, end, {
+    side: "after",
     sides: units.map(({ after }) => (listsUses ? after : undefined)),
     wantsPossible,
     enoughTests,
@@ -103,6 +105,7 @@ function fromOldSide(diff: Diff, caller: Caller): DiffCaller {
 }
 
 interface GraphQuestion<T> {
+  readonly side: Side;
   readonly sides: readonly (UnitSide | undefined)[];
   /** For each side. */
   readonly wantsPossible: readonly boolean[];
@@ -117,13 +120,13 @@ interface GraphAnswer<T> {
 }
 
 async function askAt<T>(workspace: Workspace, version: Snapshot, question: GraphQuestion<T>): Promise<GraphAnswer<T>> {
-  const { sides, wantsPossible, enoughTests, also } = question;
-  const places = sides.map((side) => side && unitNameAt(side));
+  const { side, sides, wantsPossible, enoughTests, also } = question;
+  const places = sides.map((each) => each && unitNameAt(each));
   if (!also && !places.some(Boolean)) return { uses: [], also };
   return askGraph(
     workspace,
     version,
-    { places, wantsPossible, enoughTests, also: also && [also.key] },
+    { side, places, wantsPossible, enoughTests, also: also && [also.key] },
     async (graph) => ({
       uses: await listUses(graph, question),
       also: await also?.ask(graph),
@@ -131,9 +134,10 @@ async function askAt<T>(workspace: Workspace, version: Snapshot, question: Graph
   );
 }
 
-async function listUses(graph: Graph, { sides, wantsPossible, enoughTests }: GraphQuestion<unknown>): Promise<Uses[]> {
+async function listUses(graph: Graph, question: GraphQuestion<unknown>): Promise<Uses[]> {
+  const { sides, wantsPossible, enoughTests } = question;
   const units = sides.map((side) => side && graph.unit(side.file.path, side.unit));
-  const near = await findNearTests(graph, units, enoughTests);
+  const near = await findNearTests(graph, units, enoughTests, question.side);
   return units.map((unit, index) => ({
     ...findCallers(graph, unit ? [unit] : [], { isCertainOnly: !wantsPossible[index] }),
     ...(near[index] as NearTests),

@@ -46,6 +46,16 @@ describe("in a large repository", () => {
     expect(testsOf(repo, "--max-results", "0")).toEqual(["2 sums", "2 adds", "3 makes"]);
   });
 
+  test("the tests of a removed unit's callers are found from the callers", () => {
+    const repo = Sandbox.repo({ ...FILES, "src/large.ts": FILLER });
+    repo.git("rm", "-q", "src/parse.ts");
+    edit(repo, "src/pool.ts", "read(text)", "text.trim()");
+    const tests = Object.fromEntries(
+      check(repo).units.map(({ anchor, tests }) => [anchor, tests.map((t) => t.anchor)]),
+    );
+    expect(tests).toEqual({ parse: [], total: ["sums", "adds"], "Pool::constructor": ["makes"] });
+  });
+
   test("a caller whose name is in too much code is not followed, and the answer says so", () => {
     const repo = editedRepo({ "src/large.ts": `// total\n${FILLER}` });
     expect(testsOf(repo)).toEqual(["3 makes"]);

@@ -43,8 +43,8 @@ export async function findCompanions(
   isCause: (path: string) => boolean = () => true,
 ): Promise<Companion[]> {
   const given = new Set(paths);
-  const companions = [...(await readRecentChanges(workspace, tip, paths))]
-    .flatMap(([because, commits]) => (isCause(because) ? pickCompanions(because, commits, given) : []))
+  const companions = [...(await readRecentChanges(workspace, tip, paths.filter(isCause)))]
+    .flatMap(([because, commits]) => pickCompanions(because, commits, given))
     .sort((a, b) => b.together / b.of - a.together / a.of || b.together - a.together || compareText(a.file, b.file));
   const surest = uniqueBy(companions, ({ file }) => file);
   const existing = await keepExisting(

@@ -45,7 +45,8 @@ export function openContext(input: ContextInput, ownDiscovery?: () => Promise<Di
     // In a partial clone a missing tree reads as "no such file", so cached facts hold only until the next fetch.
     const namespace = repo.alteredHistory + (isPartialClone(config) ? digestPacks(repo) : "");
     const cache = new Cache(join(repositoryCacheDir(repo), "cache.sqlite"), namespace);
-    opened = { repo, config, settings, cache, report };
+    const historyIndex = new Cache(join(repositoryCacheDir(repo), "history.sqlite"), namespace, Infinity);
+    opened = { repo, config, settings, cache, historyIndex, report };
     return opened;
   });
 
@@ -65,6 +66,7 @@ export function openContext(input: ContextInput, ownDiscovery?: () => Promise<Di
       opened?.repo.objects.close();
       opened?.repo.git.stopAll();
       opened?.cache.close();
+      opened?.historyIndex.close();
     },
   };
 }

@@ -17,12 +17,14 @@ export class FileLog implements Disposable {
   /** Settles when a record arrives (true) or the log ends (false). */
   #next = Promise.withResolvers<boolean>();
 
+  /** Git is not asked if `known` gives the revisions, the newest first. */
   constructor(
     repo: Repository,
     start: string,
     readonly file: string,
+    known?: Promise<readonly FileRevision[] | undefined>,
   ) {
-    void this.#receive(repo.git.stream([...LOG, start, "--", file], "\x01", { signal: this.#stop.signal }));
+    void this.#receive(repo, start, known);
   }
 
   async newest(): Promise<FileRevision | undefined> {
@@ -50,14 +52,19 @@ export class FileLog implements Disposable {
     this.#stop.abort();
   }
 
-  async #receive(records: AsyncIterable<string>): Promise<void> {
+  #add(revisions: readonly FileRevision[]): void {
+    for (const revision of revisions) this.#read.set(revision.commit, revision);
+    this.#next.resolve(true);
+    this.#next = Promise.withResolvers();
+  }
+
+  async #receive({ git }: Repository, start: string, known?: Promise<readonly FileRevision[] | undefined>): Promise<void> {
     try {
-      for await (const record of records) {
-        if (record === "") continue;
-        const revision = parseRevision(record);
-        this.#read.set(revision.commit, revision);
-        this.#next.resolve(true);
-        this.#next = Promise.withResolvers();
+      const revisions = await known;
+      if (revisions) this.#add(revisions);
+      else {
+        const records = git.stream([...LOG, start, "--", this.file], "\x01", { signal: this.#stop.signal });
+        for await (const record of records) if (record !== "") this.#add([parseRevision(record)]);
       }
       this.#next.resolve(false);
     } catch (error) {

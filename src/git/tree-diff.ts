@@ -30,19 +30,26 @@ export async function rawDiff(
   options?: GitOptions,
 ): Promise<PathChange[]> {
   const fields = await git.list([command, "--raw", "-z", "--ignore-submodules=dirty", ...args, "--"], "\0", options);
-  const toEntry = (path: string, mode = "", blob = ""): DiffEntry | undefined =>
-    mode === "000000" ? undefined : { path, blob, isFile: mode.startsWith("100") };
   const changes: PathChange[] = [];
   for (let at = 0; at < fields.length; ) {
-    const [oldMode, newMode, oldBlob, newBlob, status] = (fields[at++] ?? "").slice(1).split(" ");
+    const header = fields[at++] ?? "";
+    const status = header.slice(header.lastIndexOf(" ") + 1);
     const from = fields[at++] ?? "";
-    const to = status?.startsWith("R") ? (fields[at++] ?? "") : from;
+    const to = status.startsWith("R") ? (fields[at++] ?? "") : from;
     if (status === "U") {
       throw inputError("unmerged", `${from} has a conflict, so it is not staged`, "Resolve it and `git add` it.");
     }
-    changes.push({ before: toEntry(from, oldMode, oldBlob), after: toEntry(to, newMode, newBlob) });
+    changes.push(parseRawChange(header, from, to));
   }
   return changes;
+}
+
+/** `header` is what `--raw` prints before the paths. */
+export function parseRawChange(header: string, from: string, to: string): PathChange {
+  const [oldMode, newMode, oldBlob, newBlob] = header.slice(1).split(" ");
+  const toEntry = (path: string, mode = "", blob = ""): DiffEntry | undefined =>
+    mode === "000000" ? undefined : { path, blob, isFile: mode.startsWith("100") };
+  return { before: toEntry(from, oldMode, oldBlob), after: toEntry(to, newMode, newBlob) };
 }
 
 /** Compares trees only, so it reads no blob and sees no rename. */

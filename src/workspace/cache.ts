@@ -1,4 +1,5 @@
 import type { Database } from "bun:sqlite";
+import { existsSync } from "node:fs";
 import { BUILD_ID } from "../support/build.ts";
 import { messageOf } from "../support/errors.ts";
 import { debug } from "../support/log.ts";
@@ -46,7 +47,7 @@ export class Cache {
   setBytes(key: CacheKey<Uint8Array>, value: Uint8Array): void {
     this.#unwritten.set(key, value);
     this.#unwrittenBytes += value.length;
-    if (this.#unwrittenBytes > FLUSH_BYTES) this.#flush();
+    if (this.#unwrittenBytes > FLUSH_BYTES) this.flush();
   }
 
   get<T>(key: CacheKey<T>): T | undefined {
@@ -76,8 +77,20 @@ export class Cache {
     return work as Promise<T>;
   }
 
+  /** Any other use creates the file. */
+  exists(): boolean {
+    return existsSync(this.path);
+  }
+
+  /** Deletes the file, and with it the entries of every build and namespace. */
+  remove(): void {
+    this.#disconnect();
+    removeDatabase(this.path);
+    this.#database = undefined;
+  }
+
   close(): void {
-    this.#flush();
+    this.flush();
     this.#disconnect();
   }
 
@@ -86,7 +99,7 @@ export class Cache {
     this.#database = "unusable";
   }
 
-  #flush(): void {
+  flush(): void {
     const entries = [...this.#unwritten];
     this.#unwritten.clear();
     this.#unwrittenBytes = 0;

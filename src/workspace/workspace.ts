@@ -17,6 +17,8 @@ export interface Workspace {
   readonly config: GitConfig;
   readonly settings: Settings;
   readonly cache: Cache;
+  /** The entries of the history index, which only `index build` writes. */
+  readonly historyIndex: Cache;
   readonly report: Reporter;
 }
 

@@ -8,17 +8,17 @@ import { buildIndexes, DEFAULT_INDEXES, INDEX_NAMES, IndexStatusSchema, indexesV
 export const command = defineCommand({
   summary: "Build indexes now, so that no query has to",
   details:
-    "Every index is derived data: a query builds or updates the one that it needs. With no name it also writes git's commit-graph, which speeds up history and blame.",
+    "Every index is derived data: a query builds or updates the one that it needs, except history, which only speeds up following code back. With no name it also writes git's commit-graph, which speeds up history and blame.",
   examples: [
-    ["index build", "Index this repository's notes and code"],
+    ["index build", "Index this repository's notes, code and history"],
     ["index build deps", "Only the index of notes by file"],
   ],
   parameters: {
-    name: { ...choice(INDEX_NAMES, `Which one (default: ${DEFAULT_INDEXES.join(" and ")})`), position: "one" },
+    name: { ...choice(INDEX_NAMES, `Which one (default: ${DEFAULT_INDEXES.join(", ")})`), position: "one" },
   },
   output: v.object({ indexes: v.array(IndexStatusSchema) }),
   async run({ name }, context) {
-    if (!name) await Promise.all([writeCommitGraph(context), findLinkComments(context)]);
+    if (!name) await Promise.all([writeCommitGraph(context), findLinkComments(context), parseFiles(context)]);
     return { indexes: await buildIndexes(name ? [name] : DEFAULT_INDEXES, context) };
   },
   view: indexesView,
@@ -37,4 +37,11 @@ async function findLinkComments(context: Context): Promise<void> {
   const workspace = await context.workspace();
   const head = await readHead(workspace.repo);
   if (head) await (await import("../../comments/screen.ts")).scanLinks(workspace, head);
+}
+
+/** A query on a file then starts from its cached units and comments. */
+async function parseFiles(context: Context): Promise<void> {
+  const workspace = await context.workspace();
+  const head = await readHead(workspace.repo);
+  if (head) await (await import("./parse-files.ts")).parseFilesOf(workspace, head);
 }

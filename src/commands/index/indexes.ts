@@ -45,6 +45,10 @@ const INDEXES = {
       return { state, detail: [counted(files, "file"), counted(units, "unit"), counted(edges, "edge")].join(", ") };
     },
   },
+  history: {
+    build: async (context) => (await import("./history.ts")).buildHistoryIndex(context),
+    status: async (context) => (await import("./history.ts")).historyIndexStatus(context),
+  },
   search: {
     build: async (context) => (await import("./search.ts")).buildSearchIndex(context),
     status: async (context) => (await import("./search.ts")).searchIndexStatus(context),
@@ -63,7 +67,7 @@ export async function readStatus(name: IndexName, context: Context): Promise<Ind
   return { name, ...(await INDEXES[name].status(context)) };
 }
 
-export const DEFAULT_INDEXES: readonly IndexName[] = ["deps", "graph"];
+export const DEFAULT_INDEXES: readonly IndexName[] = ["deps", "graph", "history"];
 
 export async function buildIndexes(names: readonly IndexName[], context: Context): Promise<IndexStatus[]> {
   const indexes: IndexStatus[] = [];

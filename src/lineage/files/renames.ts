@@ -11,6 +11,7 @@ import { memoize } from "../../support/lazy.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import { type Snapshot, treeName } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { findStoredChanges } from "../stored/index.ts";
 
 /** The limit is spelled out so that no personal setting changes an answer. */
 export const FIND_RENAMES: readonly string[] = ["--find-renames", "-l2000"];
@@ -29,6 +30,8 @@ export function comparePaths(workspace: Workspace, commit: string | undefined, t
     if (to.kind === "worktree") return compareWithWorkTree(repo, from);
     if (to.kind === "index") return rawDiff(repo, ["diff-index", ...FIND_RENAMES, "--cached", from]);
     const tree = treeName(repo, to.commit);
+    const stored = findStoredChanges(workspace, from, tree);
+    if (stored) return Promise.resolve(stored);
     return cache.remember(COMMIT_CHANGES(from, tree), () =>
       rawDiff(repo, ["diff-tree", "-r", ...FIND_RENAMES, from, tree]),
     );

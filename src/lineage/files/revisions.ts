@@ -1,8 +1,9 @@
-import { FileLog, type FileRevision } from "../../git/file-log.ts";
+import type { FileRevision } from "../../git/file-log.ts";
 import { pathsChangedAlong } from "../../git/tree-diff.ts";
 import { isWithin } from "../../support/paths.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { openFileLog } from "../stored/index.ts";
 
 const FEW_COMMITS = 200;
 
@@ -61,13 +62,13 @@ export function loadRevisions(workspace: Workspace, tip: string, file: string): 
 }
 
 async function updateRevisions(workspace: Workspace, tip: string, file: string): Promise<Revisions> {
-  const { repo, cache } = workspace;
+  const { cache } = workspace;
   const key = LATEST_REVISIONS(file);
   const stored = cache.get(key);
   if (stored && (await isUntouched(workspace, file, stored.tip, tip))) return new Revisions(stored.revisions);
 
   const known = new Map(stored?.revisions.map((revision) => [revision.commit, revision]));
-  using log = new FileLog(repo, tip, file);
+  using log = openFileLog(workspace, tip, file);
   const reached = new Map<string, FileRevision>();
   const pending = [(await log.newest())?.commit];
   for (let commit = pending.pop(); commit; commit = pending.pop()) {

@@ -66,7 +66,7 @@ async function* listCandidates(
 ): AsyncGenerator<Candidate> {
   const passed: string[] = [];
   for (let at = await log.before(revision); at && passed.length < MAX_REVISIONS; at = await log.before(at)) {
-    versions.readAhead(log.blobsBefore(at));
+    versions.readAhead(log, at);
     passed.push(at.commit);
     if (at.blob) yield { file: log.file, blob: at.blob, commit: at.commit, isMove: false };
   }

@@ -7,6 +7,7 @@ import { memoize } from "../../support/lazy.ts";
 import { type CacheKey, defineFact } from "../../workspace/cache.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { openFileLog } from "../stored/index.ts";
 import { Versions } from "../units/versions.ts";
 import { type Continuation, type Edit, EditFinder, type EditOptions, type Stop } from "./edits.ts";
 import { type FileText, findUnchanged } from "./file-change.ts";
@@ -123,7 +124,7 @@ class Walk implements Disposable {
   /** Like git at a merge, a track follows only a parent that has it unchanged, if there is one. */
   async #visit(stop: Stop): Promise<void> {
     const { log, revision, version } = stop;
-    this.#versions.readAhead(log.blobsBefore(revision));
+    this.#versions.readAhead(log, revision);
     let { tracks } = stop;
     for (const commit of revision.previous) {
       const previous = tracks.length > 0 ? await log.at(commit) : undefined;
@@ -161,7 +162,7 @@ class Walk implements Disposable {
       .values()
       .find((stop) => stop.version.blob === version.blob && stop.log.file === version.file);
     if (waiting) return this.#queue(waiting, track);
-    const log = new FileLog(this.workspace.repo, commit, version.file);
+    const log = openFileLog(this.workspace, commit, version.file);
     this.#logs.add(log);
     const revision = await log.newest();
     if (!revision) throw new Unreadable(`git shows no history of ${version.file}`);

@@ -7,6 +7,7 @@ import { timed } from "../../support/log.ts";
 import type { Unit } from "../../syntax/unit.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { openFileLog } from "../stored/index.ts";
 import { type ChangeKind, changesBetween, changesOfMerge } from "./changes.ts";
 import { findCounterpart } from "./counterpart.ts";
 import { keyOfVersion, type UnitVersion, Versions } from "./versions.ts";
@@ -101,7 +102,7 @@ class Tracer implements Disposable {
 
   #walk(log: FileLog, revision: FileRevision, version: UnitVersion, newer: number): Promise<Trace> {
     return this.#orCutShort([{ revision, version }], async () => {
-      this.#versions.readAhead(log.blobsBefore(revision));
+      this.#versions.readAhead(log, revision);
       for (const commit of revision.previous) {
         const previous = await log.at(commit);
         const older = previous?.blob && (await this.#versions.inPlace(version, previous.blob));
@@ -182,7 +183,7 @@ class Tracer implements Disposable {
   }
 
   #openLog(commit: string, file: string): FileLog {
-    return this.#logs.use(new FileLog(this.workspace.repo, commit, file));
+    return this.#logs.use(openFileLog(this.workspace, commit, file));
   }
 
   async #readCommit(id: string): Promise<Commit> {

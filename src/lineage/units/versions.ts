@@ -1,3 +1,4 @@
+import type { FileLog, FileRevision } from "../../git/file-log.ts";
 import type { GitObject } from "../../git/objects.ts";
 import { Unreadable } from "../../git/unreadable.ts";
 import { type Language, languageOf } from "../../languages/index.ts";
@@ -10,6 +11,7 @@ import { withoutShared } from "../../syntax/paragraphs.ts";
 import { decodeSource } from "../../syntax/text.ts";
 import type { Outline, Unit } from "../../syntax/unit.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { StoredTexts } from "../stored/texts.ts";
 import { extractUnitText, type UnitText } from "./changes.ts";
 import { excerptAround, linesNaming, offsetsOfLine } from "./excerpt.ts";
 import type { Outlined } from "./match.ts";
@@ -49,22 +51,31 @@ export class Versions {
   readonly #held = new Map<string, Promise<GitObject | undefined>>();
   #typicalSize = 0;
 
-  constructor(private readonly workspace: Workspace) {}
+  readonly #stored: StoredTexts;
+
+  constructor(private readonly workspace: Workspace) {
+    this.#stored = new StoredTexts(workspace);
+  }
 
   /** A binary file reads as empty. */
   async readText({ file, blob }: FileVersion, leniency?: "skip if large"): Promise<string> {
+    const stored = this.#stored.read(file, blob);
+    if (stored !== undefined) return stored;
     const object = await this.#read(blob);
     if (!object) throw new Unreadable(`this clone lacks an older version of ${file}`);
     if (!object.bytes && !leniency) throw new Unreadable(`an older version of ${file} is too large to read`);
     this.#typicalSize = object.size;
     countGarbage(object.size);
-    return (object.bytes && decodeSource(object.bytes)) ?? "";
+    const text = object.bytes && decodeSource(object.bytes);
+    if (text !== undefined) this.#stored.hold(file, blob, text);
+    return text ?? "";
   }
 
-  /** Asks git for the blobs that will probably be needed next, so that it unpacks them while we work. */
-  readAhead(blobs: Iterable<string>): void {
+  /** Prepares to read the versions before a revision. Unless the index has them, git unpacks them while we work. */
+  readAhead(log: FileLog, revision: FileRevision): void {
+    if (this.#stored.open(log.file)) return;
     const count = Math.min(MAX_HELD / 2, Math.ceil(READ_AHEAD_BYTES / (this.#typicalSize + 1)));
-    const next = Iterator.from(blobs).take(count).toArray();
+    const next = log.blobsBefore(revision).take(count).toArray();
     // One request for many costs less than many for one.
     if (next.slice(0, Math.ceil(count / 2)).every((blob) => this.#held.has(blob))) return;
     for (const blob of next) this.#read(blob).catch(() => {});

@@ -75,14 +75,17 @@ export async function pathsChangedAlong(
   return [...new Set(records.flatMap((record) => record.replace(/^.*?\0\n?/, "").split("\0")))];
 }
 
-/** The files in which one of the commits changed how often a text occurs, as its parent had them. Merges are skipped. */
+/** The files but one in which a commit changed how often a text occurs, as its parent had them. Merges are skipped. */
 export async function findLossesOfText(
   { git }: Repository,
   commits: readonly string[],
   text: string,
+  except: string,
 ): Promise<{ commit: string; parent: string; path: string; blob: string }[]> {
   const args = ["diff-tree", "--stdin", "-r", "-z", "--raw", "--format=%x01%H %P", "--diff-filter=MD", "--no-textconv"];
-  const stdout = await git.text([...args, `-S${text.replace(/\0.*/s, "").slice(0, 200).toWellFormed()}`], {
+  const search = `-S${text.replace(/\0.*/s, "").slice(0, 200).toWellFormed()}`;
+  const stdout = await git.text([...args, search, "--", `:(exclude,literal)${except}`], {
+    env: { GIT_LITERAL_PATHSPECS: undefined },
     stdin: `${commits.join("\n")}\n`,
   });
   return stdout.split("\x01").flatMap((record) => {

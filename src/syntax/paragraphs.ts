@@ -34,5 +34,7 @@ export function isComplete(paragraph: string): boolean {
 }
 
 function countOf(part: string, text: string): number {
-  return text.split(part).length - 1;
+  let count = 0;
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length)) count++;
+  return count;
 }

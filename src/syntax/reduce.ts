@@ -5,6 +5,7 @@ import { isComplete, splitParagraphs } from "./paragraphs.ts";
 import type { LineRange } from "./unit.ts";
 
 const CONDITIONAL_SECTION = /^#if.*((?:\n(?!#\s*(?:if|endif)).*)*)\n#endif/gm;
+const LABEL = /^\w+:\n/;
 const WORTH_REDUCING = 4000;
 /** The unindented head of a type, up to the indentation of its first member. */
 const TYPE_HEAD = /^(?:[a-z()]+ )*(?:class|impl|interface|trait|enum|object)\b[\s\S]*?[{:][ \t]*\n+([ \t]+)\S/m;
@@ -15,17 +16,30 @@ export function keepParagraphs(text: string, isWanted: (lines: LineRange) => boo
   const lineOf = lineIndex(text);
   const kept: OffsetRange[] = [];
   let end = 0;
-  for (const paragraph of splitParagraphs(text)) {
-    const lines = { start: lineOf(end), end: lineOf(end + paragraph.length) };
-    const isNeeded = end === 0 || isWanted(lines) || !standsAlone(paragraph);
-    for (const [index, member] of (isNeeded ? splitMembers(paragraph) : [paragraph]).entries()) {
-      const start = end;
-      end += member.length;
-      const stays = index === 0 || isWanted({ start: lineOf(start), end: lineOf(end) }) || !standsAlone(member);
-      if (isNeeded && stays) kept.push({ start, end });
+  const isNeeded = (piece: string): boolean =>
+    end === 0 || isWanted({ start: lineOf(end), end: lineOf(end + piece.length) }) || !standsAlone(piece);
+  for (const group of groupByLabels(splitParagraphs(text))) {
+    const canGo = group.length > 1 && !isNeeded(group.join(""));
+    for (const paragraph of group) {
+      const stays = !canGo && isNeeded(paragraph);
+      for (const [index, member] of (stays ? splitMembers(paragraph) : [paragraph]).entries()) {
+        if (stays && (index === 0 || isNeeded(member))) kept.push({ start: end, end: end + member.length });
+        end += member.length;
+      }
     }
   }
   return kept;
+}
+
+/** An unindented label starts a paragraph in the middle of a function, whose parts stand alone only together. */
+function groupByLabels(paragraphs: readonly string[]): string[][] {
+  const groups: string[][] = [];
+  for (const paragraph of paragraphs) {
+    const last = groups.at(-1);
+    if (last && LABEL.test(paragraph)) last.push(paragraph);
+    else groups.push([paragraph]);
+  }
+  return groups;
 }
 
 /** A conditional section that opens and closes within a paragraph affects no other. */

@@ -3,11 +3,12 @@
  * lines of its own, or an entry of a list that starts a line. Without a grammar, each line is one.
  */
 
-import type { Node } from "web-tree-sitter";
+import { memoize } from "../support/lazy.ts";
 import type { Grammar } from "./grammar.ts";
 import { countWhile, lineIndex, type OffsetRange } from "./lines.ts";
 import { keepParagraphs, mapOffsets } from "./reduce.ts";
 import { readTokens, type Stretch, type Token } from "./tokens.ts";
+import { copyTree, type SyntaxNode } from "./tree.ts";
 import type { LineRange } from "./unit.ts";
 
 export interface Statement extends OffsetRange {
@@ -34,7 +35,7 @@ export interface ParsedCode {
 }
 
 interface Frame {
-  readonly type: string;
+  readonly kind: ReturnType<typeof describeType>;
   readonly statement: Statement | undefined;
   readonly owner: Owner | undefined;
 }
@@ -59,6 +60,19 @@ const OPERATION = /^(?:binary|unary|boolean|not|comparison)(?:_expression|_opera
 /** Loosest first. An operator that is not listed binds between the comparisons and `+`. */
 const PRECEDENCE = ["|| or ??", "&& and", "|", "^", "&", "== != === !==", "< > <= >=", "", "+ -", "* / %"];
 
+const describeType = memoize((type: string) => ({
+  type,
+  isBlock: BLOCK.test(type),
+  isSection: CONDITIONAL_SECTION.test(type),
+  isStatement: STATEMENT.test(type),
+  isList: LIST.test(type),
+  isType: TYPE.test(type),
+  isCast: /^(?:as|satisfies)_expression$/.test(type),
+  declaresType: DECLARES_TYPE.test(type),
+  isString: STRING.test(type),
+  isComment: COMMENT.test(type),
+}));
+
 /** Functions and top-level statements that touch none of the `wanted` lines are left out, which saves most of the time. */
 export async function parseStatements(
   grammar: Grammar | undefined,
@@ -70,7 +84,9 @@ export async function parseStatements(
   const { withTree } = await import("./parser.ts");
   const kept = keepParagraphs(text, isWanted);
   const reduced = kept.map(({ start, end }) => text.slice(start, end)).join("");
-  return withTree(grammar, reduced, (root) => readTree(grammar, root, { text, kept }, isWanted));
+  // Neighbouring versions of a file are often the same once they are cut down.
+  const nodes = await withTree(grammar, reduced, (root, parsed) => copyTree(root, parsed.text).nodes, { keeps: true });
+  return readTree(grammar, nodes, { text, kept }, isWanted);
 }
 
 export function tokensIn({ tokens }: ParsedCode, { start, end }: OffsetRange): Token[] {
@@ -88,76 +104,67 @@ export function findStatementAt({ statements }: ParsedCode, line: number): State
 
 function readTree(
   grammar: Grammar,
-  root: Node,
+  nodes: readonly SyntaxNode[],
   { text, kept }: { readonly text: string; readonly kept: readonly OffsetRange[] },
   isWanted: LineFilter,
 ): ParsedCode {
   const lineOf = lineIndex(text);
   const startsLine = (offset: number): boolean => !/\S/.test(text.slice(text.lastIndexOf("\n", offset) + 1, offset));
+  const linesOf = (start: number, end: number): LineRange => ({ start: lineOf(start), end: lineOf(end - 1) });
   const toOffset = mapOffsets(kept);
   const statements: Statement[] = [];
   const stretches: Stretch[] = [];
-  const frames: Frame[] = [{ type: "block", statement: undefined, owner: undefined }];
-  const cursor = root.walk();
+  const top: Frame = { kind: describeType("block"), statement: undefined, owner: undefined };
 
-  function classify(type: string, start: number, outer: Frame): Statement["kind"] | undefined {
-    if (COMMENT.test(type)) return startsLine(start) ? "comment" : undefined;
-    if (BLOCK.test(type)) return undefined;
-    if (BLOCK.test(outer.type) || STATEMENT.test(type)) return "code";
-    if (CONDITIONAL_SECTION.test(outer.type)) return startsLine(start) ? "code" : undefined;
-    return LIST.test(outer.type) && startsLine(start) ? "entry" : undefined;
+  function classify(own: Frame["kind"], start: number, outer: Frame["kind"]): Statement["kind"] | undefined {
+    if (own.isComment) return startsLine(start) ? "comment" : undefined;
+    if (own.isBlock) return undefined;
+    if (outer.isBlock || own.isStatement) return "code";
+    if (outer.isSection) return startsLine(start) ? "code" : undefined;
+    return outer.isList && startsLine(start) ? "entry" : undefined;
   }
 
   /** Returns a frame if the node's children are to be read. */
-  function visit(outer: Frame): Frame | undefined {
-    const type = cursor.nodeType;
-    const start = toOffset(cursor.startIndex);
-    let end = toOffset(cursor.endIndex - 1) + 1;
+  function visit(node: SyntaxNode, outer: Frame): Frame | undefined {
+    const { type } = node;
+    const own = describeType(type);
+    const start = toOffset(node.start);
+    let end = toOffset(node.end - 1) + 1;
     while (end > start && text.charCodeAt(end - 1) <= 32) end--;
-    const lines = { start: lineOf(start), end: lineOf(end - 1) };
     const isFunction = !outer.owner && grammar.functions.includes(type);
-    const isDocstring = BLOCK.test(outer.type) && /^\w?("""|''')/.test(text.slice(start, start + 4));
-    const isProse = COMMENT.test(type) || isDocstring;
-    if (!outer.owner && (isFunction || isProse || frames.length === 1) && !isWanted(lines)) {
+    const isDocstring = outer.kind.isBlock && /^\w?("""|''')/.test(text.slice(start, start + 4));
+    const isProse = own.isComment || isDocstring;
+    if (!outer.owner && (isFunction || isProse || outer === top) && !isWanted(linesOf(start, end))) {
       stretches.push({ start, end, role: "skipped" });
       return undefined;
     }
 
     let { statement, owner } = outer;
-    const kind = isDocstring ? "comment" : classify(type, start, outer);
+    const kind = isDocstring ? "comment" : classify(own, start, outer.kind);
     if (kind && end > start && (statement?.start !== start || statement.end > end + 1)) {
-      statement = { kind, start, end, lines, parent: statement, children: [], owner };
+      statement = { kind, start, end, lines: linesOf(start, end), parent: statement, children: [], owner };
       statement.parent?.children.push(statement);
       statements.push(statement);
     }
     if (isFunction) {
-      owner = { start, end, name: nameFunction(cursor.currentNode) };
+      owner = { start, end, name: nameFunction(node) };
       if (statement && owner.name !== "") statement.declares ??= owner.name;
     }
 
-    const isType = TYPE.test(type) || (/^(?:as|satisfies)_expression$/.test(outer.type) && type.includes("type"));
-    const isAnnotation = isType && !DECLARES_TYPE.test(outer.type);
-    const role = isProse ? "comment" : isAnnotation ? "type" : STRING.test(type) ? "string" : undefined;
+    const isAnnotation = (own.isType || (outer.kind.isCast && type.includes("type"))) && !outer.kind.declaresType;
+    const role = isProse ? "comment" : isAnnotation ? "type" : own.isString ? "string" : undefined;
     if (role) stretches.push({ start, end, role });
-    else if (text[start] === "(" && isMeaningfulBracket(type, outer.type, () => cursor.currentNode)) {
+    else if (text[start] === "(" && isMeaningfulBracket(node, outer.kind.type)) {
       stretches.push({ start, end: start + 1, role: "bracket" });
     }
-    return role ? undefined : { type, statement, owner };
+    return role ? undefined : { kind: own, statement, owner };
   }
 
-  try {
-    for (let more = cursor.gotoFirstChild(); more; ) {
-      const frame = cursor.nodeIsNamed ? visit(frames.at(-1) as Frame) : undefined;
-      if (frame && cursor.gotoFirstChild()) frames.push(frame);
-      else {
-        while (more && !cursor.gotoNextSibling()) {
-          frames.pop();
-          more = frames.length > 0 && cursor.gotoParent();
-        }
-      }
-    }
-  } finally {
-    cursor.delete();
+  // By the id of the node. A parent comes before its children.
+  const frames: (Frame | undefined)[] = [top];
+  for (const node of nodes.slice(1)) {
+    const outer = node.named ? frames[node.parent?.id ?? 0] : undefined;
+    frames.push(outer && visit(node, outer));
   }
   for (const [index, { end }] of kept.entries()) {
     stretches.push({ start: end, end: kept[index + 1]?.start ?? text.length, role: "skipped" });
@@ -174,23 +181,23 @@ function readTree(
 }
 
 /** Empty for an anonymous function that is not assigned to a name. */
-function nameFunction(node: Node): string {
-  let declarator = node.childForFieldName("declarator");
-  for (let inner = declarator; inner; inner = inner.childForFieldName("declarator")) declarator = inner;
-  return (node.childForFieldName("name") ?? declarator ?? node.parent?.childForFieldName("name"))?.text ?? "";
+function nameFunction(node: SyntaxNode): string {
+  let declarator = node.field("declarator");
+  for (let inner = declarator; inner; inner = inner.field("declarator")) declarator = inner;
+  return (node.field("name") ?? declarator ?? node.parent?.field("name"))?.text ?? "";
 }
 
 /** Whether a parenthesis makes a call or overrides precedence. A formatter adds and removes the others. */
-function isMeaningfulBracket(type: string, outerType: string, getNode: () => Node): boolean {
+function isMeaningfulBracket(bracket: SyntaxNode, outerType: string): boolean {
+  const { type, children, parent } = bracket;
   if (type === "arguments" || type === "argument_list") return true;
   if (type !== "parenthesized_expression" || !OPERATION.test(outerType)) return false;
-  const rate = (node: Node | null): number => {
-    if (!node || !OPERATION.test(node.type) || node.childCount < 3) return PRECEDENCE.length;
-    const level = PRECEDENCE.findIndex((operators) => operators.split(" ").includes(node.child(1)?.type ?? ""));
+  const rate = (node: SyntaxNode | undefined): number => {
+    if (!node || !OPERATION.test(node.type) || node.children.length < 3) return PRECEDENCE.length;
+    const level = PRECEDENCE.findIndex((operators) => operators.split(" ").includes(node.children[1]?.type ?? ""));
     return level < 0 ? PRECEDENCE.indexOf("") : level;
   };
-  const node = getNode();
-  return rate(node.firstNamedChild) < rate(node.parent);
+  return rate(children.find(({ named }) => named)) < rate(parent);
 }
 
 function splitLines(text: string, isWanted: LineFilter): ParsedCode {

@@ -76,8 +76,8 @@ async function* listCandidates(
     ...commit.parents,
     ...passed.slice(0, MAX_REVISIONS_ELSEWHERE),
   ]);
-  for (const loss of await unlessUnreadable(findLossesOfText(repo, suspects, line), [])) {
+  for (const loss of await unlessUnreadable(findLossesOfText(repo, suspects, line, log.file), [])) {
     const isMove = commit.parents.includes(loss.commit) && reverted.length === 0;
-    if (loss.path !== log.file) yield { file: loss.path, blob: loss.blob, commit: loss.parent, isMove };
+    yield { file: loss.path, blob: loss.blob, commit: loss.parent, isMove };
   }
 }

@@ -71,33 +71,3 @@ async function parse(version: FileText, wanted: readonly LineRange[]): Promise<P
   const { file, text } = version;
   return { ...version, ...(await parseStatements(text === "" ? undefined : languageOf(file, text), text, wanted)) };
 }
-
-const MAX_CONTEXT_STEPS = 4;
-
-/** Where a range is in another version of its text, if it and the lines around it plainly did not change. It needs no parse. */
-export function findUnchanged(text: string, other: string, range: OffsetRange): number | undefined {
-  let { start, end } = range;
-  for (let step = 0; step < MAX_CONTEXT_STEPS; step++) {
-    ({ start, end } = widen(text, { start, end }));
-    const passage = text.slice(start, end);
-    if (step === 0) {
-      if (other.startsWith(text.slice(0, end)) && (end < text.length || other === text)) return range.start;
-      if (start > 0 && other.endsWith(text.slice(start))) return range.start + other.length - text.length;
-    }
-    const found = other.indexOf(passage);
-    if (found < 0 || (end === text.length && !other.endsWith(passage))) return undefined;
-    const isUnique = text.indexOf(passage) === start && !text.includes(passage, start + 1);
-    if (isUnique && !other.includes(passage, found + 1)) return found + range.start - start;
-  }
-  return undefined;
-}
-
-/** Adds the nearest line that is not blank on each side. The line below shows that a block ends where it did. */
-function widen(text: string, { start, end }: OffsetRange): OffsetRange {
-  let above = text.lastIndexOf("\n", start);
-  while (above > 0 && text.charCodeAt(above) <= 32) above--;
-  const below = /[^\n]*\s*[^\n]*\n?/y;
-  below.lastIndex = end;
-  below.test(text);
-  return { start: above <= 0 ? 0 : text.lastIndexOf("\n", above) + 1, end: below.lastIndex };
-}

@@ -8,6 +8,7 @@ import { isDefined, unique } from "../../support/collections.ts";
 import type { Statement } from "../../syntax/statements.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { revertedBy } from "../commits/reverts.ts";
+import { inserts } from "../stored/delta.ts";
 import { significantLines } from "../units/similarity.ts";
 import type { FileVersion, Versions } from "../units/versions.ts";
 import { compareFiles, type FileChange, findStatement } from "./file-change.ts";
@@ -47,9 +48,17 @@ export async function findDeleted(
   const [longest] = added.toSorted((a, b) => b.length - a.length);
   if (!longest) return undefined;
   let parsed = 0;
+  // The last candidate, and the added lines that it may have. A delta from it spares reading the next.
+  let last: FileVersion = change.older;
+  let present: string[] = [];
   for await (const { commit, isMove, ...version } of listCandidates(workspace, versions, addition, longest)) {
+    const delta = version.blob === last.blob ? [] : versions.findDelta(last, version);
+    last = version;
+    present = added.filter((line) => !delta || present.includes(line) || inserts(delta, line));
+    if (present.length < added.length / 2) continue;
     const text = await unlessUnreadable(versions.readText(version, "skip if large"), "");
-    if (added.filter((line) => text.includes(line)).length < added.length / 2) continue;
+    present = present.filter((line) => text.includes(line));
+    if (present.length < added.length / 2) continue;
     const since = await compareFiles(change.newer, { ...version, text }, [statement], "all");
     const match = findMatch({ file: since.newer, statement: findStatement(since.newer, statement) }, since, "deleted");
     if (match) return { match, commit, isMove };

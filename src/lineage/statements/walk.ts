@@ -3,15 +3,16 @@
 import { type Commit, readCommit } from "../../git/commits.ts";
 import { FileLog } from "../../git/file-log.ts";
 import { isUnreadable, Unreadable } from "../../git/unreadable.ts";
-import { memoize } from "../../support/lazy.ts";
+import { lazy, memoize } from "../../support/lazy.ts";
 import { type CacheKey, defineFact } from "../../workspace/cache.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { openFileLog } from "../stored/index.ts";
-import { Versions } from "../units/versions.ts";
+import { type FileVersion, Versions } from "../units/versions.ts";
 import { type Continuation, type Edit, EditFinder, type EditOptions, type Stop } from "./edits.ts";
-import { type FileText, findUnchanged } from "./file-change.ts";
+import type { FileText } from "./file-change.ts";
 import type { Track } from "./step.ts";
+import { findLandmark, findUnchanged, type Landmark, passDelta } from "./unchanged.ts";
 
 export interface StatementTrace {
   /** Newest first. */
@@ -33,6 +34,14 @@ interface Start {
   readonly isCommitted: boolean;
   readonly tracks: readonly Track[];
 }
+
+/** A stop that has yet to be visited. Its text is not read as long as deltas show that its tracks did not change. */
+interface Waiting extends Omit<Stop, "version" | "tracks"> {
+  readonly version: FileVersion & { readonly text?: string };
+  readonly tracks: MarkedTrack[];
+}
+
+type MarkedTrack = Track & { readonly landmark?: Landmark | undefined };
 
 /** How many characters of followed code are compared, over all commits. A large class with a long past takes more. */
 const BUDGET = 1_200_000;
@@ -56,7 +65,7 @@ export async function traceStatements(
 class Walk implements Disposable {
   readonly #versions: Versions;
   readonly #finder: EditFinder;
-  readonly #stops = new Map<string, Stop>();
+  readonly #stops = new Map<string, Waiting>();
   readonly #logs = new Set<FileLog>();
   /** The asked statements that were met, so that two lines of history do not both follow one after they join. */
   readonly #met = new Set<string>();
@@ -104,7 +113,9 @@ class Walk implements Disposable {
       if (enough > 0 && new Set(edits.map(({ commit }) => commit)).size >= enough) return { edits };
       const stop = await this.#takeNewest();
       // Until something happens to the tracks, a trace from an earlier tip is the whole answer.
-      const key = this.#compared === 0 && this.#stops.size === 0 ? this.#keyOf(stop) : undefined;
+      const isUntouched = this.#compared === 0 && this.#stops.size === 0;
+      // Where deltas are passed, going on costs less than looking.
+      const key = isUntouched && stop.version.text !== undefined ? this.#keyOf(stop) : undefined;
       firstKey ??= key;
       trace = key && cache.get(key);
 
@@ -115,29 +126,37 @@ class Walk implements Disposable {
     return trace;
   }
 
-  #keyOf({ revision, version, tracks }: Stop): CacheKey<StatementTrace> {
+  #keyOf({ revision, version, tracks }: Waiting): CacheKey<StatementTrace> {
     const { goal, ignored } = this.options;
-    const question = [goal, ignored, tracks.map((track) => ({ ...track, claims: [...track.claims] }))];
+    const question = [goal, ignored, tracks.map(({ start, end, isAsked, claims }) => [start, end, isAsked, [...claims]])];
     return TRACE(revision.commit, version.file, Bun.hash(JSON.stringify(question)).toString(36));
   }
 
   /** Like git at a merge, a track follows only a parent that has it unchanged, if there is one. */
-  async #visit(stop: Stop): Promise<void> {
-    const { log, revision, version } = stop;
+  async #visit(waiting: Waiting): Promise<void> {
+    const { log, revision, version } = waiting;
     this.#versions.readAhead(log, revision);
-    let { tracks } = stop;
+    const readText = lazy(() => version.text ?? this.#versions.readText(version));
+    let { tracks } = waiting;
     for (const commit of revision.previous) {
       const previous = tracks.length > 0 ? await log.at(commit) : undefined;
       if (!previous?.blob) continue;
       const older = { file: version.file, blob: previous.blob };
-      const text = await this.#versions.readText(older);
-      const touched: Track[] = [];
+      const delta = this.#versions.findDelta(version, older);
+      const readOlder = lazy(() => this.#versions.readText(older));
+      const touched: MarkedTrack[] = [];
       for (const track of tracks) {
-        const start = findUnchanged(version.text, text, track);
+        let landmark = delta && (track.landmark ?? findLandmark(await readText(), track));
+        let start = delta && landmark && passDelta(delta, track, landmark);
+        let next: Waiting["version"] = older;
+        if (start === undefined) {
+          const [text, olderText] = [await readText(), await readOlder()];
+          [start, landmark, next] = [findUnchanged(text, olderText, track), undefined, { ...older, text: olderText }];
+        }
         if (start === undefined) touched.push(track);
         else {
-          const shifted = { ...track, start, end: start + track.end - track.start };
-          this.#queue({ log, revision: previous, version: { ...older, text } }, shifted);
+          const shifted = { ...track, start, end: start + track.end - track.start, landmark };
+          this.#queue({ log, revision: previous, version: next }, shifted);
         }
       }
       tracks = touched;
@@ -147,7 +166,8 @@ class Walk implements Disposable {
     for (const { start, end } of tracks) this.#compared += end - start;
     const commit = await this.#readCommit(revision.commit);
     for (const parent of commit.parents) await this.#readCommit(parent);
-    for await (const older of this.#finder.passCommit(commit, { ...stop, tracks })) await this.#enter(older, stop);
+    const stop = { log, revision, version: { ...version, text: await readText() }, tracks };
+    for await (const older of this.#finder.passCommit(commit, stop)) await this.#enter(older, stop);
   }
 
   /** Goes on in the log of the stop before if that leads to this version, and otherwise starts another log. */
@@ -179,7 +199,7 @@ class Walk implements Disposable {
     return { ...track, claims: new Map(track.claims.entries().filter(([, [, weight]]) => weight >= MIN_WEIGHT)) };
   }
 
-  #queue(stop: Omit<Stop, "tracks">, track: Track): void {
+  #queue(stop: Omit<Waiting, "tracks">, track: MarkedTrack): void {
     const key = `${stop.revision.commit} ${stop.version.file}`;
     const place = `${key} ${track.start} ${track.end}`;
     const isAsked = track.isAsked && !this.#met.has(place);
@@ -195,7 +215,7 @@ class Walk implements Disposable {
     }
   }
 
-  async #takeNewest(): Promise<Stop> {
+  async #takeNewest(): Promise<Waiting> {
     const used = new Set(this.#stops.values().map(({ log }) => log));
     for (const log of this.#logs.difference(used)) log[Symbol.dispose]();
     const timed = [];

@@ -123,11 +123,10 @@ function readMarks(scratch: Database, spans: ReadonlyMap<string, Span>, path: st
 /** For each blob, the one that a walk most likely reads just before it. A base is listed before what is made from it. */
 function chooseBases(marks: readonly Mark[], tip: number): Map<string, string | undefined> {
   const bases = new Map<string, string | undefined>();
-  const revisions = new PathMarks(marks).listRevisions(tip);
-  const blobs = new Map(revisions.map(({ commit, blob }) => [commit, blob]));
-  for (const { blob, previous } of revisions) {
-    if (blob) bases.getOrInsert(blob, undefined);
-    for (const older of previous.flatMap((commit) => blobs.get(commit) ?? [])) bases.getOrInsert(older, blob);
+  const newerBlobs = new Map<string, string | undefined>();
+  for (const { commit, blob, previous } of new PathMarks(marks).listRevisions(tip)) {
+    if (blob) bases.getOrInsert(blob, newerBlobs.get(commit));
+    for (const older of previous) newerBlobs.set(older, blob);
   }
   return bases;
 }

@@ -1,9 +1,14 @@
 /** Describes a text by what it shares with another. The result is small, but not the smallest. */
 
-/** A string stands for itself, and two numbers for that stretch of the other text. */
+import type { OffsetRange } from "../../syntax/lines.ts";
+
+/**
+ * A string stands for itself, and two numbers for that stretch of the other text, its *base*. Each piece is whole lines,
+ * and no stretch is used twice.
+ */
 export type Delta = readonly (string | readonly [start: number, end: number])[];
 
-/** After a difference, the texts are taken to agree again where lines start with this many equal characters. */
+/** After a difference, the texts are taken to agree again where a line, and at least this many characters, are equal. */
 const PROBE_LENGTH = 40;
 const LONGEST_STRIDE = 4096;
 
@@ -11,6 +16,21 @@ export function applyDelta(base: string, delta: Delta): string {
   let text = "";
   for (const piece of delta) text += typeof piece === "string" ? piece : base.slice(piece[0], piece[1]);
   return text;
+}
+
+/** Whether a delta brings in a part of a line. If not, the text has that part at most as often as the base. */
+export function inserts(delta: Delta, part: string): boolean {
+  return delta.some((piece) => typeof piece === "string" && piece.includes(part));
+}
+
+/** How far a range of the base moves, if it is kept together with something on each side. */
+export function findShift(delta: Delta, { start, end }: OffsetRange): number | undefined {
+  let at = 0;
+  for (const piece of delta) {
+    if (typeof piece !== "string" && piece[0] < start && end < piece[1]) return at - piece[0];
+    at += typeof piece === "string" ? piece.length : piece[1] - piece[0];
+  }
+  return undefined;
 }
 
 export function makeDelta(base: string, text: string): Delta {
@@ -25,6 +45,7 @@ export function makeDelta(base: string, text: string): Delta {
   return delta;
 }
 
+/** The length of the whole lines that are the same from these offsets on. */
 function countShared(text: string, at: number, base: string, from: number): number {
   const most = Math.min(text.length - at, base.length - from);
   let count = 0;
@@ -33,21 +54,23 @@ function countShared(text: string, at: number, base: string, from: number): numb
       count += stride;
     }
   }
-  return count;
+  if (at + count === text.length && from + count === base.length) return count;
+  return text.slice(at, at + count).lastIndexOf("\n") + 1;
 }
 
 /** Reads a line of each in turn, so that the cost is that of the difference. */
 function findAgreement(text: string, start: number, base: string, baseStart: number): [at: number, from: number] {
   const [seen, seenInBase] = [new Map<string, number>(), new Map<string, number>()];
   for (let [at, from] = [start, baseStart]; start < text.length && (at < text.length || from < base.length); ) {
-    const [ours, theirs] = [text.slice(at, at + PROBE_LENGTH), base.slice(from, from + PROBE_LENGTH)];
+    const [end, baseEnd] = [text.indexOf("\n", at) + 1 || text.length, base.indexOf("\n", from) + 1 || base.length];
+    const ours = text.slice(at, Math.max(end, at + PROBE_LENGTH));
+    const theirs = base.slice(from, Math.max(baseEnd, from + PROBE_LENGTH));
     if (ours) seen.getOrInsert(ours, at);
     if (theirs) seenInBase.getOrInsert(theirs, from);
     const [found, foundInBase] = [seen.get(theirs), seenInBase.get(ours)];
     if (foundInBase !== undefined) return [at, foundInBase];
     if (found !== undefined) return [found, from];
-    at = text.indexOf("\n", at) + 1 || text.length;
-    from = base.indexOf("\n", from) + 1 || base.length;
+    [at, from] = [end, baseEnd];
   }
   return [text.length, base.length];
 }

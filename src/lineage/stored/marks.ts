@@ -2,6 +2,7 @@
 
 import type { FileRevision } from "../../git/file-log.ts";
 import type { ModedChange } from "../../git/first-parents.ts";
+import { isDefined, unique } from "../../support/collections.ts";
 import { countWhile } from "../../syntax/lines.ts";
 
 /** The number of an indexed commit, or the id of a newer one. */
@@ -29,7 +30,7 @@ export function toState({ mode, after }: ModedChange): string {
   return after ? `${mode} ${after.blob}` : "";
 }
 
-export function blobOf({ state }: Change): string | undefined {
+function blobOf({ state }: Change): string | undefined {
   return state.slice(state.indexOf(" ") + 1) || undefined;
 }
 
@@ -47,20 +48,17 @@ export class PathMarks {
     private readonly newer?: ReadonlyMap<string, NewerCommit>,
   ) {}
 
-  /** The newest is first, and each other one comes after some revision that it is previous to. */
+  /** Depth first from the newest, so that its line of first parents comes before any branch. */
   listRevisions(start: Position): FileRevision[] {
-    const newest = this.#findRevision(start);
-    const reached = new Set(newest ? [newest] : []);
     const revisions: FileRevision[] = [];
-    for (const change of reached) {
-      const previous: string[] = [];
-      for (const parent of change.parents) {
-        const older = this.#findRevision(parent);
-        if (!older || previous.includes(older.commit)) continue;
-        previous.push(older.commit);
-        reached.add(older);
-      }
-      revisions.push({ commit: change.commit, blob: blobOf(change), previous });
+    const reached = new Set<Change>();
+    const pending = [this.#findRevision(start)];
+    for (let change = pending.pop(); change; change = pending.pop()) {
+      if (reached.has(change)) continue;
+      reached.add(change);
+      const older = unique(change.parents.map((parent) => this.#findRevision(parent)).filter(isDefined));
+      revisions.push({ commit: change.commit, blob: blobOf(change), previous: older.map(({ commit }) => commit) });
+      pending.push(...older.reverse());
     }
     return revisions;
   }

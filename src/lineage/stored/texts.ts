@@ -5,7 +5,7 @@ import { type Deltas, openStore } from "./store.ts";
 
 const MAX_HELD_CHARACTERS = 4 * 1024 * 1024;
 /** Git reads a version sooner than this many deltas are applied. */
-const MAX_DELTAS = 12;
+const MAX_DELTAS = 6;
 
 /** Makes older versions of the files that are being walked from newer ones that were just read. */
 export class StoredTexts {
@@ -18,6 +18,12 @@ export class StoredTexts {
   /** Loads a file's deltas, and tells whether there are any. */
   open(file: string): boolean {
     return this.#deltas.getOrInsertComputed(file, () => openStore(this.workspace)?.readDeltas(file)) !== undefined;
+  }
+
+  /** Undefined unless the file is open, and the index makes the one version from the other. */
+  findDelta(file: string, base: string, blob: string): Delta | undefined {
+    const stored = this.#deltas.get(file)?.[blob];
+    return stored?.[0] === base ? stored[1] : undefined;
   }
 
   read(file: string, blob: string): string | undefined {

@@ -11,6 +11,7 @@ import { withoutShared } from "../../syntax/paragraphs.ts";
 import { decodeSource } from "../../syntax/text.ts";
 import type { Outline, Unit } from "../../syntax/unit.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import type { Delta } from "../stored/delta.ts";
 import { StoredTexts } from "../stored/texts.ts";
 import { extractUnitText, type UnitText } from "./changes.ts";
 import { excerptAround, linesNaming, offsetsOfLine } from "./excerpt.ts";
@@ -79,6 +80,11 @@ export class Versions {
     // One request for many costs less than many for one.
     if (next.slice(0, Math.ceil(count / 2)).every((blob) => this.#held.has(blob))) return;
     for (const blob of next) this.#read(blob).catch(() => {});
+  }
+
+  /** How an older version differs from a newer one, if the index has that for a file that is being walked. */
+  findDelta(newer: FileVersion, older: FileVersion): Delta | undefined {
+    return this.#stored.findDelta(older.file, newer.blob, older.blob);
   }
 
   async outlined(version: FileVersion): Promise<Outlined> {

@@ -45,12 +45,14 @@ export function align(newer: readonly string[], older: readonly string[]): numbe
 export function findGaps(origins: readonly number[], olderLength: number): Gap[] {
   const gaps: Gap[] = [];
   let [start, oldStart] = [0, 0];
-  for (const [index, origin] of [...origins, olderLength].entries()) {
+  for (let index = 0; index <= origins.length; index++) {
+    const origin = origins[index] ?? olderLength;
     if (origin < 0) continue;
     if (index > start || origin > oldStart) {
       gaps.push({ newer: { start, end: index }, older: { start: oldStart, end: origin } });
     }
-    [start, oldStart] = [index + 1, origin + 1];
+    start = index + 1;
+    oldStart = origin + 1;
   }
   return gaps;
 }

@@ -11,6 +11,7 @@ import { isCode } from "../../syntax/tokens.ts";
 import type { Snapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { comparePaths } from "../files/renames.ts";
+import { splitDifference } from "../stored/delta.ts";
 import { rateNearness } from "../units/counterpart.ts";
 import type { Versions } from "../units/versions.ts";
 import { compareFiles, type FileChange, type FileText, findStatement } from "./file-change.ts";
@@ -40,9 +41,11 @@ export class CommitChange {
   readonly #parsed = new Map<Source, Promise<FileChange>>();
   readonly #sources = lazy(() => this.#readSources());
   readonly #ownWords = memoize((text: string) => new Set(text.match(WORD)));
+  /** The statement in the parent, as far as the code around its place tells. */
+  readonly findNear = memoize((statement: Statement) => findMatch({ file: this.own.newer, statement }, this.own));
   /** Parsed wherever the two versions differ. */
   readonly whole = lazy(async () =>
-    this.own.isWhole ? this.own : compareFiles(this.own.newer, this.own.older, this.followed, "all"),
+    this.own.isWhole ? this.own : compareFiles(this.own.newer, this.own.older, this.followed, "all", this.own),
   );
 
   private constructor(
@@ -74,7 +77,7 @@ export class CommitChange {
 
   /** The statement in the parent, in whatever file. */
   async find(statement: Statement): Promise<Match | undefined> {
-    const near = findMatch({ file: this.own.newer, statement }, this.own);
+    const near = this.findNear(statement);
     if (near?.isInPlace && near.score >= CERTAIN) return near;
     const whole = await this.whole();
     const ours = { file: whole.newer, statement: findStatement(whole.newer, statement) };
@@ -158,22 +161,27 @@ export class CommitChange {
       after?.isFile ? this.snapshot.read(after.path) : undefined,
     ]);
     const newText = (content?.bytes && decodeSource(content.bytes)) ?? "";
-    const removed = subtractLines(text, newText);
+    const { removed, added } = compareLines(text, newText);
     return {
       older: { ...version, text },
       newer: { file: after?.path ?? version.file, blob: content?.blob ?? "", text: newText },
       removed,
-      added: subtractLines(newText, text),
+      added,
       removedWords: new Set(removed.match(WORD)),
     };
   }
 }
 
-/** The lines of `text` that `other` has fewer of. */
-function subtractLines(text: string, other: string): string {
+/** The lines of each text that the other has fewer of. Only those outside the stretches that they share are counted. */
+function compareLines(older: string, newer: string): { removed: string; added: string } {
+  const { removed, added } = splitDifference(older, newer);
+  return { removed: subtractLines(removed, added), added: subtractLines(added, removed) };
+}
+
+function subtractLines(lines: readonly string[], others: readonly string[]): string {
   const counts = new Map<string, number>();
-  for (const line of other.split("\n")) counts.set(line, (counts.get(line) ?? 0) + 1);
-  const left = text.split("\n").filter((line) => {
+  for (const line of others) counts.set(line, (counts.get(line) ?? 0) + 1);
+  const left = lines.filter((line) => {
     const count = counts.get(line) ?? 0;
     counts.set(line, count - 1);
     return count <= 0;

@@ -11,7 +11,7 @@ import type { Versions } from "../units/versions.ts";
 import { CommitChange } from "./commit-change.ts";
 import { type FileText, findStatement, type ParsedFile } from "./file-change.ts";
 import { followNumbers } from "./numbers.ts";
-import { findDeleted } from "./restored.ts";
+import { DeletionSearch } from "./restored.ts";
 import { type Claim, type Step, stepBack, type Track } from "./step.ts";
 
 /** What one commit did to one track. */
@@ -104,9 +104,11 @@ export class EditFinder {
     const code = given.isAsked ? keyOfCode(newer, statement) : "";
     const track = this.#withRestoredClaims(given, code, newer, statement);
 
-    const match = await change.find(statement);
     const addition = { ...stop, commit, change: change.own, statement };
-    const deleted = !match && track.isAsked ? await findDeleted(this.workspace, this.versions, addition) : undefined;
+    const search = track.isAsked ? new DeletionSearch(this.workspace, this.versions, addition) : undefined;
+    if (search && !change.findNear(statement)) await search.startEarly();
+    const match = await change.find(statement);
+    const deleted = match ? undefined : await search?.find();
     const isIgnored = this.options.ignored.includes(commit.id);
     const inheritance = isIgnored ? 1 : this.options.goal === "writers" ? 0 : INHERITANCE;
     const step = await stepBack(change, statement, track, match ?? deleted?.match, inheritance);

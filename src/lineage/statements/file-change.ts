@@ -4,7 +4,7 @@ import { lineIndex } from "../../syntax/lines.ts";
 import { type ParsedCode, parseStatements, type Statement } from "../../syntax/statements.ts";
 import type { LineRange } from "../../syntax/unit.ts";
 import type { FileVersion } from "../units/versions.ts";
-import { align, findGaps } from "./align.ts";
+import { align, findGaps, type Gap } from "./align.ts";
 
 export interface FileText extends FileVersion {
   readonly text: string;
@@ -12,12 +12,16 @@ export interface FileText extends FileVersion {
 
 export type ParsedFile = FileText & ParsedCode;
 
-/** Two versions of a file, parsed where they differ. A version that does not exist has an empty text. */
-export interface FileChange {
-  readonly newer: ParsedFile;
-  readonly older: ParsedFile;
+interface LineChange {
   /** For each line of the newer version, from 0, its index in the older one, or -1. Indentation is ignored. */
   readonly origins: readonly number[];
+  readonly differences: readonly Gap[];
+}
+
+/** Two versions of a file, parsed where they differ. A version that does not exist has an empty text. */
+export interface FileChange extends LineChange {
+  readonly newer: ParsedFile;
+  readonly older: ParsedFile;
   /** Whether every difference was parsed. */
   readonly isWhole: boolean;
 }
@@ -31,10 +35,8 @@ export async function compareFiles(
   older: FileText,
   followed: readonly OffsetRange[],
   extent: "followed" | "all",
+  { origins, differences }: LineChange = alignLines(newer.text, older.text),
 ): Promise<FileChange> {
-  const [lines = [], oldLines = []] = [newer, older].map(({ text }) => text.split("\n").map((line) => line.trim()));
-  const origins = align(lines, oldLines);
-  const differences = findGaps(origins, oldLines.length);
   const gaps = extent === "all" ? differences : [];
   const lineOf = lineIndex(newer.text);
   const ranges = followed.map(({ start, end }) => ({ start: lineOf(start), end: lineOf(end - 1) }));
@@ -45,7 +47,13 @@ export async function compareFiles(
   const isWhole = differences.every((gap) =>
     wanted.some(({ start, end }) => start <= gap.newer.start + 1 && gap.newer.end <= end),
   );
-  return { newer: await parse(newer, wanted), older: await parse(older, oldWanted), origins, isWhole };
+  return { newer: await parse(newer, wanted), older: await parse(older, oldWanted), origins, differences, isWhole };
+}
+
+function alignLines(newer: string, older: string): LineChange {
+  const [lines = [], oldLines = []] = [newer, older].map((text) => text.split("\n").map((line) => line.trim()));
+  const origins = align(lines, oldLines);
+  return { origins, differences: findGaps(origins, oldLines.length) };
 }
 
 /** The older lines that stood where these lines stand: those between the nearest unchanged lines around them. */

@@ -28,8 +28,14 @@ export async function statementAt(file: SourceFile, line: number): Promise<LineR
   return findStatementAt(await parseLines(file, [lines]), line)?.lines ?? lines;
 }
 
+const parses = new WeakMap<SourceFile, Map<string, Promise<ParsedCode>>>();
+
 export function parseLines(file: SourceFile, ranges: readonly LineRange[]): Promise<ParsedCode> {
-  return parseStatements(file.skipped ? undefined : file.language, file.text, ranges);
+  return parses
+    .getOrInsertComputed(file, () => new Map())
+    .getOrInsertComputed(JSON.stringify(ranges), () =>
+      parseStatements(file.skipped ? undefined : file.language, file.text, ranges),
+    );
 }
 
 /** The outermost statements that start within the lines, after the one in which the lines begin, if any. */

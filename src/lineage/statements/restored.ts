@@ -1,10 +1,12 @@
 /** Finds code that a commit seems to add, but that an earlier commit deleted. */
 
+import { setImmediate } from "node:timers/promises";
 import type { Commit } from "../../git/commits.ts";
 import type { FileLog, FileRevision } from "../../git/file-log.ts";
 import { findLossesOfText } from "../../git/tree-diff.ts";
 import { unlessUnreadable } from "../../git/unreadable.ts";
 import { isDefined, unique } from "../../support/collections.ts";
+import { lazy } from "../../support/lazy.ts";
 import type { Statement } from "../../syntax/statements.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { revertedBy } from "../commits/reverts.ts";
@@ -36,57 +38,80 @@ const MAX_REVISIONS_ELSEWHERE = 15;
 const MAX_PARSED = 3;
 const MIN_LINE_LENGTH = 12;
 
-/** The last version of the statement before it was deleted, and a commit that has it. */
-export async function findDeleted(
-  workspace: Workspace,
-  versions: Versions,
-  addition: Addition,
-): Promise<{ match: Match; commit: string; isMove: boolean } | undefined> {
-  const { change, statement } = addition;
-  const lines = significantLines(change.newer.text.slice(statement.start, statement.end), MIN_LINE_LENGTH);
-  const added = [...lines].filter((line) => !change.older.text.includes(line));
-  const [longest] = added.toSorted((a, b) => b.length - a.length);
-  if (!longest) return undefined;
-  let parsed = 0;
-  // The last candidate, and the added lines that it may have. A delta from it spares reading the next.
-  let last: FileVersion = change.older;
-  let present: string[] = [];
-  for await (const { commit, isMove, ...version } of listCandidates(workspace, versions, addition, longest)) {
-    const delta = version.blob === last.blob ? [] : versions.findDelta(last, version);
-    last = version;
-    present = added.filter((line) => !delta || present.includes(line) || inserts(delta, line));
-    if (present.length < added.length / 2) continue;
-    const text = await unlessUnreadable(versions.readText(version, "skip if large"), "");
-    present = present.filter((line) => text.includes(line));
-    if (present.length < added.length / 2) continue;
-    const since = await compareFiles(change.newer, { ...version, text }, [statement], "all");
-    const match = findMatch({ file: since.newer, statement: findStatement(since.newer, statement) }, since, "deleted");
-    if (match) return { match, commit, isMove };
-    if (++parsed === MAX_PARSED) break;
-  }
-  return undefined;
-}
+export class DeletionSearch {
+  /** The lines of the statement that the parent's file lacks. */
+  readonly #added = lazy((): string[] => {
+    const { change, statement } = this.addition;
+    const lines = significantLines(change.newer.text.slice(statement.start, statement.end), MIN_LINE_LENGTH);
+    return [...lines].filter((line) => !change.older.text.includes(line));
+  });
+  readonly #elsewhere = lazy(() => this.#listElsewhere());
 
-async function* listCandidates(
-  { repo }: Workspace,
-  versions: Versions,
-  { commit, log, revision }: Addition,
-  line: string,
-): AsyncGenerator<Candidate> {
-  const passed: string[] = [];
-  for (let at = await log.before(revision); at && passed.length < MAX_REVISIONS; at = await log.before(at)) {
-    versions.readAhead(log, at);
-    passed.push(at.commit);
-    if (at.blob) yield { file: log.file, blob: at.blob, commit: at.commit, isMove: false };
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly versions: Versions,
+    private readonly addition: Addition,
+  ) {}
+
+  /** Lets git search the other files while we work. A failure is thrown where its answer is needed. */
+  async startEarly(): Promise<void> {
+    this.#elsewhere().catch(() => {});
+    await setImmediate();
   }
-  const reverted = await Promise.all(revertedBy(commit).map((id) => repo.objects.idOf(`${id}^{commit}`)));
-  const suspects = unique([
-    ...reverted.filter(isDefined),
-    ...commit.parents,
-    ...passed.slice(0, MAX_REVISIONS_ELSEWHERE),
-  ]);
-  for (const loss of await unlessUnreadable(findLossesOfText(repo, suspects, line, log.file), [])) {
-    const isMove = commit.parents.includes(loss.commit) && reverted.length === 0;
-    yield { file: loss.path, blob: loss.blob, commit: loss.parent, isMove };
+
+  /** The last version of the statement before it was deleted, and a commit that has it. */
+  async find(): Promise<{ match: Match; commit: string; isMove: boolean } | undefined> {
+    const { change, statement } = this.addition;
+    const added = this.#added();
+    if (added.length === 0) return undefined;
+    let parsed = 0;
+    // The last candidate, and the added lines that it may have. A delta from it spares reading the next.
+    let last: FileVersion = change.older;
+    let present: string[] = [];
+    for await (const { commit, isMove, ...version } of this.#listCandidates()) {
+      const delta = version.blob === last.blob ? [] : this.versions.findDelta(last, version);
+      last = version;
+      present = added.filter((line) => !delta || present.includes(line) || inserts(delta, line));
+      if (present.length < added.length / 2) continue;
+      const text = await unlessUnreadable(this.versions.readText(version, "skip if large"), "");
+      present = present.filter((line) => text.includes(line));
+      if (present.length < added.length / 2) continue;
+      const since = await compareFiles(change.newer, { ...version, text }, [statement], "all");
+      const match = findMatch({ file: since.newer, statement: findStatement(since.newer, statement) }, since, "deleted");
+      if (match) return { match, commit, isMove };
+      if (++parsed === MAX_PARSED) break;
+    }
+    return undefined;
+  }
+
+  async *#listCandidates(): AsyncGenerator<Candidate> {
+    const { log } = this.addition;
+    for await (const revision of this.#listRevisions(MAX_REVISIONS)) {
+      this.versions.readAhead(log, revision);
+      if (revision.blob) yield { file: log.file, blob: revision.blob, commit: revision.commit, isMove: false };
+    }
+    yield* await this.#elsewhere();
+  }
+
+  async *#listRevisions(limit: number): AsyncGenerator<FileRevision> {
+    let revision: FileRevision | undefined = this.addition.revision;
+    for (let count = 0; revision && count < limit; count++) {
+      revision = await this.addition.log.before(revision);
+      if (revision) yield revision;
+    }
+  }
+
+  async #listElsewhere(): Promise<Candidate[]> {
+    const { repo } = this.workspace;
+    const { commit, log } = this.addition;
+    const [longest] = this.#added().toSorted((a, b) => b.length - a.length);
+    if (!longest) return [];
+    const passed = await Array.fromAsync(this.#listRevisions(MAX_REVISIONS_ELSEWHERE), (each) => each.commit);
+    const reverted = await Promise.all(revertedBy(commit).map((id) => repo.objects.idOf(`${id}^{commit}`)));
+    const suspects = unique([...reverted.filter(isDefined), ...commit.parents, ...passed]);
+    return (await unlessUnreadable(findLossesOfText(repo, suspects, longest, log.file), [])).map((loss) => {
+      const isMove = commit.parents.includes(loss.commit) && reverted.length === 0;
+      return { file: loss.path, blob: loss.blob, commit: loss.parent, isMove };
+    });
   }
 }

@@ -33,6 +33,16 @@ export function findShift(delta: Delta, { start, end }: OffsetRange): number | u
   return undefined;
 }
 
+/** The lines of each text that a delta between them does not keep. */
+export function splitDifference(base: string, text: string): { removed: string[]; added: string[] } {
+  let [removed, added, from] = ["", "", 0];
+  for (const piece of makeDelta(base, text)) {
+    if (typeof piece === "string") added += piece;
+    else [removed, from] = [removed + base.slice(from, piece[0]), piece[1]];
+  }
+  return { removed: (removed + base.slice(from)).split("\n"), added: added.split("\n") };
+}
+
 export function makeDelta(base: string, text: string): Delta {
   const delta: Delta[number][] = [];
   for (let [at, from] = [0, 0]; at < text.length; ) {

@@ -11,7 +11,7 @@ import { counted } from "../support/words.ts";
 import { catchUp } from "../upkeep/catch-up.ts";
 import { defineCommand } from "./command.ts";
 import type { Context } from "./context.ts";
-import { buildIndexes, DEFAULT_INDEXES, IndexStatusSchema, indexesView } from "./index/indexes.ts";
+import { buildIndexes, IndexStatusSchema, indexesView, NEEDED_INDEXES } from "./index/indexes.ts";
 import { toggle } from "./parameters.ts";
 
 const output = v.object({
@@ -53,7 +53,7 @@ export const command = defineCommand({
       const harm = findHarm(refspec);
       if (harm) report.advise(`${refspec.key} ${refspec.value} ${harm}; \`ultragit doctor\` says how to remove it`);
     }
-    return { changes, manual, fetched: await fetchAll(context), indexes: await buildIndexes(DEFAULT_INDEXES, context) };
+    return { changes, manual, fetched: await fetchAll(context), indexes: await buildIndexes(NEEDED_INDEXES, context) };
   },
 
   view: ({ changes, manual, fetched, indexes }) =>

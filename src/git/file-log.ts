@@ -58,7 +58,11 @@ export class FileLog implements Disposable {
     this.#next = Promise.withResolvers();
   }
 
-  async #receive({ git }: Repository, start: string, known?: Promise<readonly FileRevision[] | undefined>): Promise<void> {
+  async #receive(
+    { git }: Repository,
+    start: string,
+    known?: Promise<readonly FileRevision[] | undefined>,
+  ): Promise<void> {
     try {
       const revisions = await known;
       if (revisions) this.#add(revisions);

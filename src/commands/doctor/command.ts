@@ -5,7 +5,7 @@ import { UltragitError } from "../../support/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
-import { DEFAULT_INDEXES, readStatus } from "../index/indexes.ts";
+import { NEEDED_INDEXES, readStatus } from "../index/indexes.ts";
 import { type Check, CheckSchema, fixedBy, type Outcome, ok } from "./check.ts";
 import { checkHooks } from "./hooks.ts";
 import { checkClone, checkNotes } from "./notes.ts";
@@ -65,9 +65,9 @@ async function checkMachine(context: Context): Promise<Check[]> {
 
 /** A query updates the index that it needs, so one that is only behind is not reported. */
 async function checkIndexes(context: Context): Promise<Outcome[]> {
-  const statuses = await Promise.all(DEFAULT_INDEXES.map((name) => readStatus(name, context)));
+  const statuses = await Promise.all(NEEDED_INDEXES.map((name) => readStatus(name, context)));
   const unusable = statuses.filter(({ state }) => state === "corrupt" || state === "missing");
-  if (unusable.length === 0) return [ok(`${DEFAULT_INDEXES.join(" and ")} can be used`)];
+  if (unusable.length === 0) return [ok(`${NEEDED_INDEXES.join(" and ")} can be used`)];
   return unusable.map(({ name, state }) => fixedBy(`ultragit index build ${name}`, "warning", `${name} is ${state}`));
 }
 

@@ -4,11 +4,12 @@ import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { choice } from "../parameters.ts";
 import { buildIndexes, DEFAULT_INDEXES, INDEX_NAMES, IndexStatusSchema, indexesView } from "./indexes.ts";
+import { parseFiles } from "./parse-files.ts";
 
 export const command = defineCommand({
   summary: "Build indexes now, so that no query has to",
   details:
-    "Every index is derived data: a query builds or updates the one that it needs, except history, which only speeds up following code back. With no name it also writes git's commit-graph, which speeds up history and blame.",
+    "Every index is derived data: a query builds or updates the one that it needs, except history, which only speeds up following code back. With no name it also writes git's commit-graph, which speeds up history and blame, and caches the units and comments of each file.",
   examples: [
     ["index build", "Index this repository's notes, code and history"],
     ["index build deps", "Only the index of notes by file"],
@@ -37,11 +38,4 @@ async function findLinkComments(context: Context): Promise<void> {
   const workspace = await context.workspace();
   const head = await readHead(workspace.repo);
   if (head) await (await import("../../comments/screen.ts")).scanLinks(workspace, head);
-}
-
-/** A query on a file then starts from its cached units and comments. */
-async function parseFiles(context: Context): Promise<void> {
-  const workspace = await context.workspace();
-  const head = await readHead(workspace.repo);
-  if (head) await (await import("./parse-files.ts")).parseFilesOf(workspace, head);
 }

@@ -12,6 +12,7 @@ export async function buildHistoryIndex(context: Context): Promise<void> {
   if (!head || (await historyIndexStatus(context)).state === "current") return;
   try {
     await writeHistoryIndex(workspace, head);
+    if (!readSummary(workspace.historyIndex)) workspace.report.advise("the history index could not be stored");
   } catch (error) {
     if (!isUnreadable(error)) throw error;
     workspace.report.advise("this clone lacks older trees, so its history was not indexed");

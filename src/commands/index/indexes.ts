@@ -45,10 +45,6 @@ const INDEXES = {
       return { state, detail: [counted(files, "file"), counted(units, "unit"), counted(edges, "edge")].join(", ") };
     },
   },
-  history: {
-    build: async (context) => (await import("./history.ts")).buildHistoryIndex(context),
-    status: async (context) => (await import("./history.ts")).historyIndexStatus(context),
-  },
   search: {
     build: async (context) => (await import("./search.ts")).buildSearchIndex(context),
     status: async (context) => (await import("./search.ts")).searchIndexStatus(context),
@@ -56,6 +52,10 @@ const INDEXES = {
   man: {
     build: async (context) => (await import("./man.ts")).buildManIndex(context),
     status: async (context) => (await import("./man.ts")).manIndexStatus(context),
+  },
+  history: {
+    build: async (context) => (await import("./history.ts")).buildHistoryIndex(context),
+    status: async (context) => (await import("./history.ts")).historyIndexStatus(context),
   },
 } satisfies Record<string, Index>;
 
@@ -67,7 +67,9 @@ export async function readStatus(name: IndexName, context: Context): Promise<Ind
   return { name, ...(await INDEXES[name].status(context)) };
 }
 
-export const DEFAULT_INDEXES: readonly IndexName[] = ["deps", "graph", "history"];
+/** Queries build these if they must. The history index is never needed. */
+export const NEEDED_INDEXES: readonly IndexName[] = ["deps", "graph"];
+export const DEFAULT_INDEXES: readonly IndexName[] = [...NEEDED_INDEXES, "history"];
 
 export async function buildIndexes(names: readonly IndexName[], context: Context): Promise<IndexStatus[]> {
   const indexes: IndexStatus[] = [];

@@ -57,6 +57,7 @@ interface Located {
 
 const shapes = new WeakMap<OffsetRange, Shape>();
 const ownerProfiles = new WeakMap<OffsetRange, Grams>();
+const ownerLikenesses = new WeakMap<OffsetRange, Map<OffsetRange, number>>();
 const ownerNames = new WeakMap<OffsetRange, Set<string>>();
 const candidateLists = new WeakMap<FileChange, Statement[]>();
 
@@ -157,7 +158,9 @@ function compareRenamed(ours: Located, theirs: Located): number {
 function compareOwners(ours: Located, theirs: Located): number {
   const [a, b] = [ours.statement.owner, theirs.statement.owner];
   if (!a || !b) return 0;
-  const likeness = compareGrams(profileOwner(ours), profileOwner(theirs));
+  const likeness = ownerLikenesses
+    .getOrInsertComputed(a, () => new Map())
+    .getOrInsertComputed(b, () => compareGrams(profileOwner(ours), profileOwner(theirs)));
   return a.name !== "" && a.name === b.name ? 0.5 + likeness / 2 : likeness * 0.9;
 }
 

@@ -77,7 +77,11 @@ export class DeletionSearch {
       present = present.filter((line) => text.includes(line));
       if (present.length < added.length / 2) continue;
       const since = await compareFiles(change.newer, { ...version, text }, [statement], "all");
-      const match = findMatch({ file: since.newer, statement: findStatement(since.newer, statement) }, since, "deleted");
+      const match = findMatch(
+        { file: since.newer, statement: findStatement(since.newer, statement) },
+        since,
+        "deleted",
+      );
       if (match) return { match, commit, isMove };
       if (++parsed === MAX_PARSED) break;
     }

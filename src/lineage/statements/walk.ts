@@ -1,7 +1,7 @@
 /** Walks the revisions of files, newest first, with all the tracks that are in them. */
 
 import { type Commit, readCommit } from "../../git/commits.ts";
-import { FileLog } from "../../git/file-log.ts";
+import type { FileLog } from "../../git/file-log.ts";
 import { isUnreadable, Unreadable } from "../../git/unreadable.ts";
 import { lazy, memoize } from "../../support/lazy.ts";
 import { type CacheKey, defineFact } from "../../workspace/cache.ts";
@@ -128,7 +128,11 @@ class Walk implements Disposable {
 
   #keyOf({ revision, version, tracks }: Waiting): CacheKey<StatementTrace> {
     const { goal, ignored } = this.options;
-    const question = [goal, ignored, tracks.map(({ start, end, isAsked, claims }) => [start, end, isAsked, [...claims]])];
+    const question = [
+      goal,
+      ignored,
+      tracks.map(({ start, end, isAsked, claims }) => [start, end, isAsked, [...claims]]),
+    ];
     return TRACE(revision.commit, version.file, Bun.hash(JSON.stringify(question)).toString(36));
   }
 

@@ -49,7 +49,10 @@ export async function writeHistoryIndex(workspace: Workspace, tip: string): Prom
     const marks = readMarks(scratch, spans, path);
     store.writeMarks(path, marks);
     if (marks.length < 2 || !mayBeSource(path) || isPartialClone(config)) continue;
-    store.writeDeltas(path, await makeDeltas(workspace, chooseBases(marks, spans.get(tip)?.number ?? 0), store.readDeltas(path) ?? {}));
+    store.writeDeltas(
+      path,
+      await makeDeltas(workspace, chooseBases(marks, spans.get(tip)?.number ?? 0), store.readDeltas(path) ?? {}),
+    );
   }
   store.finish(commits.length, paths);
 }
@@ -81,7 +84,8 @@ async function readChanges(
   const addChanges = scratch.query("INSERT INTO changes VALUES (?, ?)");
   for await (const { commit, changes } of diffFirstParents(repo, commits)) {
     const { number, parents } = spans.get(commit) as Span;
-    for (const change of changes) addMark.run((change.after ?? change.before)?.path ?? "", number, commit, toState(change));
+    for (const change of changes)
+      addMark.run((change.after ?? change.before)?.path ?? "", number, commit, toState(change));
     if (parents.length === 1 && isWorthStoring(changes)) {
       addChanges.run(commit, JSON.stringify(changes.map(({ before, after }) => ({ before, after }))));
     }

@@ -1,5 +1,5 @@
 import { type Commit, readCommit } from "../../git/commits.ts";
-import { FileLog, type FileRevision } from "../../git/file-log.ts";
+import type { FileLog, FileRevision } from "../../git/file-log.ts";
 import { findBlob } from "../../git/trees.ts";
 import { isUnreadable, Unreadable } from "../../git/unreadable.ts";
 import { compareText, uniqueBy } from "../../support/collections.ts";

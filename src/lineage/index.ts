@@ -1,7 +1,7 @@
 /**
  * Answers "where was this code before, and where is it now?" `files/` follows paths through renames, `units/`
  * follows functions and classes through renames and moves, `statements/` follows the code within them and ranks
- * its reasons, `lines/` blames lines, and `commits/` knows ancestry and reads messages.
+ * its reasons, `lines/` blames lines, `commits/` knows ancestry and reads messages, and `stored/` is the history index.
  *
  * - The **tip** is the commit whose history is followed: the snapshot's own, or HEAD for the work tree and the index.
  * - A **reference** names code as it was in some commit, as a note does.

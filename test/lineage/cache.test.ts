@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { existsSync, renameSync, rmSync, utimesSync } from "node:fs";
 import * as fc from "fast-check";
 import { Sandbox } from "../support/sandbox.ts";
 
@@ -183,6 +183,16 @@ test("an answer is not repeated once a dependent's file, a note or the remote ha
   expect(read().regions).toHaveLength(1);
   repo.git("remote", "add", "origin", "https://github.com/example/shop.git");
   expect(read().commits[0].pr.url).toEndWith("/pull/7");
+});
+
+test("index build lets git tell by their times that files are unchanged, and stages nothing", () => {
+  const repo = Sandbox.repo({ "a.ts": functionNamed("one"), "b.ts": functionNamed("two") });
+  utimesSync(repo.path("a.ts"), 1e9, 1e9);
+  repo.write({ "b.ts": functionNamed("three") });
+  expect(repo.git("diff-files", "--name-only")).toBe("a.ts\nb.ts");
+  repo.json("index", "build");
+  expect(repo.git("diff-files", "--name-only")).toBe("b.ts");
+  expect(repo.git("diff", "--cached", "--name-only")).toBe("");
 });
 
 test("index build writes a commit-graph with changed paths", async () => {

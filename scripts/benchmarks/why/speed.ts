@@ -1,5 +1,6 @@
 /**
  * After `index build`, times `why` on random lines that were never asked about, each beside `git blame` of its file.
+ * Both run in the same clone, so blame gains from the commit-graph that `index build` wrote.
  * usage: bun scripts/benchmarks/why/speed.ts INDEXED_CLONE [SEED [PATHSPEC...]]
  */
 
@@ -23,6 +24,6 @@ const ratios = Array.from({ length: LINES }, (_, index) => {
   return { why, blame, ratio: why / blame };
 });
 const summarize = (key: "why" | "blame" | "ratio"): number => median(ratios.map((each) => each[key]));
-console.log(
-  `Medians: why ${summarize("why").toFixed(0)} ms, blame ${summarize("blame").toFixed(0)} ms, ratio ${summarize("ratio").toFixed(2)}`,
-);
+const [why, blame] = [summarize("why"), summarize("blame")];
+console.log(`Medians: why ${why.toFixed(0)} ms, blame ${blame.toFixed(0)} ms, which is ${(why / blame).toFixed(2)}`);
+console.log(`Median of the lines' own ratios: ${summarize("ratio").toFixed(2)}`);

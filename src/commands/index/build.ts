@@ -20,7 +20,9 @@ export const command = defineCommand({
   output: v.object({ indexes: v.array(IndexStatusSchema) }),
   async run({ name }, context) {
     if (!name) await Promise.all([writeCommitGraph(context), findLinkComments(context), parseFiles(context)]);
-    return { indexes: await buildIndexes(name ? [name] : DEFAULT_INDEXES, context) };
+    const indexes = await buildIndexes(name ? [name] : DEFAULT_INDEXES, context);
+    if (!name) await refreshFileTimes(context);
+    return { indexes };
   },
   view: indexesView,
 });
@@ -38,4 +40,13 @@ async function findLinkComments(context: Context): Promise<void> {
   const workspace = await context.workspace();
   const head = await readHead(workspace.repo);
   if (head) await (await import("../../comments/screen.ts")).scanLinks(workspace, head);
+}
+
+/**
+ * Git reads a file to see if it changed for as long as the file is no older than git's index, as most are in a new clone.
+ * This ends that as `git status` would, which no query does. It stages nothing, and a failure only costs time.
+ */
+async function refreshFileTimes(context: Context): Promise<void> {
+  const { repo } = await context.workspace();
+  if (repo.root !== undefined) await repo.git.attempt(["update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh"]);
 }

@@ -48,5 +48,6 @@ async function findLinkComments(context: Context): Promise<void> {
  */
 async function refreshFileTimes(context: Context): Promise<void> {
   const { repo } = await context.workspace();
-  if (repo.root !== undefined) await repo.git.attempt(["update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh"]);
+  if (repo.root !== undefined)
+    await repo.git.attempt(["update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh"]);
 }

@@ -75,16 +75,21 @@ export async function pathsChangedAlong(
   return [...new Set(records.flatMap((record) => record.replace(/^.*?\0\n?/, "").split("\0")))];
 }
 
-/** The files but one in which a commit changed how often a text occurs, as its parent had them. Merges are skipped. */
+/**
+ * The files but one in which a commit changed how often a text occurs, as its parent had them. Merges are skipped.
+ * If `paths` are given, only those are searched.
+ */
 export async function findLossesOfText(
   { git }: Repository,
   commits: readonly string[],
   text: string,
   except: string,
+  paths: readonly string[] = [],
 ): Promise<{ commit: string; parent: string; path: string; blob: string }[]> {
   const args = ["diff-tree", "--stdin", "-r", "-z", "--raw", "--format=%x01%H %P", "--diff-filter=MD", "--no-textconv"];
   const search = `-S${text.replace(/\0.*/s, "").slice(0, 200).toWellFormed()}`;
-  const stdout = await git.text([...args, search, "--", `:(exclude,literal)${except}`], {
+  const pathspecs = [...paths.map((path) => `:(literal)${path}`), `:(exclude,literal)${except}`];
+  const stdout = await git.text([...args, search, "--", ...pathspecs], {
     env: { GIT_LITERAL_PATHSPECS: undefined },
     stdin: `${commits.join("\n")}\n`,
   });

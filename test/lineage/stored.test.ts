@@ -134,6 +134,33 @@ test.each([4, 5])("why answers the same with an index that is current, behind or
   }
 });
 
+test("code that another file lost is found with the index too, and git is not asked about a line that none had", () => {
+  const [moved, own] = [
+    "total = clamp(scale(total, factor), lowest_of(table, 3), highest_of(table, 7) - margin);",
+    "total = widen(total, WIDTH_OF_TABLE);",
+  ];
+  const repo = Sandbox.repo({ "a.c": fileOf([]), "b.c": fileOf(["total--;"]) });
+  repo.commit("Clamp", { "a.c": fileOf([moved]) });
+  repo.commit("Drop", { "a.c": fileOf([]), "b.c": fileOf(["total++;"]) });
+  repo.commit("Widen", { "b.c": fileOf(["total++;", own]) });
+  repo.commit("Clamp again", { "b.c": fileOf(["total++;", own, moved]) });
+  const ask = (line: number) => {
+    rmSync(repo.path(".git/ultragit/cache.sqlite"), { force: true });
+    repo.env.GIT_TRACE = join(scratchDir(), "trace");
+    const { origin } = repo.json("why", `b.c:${line}`);
+    return [origin.subject, /git diff-tree .*-S/.test(readFileSync(repo.env.GIT_TRACE, "utf8"))];
+  };
+  expect([ask(3), ask(4)]).toEqual([
+    ["Widen", true],
+    ["Clamp", true],
+  ]);
+  repo.json("index", "build", "history");
+  expect([ask(3), ask(4)]).toEqual([
+    ["Widen", false],
+    ["Clamp", true],
+  ]);
+});
+
 test("an index changes no answer after its commits are rewritten and pruned", () => {
   const repo = Sandbox.repo();
   growHistory(repo, 6, 30);

@@ -11,6 +11,8 @@ import type { Statement } from "../../syntax/statements.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { revertedBy } from "../commits/reverts.ts";
 import { inserts } from "../stored/delta.ts";
+import { MIN_LINE_LENGTH, mayHoldLines } from "../stored/holders.ts";
+import { findOtherHolders } from "../stored/index.ts";
 import { significantLines } from "../units/similarity.ts";
 import type { FileVersion, Versions } from "../units/versions.ts";
 import { compareFiles, type FileChange, findStatement } from "./file-change.ts";
@@ -29,6 +31,8 @@ interface Candidate extends FileVersion {
   readonly commit: string;
   /** Whether the commit just before deleted it from another file, which is a move in two steps. */
   readonly isMove: boolean;
+  /** A whole line that it must have. */
+  readonly line?: string | undefined;
 }
 
 /** How many revisions of the file may lie between a deletion and its undoing. */
@@ -36,7 +40,6 @@ const MAX_REVISIONS = 150;
 /** Code is found in another file if one of this many revisions deleted it: they changed the file that now has it. */
 const MAX_REVISIONS_ELSEWHERE = 15;
 const MAX_PARSED = 3;
-const MIN_LINE_LENGTH = 12;
 
 export class DeletionSearch {
   /** The lines of the statement that the parent's file lacks. */
@@ -68,14 +71,14 @@ export class DeletionSearch {
     // The last candidate, and the added lines that it may have. A delta from it spares reading the next.
     let last: FileVersion = change.older;
     let present: string[] = [];
-    for await (const { commit, isMove, ...version } of this.#listCandidates()) {
+    for await (const { commit, isMove, line: required, ...version } of this.#listCandidates()) {
       const delta = version.blob === last.blob ? [] : this.versions.findDelta(last, version);
       last = version;
       present = added.filter((line) => !delta || present.includes(line) || inserts(delta, line));
       if (present.length < added.length / 2) continue;
       const text = await unlessUnreadable(this.versions.readText(version, "skip if large"), "");
       present = present.filter((line) => text.includes(line));
-      if (present.length < added.length / 2) continue;
+      if (present.length < added.length / 2 || (required && !hasLine(text, required))) continue;
       const since = await compareFiles(change.newer, { ...version, text }, [statement], "all");
       const match = findMatch(
         { file: since.newer, statement: findStatement(since.newer, statement) },
@@ -107,15 +110,27 @@ export class DeletionSearch {
 
   async #listElsewhere(): Promise<Candidate[]> {
     const { repo } = this.workspace;
-    const { commit, log } = this.addition;
+    const { commit, log, change } = this.addition;
     const [longest] = this.#added().toSorted((a, b) => b.length - a.length);
     if (!longest) return [];
+    const named = await Promise.all(revertedBy(commit).map((id) => repo.objects.idOf(`${id}^{commit}`)));
+    const reverted = named.filter(isDefined);
+    // A whole line of source code must have been one there too. The index knows which files ever had it, mostly none.
+    const line = mayHoldLines(log.file) && hasLine(change.newer.text, longest) ? longest : undefined;
+    const holders = line ? findOtherHolders(this.workspace, [commit.id, ...reverted], log.file, line) : undefined;
+    if (holders?.length === 0) return [];
     const passed = await Array.fromAsync(this.#listRevisions(MAX_REVISIONS_ELSEWHERE), (each) => each.commit);
-    const reverted = await Promise.all(revertedBy(commit).map((id) => repo.objects.idOf(`${id}^{commit}`)));
-    const suspects = unique([...reverted.filter(isDefined), ...commit.parents, ...passed]);
-    return (await unlessUnreadable(findLossesOfText(repo, suspects, longest, log.file), [])).map((loss) => {
-      const isMove = commit.parents.includes(loss.commit) && reverted.length === 0;
-      return { file: loss.path, blob: loss.blob, commit: loss.parent, isMove };
-    });
+    const suspects = unique([...reverted, ...commit.parents, ...passed]);
+    const losses = await unlessUnreadable(findLossesOfText(repo, suspects, longest, log.file, holders), []);
+    return losses
+      .filter(({ path }) => !line || mayHoldLines(path))
+      .map((loss) => {
+        const isMove = commit.parents.includes(loss.commit) && reverted.length === 0;
+        return { file: loss.path, blob: loss.blob, commit: loss.parent, isMove, line };
+      });
   }
+}
+
+function hasLine(text: string, line: string): boolean {
+  return new RegExp(String.raw`(?:^|\n)[^\S\n]*${RegExp.escape(line)}[^\S\n]*(?:\n|$)`).test(text);
 }

@@ -3,7 +3,7 @@
 import { Database } from "bun:sqlite";
 import { isPartialClone } from "../../git/config.ts";
 import { diffFirstParents, listParentage, type ModedChange, type Parentage } from "../../git/first-parents.ts";
-import { mayBeSource } from "../../languages/index.ts";
+import { unique } from "../../support/collections.ts";
 import { countGarbage } from "../../support/garbage.ts";
 import { MAX_SOURCE_BYTES } from "../../support/limits.ts";
 import { timed } from "../../support/log.ts";
@@ -12,7 +12,8 @@ import { mapConcurrently } from "../../support/streams.ts";
 import { decodeSource } from "../../syntax/text.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { makeDelta } from "./delta.ts";
-import { climbTo, type Mark, PathMarks, toState } from "./marks.ts";
+import { HolderTable, mayHoldLines } from "./holders.ts";
+import { blobOf, climbTo, type Mark, PathMarks, toState } from "./marks.ts";
 import { type Deltas, GROUP_DIGITS, HistoryStore, type StoredCommit } from "./store.ts";
 
 interface Span {
@@ -42,18 +43,21 @@ export async function writeHistoryIndex(workspace: Workspace, tip: string): Prom
   const paths = scratch.query("SELECT DISTINCT path FROM marks").values().flat() as string[];
   const directories = new Set(paths.flatMap(directoriesAbove));
   using progress = report.progress("Indexing the history of files", paths.length);
-  for (const path of paths) {
+  const holders = isPartialClone(config) ? undefined : new HolderTable();
+  for (const [number, path] of paths.entries()) {
     progress.advance();
     // Names that are not UTF-8 cannot be told apart once they are decoded.
-    if (directories.has(path) || path.includes("\ufffd")) continue;
+    if (path.includes("\ufffd")) continue;
     const marks = readMarks(scratch, spans, path);
-    store.writeMarks(path, marks);
-    if (marks.length < 2 || !mayBeSource(path) || isPartialClone(config)) continue;
-    store.writeDeltas(
-      path,
-      await makeDeltas(workspace, chooseBases(marks, spans.get(tip)?.number ?? 0), store.readDeltas(path) ?? {}),
-    );
+    const isFile = !directories.has(path);
+    if (isFile) store.writeMarks(path, marks);
+    if (!holders || !mayHoldLines(path)) continue;
+    const bases = isFile && marks.length > 1 ? chooseBases(marks, spans.get(tip)?.number ?? 0) : undefined;
+    const deltas = bases && (await makeDeltas(workspace, bases, store.readDeltas(path) ?? {}));
+    if (deltas) store.writeDeltas(path, deltas);
+    for await (const text of readAllLines(workspace, marks, deltas ?? {})) holders.add(number, text);
   }
+  holders?.listGroups().forEach((group, index) => void store.writeHolders(index, group));
   store.finish(commits.length, paths);
 }
 
@@ -165,4 +169,14 @@ async function makeDeltas(
     if (uses.get(base) === 0) texts.delete(base);
   }
   return deltas;
+}
+
+/** Texts that between them have each line of every version: what the deltas insert, and the versions that have none. */
+async function* readAllLines({ repo }: Workspace, marks: readonly Mark[], deltas: Deltas): AsyncGenerator<string> {
+  for (const [, delta] of Object.values(deltas)) yield delta.filter((piece) => typeof piece === "string").join("\n");
+  const blobs = unique(marks.flatMap((mark) => blobOf(mark) ?? [])).filter((blob) => !deltas[blob]);
+  for await (const object of mapConcurrently(blobs, READ_AHEAD, (blob) => repo.objects.read(blob, MAX_SOURCE_BYTES))) {
+    countGarbage(object?.bytes?.length ?? 0);
+    yield (object?.bytes && decodeSource(object.bytes)) ?? "";
+  }
 }

@@ -6,6 +6,7 @@
  *   commit and all that descend from it along first parents have consecutive numbers, its **span**.
  * - A **mark** is a commit in which a path differs from the first parent. A path's marks tell what it is in any commit.
  * - A **delta** makes the text of one version of a file from that of a newer one.
+ * - The **holders** of a line are the source files that have had it in any version.
  */
 
 import { FileLog, type FileRevision } from "../../git/file-log.ts";
@@ -14,6 +15,7 @@ import type { PathChange } from "../../git/tree-diff.ts";
 import { isWithin } from "../../support/paths.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { placeLine } from "./holders.ts";
 import { type Mark, type NewerCommit, PathMarks, toState } from "./marks.ts";
 import { type HistoryStore, openStore } from "./store.ts";
 
@@ -31,6 +33,26 @@ export function openFileLog(workspace: Workspace, start: string, file: string): 
 export function findStoredChanges(workspace: Workspace, parent: string, commit: string): PathChange[] | undefined {
   const stored = openStore(workspace)?.readCommit(commit);
   return stored?.parent === parent ? stored.changes : undefined;
+}
+
+/**
+ * The other files that may have had a line of `file` in one of the commits or before it, if the index can tell.
+ * The line is trimmed, and `file` has it in the first of the commits.
+ */
+export function findOtherHolders(
+  workspace: Workspace,
+  commits: readonly string[],
+  file: string,
+  line: string,
+): string[] | undefined {
+  const store = openStore(workspace);
+  if (!store || !commits.every((commit) => store.readCommit(commit))) return undefined;
+  const { group, hash } = placeLine(line);
+  const holders = store.readHolders(group);
+  const numbers = holders?.[hash];
+  if (!numbers) return holders && numbers === undefined ? [] : undefined;
+  const paths = store.readPaths();
+  return paths && numbers.flatMap((number) => paths[number] ?? []).filter((path) => path !== file);
 }
 
 async function findRevisions(workspace: Workspace, start: string, file: string): Promise<FileRevision[] | undefined> {

@@ -30,7 +30,7 @@ export function toState({ mode, after }: ModedChange): string {
   return after ? `${mode} ${after.blob}` : "";
 }
 
-function blobOf({ state }: Change): string | undefined {
+export function blobOf({ state }: Change): string | undefined {
   return state.slice(state.indexOf(" ") + 1) || undefined;
 }
 

@@ -5,6 +5,7 @@ import { memoize } from "../../support/lazy.ts";
 import { type Cache, type CacheKey, defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Delta } from "./delta.ts";
+import type { Holders } from "./holders.ts";
 import type { Mark } from "./marks.ts";
 
 export interface Summary {
@@ -39,6 +40,7 @@ const PATHS = defineFact<[], Uint8Array>("paths");
 const COMMITS = defineFact<[group: string], Uint8Array>("commits");
 const MARKS = defineFact<[path: string], Uint8Array>("marks");
 const DELTAS = defineFact<[path: string], Uint8Array>("deltas");
+const HOLDERS = defineFact<[group: number], Uint8Array>("holders");
 
 const stores = new WeakMap<Cache, HistoryStore | undefined>();
 
@@ -91,6 +93,15 @@ export class HistoryStore {
 
   writeDeltas(path: string, deltas: Deltas): void {
     this.#write(DELTAS(path), deltas);
+  }
+
+  /** A path's number is its place in {@link readPaths}. */
+  readHolders(group: number): Holders | undefined {
+    return this.#readNumbered(HOLDERS(group));
+  }
+
+  writeHolders(group: number, holders: Holders): void {
+    this.#writeNumbered(HOLDERS(group), holders);
   }
 
   /** Until it is finished there is no index, but the deltas of an earlier one can still be read. */

@@ -63,6 +63,15 @@ describe("a file's history", () => {
     expect(priorOf(repo)).toEqual([]);
   });
 
+  test("ends at its addition when an older file is changed too", () => {
+    const repo = Sandbox.repo({ ...source("x"), "b.ts": "export const size = 1;\n" });
+    repo.commit("fix: handle null", source("x ?? 0"));
+    repo.commit("Drop it", { "a.ts": null });
+    repo.commit("Start again", source("x ?? 0"));
+    repo.write({ ...source("stream(x)"), "b.ts": "export const size = 2;\n" });
+    expect(check(repo).units.map(({ prior }) => prior)).toEqual([[], []]);
+  });
+
   test("goes through a rename there and back", () => {
     const repo = Sandbox.repo(source("x"));
     repo.commit("fix: handle null", source("x ?? 0"));

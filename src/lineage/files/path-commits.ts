@@ -32,17 +32,18 @@ export async function listPathCommits(
 /** Git walks the history once for all the paths, and only as far as the commits that added them. */
 async function walk(workspace: Workspace, tip: string, paths: readonly string[]): Promise<PathCommit[][]> {
   const found = new Map(paths.map((path): [string, PathCommit[]] => [path, []]));
-  const additions = new Map<string, string>();
+  const additions = new Map<string, { commit: string; time: number }>();
   let last = { commit: "", time: Number.POSITIVE_INFINITY };
   let isInOrder = true;
   for await (const { commit, time, path, isAdded } of logFileChanges(workspace.repo, tip, paths)) {
     // Git goes by the dates. Where those are equal, it may come to the addition before a later commit of another branch.
     if (commit !== last.commit) [isInOrder, last] = [time < last.time, { commit, time }];
-    found.get(path)?.push({ commit, path });
-    if (isAdded && found.has(path)) additions.getOrInsert(path, commit);
+    // The walk may go on for other paths. What is older than this one's addition is of an earlier file.
+    if (time >= (additions.get(path)?.time ?? time)) found.get(path)?.push({ commit, path });
+    if (isAdded && found.has(path)) additions.getOrInsert(path, last);
     if (additions.size === found.size && isInOrder) break;
   }
-  const byCommit = Map.groupBy(additions.keys(), (path) => additions.get(path) ?? "");
+  const byCommit = Map.groupBy(additions.keys(), (path) => additions.get(path)?.commit ?? "");
   const commits = await readCommits(workspace.repo, [...byCommit.keys()]);
   await Array.fromAsync(
     mapConcurrently([...byCommit], COMMITS_AT_ONCE, async ([commit, added]) => {

@@ -1,5 +1,6 @@
 /** Questions that go by the words of the files. Their cost is known beforehand, which that of a trace is not. */
 
+import { posix } from "node:path";
 import { CONSTRUCTOR_NAME } from "../languages/patterns.ts";
 import { uniqueBy } from "../support/collections.ts";
 import { memoize } from "../support/lazy.ts";
@@ -24,7 +25,10 @@ export class TextSearch {
   /** The files in which `spelledUsesOf` looks. */
   filesSpelling({ file, index }: GraphNode): readonly string[] {
     const unit = this.graph.fileUnits(file)[index];
-    return !unit || isPrivateFunction(unit) ? [file] : this.filesNaming(this.#spell(unit));
+    const reach = unit ? this.#reachOf(unit) : "file";
+    if (!unit || reach === "file") return [file];
+    const files = this.filesNaming(this.#spell(unit));
+    return reach === "directory" ? files.filter((path) => posix.dirname(path) === posix.dirname(file)) : files;
   }
 
   /** The certain uses that write the unit's name, one for each line. A use under an alias is not among them. */
@@ -52,6 +56,15 @@ export class TextSearch {
   /** Of all source files, in bytes. */
   get codeSize(): number {
     return this.facts.codeSize();
+  }
+
+  /** Where a unit's name can mean it. Python's `_name` and Rust's `pub(crate)` are not exported, yet reach far. */
+  #reachOf(unit: GraphUnit): "file" | "directory" | "anywhere" {
+    if (!isPrivateFunction(unit)) return "anywhere";
+    const family = this.facts.familyOf(unit.file);
+    const owner = unit.parent === null ? undefined : this.graph.unitAt(unit.file, unit.parent);
+    if (family === "javascript" || owner?.type === "function" || owner?.type === "method") return "file";
+    return family === "go" ? "directory" : "anywhere";
   }
 
   /** A constructor is called by the name of its class. */

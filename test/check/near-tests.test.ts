@@ -56,6 +56,43 @@ describe("in a large repository", () => {
     expect(tests).toEqual({ parse: [], total: ["sums", "adds"], "Pool::constructor": ["makes"] });
   });
 
+  test.each([
+    [
+      "Go",
+      {
+        "go.mod": "module example.com/m\n",
+        "a.go": "package m\n\nfunc parse() int {\n\treturn 1\n}\n\nfunc run() int {\n\treturn parse()\n}\n",
+        "a_test.go": 'package m\n\nimport "testing"\n\nfunc TestRun(t *testing.T) {\n\trun()\n}\n',
+        "other/large.go": `package other\n\n// run\n${FILLER}`,
+      },
+      "a.go",
+      "2 TestRun",
+    ],
+    [
+      "Python",
+      {
+        "a.py": "def parse():\n    return 1\n\ndef _run():\n    return parse()\n",
+        "test_a.py": "from a import _run\n\ndef test_run():\n    _run()\n",
+      },
+      "a.py",
+      "2 test_run",
+    ],
+    [
+      "Rust",
+      {
+        "Cargo.toml": '[package]\nname = "m"\n',
+        "src/a.rs": "fn parse() -> u8 {\n    return 1;\n}\n\npub(crate) fn run() -> u8 {\n    parse()\n}\n",
+        "src/lib.rs": "mod a;\n\nmod tests {\n    #[test]\n    fn runs() {\n        crate::a::run();\n    }\n}\n",
+      },
+      "src/a.rs",
+      "2 tests::runs",
+    ],
+  ])("a function that is not public is followed into the files that can use it: %s", (_, files, path, expected) => {
+    const repo = Sandbox.repo({ ...files, "large.ts": FILLER });
+    edit(repo, path, "return 1", "return 2");
+    expect(testsOf(repo)).toEqual([expected]);
+  });
+
   test("a caller whose name is in too much code is not followed, and the answer says so", () => {
     const repo = editedRepo({ "src/large.ts": `// total\n${FILLER}` });
     expect(testsOf(repo)).toEqual(["3 makes"]);

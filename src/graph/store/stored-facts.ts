@@ -102,6 +102,12 @@ export class StoredFacts implements FactSource {
     return project;
   }
 
+  /** The family of a source file's language. */
+  familyOf(path: string): string | undefined {
+    const select = this.db.query<{ family: string | null }, [string]>("SELECT family FROM files WHERE path = ?");
+    return select.get(path)?.family ?? undefined;
+  }
+
   /** In bytes. */
   sizeOf(paths: Iterable<string>): number {
     return Iterator.from(paths).reduce((sum, path) => sum + (this.files.get(path)?.size ?? 0), 0);

@@ -67,9 +67,12 @@ export class TextSearch {
     return family === "go" ? "directory" : "anywhere";
   }
 
-  /** A constructor is called by the name of its class. */
+  /** A constructor is called by the name of its class. Outside Ruby, `initialize` is a method like any other. */
   #spell({ name, file, parent }: GraphUnit): string {
-    const isConstructor = parent !== null && CONSTRUCTOR_NAME.test(bareName(name));
-    return bareName(isConstructor ? this.graph.unitAt(file, parent).name : name);
+    const own = bareName(name);
+    if (parent === null || !CONSTRUCTOR_NAME.test(own)) return own;
+    const owner = bareName(this.graph.unitAt(file, parent).name);
+    if (own !== "initialize") return owner;
+    return this.facts.familyOf(file) === "ruby" ? `${owner}.new` : own;
   }
 }

@@ -93,6 +93,29 @@ describe("in a large repository", () => {
     expect(testsOf(repo)).toEqual([expected]);
   });
 
+  test.each([
+    [
+      "a.ts",
+      {
+        "a.ts": "function parse() {\n  return 1;\n}\nexport class Pool {\n  initialize() {\n    parse();\n  }\n}\n",
+        "a.test.ts":
+          'import { Pool } from "./a.ts";\n\nconst pool = new Pool();\ntest("a", () => pool.initialize());\n',
+      },
+    ],
+    [
+      "a.rb",
+      {
+        "a.rb": "class Pool\n  def parse\n    return 1\n  end\n\n  def initialize\n    parse()\n  end\nend\n",
+        "test/a_test.rb": 'require_relative "../a"\n\ndef test_a\n  Pool.new\nend\n',
+      },
+    ],
+  ])("initialize is followed as its language calls it: %s", (path, files) => {
+    const repo = Sandbox.repo({ ...files, "large.ts": FILLER });
+    edit(repo, path, "return 1", "return 2");
+    expect(testsOf(repo)).toHaveLength(1);
+    expect(testsOf(repo)).toEqual(testsOf(repo, "--max-results", "0"));
+  });
+
   test("a caller whose name is in too much code is not followed, and the answer says so", () => {
     const repo = editedRepo({ "src/large.ts": `// total\n${FILLER}` });
     expect(testsOf(repo)).toEqual(["3 makes"]);

@@ -148,6 +148,41 @@ describe("a pending note", () => {
     expect(repo.stored().regions[0].file).toBe("m.ts");
   });
 
+  test.each([true, false])("follows its edit to a branch from before a rename (renamed back: %p)", (isRenamedBack) => {
+    const repo = Member.alone();
+    const committed = long()["k.ts"];
+    if (isRenamedBack) repo.commit("Add k", long());
+    repo.commit("Have l", { ...(isRenamedBack && { "k.ts": null }), "l.ts": committed });
+    repo.git("branch", "release");
+    repo.commit("Rename", { "l.ts": null, "k.ts": committed });
+    repo.write(long(["log(mine)"]));
+    repo.note("k", "Mine");
+    repo.git("stash");
+    repo.git("switch", "release");
+    repo.git("stash", "pop");
+    repo.commit("Mine");
+    expect(placed(repo)).toEqual({ Mine: ["Mine"] });
+    expect(repo.stored().regions[0].file).toBe("l.ts");
+  });
+
+  test("stays with its stashed edit during a visit to a branch from before a rename", () => {
+    const repo = Member.alone();
+    repo.commit("Add l", { "l.ts": k("a", "b")["k.ts"] });
+    repo.git("branch", "release");
+    repo.commit("Rename", { "l.ts": null, ...k("a", "b") });
+    repo.write(k("a1", "b"));
+    repo.note("k", "Mine");
+    repo.git("stash");
+    repo.git("switch", "release");
+    repo.commit("Hotfix", { "l.ts": k("a", "b1")["k.ts"] });
+    expect(placed(repo)).toEqual({});
+    repo.git("switch", "main");
+    repo.git("stash", "pop");
+    repo.commit("Mine");
+    expect(placed(repo)).toEqual({ Mine: ["Mine"] });
+    expect(repo.stored().regions[0].file).toBe("k.ts");
+  });
+
   test("does not follow an earlier file of its name, when the commit that it was written on is amended", () => {
     const repo = Member.alone();
     repo.commit("Add k", long());

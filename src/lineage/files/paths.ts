@@ -13,6 +13,7 @@ import {
   findEarlierPaths,
   findRenamesAfter,
   findRenamesFrom,
+  findUndoneRenames,
 } from "./rename-log.ts";
 import { comparePaths, type Rename, renamesAmong } from "./renames.ts";
 
@@ -53,7 +54,7 @@ export class PathHistory {
     return unlessUnreadable(findRenamesFrom(this.workspace, this.#tip, path), []);
   });
 
-  /** If the commits that {@link currentPath} is given are all `recent`, it reads only the history after them. */
+  /** If the commits that {@link currentPath} is given are all `recent`, it reads only what they or the tip lack. */
   constructor(
     private readonly workspace: Workspace,
     private readonly snapshot: Snapshot,
@@ -142,13 +143,19 @@ export class PathHistory {
     const all = await (this.age === "recent"
       ? unlessUnreadable(findRenamesAfter(this.workspace, this.#tip, since, path), [])
       : this.#renamesFrom(path));
-    if (all.length === 0) return [];
+    if (all.length === 0) return this.age === "recent" && isFirstStep ? this.#undoneRenames(path, since) : [];
     const ancestry = await this.#ancestry();
     const generationOf = (id: string): number => ancestry.generationOf(id) ?? 0;
     const oldestFirst = all.toSorted((a, b) => generationOf(a.commit) - generationOf(b.commit));
     const later = oldestFirst.filter(({ commit }) => generationOf(commit) > generationOf(since));
     if (later.length > 0 || !isFirstStep || (await this.committedBlob(path)) || (await this.kindOf(path))) return later;
     return oldestFirst.slice(-1);
+  }
+
+  /** An edit can be carried to a commit from before the file got its name, as by `git stash`. */
+  async #undoneRenames(path: string, since: string): Promise<CommittedRename[]> {
+    if ((await this.committedBlob(path)) || (await this.kindOf(path))) return [];
+    return unlessUnreadable(findUndoneRenames(this.workspace, this.#tip, since, path), []);
   }
 
   /** Git does not track directories, so a directory is taken to have gone where most of its files went. */

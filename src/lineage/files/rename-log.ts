@@ -18,7 +18,7 @@ const COMMITS_AT_ONCE = 4;
 
 const EARLIER_PATHS = defineFact<[tip: string, path: string], string[]>("earlier paths");
 const RENAMES_FROM = defineFact<[tip: string, path: string], CommittedRename[]>("renames from");
-const DELETIONS_AFTER = defineFact<[tip: string, since: string], LoggedCommit[]>("deletions after");
+const ADDED_OR_DELETED = defineFact<[range: string, status: "A" | "D"], LoggedCommit[]>("added or deleted");
 
 /** The paths from which files were renamed to this one, the paths from which those came, and so on. */
 export function findEarlierPaths(workspace: Workspace, tip: string, path: string): Promise<string[]> {
@@ -52,11 +52,32 @@ export async function findRenamesAfter(
   since: string,
   path: string,
 ): Promise<CommittedRename[]> {
-  const deleting = await workspace.cache.remember(DELETIONS_AFTER(tip, since), () =>
-    logCommits(workspace.repo, ["--diff-merges=first-parent", "--diff-filter=D", `${since}..${tip}`, "--"]),
-  );
-  const commits = deleting.flatMap(({ commit, files }) => (files.includes(path) ? commit : []));
+  const commits = await findCommitsWith(workspace, `${since}..${tip}`, "D", path);
   return (await findRenamesInAll(workspace, commits)).filter(({ from }) => from === path);
+}
+
+/** The renames to a path that `since` has and the tip lacks, each turned round, as leaving `since` undoes them. */
+export async function findUndoneRenames(
+  workspace: Workspace,
+  tip: string,
+  since: string,
+  path: string,
+): Promise<CommittedRename[]> {
+  const renames = await findRenamesInAll(workspace, await findCommitsWith(workspace, `${tip}..${since}`, "A", path));
+  return renames.flatMap((rename) => (rename.to === path ? { ...rename, from: path, to: rename.from } : []));
+}
+
+/** The commits of a range that added or deleted a path. Git is asked once for all paths. */
+async function findCommitsWith(
+  { repo, cache }: Workspace,
+  range: string,
+  status: "A" | "D",
+  path: string,
+): Promise<string[]> {
+  const commits = await cache.remember(ADDED_OR_DELETED(range, status), () =>
+    logCommits(repo, ["--diff-merges=first-parent", `--diff-filter=${status}`, range, "--"]),
+  );
+  return commits.flatMap(({ commit, files }) => (files.includes(path) ? commit : []));
 }
 
 /** Every rename, those that a merge discarded included. */

@@ -33,7 +33,7 @@ export interface RenameEdits {
 }
 
 /** A commit of the simplified history, whose lines have not been compared yet. */
-export type PathCommit = Omit<CommitEdits, "files">;
+export type SimplifiedCommit = Omit<CommitEdits, "files">;
 
 const PATCH = [...PLAIN_DIFF, "--patch", "--text", "--no-renames", "--irreversible-delete", "--full-index"];
 const DIFF_TREE = ["diff-tree", "--stdin", "-r", "--always", "--format=%x01"];
@@ -53,7 +53,11 @@ export interface PathFilter {
 }
 
 /** The commits that changed the files, with children first. Like any `git log`, it skips branches that left no trace. */
-export async function listPathCommits({ git }: Repository, tip: string, filter: PathFilter): Promise<PathCommit[]> {
+export async function listSimplifiedCommits(
+  { git }: Repository,
+  tip: string,
+  filter: PathFilter,
+): Promise<SimplifiedCommit[]> {
   const list = async (args: readonly string[], options: GitOptions): Promise<string[][]> =>
     (await git.list(["rev-list", "--parents", ...args], "\n", options)).map((line) => line.split(" "));
   const commits = await list(["--topo-order", tip, "--", ...pathspecsOf(filter)], { env: WITH_WILDCARDS });
@@ -70,7 +74,7 @@ export async function listPathCommits({ git }: Repository, tip: string, filter: 
 /** Compares each commit with its `parents`. Any part of a history can be read by itself. */
 export async function readLineEdits(
   repo: Repository,
-  commits: readonly PathCommit[],
+  commits: readonly SimplifiedCommit[],
   filter: PathFilter,
 ): Promise<CommitEdits[]> {
   const { merges = [], others = [] } = Object.groupBy(commits, ({ parents }) =>
@@ -128,7 +132,7 @@ async function diffEach<T>(
 
 async function compareWithParent(
   repo: Repository,
-  commits: readonly PathCommit[],
+  commits: readonly SimplifiedCommit[],
   pathspecs: readonly string[],
 ): Promise<Map<string, Map<string, FileEdits>[]>> {
   // A commit that is given no parent is compared with its first real one, which has none of the files.
@@ -160,7 +164,7 @@ function parseEdits(patch: string): LineEdit[] {
 /** A patch against each parent would be huge, so lines are compared only in the files that differ from all parents. */
 async function compareMerges(
   repo: Repository,
-  merges: readonly PathCommit[],
+  merges: readonly SimplifiedCommit[],
   pathspecs: readonly string[],
 ): Promise<Map<string, Map<string, FileEdits>[]>> {
   const diff = (lines: readonly string[], options: readonly string[]): Promise<string[]> =>

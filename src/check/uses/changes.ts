@@ -1,5 +1,6 @@
 /** Finds the changes of a diff that a use may not survive. It reads the changed files and nothing else. */
 
+import { CONSTRUCTOR_NAME } from "../../languages/patterns.ts";
 import type { Access, Export, Member, Signature, TypeDeclaration } from "../../languages/signature.ts";
 import type { FileDiff } from "../../lineage/files/diff.ts";
 import { ownerName } from "../../lineage/units/changes.ts";
@@ -105,9 +106,8 @@ function findLoss(subject: UnitDiff, was: Access | undefined, is: Access | undef
 }
 
 export function isConstructorName(name: string): boolean {
-  return (
-    /::(?:constructor|__init__|__construct|initialize)$/.test(name) || bareName(name) === bareName(ownerName(name))
-  );
+  const [own, owner] = [bareName(name), ownerName(name)];
+  return (owner !== "" && CONSTRUCTOR_NAME.test(own)) || own === bareName(owner);
 }
 
 /** False if only the body of a function changed. */

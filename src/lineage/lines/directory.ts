@@ -10,12 +10,12 @@ import {
   type CommitEdits,
   isPlainPath,
   type LineEdit,
-  listPathCommits,
-  type PathCommit,
+  listSimplifiedCommits,
   type PathFilter,
   type RenameEdits,
   readLineEdits,
   readRenameEdits,
+  type SimplifiedCommit,
 } from "../../git/line-log.ts";
 import { languageOf } from "../../languages/index.ts";
 import { inBatches, mapConcurrently } from "../../support/streams.ts";
@@ -102,19 +102,23 @@ async function* passOn(
   suspects: Suspects,
   filter: PathFilter,
 ): AsyncGenerator<LeftOver> {
-  const commits = await listPathCommits(workspace.repo, tip, filter);
+  const commits = await listSimplifiedCommits(workspace.repo, tip, filter);
   const pass = new Pass(workspace);
   pass.give(commits[0]?.commit, suspects);
   // Stretches differ in cost, so there are two for each git.
   const length = Math.max(MIN_STRETCH, Math.ceil(commits.length / (2 * STRETCHES_AT_ONCE)));
-  const read = (stretch: readonly PathCommit[]): Promise<Step[]> => readSteps(workspace, stretch, filter);
+  const read = (stretch: readonly SimplifiedCommit[]): Promise<Step[]> => readSteps(workspace, stretch, filter);
   for await (const steps of mapConcurrently(inBatches(commits, length), STRETCHES_AT_ONCE, read)) {
     for (const step of steps) pass.visit(step);
     yield* pass.leftOver.splice(0);
   }
 }
 
-async function readSteps({ repo }: Workspace, stretch: readonly PathCommit[], filter: PathFilter): Promise<Step[]> {
+async function readSteps(
+  { repo }: Workspace,
+  stretch: readonly SimplifiedCommit[],
+  filter: PathFilter,
+): Promise<Step[]> {
   const commits = await readLineEdits(repo, stretch, filter);
   const adding = commits.filter(({ files }) => files[0]?.values().some(({ status }) => status === "added"));
   const renames = await readRenameEdits(

@@ -1,90 +1,83 @@
 /** Stores each file's clues as sorted hashes, and finds the files that have some. */
 
 import type { Database } from "bun:sqlite";
-import { listWords } from "../../syntax/facts/clues.ts";
 
-const FNV_START = 0x811c9dc5 | 0;
 const FNV_PRIME = 0x01000193;
-const RECENT_SLOTS = 2048;
-const BACKSLASH = 0x5c;
+const RECENT_SLOTS = 4096;
 /** As in `\U0001F600`. */
 const LONGEST_ESCAPE = 9;
-const [OTHER, DIGIT, LETTER] = [0, 1, 2];
-const CLASSES = Uint8Array.from({ length: 128 }, (_, code) => {
-  const character = String.fromCharCode(code);
-  return /\d/.test(character) ? DIGIT : /\w/.test(character) ? LETTER : OTHER;
-});
+const ESCAPED_WORD = /\\([A-Za-z_]\w{0,199})/g;
+/** For each byte, all bits or none. */
+const [STARTS_WORD, CONTINUES_WORD] = [maskOf(/[A-Za-z_]/), maskOf(/\w/)];
+
+function maskOf(pattern: RegExp): Int8Array {
+  return Int8Array.from({ length: 256 }, (_, code) => (pattern.test(String.fromCharCode(code)) ? -1 : 0));
+}
 
 function hashOf(clue: string): number {
-  let hash = FNV_START;
+  let hash = 0;
   for (let at = 0; at < clue.length; at++) hash = Math.imul(hash ^ clue.charCodeAt(at), FNV_PRIME);
   return hash;
 }
 
-/** Drops most repeats with a small table of the hashes seen last, which is several times quicker than a `Set`. */
-class HashSet {
-  readonly #recent = new Int32Array(RECENT_SLOTS);
-  #all: Int32Array;
-  #count = 0;
-
-  constructor(textLength: number) {
-    this.#all = new Int32Array(64 + (textLength >>> 5));
-  }
-
-  add(hash: number): void {
-    const slot = (hash ^ (hash >>> 15)) & (RECENT_SLOTS - 1);
-    if (this.#recent[slot] === hash && hash !== 0) return;
-    this.#recent[slot] = hash;
-    if (this.#count === this.#all.length) {
-      const larger = new Int32Array(this.#count * 2);
-      larger.set(this.#all);
-      this.#all = larger;
-    }
-    this.#all[this.#count++] = hash;
-  }
-
-  toSorted(): Int32Array {
-    const sorted = this.#all.subarray(0, this.#count).sort();
-    let kept = 0;
-    for (let at = 0; at < sorted.length; at++)
-      if (at === 0 || sorted[at] !== sorted[kept - 1]) sorted[kept++] = sorted[at] as number;
-    return sorted.slice(0, kept);
-  }
-}
+/** Reused for every file, since new memory takes longer to get than to fill. */
+const scratch = { bytes: Buffer.alloc(0), hashes: new Int32Array(0), recent: new Int32Array(RECENT_SLOTS) };
 
 /** The hashes of a text's words, as `listWords` defines them, and of its tags. */
 export function packClues(text: string, tags: Iterable<string> = []): Uint8Array {
-  const hashes = new HashSet(text.length);
-  for (const start of hashWords(text, hashes)) {
+  const others = new Set(tags);
+  for (const [, word = ""] of text.matchAll(ESCAPED_WORD)) {
     // In a string, a word may start wherever the escape before it ends.
-    const [word = ""] = /^\w+/.exec(text.slice(start, start + 200)) ?? [];
     const longest = /^[xuU]/.test(word) ? LONGEST_ESCAPE : 1;
-    for (let length = 1; length <= longest; length++) hashes.add(hashOf(listWords(word.slice(length))[0] ?? ""));
+    for (let length = 1; length <= longest; length++) others.add(word.slice(length).replace(/^\d+/, ""));
   }
-  for (const tag of tags) hashes.add(hashOf(tag));
-  return new Uint8Array(hashes.toSorted().buffer);
+  const size = Buffer.byteLength(text) + 1;
+  if (scratch.bytes.length < size) scratch.bytes = Buffer.alloc(2 * size);
+  const most = (size >>> 1) + 1 + others.size;
+  if (scratch.hashes.length < most) scratch.hashes = new Int32Array(2 * most);
+  const { bytes, hashes, recent } = scratch;
+  bytes[bytes.write(text)] = 0;
+  let count = dropRecent(hashes, hashWords(bytes, size, hashes), recent.fill(0));
+  for (const clue of others) hashes[count++] = hashOf(clue);
+  return new Uint8Array(sortUnique(hashes.subarray(0, count)).buffer);
 }
 
-/** Makes no strings, since every file passes through here. Returns the offsets of the words after a backslash. */
-function hashWords(text: string, hashes: HashSet): number[] {
-  const escaped: number[] = [];
-  let hash = FNV_START;
-  let isInWord = false;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    const kind = code < 128 ? CLASSES[code] : OTHER;
-    if (kind === LETTER || (kind === DIGIT && isInWord)) {
-      if (!isInWord && at > 0 && text.charCodeAt(at - 1) === BACKSLASH) escaped.push(at);
-      hash = Math.imul(hash ^ code, FNV_PRIME);
-      isInWord = true;
-    } else if (isInWord) {
-      hashes.add(hash);
-      hash = FNV_START;
-      isInWord = false;
-    }
+/** Returns how many hashes it wrote. Every file passes through here, so it makes no strings and takes no branches. */
+function hashWords(bytes: Uint8Array, size: number, hashes: Int32Array): number {
+  const [starts, continues] = [STARTS_WORD, CONTINUES_WORD];
+  let count = 0;
+  let hash = 0;
+  let wasInWord = 0;
+  for (let at = 0; at < size; at++) {
+    const byte = bytes[at] as number;
+    const isInWord = (starts[byte] as number) | ((continues[byte] as number) & wasInWord);
+    hashes[count] = hash;
+    count = (count + (wasInWord & ~isInWord & 1)) | 0;
+    hash = Math.imul(hash ^ byte, FNV_PRIME) & isInWord;
+    wasInWord = isInWord;
   }
-  if (isInWord) hashes.add(hash);
-  return escaped;
+  return count;
+}
+
+/** Drops most repeats with a small table of the hashes seen last, which is several times quicker than a `Set`. */
+function dropRecent(hashes: Int32Array, count: number, recent: Int32Array): number {
+  let kept = 0;
+  for (let at = 0; at < count; at++) {
+    const hash = hashes[at] as number;
+    const slot = (hash ^ (hash >>> 15)) & (RECENT_SLOTS - 1);
+    hashes[kept] = hash;
+    kept = (kept + (Number(recent[slot] !== hash) | Number(hash === 0))) | 0;
+    recent[slot] = hash;
+  }
+  return kept;
+}
+
+function sortUnique(hashes: Int32Array): Int32Array<ArrayBuffer> {
+  hashes.sort();
+  let kept = 0;
+  for (let at = 0; at < hashes.length; at++)
+    if (at === 0 || hashes[at] !== hashes[kept - 1]) hashes[kept++] = hashes[at] as number;
+  return hashes.slice(0, kept);
 }
 
 export interface ClueFile {

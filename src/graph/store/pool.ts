@@ -7,7 +7,9 @@ import { debug } from "../../support/log.ts";
 import { type CompiledModule, compileModule, RUNTIME_PATH } from "../../syntax/wasm.ts";
 import { type Digest, digestAll, type Job } from "./digest.ts";
 
-const BATCH_BYTES = 48 * 1024;
+const MAX_BATCH_BYTES = 48 * 1024;
+/** Little code is cut into this many batches, or the workers' queues would take most of it from this thread. */
+const MIN_BATCHES = 32;
 /** A worker is not worth starting for less code. */
 const BYTES_PER_WORKER = 160 * 1024;
 /** A query parses in several steps, so its workers wait this long for the next. */
@@ -34,7 +36,7 @@ export async function digestInParallel<J extends Job>(
   bytes: number,
   accept: (job: J, digest: Digest) => void,
 ): Promise<void> {
-  const batches = inBatches(jobs);
+  const batches = inBatches(jobs, Math.min(MAX_BATCH_BYTES, bytes / MIN_BATCHES));
   const drain = async (digester: Digester): Promise<void> => {
     for await (const batch of batches) {
       const digests = await digester(batch);
@@ -75,13 +77,13 @@ function borrowWorkers(count: number): Disposable & { digesters: Digester[] } {
   };
 }
 
-async function* inBatches<J extends Job>(jobs: AsyncIterable<J>): AsyncGenerator<J[]> {
+async function* inBatches<J extends Job>(jobs: AsyncIterable<J>, size: number): AsyncGenerator<J[]> {
   let batch: J[] = [];
   let bytes = 0;
   for await (const job of jobs) {
     batch.push(job);
     bytes += job.bytes?.length ?? 0;
-    if (bytes < BATCH_BYTES) continue;
+    if (bytes < size) continue;
     yield batch;
     batch = [];
     bytes = 0;

@@ -47,17 +47,19 @@ test("the same change on two branches is no revert", () => {
 });
 
 describe("a file's history", () => {
-  test("goes on through a revert of its deletion, and ends at any other addition", () => {
+  test("goes on through a revert of an old deletion, and ends at any other late addition", () => {
     const repo = Sandbox.repo(source("x"));
     repo.commit("fix: handle null", source("x ?? 0"));
     repo.git("rm", "-q", "a.ts");
     repo.commit("Drop it");
+    repo.env.GIT_COMMITTER_DATE = "2040-01-01T00:00:00Z";
     repo.git("revert", "--no-edit", "HEAD");
     repo.write(source("stream(x)"));
     expect(priorOf(repo)).toContain("fix: fix: handle null");
 
     repo.git("rm", "-qf", "a.ts");
     repo.commit("Drop it for good");
+    repo.env.GIT_COMMITTER_DATE = "2041-01-01T00:00:00Z";
     repo.commit("Start again", source("x ?? 0"));
     repo.write(source("stream(x)"));
     expect(priorOf(repo)).toEqual([]);
@@ -67,9 +69,20 @@ describe("a file's history", () => {
     const repo = Sandbox.repo({ ...source("x"), "b.ts": "export const size = 1;\n" });
     repo.commit("fix: handle null", source("x ?? 0"));
     repo.commit("Drop it", { "a.ts": null });
+    repo.env.GIT_COMMITTER_DATE = "2040-01-01T00:00:00Z";
     repo.commit("Start again", source("x ?? 0"));
     repo.write({ ...source("stream(x)"), "b.ts": "export const size = 2;\n" });
     expect(check(repo).units.map(({ prior }) => prior)).toEqual([[], []]);
+  });
+
+  test("goes on when the file is split in two commits", () => {
+    const repo = Sandbox.repo(source("x"));
+    repo.commit("fix: handle null", source("x ?? 0"));
+    repo.git("mv", "a.ts", "base.ts");
+    repo.commit("Move");
+    repo.commit("Split", { ...source("x ?? 0"), "base.ts": "export const size = 1;\n" });
+    repo.write(source("stream(x)"));
+    expect(priorOf(repo)).toContain("fix: fix: handle null");
   });
 
   test("goes through a rename there and back", () => {

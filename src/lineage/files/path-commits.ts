@@ -1,4 +1,4 @@
-import { readCommits } from "../../git/commits.ts";
+import { readCommit } from "../../git/commits.ts";
 import { logFileChanges } from "../../git/path-log.ts";
 import { uniqueBy } from "../../support/collections.ts";
 import { mapConcurrently } from "../../support/streams.ts";
@@ -14,6 +14,8 @@ export interface PathCommit {
 }
 
 const COMMITS_AT_ONCE = 4;
+/** A path that is added again within this many seconds has the same file, as when a file is split in two commits. */
+const RETURNS_WITHIN = 90 * 24 * 3600;
 
 /** In the order of the paths. Git leaves out a branch that changed none of them in the end, so they are all in the key. */
 const PATH_COMMITS = defineFact<[tip: string, paths: readonly string[]], PathCommit[][]>("path commits");
@@ -44,18 +46,30 @@ async function walk(workspace: Workspace, tip: string, paths: readonly string[])
     if (additions.size === found.size && isInOrder) break;
   }
   const byCommit = Map.groupBy(additions.keys(), (path) => additions.get(path)?.commit ?? "");
-  const commits = await readCommits(workspace.repo, [...byCommit.keys()]);
   await Array.fromAsync(
     mapConcurrently([...byCommit], COMMITS_AT_ONCE, async ([commit, added]) => {
       const { parent, renames } = await findRenamesIn(workspace, commit);
-      const message = commits.get(commit);
-      // A revert may bring back a file that was deleted.
-      const restored = message && classifyMessage(message) === "revert" ? added : [];
-      const sources = new Map(restored.map((path) => [path, path]));
-      for (const { from, to } of renames) if (added.includes(to)) sources.set(to, from);
+      const sources = new Map(renames.flatMap(({ from, to }) => (added.includes(to) ? [[to, from]] : [])));
+      const created = added.filter((path) => !sources.has(path));
+      for (const path of parent ? await findReturning(workspace, commit, parent, created) : []) sources.set(path, path);
       const earlier = parent ? await listPathCommits(workspace, parent, [...sources.values()]) : undefined;
       for (const [to, from] of sources) found.set(to, [...(found.get(to) ?? []), ...(earlier?.get(from) ?? [])]);
     }),
   );
   return paths.map((path) => uniqueBy(found.get(path) ?? [], ({ commit }) => commit));
+}
+
+/** Those of the paths that a commit adds which may bring back a file that was deleted. */
+async function findReturning(
+  { repo }: Workspace,
+  id: string,
+  parent: string,
+  paths: readonly string[],
+): Promise<readonly string[]> {
+  const commit = paths.length > 0 ? await readCommit(repo, id) : undefined;
+  if (!commit) return [];
+  if (classifyMessage(commit) === "revert") return paths;
+  const since = `--max-age=${Math.max(0, commit.committedAt - RETURNS_WITHIN)}`;
+  const changed = new Set(await Array.fromAsync(logFileChanges(repo, parent, paths, [since]), ({ path }) => path));
+  return paths.filter((path) => changed.has(path));
 }

@@ -75,7 +75,7 @@ for (const [name, listQuestions] of Object.entries(QUESTIONS)) {
     const ours = time([ULTRAGIT, ...question, "--format", "pretty"]);
     const columns = [`${ours.toFixed(2)} s`, `git ${git.join(" ")}: ${time(["git", ...git]).toFixed(2)} s`];
     if (values.against && question[0] !== "why") {
-      const other = time([values.against, ...question, "--format", "pretty"], 1);
+      const other = time([values.against, ...question, "--format", "pretty"]);
       columns.push(`the other: ${other.toFixed(2)} s, ratio ${(ours / other).toFixed(2)}`);
     }
     console.log(`${name}: ${question.join(" ")}\n  ${columns.join("; ")}`);

@@ -4,13 +4,13 @@ import type { SourceFile } from "../source/source-file.ts";
 import { unique } from "../support/collections.ts";
 import { isWithin } from "../support/paths.ts";
 import { bareName } from "../syntax/anchors.ts";
+import { significantLines } from "../syntax/lines.ts";
 import type { Unit } from "../syntax/unit.ts";
 import type { LineageContext } from "./context.ts";
 import { type Arrival, MIN_LINE_LENGTH } from "./units/arrivals.ts";
 import { RECENT_COMMITS } from "./units/history.ts";
 import type { UnitName } from "./units/identity.ts";
 import { findPredecessor } from "./units/match.ts";
-import { significantLines } from "./units/similarity.ts";
 
 /** A directory changes far more often than a file. */
 const RECENT_DIRECTORY_COMMITS = 5 * RECENT_COMMITS;

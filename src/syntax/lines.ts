@@ -33,3 +33,9 @@ export function blankOut(text: string, ranges: readonly OffsetRange[]): string {
   }
   return result + text.slice(result.length);
 }
+
+/** The distinct lines that are long enough to be evidence, without their indentation. */
+export function significantLines(text: string, minLength = 10): Set<string> {
+  const lines = text.split("\n").map((line) => line.trim());
+  return new Set(lines.filter((line) => line.length >= minLength));
+}

@@ -2,7 +2,7 @@
 
 import { mayBeSource } from "../../languages/index.ts";
 import { countGarbage } from "../../support/garbage.ts";
-import { significantLines } from "../units/similarity.ts";
+import { significantLines } from "../../syntax/lines.ts";
 
 /** By a line's hash, the numbers of the paths that had it, or null if they are many. A line of one path has no entry. */
 export type Holders = Record<number, number[] | null>;

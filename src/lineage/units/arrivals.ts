@@ -1,9 +1,10 @@
 import { type FilePatch, patchesOf } from "../../git/patches.ts";
 import { mayBeSource } from "../../languages/index.ts";
 import { IMPORT_OR_COMMENT } from "../../languages/patterns.ts";
+import { significantLines } from "../../syntax/lines.ts";
 import { defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { shareIn, significantLines } from "./similarity.ts";
+import { shareIn } from "./similarity.ts";
 
 /** Lines that a commit put into a file and took out of another. A unit may have come with them. */
 export interface Arrival {

@@ -6,13 +6,13 @@ import { mayBeSource } from "../../languages/index.ts";
 import { lazy } from "../../support/lazy.ts";
 import { mapConcurrently } from "../../support/streams.ts";
 import { bareName } from "../../syntax/anchors.ts";
+import { significantLines } from "../../syntax/lines.ts";
 import type { Unit } from "../../syntax/unit.ts";
 import { commitSnapshot } from "../../workspace/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { comparePaths } from "../files/renames.ts";
 import { extractUnitText } from "./changes.ts";
 import { CERTAIN, matchMovedUnits, matchUnits, type Outlined } from "./match.ts";
-import { significantLines } from "./similarity.ts";
 import type { FileVersion, UnitVersion, Versions } from "./versions.ts";
 
 /** The commit that has the unit, and the one to look in: its parent, or to go forward in time, its child. */

@@ -12,6 +12,7 @@ import type { SourceFile } from "../../source/source-file.ts";
 import { unique, uniqueBy } from "../../support/collections.ts";
 import { lazy, memoize } from "../../support/lazy.ts";
 import { isWithin } from "../../support/paths.ts";
+import { significantLines } from "../../syntax/lines.ts";
 import type { LineRange, Unit } from "../../syntax/unit.ts";
 import { type CacheKey, defineFact } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -19,7 +20,7 @@ import { loadAncestry } from "../commits/ancestry.ts";
 import { type Arrival, findArrivals } from "./arrivals.ts";
 import { UnitFollower, type UnitName, type WalkMode } from "./identity.ts";
 import { type UnitReference, unitNamedBy } from "./references.ts";
-import { shareIn, significantLines } from "./similarity.ts";
+import { shareIn } from "./similarity.ts";
 import type { UnitVersion } from "./versions.ts";
 
 /** A unit as a note on `commit` names it. */

@@ -28,12 +28,6 @@ export function similarity(a: Profile, b: Profile): number {
   return (2 * shared) / (a.size + b.size || 1);
 }
 
-/** The distinct lines that are long enough to be evidence, without their indentation. */
-export function significantLines(text: string, minLength = 10): Set<string> {
-  const lines = text.split("\n").map((line) => line.trim());
-  return new Set(lines.filter((line) => line.length >= minLength));
-}
-
 export function shareIn(lines: ReadonlySet<string>, others: ReadonlySet<string>): number {
   return lines.intersection(others).size / (lines.size || 1);
 }

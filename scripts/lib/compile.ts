@@ -25,6 +25,7 @@ export async function compile(
   plugins: readonly Bun.BunPlugin[] = [],
 ): Promise<string[]> {
   const aot = !runtime && currentTarget() === AHEAD_OF_TIME;
+  const compressed = new Set<string>();
   const { metafile } = await Bun.build({
     entrypoints: [join(root, "src/main.ts"), join(root, "src/graph/store/worker.ts")],
     format: "esm",
@@ -33,7 +34,7 @@ export async function compile(
     splitting: true,
     metafile: true,
     // A compressed grammar would not become machine code, and would be interpreted.
-    plugins: [embedLanceDb(runtime?.target), ...(aot ? [] : [compressGrammars]), ...plugins],
+    plugins: [embedLanceDb(runtime?.target), ...(aot ? [] : [compressGrammars(compressed)]), ...plugins],
     define: { "process.env.ULTRAGIT_BUILD_ID": JSON.stringify(hashOfSources()) },
     compile: {
       outfile,
@@ -45,7 +46,7 @@ export async function compile(
       autoloadDotenv: false,
     },
   });
-  return Object.keys(metafile?.inputs ?? {});
+  return [...Object.keys(metafile?.inputs ?? {}), ...compressed];
 }
 
 function hashOfSources(): string {

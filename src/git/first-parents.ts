@@ -1,3 +1,4 @@
+import type { GitOptions } from "./git.ts";
 import type { Repository } from "./repository.ts";
 import { type PathChange, parseRawChange } from "./tree-diff.ts";
 
@@ -5,8 +6,17 @@ import { type PathChange, parseRawChange } from "./tree-diff.ts";
 export type Parentage = readonly [commit: string, ...parents: string[]];
 
 /** The commits that `revisions` select, each before its parents. */
-export async function listParentage({ git }: Repository, revisions: readonly string[]): Promise<Parentage[]> {
-  const lines = await git.list(["rev-list", "--parents", "--topo-order", ...revisions, "--"], "\n");
+export function listParentage(repo: Repository, revisions: readonly string[]): Promise<Parentage[]> {
+  return listWithParents(repo, ["--topo-order", ...revisions, "--"]);
+}
+
+/** `args` are those of a `git rev-list`. */
+export async function listWithParents(
+  { git }: Repository,
+  args: readonly string[],
+  options?: GitOptions,
+): Promise<Parentage[]> {
+  const lines = await git.list(["rev-list", "--parents", ...args], "\n", options);
   return lines.map((line) => line.split(" ") as [string, ...string[]]);
 }
 

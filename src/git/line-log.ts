@@ -1,6 +1,7 @@
 /** Which lines each commit changed, for many files at once. */
 
-import { type GitOptions, PLAIN_DIFF } from "./git.ts";
+import { listWithParents } from "./first-parents.ts";
+import { PLAIN_DIFF } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
 /** From line `start` of the newer version on, `added` lines stand where `removed` lines stood. */
@@ -54,17 +55,19 @@ export interface PathFilter {
 
 /** The commits that changed the files, with children first. Like any `git log`, it skips branches that left no trace. */
 export async function listSimplifiedCommits(
-  { git }: Repository,
+  repo: Repository,
   tip: string,
   filter: PathFilter,
 ): Promise<SimplifiedCommit[]> {
-  const list = async (args: readonly string[], options: GitOptions): Promise<string[][]> =>
-    (await git.list(["rev-list", "--parents", ...args], "\n", options)).map((line) => line.split(" "));
-  const commits = await list(["--topo-order", tip, "--", ...pathspecsOf(filter)], { env: WITH_WILDCARDS });
+  const commits = await listWithParents(repo, ["--topo-order", tip, "--", ...pathspecsOf(filter)], {
+    env: WITH_WILDCARDS,
+  });
   if (commits.length === 0) return [];
-  const merges = await list(["--no-walk", "--merges", "--stdin"], { stdin: toInput(commits.map(([id = ""]) => id)) });
+  const merges = await listWithParents(repo, ["--no-walk", "--merges", "--stdin"], {
+    stdin: toInput(commits.map(([id]) => id)),
+  });
   const parentCounts = new Map(merges.map(([commit, ...parents]) => [commit, parents.length]));
-  return commits.map(([commit = "", ...parents]) => ({
+  return commits.map(([commit, ...parents]) => ({
     commit,
     parents,
     hidesParent: (parentCounts.get(commit) ?? 0) > parents.length,

@@ -58,13 +58,12 @@ export class TextSearch {
     return this.facts.codeSize();
   }
 
-  /** Where a unit's name can mean it. Python's `_name` and Rust's `pub(crate)` are not exported, yet reach far. */
+  /** Where a unit's name can mean it. */
   #reachOf(unit: GraphUnit): "file" | "directory" | "anywhere" {
     if (!isPrivateFunction(unit)) return "anywhere";
-    const family = this.facts.familyOf(unit.file);
     const owner = unit.parent === null ? undefined : this.graph.unitAt(unit.file, unit.parent);
-    if (family === "javascript" || owner?.type === "function" || owner?.type === "method") return "file";
-    return family === "go" ? "directory" : "anywhere";
+    if (owner?.type === "function" || owner?.type === "method") return "file";
+    return this.facts.dialectAt(unit.file)?.clues.privateReach ?? "anywhere";
   }
 
   /** A constructor is called by the name of its class. Outside Ruby, `initialize` is a method like any other. */
@@ -73,6 +72,6 @@ export class TextSearch {
     if (parent === null || !CONSTRUCTOR_NAME.test(own)) return own;
     const owner = bareName(this.graph.unitAt(file, parent).name);
     if (own !== "initialize") return owner;
-    return this.facts.familyOf(file) === "ruby" ? `${owner}.new` : own;
+    return this.facts.dialectAt(file)?.family === "ruby" ? `${owner}.new` : own;
   }
 }

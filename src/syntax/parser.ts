@@ -23,7 +23,7 @@ interface KeptTree {
   readonly parsed: Parsed;
 }
 
-/** A tree takes about thirty times the memory of its text. */
+/** A tree takes many times the memory of its text. */
 const MAX_KEPT_CHARACTERS = 768 * 1024;
 const MAX_KEPT_TREES = 64;
 

@@ -1,5 +1,6 @@
 import type { Link, LinkEnd } from "../../comments/index.ts";
 import type { FileDiff } from "../../lineage/files/diff.ts";
+import { unitNameAt } from "../../lineage/units/diff.ts";
 import type { Ports } from "../../pipeline/index.ts";
 import type { Diff, Side } from "../diff.ts";
 import { type Hunk, isInside, sliceLines } from "../hunks.ts";
@@ -24,9 +25,7 @@ interface OneSided {
 export async function findOneSidedLinks(diff: Diff, ports: Readonly<Record<Side, Ports>>): Promise<RaisedFinding[]> {
   const changed = diff.files.filter((file) => diff.changesCodeOf(file) && !diff.excluded.has(file.path));
   const touched = Map.groupBy(
-    diff.units.flatMap(({ before, after }) =>
-      before?.unit.fingerprint === after?.unit.fingerprint ? [] : (before ?? []),
-    ),
+    diff.units.flatMap(({ before }) => (before && diff.touches("before", unitNameAt(before)) ? before : [])),
     (side) => side.diff,
   );
   const places = changed.flatMap((file) =>

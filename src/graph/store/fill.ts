@@ -21,13 +21,7 @@ export async function fill(context: Update, facts: StoredFacts, needs: readonly 
   const limit = Math.max(facts.codeSize() * MAX_TRACED_SHARE, MIN_BYTES_TO_COMPLETE);
 
   const traces = Trace.plan(db, facts, needs);
-  let wanted = needs.flatMap((need) =>
-    need[0] === "file" || need[0] === "sites"
-      ? need[1]
-      : need[0] === "clues"
-        ? findByClues(facts.clues(), need.slice(1))
-        : [],
-  );
+  let wanted = needs.flatMap((need) => listNeededFiles(facts, need));
   for (;;) {
     if (facts.sizeOf(traces.flatMap((trace) => [...trace.files])) > limit) return complete(context).then(() => true);
     const pending = traces.flatMap((trace) => [...trace.pending]);
@@ -45,4 +39,10 @@ export async function fill(context: Update, facts: StoredFacts, needs: readonly 
   for (const trace of traces) for (const [path, found] of trace.found) storeEdges(db, files, path, found);
   markMet(db, needs);
   return true;
+}
+
+/** The files that a need names outright. A trace finds its own. */
+function listNeededFiles(facts: StoredFacts, need: Need): string[] {
+  if (need[0] === "file" || need[0] === "sites") return [need[1]];
+  return need[0] === "clues" ? findByClues(facts.clues(), need.slice(1)) : [];
 }

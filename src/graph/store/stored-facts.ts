@@ -102,10 +102,11 @@ export class StoredFacts implements FactSource {
     return project;
   }
 
-  /** The family of a source file's language. */
-  familyOf(path: string): string | undefined {
-    const select = this.db.query<{ family: string | null }, [string]>("SELECT family FROM files WHERE path = ?");
-    return select.get(path)?.family ?? undefined;
+  /** Undefined for a file that is not source code. */
+  dialectAt(path: string): Dialect | undefined {
+    const select = this.db.query<{ language: string | null }, [string]>("SELECT language FROM files WHERE path = ?");
+    const language = select.get(path)?.language;
+    return language ? dialectOf(language) : undefined;
   }
 
   /** In bytes. */

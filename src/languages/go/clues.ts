@@ -14,4 +14,5 @@ export const clues: ClueRules = {
     const [, prefix] = KEY.exec(key) ?? [];
     return prefix === undefined ? undefined : [prefix, wordOfKey(key)];
   },
+  privateReach: "directory",
 };

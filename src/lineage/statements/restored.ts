@@ -132,5 +132,5 @@ export class DeletionSearch {
 }
 
 function hasLine(text: string, line: string): boolean {
-  return new RegExp(String.raw`(?:^|\n)[^\S\n]*${RegExp.escape(line)}[^\S\n]*(?:\n|$)`).test(text);
+  return significantLines(text, MIN_LINE_LENGTH).has(line);
 }

@@ -23,6 +23,8 @@ export interface ClueRules {
   nameModule?(path: string): string;
   /** The members that code uses without their names, besides those with a key in brackets. */
   readonly unnamed?: readonly string[];
+  /** Where a function that is not exported can be used. Unless this says so, anywhere, like Python's `_name`. */
+  readonly privateReach?: "file" | "directory";
 }
 
 export function importTag(module: string): string {

@@ -48,13 +48,15 @@ export class Trace {
     const traces = new Map<string, Trace>();
     const traceOf = (family: string, isCertainOnly = false): Trace =>
       traces.getOrInsertComputed(`${family} ${isCertainOnly}`, () => new Trace(db, facts, family, isCertainOnly));
-    const familyOf = db.query<{ family: string | null }, [string]>("SELECT family FROM files WHERE path = ?");
     const inFull = new Set(needs.flatMap(([kind, ...unit]) => (kind === "uses" ? unit.join() : [])));
     for (const need of needs) {
       if (need[0] === "open") traceOf(need[1]).#seekName(need[2]);
       if (need[0] !== "uses" && need[0] !== "certain" && need[0] !== "overridden") continue;
       const [kind, path, unit] = need;
-      const trace = traceOf(familyOf.get(path)?.family ?? "", kind === "certain" && !inFull.has([path, unit].join()));
+      const trace = traceOf(
+        facts.dialectAt(path)?.family ?? "",
+        kind === "certain" && !inFull.has([path, unit].join()),
+      );
       if (kind === "overridden") trace.#overriding.getOrInsert(path, new Set()).add(unit);
       else trace.#sought.addUnit(path, unit);
       trace.#enqueue([path]);

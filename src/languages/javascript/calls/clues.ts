@@ -41,6 +41,7 @@ export const clues: ClueRules = {
     return name === undefined ? !hasPlatformScheme(specifier) : `/${path}`.includes(`/${name}`);
   },
   unnamed: ["default", "type default"],
+  privateReach: "file",
 };
 
 /** At a `from`: true for all but `import { a } from` and `export { a } from`, unless those name the default. */
